@@ -1,0 +1,1 @@
+//! What the matrix says about assertions, rules, tests and the gate. No I/O.

@@ -1,0 +1,200 @@
+//! `evidence.json`. What was not measured is `null`, never zero or an empty list.
+
+use super::{Findings, RuleEntry};
+use crate::model::config::Campaign;
+use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, TestKind, Verdict};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The version of the format that is written.
+pub const FORMAT: u32 = 1;
+
+/// The kill matrix, and what follows from it. Paths are relative to the workspace root.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub format: u32,
+    /// A hash of the sources, lockfile, toolchain, features, flags, config and seeds.
+    pub fingerprint: String,
+    /// Every fault that this run planned has its verdict. `scope` says what it did not plan.
+    pub complete: bool,
+    pub scope: Scope,
+    /// In cargo's order.
+    pub tests: Vec<TestEntry>,
+    /// Named faults in the config's order, then generated ones by file and place.
+    pub faults: Vec<FaultEntry>,
+    /// By file and place.
+    pub assertions: Vec<AssertionEntry>,
+    pub rules: Vec<RuleEntry>,
+    pub files: Vec<FileEntry>,
+    pub campaigns: Vec<Campaign>,
+    pub findings: Findings,
+    /// What a reader should know about this run. It may vary between runs.
+    pub notices: Vec<String>,
+}
+
+/// What was run, and what was left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Scope {
+    /// The packages that got generated faults.
+    pub packages: Vec<String>,
+    pub families: Vec<String>,
+    /// The packages, features and profile that `cargo test` was given.
+    pub cargo_arguments: Vec<String>,
+    pub test_arguments: Vec<String>,
+    pub doctests: bool,
+    pub first_kill: bool,
+    /// The first line of `rustc -vV`.
+    pub toolchain: String,
+    /// A hash of the project's files alone, which tells whether the evidence is of these sources.
+    pub sources: String,
+    /// `[K, N]`, with K from 0.
+    pub shard: Option<(u32, u32)>,
+    /// A sentence for each filter, diff, shard or budget that left faults out. Empty for a full run.
+    pub left_out: Vec<String>,
+    /// Tests that did not run: their names, and why.
+    pub tests_left_out: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TestEntry {
+    /// What libtest or rustdoc prints.
+    pub name: String,
+    /// The cargo target's name.
+    pub binary: String,
+    /// The name with no line number: `src/lib.rs - Tank::fill#2` for an item's second doctest.
+    pub stable_name: String,
+    pub package: String,
+    /// `lib`, `bin`, `test`, `example` and so on, or `doc`.
+    pub target_kind: String,
+    pub kind: TestKind,
+    /// Where it is written, unless a macro makes it.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// Its doc comment: what it guards.
+    pub doc: Option<String>,
+    /// How long it takes with no fault.
+    pub seconds: f64,
+    /// It both passed and failed with no fault, and so is never a killer.
+    pub flaky: bool,
+    /// The checks that it runs, as indexes into `assertions`; `null` where they cannot be seen.
+    pub assertions: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FaultEntry {
+    /// It does not change when lines move or other functions are edited.
+    pub id: String,
+    pub name: String,
+    pub family: String,
+    /// Other families that give the same patch.
+    pub also_in: Vec<String>,
+    pub operator: String,
+    pub function: Option<String>,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    /// Exclusive.
+    pub end_column: u32,
+    /// A unified diff that `git apply` takes at the workspace root.
+    pub patch: String,
+    /// What must hold to get here, outermost first.
+    pub conditions: Vec<String>,
+    /// It is in a macro's body, and so changes every expansion at once.
+    pub in_macro_body: bool,
+    /// It replaces its function's whole body.
+    pub whole_body: bool,
+    /// A hash of its function's tokens, less the function's name: it outlasts moves and renames.
+    pub function_hash: Option<String>,
+    /// What `mutants.toml` says of a named fault.
+    pub claims: Option<Claims>,
+    pub engine: Option<Engine>,
+    pub verdict: Verdict,
+    /// Why it is excluded, or the compiler's error if it is unviable.
+    pub reason: Option<String>,
+    /// Why it is likely noise, should it survive.
+    pub noise: Option<String>,
+    /// Indexes into `tests`.
+    pub reached_by: Option<Vec<u32>>,
+    /// Those of `reached_by` in which it changes a value, where that could be seen.
+    pub differs_in: Option<Vec<u32>>,
+    /// What was seen if `differs_in` is empty, such as "`len` was never equal to `limit` here".
+    pub never_seen: Option<String>,
+    pub killers_complete: Option<bool>,
+    pub killers: Option<Vec<Killer>>,
+    /// Tests that failed, but not every time or not only with the fault.
+    pub unstable: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Killer {
+    /// An index into `tests`.
+    pub test: u32,
+    pub cause: Cause,
+    /// `file:line`.
+    pub at: Option<String>,
+    pub message: Option<String>,
+    /// The check that failed, as an index into `assertions`.
+    pub assertion: Option<u32>,
+    /// The checks that fail as well once earlier failures are muted; `null` if not looked at.
+    pub also_fails: Option<Vec<u32>>,
+    /// A hang that was stopped at its first budget only. It is never a sole kill.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unconfirmed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AssertionEntry {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub kind: CheckKind,
+    /// Its source on one line.
+    pub text: String,
+    /// The test, helper or macro that holds it.
+    pub function: Option<String>,
+    /// Whether any test runs it with no fault; `null` where that cannot be seen.
+    pub ran: Option<bool>,
+    pub status: Option<AssertionStatus>,
+    /// Indexes into `faults`: those it kills if it fires, or would kill if it is masked.
+    pub faults: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum AssertionStatus {
+    Fires,
+    /// It would fail too, but an earlier one always does first.
+    Masked,
+    /// It runs, and no fault makes it fail.
+    Inert,
+    NeverRan,
+}
+
+impl FaultEntry {
+    /// Its killers; none if it was not run.
+    pub fn kills(&self) -> &[Killer] {
+        self.killers.as_deref().unwrap_or_default()
+    }
+
+    /// Declared equivalent in `mutants.toml`, so that it counts in no score and no rule.
+    pub fn is_equivalent(&self) -> bool {
+        self.claims
+            .as_ref()
+            .is_some_and(|claims| claims.equivalent.is_some())
+    }
+
+    pub fn is_caught_by_a_check(&self) -> bool {
+        self.kills()
+            .iter()
+            .any(|killer| killer.cause == Cause::Assertion)
+    }
+}
+
+impl TestEntry {
+    /// Whether `name` is the end of its path, as `killed_by` and `explain` name a test.
+    pub fn is_named(&self, name: &str) -> bool {
+        crate::model::names_test(name, &self.binary, &self.stable_name)
+    }
+}

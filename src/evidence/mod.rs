@@ -1,0 +1,9 @@
+//! From cells to the journal and the matrix.
+
+mod document;
+mod findings;
+mod rules;
+
+pub use document::*;
+pub use findings::*;
+pub use rules::*;

@@ -1,0 +1,7 @@
+//! The `[gate]` table of `mutants.toml`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct GateConfig {}

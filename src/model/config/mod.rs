@@ -1,0 +1,108 @@
+//! `mutants.toml`, as written.
+
+mod fault;
+mod gate;
+mod specs;
+
+pub use fault::*;
+pub use gate::*;
+pub use specs::*;
+
+use super::Text;
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+/// A config with the text that its spans point into.
+#[derive(Clone, Debug)]
+pub struct ConfigFile {
+    /// Absolute. The file need not exist; `text` is then empty.
+    pub path: Utf8PathBuf,
+    pub text: Text,
+    pub config: Config,
+}
+
+/// Touchstone's settings. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of this file's format. Only 1 exists.
+    pub format: Option<u32>,
+    /// The package or workspace to judge, relative to this file.
+    #[schemars(with = "Option<String>")]
+    pub target: Option<Utf8PathBuf>,
+    /// Where the evidence is written, relative to this file.
+    #[schemars(with = "Option<String>")]
+    pub out: Option<Utf8PathBuf>,
+    pub generate: GenerateConfig,
+    pub tests: TestsConfig,
+    /// Named faults.
+    pub fault: Vec<FaultConfig>,
+    /// Families of your own.
+    pub pattern: Vec<PatternConfig>,
+    /// Words for the evidence document about a group of named faults.
+    pub campaign: Vec<Campaign>,
+    pub specs: Option<SpecsConfig>,
+    pub gate: GateConfig,
+}
+
+/// Which faults are generated.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GenerateConfig {
+    /// The families to judge when `--families` is not given. Default: all.
+    pub families: Option<Vec<String>>,
+    /// Globs of the only files that get faults.
+    pub files: Vec<String>,
+    /// Globs of files that get no faults.
+    pub exclude_files: Vec<String>,
+    /// Regular expressions, one of which a fault's `PATH:LINE:COL: NAME` must match.
+    pub names: Vec<String>,
+    /// Regular expressions for faults to leave out.
+    pub exclude_names: Vec<String>,
+    /// Expressions that functions returning `Result` also get as `Err(..)`.
+    pub error_values: Vec<String>,
+    /// Functions and methods whose arguments get no faults.
+    pub skip_calls: Vec<String>,
+}
+
+/// How tests are run.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TestsConfig {
+    /// Tests that cannot run here, by the end of their path. `*` matches any text.
+    pub skip: Vec<String>,
+    /// Groups of tests that must not run at the same time, named as in `skip`.
+    pub serial: Vec<Vec<String>>,
+    /// A program and its arguments, run before each test of a serial group (before every test, if there are no groups).
+    pub reset: Vec<String>,
+    /// Arguments for every test.
+    pub args: Vec<String>,
+    /// More macros that count as a test's own check. `*` matches any text.
+    pub assertion_macros: Vec<String>,
+    /// Stop generated faults at their first killer. Named faults keep the full matrix.
+    pub first_kill_for_generated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Campaign {
+    pub name: String,
+    /// What its faults have in common.
+    pub about: String,
+}
+
+/// A family made by structural find and replace.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PatternConfig {
+    #[schemars(with = "String")]
+    pub family: Spanned<String>,
+    /// An expression or a statement with `$name` holes.
+    #[schemars(with = "String")]
+    pub find: Spanned<String>,
+    /// What it becomes; it may use the same holes.
+    #[schemars(with = "String")]
+    pub replace: Spanned<String>,
+}

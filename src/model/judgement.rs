@@ -1,0 +1,164 @@
+//! What the lab saw when it ran a fault.
+
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Engine {
+    Switch,
+    Rebuild,
+}
+
+/// Why a test failed.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// A check of the test's own failed.
+    Assertion,
+    /// The code under test panicked, its own `assert!` included.
+    Panic,
+    Crash,
+    Hang,
+    Memory,
+    /// A doctest stopped compiling, or a `compile_fail` test started to.
+    Build,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Killed,
+    /// Every killer hangs. It counts as caught.
+    Timeout,
+    #[default]
+    Survived,
+    /// A survivor that no test runs.
+    Unreached,
+    Unviable,
+    /// Off under the current cfg.
+    NotCompiled,
+    Excluded,
+    /// Only unstable tests stand against it. It does not count as caught.
+    Flaky,
+}
+
+impl Verdict {
+    pub fn is_caught(self) -> bool {
+        matches!(self, Verdict::Killed | Verdict::Timeout)
+    }
+
+    pub fn is_survivor(self) -> bool {
+        matches!(self, Verdict::Survived | Verdict::Unreached)
+    }
+
+    /// Whether it is in the denominator of a score.
+    pub fn is_viable(self) -> bool {
+        self.is_caught() || self.is_survivor() || self == Verdict::Flaky
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Verdict::Killed => "killed",
+            Verdict::Timeout => "timeout",
+            Verdict::Survived => "survived",
+            Verdict::Unreached => "unreached",
+            Verdict::Unviable => "unviable",
+            Verdict::NotCompiled => "not-compiled",
+            Verdict::Excluded => "excluded",
+            Verdict::Flaky => "flaky",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judgement {
+    pub engine: Engine,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// The compiler's first complaint.
+    Unviable(String),
+    NotCompiled,
+    Ran(Trial),
+}
+
+/// One row of the kill matrix. Tests are indexes into the suite.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trial {
+    pub reached_by: Option<Vec<u32>>,
+    /// Those of `reached_by` in which the fault changes a value, where that could be seen for all.
+    pub differs_in: Option<Vec<u32>>,
+    /// Sorted by test. A test with no cell provably runs as it does with no fault.
+    pub cells: Vec<Cell>,
+    /// False if it stopped at a first kill with tests left to run.
+    pub complete: bool,
+}
+
+/// One test run against one fault.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cell {
+    pub test: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+    /// Functions that it entered beyond those that the test enters with no fault.
+    pub more_functions: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub cause: Cause,
+    /// The file and line in the user's own source.
+    pub at: Option<(Utf8PathBuf, u32)>,
+    pub message: Option<String>,
+    /// The check that failed, as an index into the run's checks.
+    pub check: Option<u32>,
+    /// The checks that fail as well once earlier failures are muted, if that was looked at.
+    pub also_fails: Option<Vec<u32>>,
+    /// It was stopped at its first budget, and not tried with the far larger one.
+    pub unconfirmed: bool,
+    /// It did not fail every time, or failed with no fault too. It is no kill.
+    pub unstable: bool,
+}
+
+impl Trial {
+    pub fn kills(&self) -> impl Iterator<Item = (u32, &Failure)> {
+        self.failures().filter(|(_, failure)| !failure.unstable)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = (u32, &Failure)> {
+        self.cells
+            .iter()
+            .filter_map(|cell| Some((cell.test, cell.failure.as_deref()?)))
+    }
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Outcome::Unviable(_) => Verdict::Unviable,
+            Outcome::NotCompiled => Verdict::NotCompiled,
+            Outcome::Ran(trial) => {
+                if trial.kills().any(|(_, kill)| kill.cause != Cause::Hang) {
+                    Verdict::Killed
+                } else if trial.kills().next().is_some() {
+                    Verdict::Timeout
+                } else if trial.failures().next().is_some() {
+                    Verdict::Flaky
+                } else if trial.reached_by.as_ref().is_some_and(Vec::is_empty) {
+                    Verdict::Unreached
+                } else {
+                    Verdict::Survived
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The plain types that every stage shares.
+
+mod check;
+pub mod config;
+mod error;
+mod fault;
+mod judgement;
+mod rule;
+mod source;
+mod test;
+mod text;
+
+pub use check::*;
+pub use error::*;
+pub use fault::*;
+pub use judgement::*;
+pub use rule::*;
+pub use source::*;
+pub use test::*;
+pub use text::*;

@@ -1,0 +1,1 @@
+//! The rules of a spec, and the places that name them.

@@ -1,0 +1,75 @@
+//! A test, as it behaves with no fault.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestKind {
+    #[default]
+    Unit,
+    Integration,
+    Doctest,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    /// What libtest or rustdoc prints.
+    pub name: String,
+    /// The name with no line number: `src/lib.rs - Tank::fill#2` for an item's second doctest.
+    pub stable_name: String,
+    pub package: String,
+    /// The cargo target's name.
+    pub binary: String,
+    /// The target's kind: `lib`, `bin`, `test`, `example` and so on, or `doc`.
+    pub target_kind: String,
+    pub kind: TestKind,
+    pub micros: u64,
+    /// It both passed and failed with no fault, and so is never a killer.
+    pub flaky: bool,
+    /// The functions that it enters, as indexes into [`Suite::functions`]. Sorted.
+    pub functions: Option<Vec<u32>>,
+    /// The checks that it runs, as indexes into the run's checks. Sorted.
+    pub checks: Option<Vec<u32>>,
+}
+
+impl Test {
+    /// Tells it from every other test of the project, and outlasts edits.
+    pub fn key(&self) -> String {
+        format!(
+            "{} {} {} {}",
+            self.package, self.target_kind, self.binary, self.stable_name
+        )
+    }
+}
+
+/// Every test that runs, in cargo's order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// The functions whose entry is observed, in test code too.
+    pub functions: Vec<Function>,
+    /// The checks that are observed when they run. Sorted.
+    pub watched_checks: Vec<u32>,
+    /// Tests that did not run: their names, and why.
+    pub left_out: Vec<(String, String)>,
+}
+
+/// A function's body, by its file and the bytes of its block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Function {
+    pub file: camino::Utf8PathBuf,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// Whether `name` is the end of a test's path, which starts with its binary.
+pub fn names_test(name: &str, binary: &str, stable_name: &str) -> bool {
+    let path = format!("{binary}::{stable_name}");
+    let before = path.strip_suffix(name);
+    before.is_some_and(|before| {
+        before.is_empty() || before.ends_with("::") || before.ends_with(" - ")
+    })
+}

@@ -1,0 +1,144 @@
+//! A file's text, and places in it.
+
+use std::ops::{Index, Range};
+
+/// A range of bytes in a file as it is on disk, byte-order mark and CRs included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start, end }
+    }
+
+    /// The empty span at an offset.
+    pub fn at(offset: usize) -> Span {
+        Span::new(offset, offset)
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub fn holds(self, offset: usize) -> bool {
+        self.range().contains(&offset)
+    }
+
+    pub fn encloses(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    /// The smallest span that encloses both.
+    pub fn join(self, other: Span) -> Span {
+        Span::new(self.start.min(other.start), self.end.max(other.end))
+    }
+}
+
+/// Lines and columns start at 1. Columns count characters, and a byte-order mark is none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Text with an index of its lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Text {
+    content: String,
+    line_starts: Vec<usize>,
+}
+
+const BOM: &str = "\u{feff}";
+
+impl Text {
+    pub fn new(content: impl Into<String>) -> Text {
+        let content = content.into();
+        let after_line_ends = content.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts = std::iter::once(0).chain(after_line_ends).collect();
+        Text {
+            content,
+            line_starts,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.content
+    }
+
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// A line with its line end. Empty past the end of the text.
+    pub fn line_span(&self, line: u32) -> Span {
+        let start_of = |index: usize| *self.line_starts.get(index).unwrap_or(&self.content.len());
+        Span::new(start_of(line.max(1) as usize - 1), start_of(line as usize))
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_of(offset);
+        let start = self.first_column(line).min(offset);
+        let column = self.content[start..offset].chars().count() as u32 + 1;
+        Position { line, column }
+    }
+
+    /// Where Rust code starts: after a byte-order mark and a shebang line.
+    ///
+    /// Parse `&text.as_str()[text.code_start()..]` and add this to each `byte_range()`.
+    pub fn code_start(&self) -> usize {
+        let start = self.first_column(1);
+        match self.content[start..].strip_prefix("#!") {
+            Some(rest) if !rest.trim_start().starts_with('[') => self.line_span(1).end,
+            _ => start,
+        }
+    }
+
+    fn first_column(&self, line: u32) -> usize {
+        if line == 1 && self.content.starts_with(BOM) {
+            return BOM.len();
+        }
+        self.line_span(line).start
+    }
+}
+
+impl Index<Span> for Text {
+    type Output = str;
+
+    fn index(&self, span: Span) -> &str {
+        &self.content[span.range()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_skip_the_byte_order_mark() {
+        let text = Text::new("\u{feff}ä + b\r\n\tö");
+        assert_eq!(text.position(6), Position { line: 1, column: 3 });
+        assert_eq!(text.position(12), Position { line: 2, column: 2 });
+        assert_eq!(&text[text.line_span(2)], "\tö");
+    }
+
+    #[test]
+    fn code_starts_after_a_shebang_but_not_after_an_inner_attribute() {
+        assert_eq!(Text::new("#!/bin/run\nfn f() {}").code_start(), 11);
+        assert_eq!(Text::new("\u{feff}#![no_std]\n").code_start(), 3);
+    }
+}

@@ -1,0 +1,78 @@
+//! What cargo and the file system say about the project: the text of every source, accounted for.
+
+use crate::model::{Document, SourceFile};
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// The options that cargo itself has.
+#[derive(Clone, Debug, Default)]
+pub struct CargoOptions {
+    /// A `Cargo.toml`; by default cargo finds it from the current folder.
+    pub manifest_path: Option<Utf8PathBuf>,
+    pub packages: Vec<String>,
+    pub workspace: bool,
+    /// Run the tests of these packages only.
+    pub test_packages: Vec<String>,
+    pub features: Vec<String>,
+    pub all_features: bool,
+    pub no_default_features: bool,
+    pub profile: Option<String>,
+    pub locked: bool,
+    pub offline: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// The workspace root, absolute and with no symlinks.
+    pub root: Utf8PathBuf,
+    /// The user's own target folder.
+    pub target_dir: Utf8PathBuf,
+    /// The workspace's members, sorted by name.
+    pub packages: Vec<Package>,
+    /// The folders of path dependencies and `[patch]` crates outside the root, absolute.
+    pub outside_packages: Vec<Utf8PathBuf>,
+    /// The packages, features and profile, as arguments for `cargo test` run at the root.
+    pub cargo_arguments: Vec<String>,
+    /// What `rustc -vV` prints here.
+    pub toolchain: String,
+    /// Sorted by path.
+    pub files: Vec<SourceFile>,
+    pub specs: Vec<Document>,
+    /// The other files that may name rules.
+    pub searched: Vec<Document>,
+    /// The patch files of named faults, under the paths that the config gives them.
+    pub patches: Vec<Document>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    /// Relative to the workspace root; empty for the root package.
+    pub dir: Utf8PathBuf,
+    /// It gets generated faults.
+    pub selected: bool,
+    /// Its tests run: it is selected, or depends on a package that is.
+    pub tested: bool,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: String,
+    /// `lib` (for every kind of library), `proc-macro`, `bin`, `test`, `example`, `bench` or `custom-build`.
+    pub kind: String,
+    /// Its root file, relative to the workspace root.
+    pub source: Utf8PathBuf,
+    pub harness: bool,
+    pub doctest: bool,
+}
+
+impl Project {
+    pub fn file(&self, path: &Utf8Path) -> Option<&SourceFile> {
+        let found = self
+            .files
+            .binary_search_by(|file| file.path.as_path().cmp(path));
+        found.ok().map(|index| &self.files[index])
+    }
+}
