@@ -1,1 +1,5 @@
 //! What the matrix says about assertions, rules, tests and the gate. No I/O.
+
+mod gate;
+
+pub use gate::*;

@@ -25,6 +25,9 @@ pub struct Evidence {
     /// By file and place.
     pub assertions: Vec<AssertionEntry>,
     pub rules: Vec<RuleEntry>,
+    /// The specs that the rules come from, and tags that name no rule.
+    #[serde(default)]
+    pub specs: crate::model::Specs,
     pub files: Vec<FileEntry>,
     pub campaigns: Vec<Campaign>,
     pub findings: Findings,

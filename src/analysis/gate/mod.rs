@@ -1,0 +1,5 @@
+//! Whether the evidence is good enough to pass.
+
+mod outcome;
+
+pub use outcome::*;
