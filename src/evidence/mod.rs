@@ -3,6 +3,8 @@
 mod document;
 mod findings;
 mod rules;
+#[cfg(test)]
+pub mod sample;
 
 pub use document::*;
 pub use findings::*;

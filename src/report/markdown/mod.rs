@@ -1,0 +1,3 @@
+//! The evidence document, which is meant for git.
+
+pub mod escape;
