@@ -1,5 +1,13 @@
 //! What cargo and the file system say about the project: the text of every source, accounted for.
 
+mod cfg;
+mod outline;
+mod syntax;
+
+#[cfg(test)]
+pub use outline::sample_file;
+pub use syntax::{parse, span_of, start_workers};
+
 use crate::model::{Document, SourceFile};
 use camino::{Utf8Path, Utf8PathBuf};
 

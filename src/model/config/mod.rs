@@ -83,6 +83,8 @@ pub struct TestsConfig {
     pub assertion_macros: Vec<String>,
     /// Stop generated faults at their first killer. Named faults keep the full matrix.
     pub first_kill_for_generated: bool,
+    /// The seconds after which a test counts as hanging. Default: from its own time without faults.
+    pub timeout: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,0 +1,128 @@
+//! What a node's attributes say, looking through `cfg_attr`.
+
+use crate::project::cfg::{Cfg, first_that_holds};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Meta, Token};
+
+/// Each attribute, with the condition under which it applies.
+pub(super) struct Attributes(Vec<(Cfg, Meta)>);
+
+impl Attributes {
+    pub fn of(attributes: &[Attribute]) -> Attributes {
+        let mut all = Attributes(Vec::new());
+        for attribute in attributes {
+            all.add(Cfg::ALWAYS, attribute.meta.clone());
+        }
+        all
+    }
+
+    fn add(&mut self, when: Cfg, meta: Meta) {
+        let Meta::List(list) = &meta else {
+            return self.0.push((when, meta));
+        };
+        if !list.path.is_ident("cfg_attr") {
+            return self.0.push((when, meta));
+        }
+        let parts = list.parse_args_with(|input: ParseStream| {
+            let condition: Cfg = input.parse()?;
+            input.parse::<Token![,]>()?;
+            Ok((
+                condition,
+                Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
+            ))
+        });
+        if let Ok((condition, inner)) = parts {
+            inner
+                .into_iter()
+                .for_each(|meta| self.add(when.and(&condition), meta));
+        }
+    }
+
+    /// When the node exists.
+    pub fn condition(&self) -> Cfg {
+        let mut all = Cfg::ALWAYS;
+        for (when, meta) in self.named("cfg") {
+            let parts = meta.require_list().and_then(|list| {
+                list.parse_args_with(Punctuated::<Cfg, Token![,]>::parse_terminated)
+            });
+            let stated = parts.map_or(Cfg::Unknown, |parts| Cfg::All(parts.into_iter().collect()));
+            all = all.and(&Cfg::Any(vec![when.clone().negated(), stated]));
+        }
+        all
+    }
+
+    pub fn mark_a_test(&self) -> bool {
+        let mut names = self
+            .0
+            .iter()
+            .filter_map(|(_, meta)| meta.path().segments.last());
+        names.any(|name| {
+            let name = name.ident.to_string();
+            name.ends_with("test") || ["test_case", "quickcheck"].contains(&name.as_str())
+        })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.named(name).next().is_some()
+    }
+
+    pub fn doc(&self) -> String {
+        let lines = self.named("doc").filter_map(|(_, meta)| string_value(meta));
+        let tidy = |line: String| {
+            line.strip_prefix(' ')
+                .unwrap_or(&line)
+                .replace("\r\n", "\n")
+        };
+        lines.map(tidy).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Each `#[path]` that a module may have, then none, with the condition under which it counts.
+    pub fn paths(&self) -> Vec<(Cfg, Option<String>)> {
+        let mut stated = Vec::new();
+        for (when, meta) in self.named("path") {
+            stated.push((when.clone(), string_value(meta)));
+        }
+        stated.push((Cfg::ALWAYS, None));
+        let certain = stated.iter().position(|(when, _)| *when == Cfg::ALWAYS);
+        stated.truncate(certain.map_or(stated.len(), |at| at + 1));
+        let (conditions, paths): (Vec<_>, Vec<_>) = stated.into_iter().unzip();
+        first_that_holds(conditions)
+            .into_iter()
+            .zip(paths)
+            .collect()
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = &(Cfg, Meta)> {
+        self.0
+            .iter()
+            .filter(move |(_, meta)| meta.path().is_ident(name))
+    }
+}
+
+fn string_value(meta: &Meta) -> Option<String> {
+    match &meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(text),
+            ..
+        }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// syn has no common accessor for these.
+pub(super) fn of_expression(expression: &Expr) -> &[Attribute] {
+    macro_rules! among {
+        ($($kind:ident)*) => {
+            match expression {
+                $(Expr::$kind(node) => &node.attrs,)*
+                _ => &[],
+            }
+        };
+    }
+    among!(
+        Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop
+        Group If Index Infer Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference
+        Repeat Return Struct Try TryBlock Tuple Unary Unsafe While Yield
+    )
+}

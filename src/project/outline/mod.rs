@@ -1,0 +1,113 @@
+//! One file's items, conditions and links to other files, before any cfg is known.
+
+mod attributes;
+mod macros;
+mod walk;
+
+use super::cfg::{Cfg, CfgSet};
+use crate::model::{Compiled, Item, Region, Span, Text};
+
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    pub items: Vec<Item>,
+    /// The file's own `#![cfg]`s, if it has any.
+    pub condition: Option<Cfg>,
+    /// Stretches under a condition, which includes those of the stretches around.
+    pub gates: Vec<(Span, Cfg)>,
+    pub links: Vec<Link>,
+}
+
+/// A `mod name;` or an `include!`.
+#[derive(Debug)]
+pub(super) struct Link {
+    pub line: u32,
+    pub condition: Cfg,
+    /// The inline modules and blocks around it, outermost first.
+    pub scopes: Vec<Scope>,
+    pub to: Destination,
+}
+
+#[derive(Debug)]
+pub(super) enum Destination {
+    Module(Module),
+    Include(Vec<PathPiece>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Scope {
+    Module(Module),
+    Block,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Module {
+    pub name: String,
+    /// Its `#[path]`, or the lack of one, under each condition.
+    pub paths: Vec<(Cfg, Option<String>)>,
+}
+
+#[derive(Debug)]
+pub(super) enum PathPiece {
+    Text(String),
+    ManifestDir,
+}
+
+impl Outline {
+    pub fn of(text: &Text, edition: u16) -> Result<Outline, String> {
+        Ok(walk::outline(text, &super::parse(text, edition)?))
+    }
+
+    /// `units` are the runs of rustc that may read the file, each with whether it does.
+    pub fn regions(&self, units: &[(&CfgSet, Compiled)]) -> Vec<Region> {
+        let region = |(span, condition): &(Span, Cfg)| {
+            let in_each = units
+                .iter()
+                .map(|(set, read)| condition.holds_in(set).min(*read));
+            Region {
+                span: *span,
+                compiled: in_each.max().unwrap_or(Compiled::No),
+                is_test: condition.needs_test(),
+            }
+        };
+        self.gates.iter().map(region).collect()
+    }
+}
+
+/// A file of the library `demo`, built on Linux with no features. A path under `tests/` makes it a test.
+#[cfg(test)]
+pub fn sample_file(path: &str, text: &str) -> crate::model::SourceFile {
+    use crate::model::{Mount, Role, SourceFile};
+
+    let text = Text::new(text);
+    let plain = CfgSet::from_lines("unix\ndebug_assertions\ntarget_os=\"linux\"");
+    let testing = plain.clone().with("test", None);
+    let (role, outline) = match Outline::of(&text, 2024) {
+        Ok(outline) if path.starts_with("tests/") => (Role::Test, outline),
+        Ok(outline) => (Role::Code, outline),
+        Err(cause) => (Role::Unparsed(cause), Outline::default()),
+    };
+    let inside = path
+        .strip_prefix("src/")
+        .and_then(|rest| rest.strip_suffix(".rs"));
+    let module = inside.into_iter().flat_map(|rest| rest.split('/'));
+    let module = module.filter(|name| !["lib", "main", "mod"].contains(name));
+    let path = camino::Utf8PathBuf::from(path);
+    let target = path.file_stem().filter(|_| role == Role::Test);
+    SourceFile {
+        mounts: vec![Mount {
+            package: "demo".to_owned(),
+            target: target.unwrap_or("demo").to_owned(),
+            module: module.map(str::to_owned).collect(),
+        }],
+        regions: outline.regions(&[(&plain, Compiled::Yes), (&testing, Compiled::Yes)]),
+        items: outline.items,
+        package: Some("demo".to_owned()),
+        selected: true,
+        edition: 2024,
+        compiled: Compiled::Yes,
+        runs_in_compiler: false,
+        path,
+        text,
+        role,
+    }
+}

@@ -1,0 +1,158 @@
+//! Older syntax that syn no longer reads. Tokens are rewritten, but keep their spans.
+
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use quote::quote_spanned;
+
+pub(super) fn parse(tokens: TokenStream) -> syn::Result<syn::File> {
+    syn::parse2(tokens.clone()).or_else(|_| {
+        let tokens = rewrite(tokens, &mut |run| {
+            escape_later_keywords(run);
+            name_anonymous_parameters(run);
+        });
+        parse_with_bare_closure_traits(tokens)
+    })
+}
+
+/// Puts `dyn` before `Fn(..)` wherever the parser stumbles, since elsewhere it may be a bound or a variant.
+pub(super) fn parse_with_bare_closure_traits(mut tokens: TokenStream) -> syn::Result<syn::File> {
+    let mut mended = Vec::new();
+    loop {
+        let error = match syn::parse2(tokens.clone()) {
+            Ok(file) => return Ok(file),
+            Err(error) => error,
+        };
+        let place = error.span().byte_range().start;
+        if mended.contains(&place) {
+            return Err(error);
+        }
+        mended.push(place);
+        tokens = rewrite(tokens, &mut |run| insert_dyn(run, place));
+    }
+}
+
+/// Offers the contents of every bracket, innermost first.
+fn rewrite(tokens: TokenStream, change: &mut dyn FnMut(&mut Vec<TokenTree>)) -> TokenStream {
+    let mut run: Vec<TokenTree> = tokens.into_iter().collect();
+    for token in &mut run {
+        if let TokenTree::Group(group) = token {
+            *group = refill(group, rewrite(group.stream(), change));
+        }
+    }
+    change(&mut run);
+    run.into_iter().collect()
+}
+
+fn refill(group: &Group, tokens: TokenStream) -> Group {
+    let mut refilled = Group::new(group.delimiter(), tokens);
+    refilled.set_span(group.span());
+    refilled
+}
+
+fn escape_later_keywords(run: &mut [TokenTree]) {
+    for at in 0..run.len() {
+        let is_name = is_word(&run[at], &["async", "await", "try"])
+            || is_word(&run[at], &["dyn"]) && !run.get(at + 1).is_some_and(starts_a_bound);
+        if is_name {
+            run[at] = Ident::new_raw(&run[at].to_string(), run[at].span()).into();
+        }
+    }
+}
+
+fn starts_a_bound(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Ident(_) => !is_word(token, &["as", "in", "else", "if"]),
+        // `dyn (Trait)` also reads as a call, but is rarer than one.
+        _ => is_punct(token, '\'') || is_punct(token, '?'),
+    }
+}
+
+/// `fn f(&self, u8);` becomes `fn f(&self, _: u8);`.
+fn name_anonymous_parameters(run: &mut [TokenTree]) {
+    for at in 0..run.len().saturating_sub(2) {
+        if !is_word(&run[at], &["fn"]) || !matches!(run[at + 1], TokenTree::Ident(_)) {
+            continue;
+        }
+        let rest = &mut run[at + 2..];
+        let list = outside_angles(rest).find(|&index| is_parenthesised(&rest[index]));
+        if let Some(TokenTree::Group(list)) = list.map(|index| &mut rest[index]) {
+            *list = refill(list, with_names(list.stream().into_iter().collect()));
+        }
+    }
+}
+
+fn with_names(list: Vec<TokenTree>) -> TokenStream {
+    let commas = outside_angles(&list).filter(|&at| is_punct(&list[at], ','));
+    let mut named = TokenStream::new();
+    let mut start = 0;
+    for end in commas.map(|comma| comma + 1).chain([list.len()]) {
+        let parameter = &list[start..end];
+        if is_anonymous(parameter) {
+            named.extend(quote_spanned!(parameter[0].span()=> _:));
+        }
+        named.extend(parameter.iter().cloned());
+        start = end;
+    }
+    named
+}
+
+fn is_anonymous(parameter: &[TokenTree]) -> bool {
+    let mut rest = parameter;
+    while let [token, after @ ..] = rest {
+        rest = match after {
+            [second, after @ ..] if is_joint(token, ':') && is_punct(second, ':') => after,
+            _ if is_punct(token, ':') || is_joint(token, '.') => return false,
+            _ if is_word(token, &["self"])
+                && !after.first().is_some_and(|next| is_joint(next, ':')) =>
+            {
+                return false;
+            }
+            _ => after,
+        };
+    }
+    !parameter.is_empty()
+}
+
+/// The indexes of the tokens that no `<..>` encloses.
+fn outside_angles(run: &[TokenTree]) -> impl Iterator<Item = usize> {
+    let mut depth = 0usize;
+    (0..run.len()).filter(move |&at| {
+        if is_punct(&run[at], '<') {
+            depth += 1;
+        } else if is_punct(&run[at], '>') && !(at > 0 && is_joint(&run[at - 1], '-')) {
+            depth = depth.saturating_sub(1);
+        }
+        depth == 0
+    })
+}
+
+fn insert_dyn(run: &mut Vec<TokenTree>, place: usize) {
+    let found = run.windows(2).position(|pair| {
+        is_word(&pair[0], &["Fn", "FnMut", "FnOnce"])
+            && is_parenthesised(&pair[1])
+            && pair[1].span().byte_range().start == place
+    });
+    let Some(mut start) = found else { return };
+    while start >= 2 && is_joint(&run[start - 2], ':') && is_punct(&run[start - 1], ':') {
+        start -= 2;
+        if start > 0 && is_word(&run[start - 1], &["std", "core", "ops"]) {
+            start -= 1;
+        }
+    }
+    run.insert(start, Ident::new("dyn", run[start].span()).into());
+}
+
+fn is_word(token: &TokenTree, words: &[&str]) -> bool {
+    matches!(token, TokenTree::Ident(ident) if words.iter().any(|word| ident == word))
+}
+
+fn is_punct(token: &TokenTree, sign: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign)
+}
+
+fn is_joint(token: &TokenTree, sign: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign && punct.spacing() == Spacing::Joint)
+}
+
+fn is_parenthesised(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis)
+}
