@@ -1,1 +1,16 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
+
+mod extent;
+mod filters;
+#[cfg(test)]
+mod harness;
+mod layers;
+mod macros;
+mod operator;
+mod operators;
+mod precedence;
+mod print;
+mod site;
+mod walk;
+
+pub use operator::Operator;

@@ -1,0 +1,273 @@
+//! The first and last token of a node.
+//!
+//! `Spanned::span` prints the whole node to find these, which is quadratic over a long expression.
+
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, Stmt};
+
+pub trait Extent {
+    fn first(&self) -> Span;
+    fn last(&self) -> Span;
+}
+
+/// Nodes that are small enough to print.
+macro_rules! by_printing {
+    ($($node:ty),*) => {$(
+        impl Extent for $node {
+            fn first(&self) -> Span {
+                self.span()
+            }
+
+            fn last(&self) -> Span {
+                self.span()
+            }
+        }
+    )*};
+}
+
+by_printing!(
+    syn::BinOp,
+    syn::UnOp,
+    syn::RangeLimits,
+    syn::Ident,
+    syn::Lit,
+    syn::Member,
+    syn::Path,
+    syn::Pat,
+    syn::Type,
+    syn::Item,
+    syn::ImplItem,
+    syn::TraitItem,
+    syn::Variant
+);
+
+impl Extent for Span {
+    fn first(&self) -> Span {
+        *self
+    }
+
+    fn last(&self) -> Span {
+        *self
+    }
+}
+
+impl<T: Extent> Extent for Box<T> {
+    fn first(&self) -> Span {
+        T::first(self)
+    }
+
+    fn last(&self) -> Span {
+        T::last(self)
+    }
+}
+
+impl Extent for syn::Block {
+    fn first(&self) -> Span {
+        self.brace_token.span.open()
+    }
+
+    fn last(&self) -> Span {
+        self.brace_token.span.close()
+    }
+}
+
+impl Extent for syn::Macro {
+    fn first(&self) -> Span {
+        self.path.span()
+    }
+
+    fn last(&self) -> Span {
+        match &self.delimiter {
+            syn::MacroDelimiter::Paren(paren) => paren.span.close(),
+            syn::MacroDelimiter::Brace(brace) => brace.span.close(),
+            syn::MacroDelimiter::Bracket(bracket) => bracket.span.close(),
+        }
+    }
+}
+
+impl Extent for syn::Arm {
+    fn first(&self) -> Span {
+        outer(&self.attrs).unwrap_or_else(|| self.pat.span())
+    }
+
+    fn last(&self) -> Span {
+        self.comma
+            .map_or_else(|| self.body.last(), |comma| comma.span)
+    }
+}
+
+impl Extent for syn::FieldValue {
+    fn first(&self) -> Span {
+        outer(&self.attrs).unwrap_or_else(|| self.member.span())
+    }
+
+    fn last(&self) -> Span {
+        self.expr.last()
+    }
+}
+
+impl Extent for Stmt {
+    fn first(&self) -> Span {
+        match self {
+            Stmt::Local(local) => outer(&local.attrs).unwrap_or(local.let_token.span),
+            Stmt::Item(item) => item.span(),
+            Stmt::Expr(expr, _) => expr.first(),
+            Stmt::Macro(call) => outer(&call.attrs).unwrap_or_else(|| call.mac.first()),
+        }
+    }
+
+    fn last(&self) -> Span {
+        match self {
+            Stmt::Local(local) => local.semi_token.span,
+            Stmt::Item(item) => item.span(),
+            Stmt::Expr(_, Some(semi)) => semi.span,
+            Stmt::Expr(expr, None) => expr.last(),
+            Stmt::Macro(call) => call
+                .semi_token
+                .map_or_else(|| call.mac.last(), |semi| semi.span),
+        }
+    }
+}
+
+impl Extent for Expr {
+    fn first(&self) -> Span {
+        let mut expr = self;
+        loop {
+            if let Some(pound) = outer(attributes(expr)) {
+                return pound;
+            }
+            match leftmost_operand(expr) {
+                Some(operand) => expr = operand,
+                None => return first_token(expr),
+            }
+        }
+    }
+
+    fn last(&self) -> Span {
+        let mut expr = self;
+        while let Some(operand) = rightmost_operand(expr) {
+            expr = operand;
+        }
+        last_token(expr)
+    }
+}
+
+fn outer(attributes: &[Attribute]) -> Option<Span> {
+    let first = attributes.first()?;
+    matches!(first.style, syn::AttrStyle::Outer).then_some(first.pound_token.span)
+}
+
+fn attributes(expr: &Expr) -> &[Attribute] {
+    macro_rules! of {
+        ($($kind:ident)*) => {
+            match expr {
+                $(Expr::$kind(expr) => &expr.attrs,)*
+                _ => &[],
+            }
+        };
+    }
+    of!(Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop
+        If Index Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference Repeat
+        Return Struct Try TryBlock Tuple Unary Unsafe While Yield)
+}
+
+/// The expression that another one starts with, if it does not start with a token of its own.
+pub fn leftmost_operand(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Assign(expr) => Some(&expr.left),
+        Expr::Await(expr) => Some(&expr.base),
+        Expr::Binary(expr) => Some(&expr.left),
+        Expr::Call(expr) => Some(&expr.func),
+        Expr::Cast(expr) => Some(&expr.expr),
+        Expr::Field(expr) => Some(&expr.base),
+        Expr::Index(expr) => Some(&expr.expr),
+        Expr::MethodCall(expr) => Some(&expr.receiver),
+        Expr::Range(expr) => expr.start.as_deref(),
+        Expr::Try(expr) => Some(&expr.expr),
+        _ => None,
+    }
+}
+
+/// The expression that another one ends with, if it does not end with a token of its own.
+pub fn rightmost_operand(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Assign(expr) => Some(&expr.right),
+        Expr::Binary(expr) => Some(&expr.right),
+        Expr::Break(expr) => expr.expr.as_deref(),
+        Expr::Closure(expr) => Some(&expr.body),
+        Expr::If(expr) => expr.else_branch.as_ref().map(|(_, branch)| &**branch),
+        Expr::Let(expr) => Some(&expr.expr),
+        Expr::Range(expr) => expr.end.as_deref(),
+        Expr::RawAddr(expr) => Some(&expr.expr),
+        Expr::Reference(expr) => Some(&expr.expr),
+        Expr::Return(expr) => expr.expr.as_deref(),
+        Expr::Unary(expr) => Some(&expr.expr),
+        _ => None,
+    }
+}
+
+fn first_token(expr: &Expr) -> Span {
+    let labelled = |label: &Option<syn::Label>, keyword: Span| {
+        label
+            .as_ref()
+            .map_or(keyword, |label| label.name.apostrophe)
+    };
+    match expr {
+        Expr::Array(expr) => expr.bracket_token.span.open(),
+        Expr::Async(expr) => expr.async_token.span,
+        Expr::Block(expr) => labelled(&expr.label, expr.block.first()),
+        Expr::ForLoop(expr) => labelled(&expr.label, expr.for_token.span),
+        Expr::If(expr) => expr.if_token.span,
+        Expr::Let(expr) => expr.let_token.span,
+        Expr::Lit(expr) => expr.lit.span(),
+        Expr::Loop(expr) => labelled(&expr.label, expr.loop_token.span),
+        Expr::Macro(expr) => expr.mac.first(),
+        Expr::Match(expr) => expr.match_token.span,
+        Expr::Paren(expr) => expr.paren_token.span.open(),
+        Expr::Reference(expr) => expr.and_token.span,
+        Expr::Repeat(expr) => expr.bracket_token.span.open(),
+        Expr::Return(expr) => expr.return_token.span,
+        Expr::Struct(expr) if expr.qself.is_none() => expr.path.span(),
+        Expr::Tuple(expr) => expr.paren_token.span.open(),
+        Expr::Unary(expr) => expr.op.span(),
+        Expr::Unsafe(expr) => expr.unsafe_token.span,
+        Expr::While(expr) => labelled(&expr.label, expr.while_token.span),
+        _ => bare_name(expr).unwrap_or_else(|| expr.span()),
+    }
+}
+
+fn last_token(expr: &Expr) -> Span {
+    match expr {
+        Expr::Array(expr) => expr.bracket_token.span.close(),
+        Expr::Async(expr) => expr.block.last(),
+        Expr::Await(expr) => expr.await_token.span,
+        Expr::Block(expr) => expr.block.last(),
+        Expr::Call(expr) => expr.paren_token.span.close(),
+        Expr::Cast(expr) => expr.ty.span(),
+        Expr::Field(expr) => expr.member.span(),
+        Expr::ForLoop(expr) => expr.body.last(),
+        Expr::If(expr) => expr.then_branch.last(),
+        Expr::Index(expr) => expr.bracket_token.span.close(),
+        Expr::Lit(expr) => expr.lit.span(),
+        Expr::Loop(expr) => expr.body.last(),
+        Expr::Macro(expr) => expr.mac.last(),
+        Expr::Match(expr) => expr.brace_token.span.close(),
+        Expr::MethodCall(expr) => expr.paren_token.span.close(),
+        Expr::Paren(expr) => expr.paren_token.span.close(),
+        Expr::Repeat(expr) => expr.bracket_token.span.close(),
+        Expr::Struct(expr) => expr.brace_token.span.close(),
+        Expr::Try(expr) => expr.question_token.span,
+        Expr::Tuple(expr) => expr.paren_token.span.close(),
+        Expr::Unsafe(expr) => expr.block.last(),
+        Expr::While(expr) => expr.body.last(),
+        _ => bare_name(expr).unwrap_or_else(|| expr.span()),
+    }
+}
+
+fn bare_name(expr: &Expr) -> Option<Span> {
+    match expr {
+        Expr::Path(name) if name.qself.is_none() => name.path.get_ident().map(syn::Ident::span),
+        _ => None,
+    }
+}

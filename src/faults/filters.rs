@@ -1,0 +1,134 @@
+//! Named filters: code whose faults would only waste a reader's time.
+//!
+//! Such faults are still listed, as `excluded`, with the filter's reason.
+
+use super::operators::{BOUND, CLASSIC};
+use super::site::{Node, Site, callee, last_name};
+use syn::{Expr, Stmt};
+
+/// An array with more entries than this is data, not logic.
+const LARGE_TABLE: usize = 16;
+
+pub const NO_OP: &str = "no-op: the replacement is the code that is already there";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    Logging,
+    /// `with_capacity`, which cargo-mutants leaves out too.
+    InitialCapacity,
+    CapacityHint,
+    DebugAssertion,
+    Table,
+    SkippedCall,
+}
+
+impl Filter {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Filter::Logging => "logging: it changes only what is logged",
+            Filter::InitialCapacity | Filter::CapacityHint => {
+                "capacity hint: it changes only how much memory is set aside"
+            }
+            Filter::DebugAssertion => "debug assertion: it changes a check, not the behaviour",
+            Filter::Table => "table: it is one literal in a large array",
+            Filter::SkippedCall => "skip_calls: the config names this call",
+        }
+    }
+
+    /// No filter leaves out a fault that cargo-mutants runs.
+    pub fn covers(self, site: &Site, family: &str) -> bool {
+        match self {
+            Filter::InitialCapacity | Filter::SkippedCall => true,
+            Filter::Table => family == BOUND,
+            Filter::Logging | Filter::CapacityHint | Filter::DebugAssertion => {
+                family != CLASSIC || site.scope.in_macro
+            }
+        }
+    }
+}
+
+/// The filter that holds for a node and everything in it.
+pub fn around(site: &Site, node: Node) -> Option<Filter> {
+    match node {
+        Node::Macro(call) => of_macro(call),
+        Node::Stmt(Stmt::Macro(statement)) => of_macro(&statement.mac),
+        Node::Stmt(Stmt::Expr(expr, _)) => of_call(site, expr).or_else(|| of_branch(expr)),
+        Node::Expr(Expr::Array(array)) => is_table(array).then_some(Filter::Table),
+        Node::Expr(expr) => of_call(site, expr).or_else(|| of_branch(expr)),
+        _ => None,
+    }
+}
+
+pub fn of_macro(call: &syn::Macro) -> Option<Filter> {
+    match last_name(&call.path)?.to_string().as_str() {
+        "trace" | "debug" | "info" | "warn" | "error" | "log" | "event" => Some(Filter::Logging),
+        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => Some(Filter::DebugAssertion),
+        _ => None,
+    }
+}
+
+fn of_call(site: &Site, expr: &Expr) -> Option<Filter> {
+    let name = callee(expr)?;
+    if site.config.skip_calls.iter().any(|skipped| name == skipped) {
+        return Some(Filter::SkippedCall);
+    }
+    match name.to_string().as_str() {
+        "with_capacity" => Some(Filter::InitialCapacity),
+        // A collection's own `reserve` is judged by the capacity that it leaves.
+        "reserve" | "reserve_exact" | "shrink_to_fit" | "with_capacity_and_hasher"
+            if !is_about_capacity(site) =>
+        {
+            Some(Filter::CapacityHint)
+        }
+        _ => None,
+    }
+}
+
+fn is_about_capacity(site: &Site) -> bool {
+    let name = site
+        .function()
+        .map(|function| function.sig.ident.to_string());
+    let words = ["reserve", "shrink", "capacity"];
+    name.is_some_and(|name| words.iter().any(|word| name.contains(word)))
+}
+
+/// An `if` that does nothing but log.
+fn of_branch(expr: &Expr) -> Option<Filter> {
+    let Expr::If(branch) = expr else { return None };
+    let logs = |stmt: &Stmt| match stmt {
+        Stmt::Macro(statement) => of_macro(&statement.mac) == Some(Filter::Logging),
+        _ => false,
+    };
+    let statements = &branch.then_branch.stmts;
+    let only_logs = !statements.is_empty() && statements.iter().all(logs);
+    (only_logs && branch.else_branch.is_none() && is_plain(&branch.cond)).then_some(Filter::Logging)
+}
+
+/// Whether a condition plainly has no effect of its own.
+fn is_plain(expr: &Expr) -> bool {
+    match expr {
+        Expr::Path(_) | Expr::Lit(_) => true,
+        Expr::Field(field) => is_plain(&field.base),
+        Expr::Paren(inner) => is_plain(&inner.expr),
+        Expr::Unary(unary) => is_plain(&unary.expr),
+        Expr::Binary(binary) => is_plain(&binary.right) && is_plain(&binary.left),
+        Expr::MethodCall(call) => {
+            let name = call.method.to_string();
+            (name == "len" || name.starts_with("is_")) && is_plain(&call.receiver)
+        }
+        Expr::Macro(call) => last_name(&call.mac.path)
+            .is_some_and(|name| name == "log_enabled" || name == "enabled" || name == "cfg"),
+        _ => false,
+    }
+}
+
+fn is_table(array: &syn::ExprArray) -> bool {
+    fn entries(expr: &Expr) -> usize {
+        match expr {
+            Expr::Array(row) => row.elems.iter().map(entries).sum(),
+            Expr::Tuple(row) => row.elems.iter().map(entries).sum(),
+            _ => 1,
+        }
+    }
+    array.elems.iter().map(entries).sum::<usize>() > LARGE_TABLE
+}

@@ -1,0 +1,358 @@
+//! The one walk over a file that offers every node to every operator.
+
+mod items;
+
+use super::extent::Extent;
+use super::filters::{self, Filter};
+use super::layers::Layers;
+use super::macros::{self, Contents, Position};
+use super::operator::{Proposal, Proposer};
+use super::operators::CLASSIC;
+use super::site::{Guard, Node, Scope, Site, split_guard};
+use crate::model::config::GenerateConfig;
+use crate::model::{Compiled, Fault, Form, SourceFile, Span};
+use syn::visit::{self, Visit};
+use syn::{Expr, Stmt};
+
+/// What the walk finds in one file.
+#[derive(Default)]
+pub struct Found {
+    pub drafts: Vec<Draft>,
+    /// Macro calls and definitions whose contents were offered to no operator.
+    pub opaque_macros: Vec<Span>,
+    /// Code under `#[mutants::skip]`.
+    pub skipped: Vec<Span>,
+    /// Modules under `#[mutants::skip]`, by their path within the file; empty for the file itself.
+    pub skipped_modules: Vec<Vec<String>>,
+    /// The items, statements, arms and fields that a skip comment can mark, if the file has one.
+    pub units: Vec<Span>,
+}
+
+/// A fault that has no id yet, and may have the same patch as another.
+pub struct Draft {
+    pub fault: Fault,
+    /// The offset that decides whether it is compiled, and whether it is skipped.
+    pub anchor: usize,
+    /// The `cfg` attributes of the items around it.
+    pub cfgs: String,
+}
+
+pub fn walk(
+    file: &SourceFile,
+    tree: &syn::File,
+    config: &GenerateConfig,
+    proposers: &[&dyn Proposer],
+) -> Found {
+    let regions = |keep: fn(&crate::model::Region) -> bool| {
+        let regions = file.regions.iter().filter(|region| keep(region));
+        regions.map(|region| (region.span, ())).collect()
+    };
+    let survey = Survey {
+        proposers,
+        tests: regions(|region| region.is_test),
+        off: regions(|region| region.compiled == Compiled::No),
+        unsure: regions(|region| region.compiled == Compiled::Maybe),
+        wants_units: file.text.as_str().contains("touchstone:"),
+    };
+    let mut found = Found::default();
+    let mut walker = Walker {
+        site: Site {
+            file,
+            config,
+            scope: Scope::default(),
+            parents: Vec::new(),
+            guards: Vec::new(),
+            origin: file.text.code_start(),
+        },
+        filters: Vec::new(),
+        modules: Vec::new(),
+        survey: &survey,
+        found: &mut found,
+    };
+    walker.file(tree);
+    found
+}
+
+/// What stays the same throughout a file.
+struct Survey<'a> {
+    proposers: &'a [&'a dyn Proposer],
+    tests: Layers<()>,
+    off: Layers<()>,
+    unsure: Layers<()>,
+    wants_units: bool,
+}
+
+struct Walker<'a> {
+    site: Site<'a>,
+    filters: Vec<Filter>,
+    /// The inline modules around.
+    modules: Vec<String>,
+    survey: &'a Survey<'a>,
+    found: &'a mut Found,
+}
+
+impl<'a> Walker<'a> {
+    /// Offers a node to the operators, then walks what is inside it.
+    fn enter(&mut self, node: Node<'a>, inside: impl FnOnce(&mut Self)) {
+        let outer_filters = self.filters.len();
+        self.filters.extend(filters::around(&self.site, node));
+        for &proposer in self.survey.proposers {
+            if self.site.scope.spared_by_classic && proposer.family() == CLASSIC {
+                continue;
+            }
+            for proposal in proposer.propose(&self.site, node) {
+                self.record(proposer, node, proposal);
+            }
+        }
+        self.site.parents.push(node);
+        inside(self);
+        self.site.parents.pop();
+        self.filters.truncate(outer_filters);
+    }
+
+    fn record(&mut self, proposer: &dyn Proposer, node: Node, mut proposal: Proposal) {
+        let site = &self.site;
+        // A body's first statement may be under a `cfg` or a skip of its own.
+        let anchor = match (&proposal.form, node) {
+            (Form::Body { .. }, Node::Function(function)) => site.span(function.block).start,
+            _ => proposal.span.start,
+        };
+        if self.survey.tests.at(anchor).is_some() {
+            return;
+        }
+        let compiled = match (self.survey.off.at(anchor), self.survey.unsure.at(anchor)) {
+            (Some(()), _) => Compiled::No,
+            (None, Some(())) => Compiled::Maybe,
+            (None, None) => Compiled::Yes,
+        };
+        let mut filters = self.filters.iter();
+        let filter = filters.find(|filter| filter.covers(site, proposer.family()));
+        proposal.edits.sort_by_key(|edit| edit.span);
+        let fault = Fault {
+            id: String::new(),
+            family: proposer.family().to_owned(),
+            also_in: Vec::new(),
+            operator: proposer.name().to_owned(),
+            function: site.scope.holder.clone(),
+            file: site.file.path.clone(),
+            compiled: compiled.min(site.file.compiled),
+            excluded: filter.map(|filter| filter.reason().to_owned()),
+            noise: None,
+            conditions: Vec::new(),
+            in_macro_body: false,
+            claims: None,
+            name: proposal.name,
+            span: proposal.span,
+            edits: proposal.edits,
+            form: proposal.form,
+        };
+        self.found.drafts.push(Draft {
+            fault,
+            anchor,
+            cfgs: site.scope.cfgs.clone(),
+        });
+    }
+
+    fn unit(&mut self, node: &impl Extent) {
+        if self.survey.wants_units {
+            self.found.units.push(self.site.span(node));
+        }
+    }
+
+    fn guarded(&mut self, guard: Guard<'a>, inside: impl FnOnce(&mut Self)) {
+        self.site.guards.push(guard);
+        inside(self);
+        self.site.guards.pop();
+    }
+
+    fn type_level(&mut self, inside: impl FnOnce(&mut Self)) {
+        self.site.parents.push(Node::TypeLevel);
+        inside(self);
+        self.site.parents.pop();
+    }
+
+    fn attributes(&mut self, attributes: &'a [syn::Attribute]) {
+        for attribute in attributes {
+            self.visit_attribute(attribute);
+        }
+    }
+
+    fn inside_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::If(branch) => {
+                self.attributes(&branch.attrs);
+                self.visit_expr(&branch.cond);
+                self.guarded(Guard::If(&branch.cond), |walker| {
+                    walker.visit_block(&branch.then_branch);
+                });
+                if let Some((_, otherwise)) = &branch.else_branch {
+                    self.guarded(Guard::Else(&branch.cond), |walker| {
+                        walker.visit_expr(otherwise);
+                    });
+                }
+            }
+            Expr::While(repeat) => {
+                self.attributes(&repeat.attrs);
+                self.visit_expr(&repeat.cond);
+                self.guarded(Guard::While(&repeat.cond), |walker| {
+                    walker.visit_block(&repeat.body);
+                });
+            }
+            Expr::Match(choice) => {
+                self.attributes(&choice.attrs);
+                self.visit_expr(&choice.expr);
+                for arm in &choice.arms {
+                    self.arm(&choice.expr, arm);
+                }
+            }
+            Expr::Repeat(array) => {
+                self.attributes(&array.attrs);
+                self.visit_expr(&array.expr);
+                self.type_level(|walker| walker.visit_expr(&array.len));
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn arm(&mut self, matched: &'a Expr, arm: &'a syn::Arm) {
+        self.unit(arm);
+        self.enter(Node::Arm(arm), |walker| {
+            let (pattern, guard) = split_guard(arm);
+            walker.attributes(&arm.attrs);
+            walker.visit_pat(pattern);
+            guard.into_iter().for_each(|guard| walker.visit_expr(guard));
+            walker.guarded(Guard::Arm(matched, arm), |walker| {
+                walker.visit_expr(&arm.body);
+            });
+        });
+    }
+
+    fn macro_call(&mut self, call: &'a syn::Macro, position: Position) {
+        let Some(contents) = macros::contents(call, position) else {
+            let span = self.site.span(&call.delimiter.span().join());
+            if self.survey.tests.at(span.start).is_none() {
+                self.found.opaque_macros.push(span);
+            }
+            return;
+        };
+        // The contents live only for this call, so they need a walker of their own.
+        let mut walker = Walker {
+            site: self.site.clone(),
+            filters: self.filters.clone(),
+            modules: self.modules.clone(),
+            survey: self.survey,
+            found: self.found,
+        };
+        walker.site.scope.in_macro = true;
+        walker.enter(Node::Macro(call), |walker| match &contents {
+            Contents::Expressions(all) => all.iter().for_each(|expr| walker.visit_expr(expr)),
+            Contents::Statements(all) => all.iter().for_each(|stmt| walker.visit_stmt(stmt)),
+            Contents::ImplItems(all) => all.iter().for_each(|item| walker.visit_impl_item(item)),
+        });
+    }
+}
+
+impl<'a> Visit<'a> for Walker<'a> {
+    fn visit_item(&mut self, item: &'a syn::Item) {
+        self.item(item);
+    }
+
+    fn visit_impl_item(&mut self, item: &'a syn::ImplItem) {
+        self.impl_item(item);
+    }
+
+    fn visit_trait_item(&mut self, item: &'a syn::TraitItem) {
+        self.trait_item(item);
+    }
+
+    fn visit_block(&mut self, block: &'a syn::Block) {
+        self.enter(Node::Block(block), |walker| {
+            let outer_guards = walker.site.guards.len();
+            for stmt in &block.stmts {
+                walker.visit_stmt(stmt);
+                walker
+                    .site
+                    .guards
+                    .extend(early_exit(stmt).map(Guard::Passed));
+            }
+            walker.site.guards.truncate(outer_guards);
+        });
+    }
+
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        if let Stmt::Item(item) = stmt {
+            return self.item(item);
+        }
+        self.unit(stmt);
+        self.enter(Node::Stmt(stmt), |walker| visit::visit_stmt(walker, stmt));
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.enter(Node::Expr(expr), |walker| walker.inside_expr(expr));
+    }
+
+    fn visit_field_value(&mut self, field: &'a syn::FieldValue) {
+        self.unit(field);
+        self.enter(Node::Field(field), |walker| {
+            visit::visit_field_value(walker, field);
+        });
+    }
+
+    fn visit_type(&mut self, ty: &'a syn::Type) {
+        self.type_level(|walker| visit::visit_type(walker, ty));
+    }
+
+    fn visit_pat(&mut self, pattern: &'a syn::Pat) {
+        self.type_level(|walker| visit::visit_pat(walker, pattern));
+    }
+
+    fn visit_generic_argument(&mut self, argument: &'a syn::GenericArgument) {
+        self.type_level(|walker| visit::visit_generic_argument(walker, argument));
+    }
+
+    fn visit_generics(&mut self, generics: &'a syn::Generics) {
+        self.type_level(|walker| visit::visit_generics(walker, generics));
+    }
+
+    fn visit_variant(&mut self, variant: &'a syn::Variant) {
+        self.unit(variant);
+        self.type_level(|walker| visit::visit_variant(walker, variant));
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        self.macro_call(call, Position::Expression);
+    }
+
+    /// The node that an attribute stands on is the one that was entered last.
+    fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
+        if !items::is_skip(&attribute.meta) {
+            return;
+        }
+        // On a statement, syn gives the attribute to the first operand.
+        let site = &self.site;
+        let start = site.span(&attribute.pound_token.span).start;
+        let spans = site.parents.iter().rev().map_while(|parent| match *parent {
+            Node::Expr(expr) => Some(site.span(expr)),
+            Node::Stmt(stmt) => Some(site.span(stmt)),
+            Node::Arm(arm) => Some(site.span(arm)),
+            Node::Field(field) => Some(site.span(field)),
+            _ => None,
+        });
+        let mut spans = spans.peekable();
+        let owner = spans.peek().copied();
+        let statement = spans.take_while(|span| span.start == start).last();
+        self.found.skipped.extend(statement.or(owner));
+    }
+}
+
+/// The condition of an `if` with no `else` that ends by leaving its block.
+fn early_exit(stmt: &Stmt) -> Option<&Expr> {
+    let Stmt::Expr(Expr::If(branch), _) = stmt else {
+        return None;
+    };
+    let leaves = matches!(
+        branch.then_branch.stmts.last()?,
+        Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _)
+    );
+    (leaves && branch.else_branch.is_none()).then_some(&branch.cond)
+}
