@@ -85,4 +85,11 @@ mod tests {
         let found = sorted_components(&[&[1], &[2], &[1, 3], &[2, 4], &[5], &[4]]);
         assert_eq!(found, [vec![4, 5], vec![1, 2, 3], vec![0]]);
     }
+
+    /// Meeting a member of a finished cycle again is no way back, however deep the path is by then.
+    #[test]
+    fn a_finished_cycle_draws_in_no_later_reader() {
+        let found = sorted_components(&[&[3, 1], &[2], &[1], &[4], &[5], &[2]]);
+        assert_eq!(found, [vec![1, 2], vec![5], vec![4], vec![3], vec![0]]);
+    }
 }

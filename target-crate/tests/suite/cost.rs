@@ -2,7 +2,9 @@
 
 use target_crate::{Aggregation, Edit, Incremental, Schema};
 
-use crate::support::{Shorthand, aggregate, clear, define, odd_nan, pens, schema, set, undefine};
+use crate::support::{
+    Shorthand, aggregate, clear, define, hide, odd_nan, pens, schema, set, undefine,
+};
 
 fn table(edits: &[Edit]) -> Incremental {
     let mut table = Incremental::new(schema());
@@ -83,6 +85,13 @@ fn writing_what_is_already_there_costs_nothing() {
         }
     );
     assert_eq!(table.get("Revenue East Pen"), "1");
+}
+
+/// East's one cell leaves four groups and returns to two. West's is left alone.
+#[test]
+fn hiding_moves_only_the_cells_of_that_item() {
+    let mut table = table(&pens(&[1.0, 2.0]));
+    assert_eq!(work(&mut table, &[hide("East")], &[]).group_updates, 6);
 }
 
 /// Reads cannot tell an empty group from none, but memory would grow with every key ever used.
