@@ -14,3 +14,9 @@ mod site;
 mod walk;
 
 pub use operator::Operator;
+
+mod checks;
+mod named;
+
+pub use checks::checks;
+pub use named::{as_named, named};

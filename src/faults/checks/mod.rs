@@ -1,0 +1,64 @@
+//! The places where test code can fail a test on purpose.
+
+mod macro_names;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod walk;
+
+use crate::model::config::Config;
+use crate::model::{Check, Compiled, Mount, Role, SourceFile};
+use crate::project::{Project, parse};
+use macro_names::MacroNames;
+use rayon::prelude::*;
+
+/// Every check in the test code that may run, sorted by file and anchor.
+pub fn checks(project: &Project, config: &Config) -> Vec<Check> {
+    let files: Vec<&SourceFile> = project
+        .files
+        .iter()
+        .filter(|file| has_tests(project, file))
+        .collect();
+    let names = MacroNames::new(&files, &config.tests.assertion_macros);
+    let checks_of = |file: &&SourceFile| {
+        let tree =
+            parse(&file.text, file.edition).expect("a file that does not parse has another role");
+        let mut checks = walk::checks(file, &names, &tree);
+        checks
+            .retain(|it| file.is_test_at(it.anchor) && file.compiled_at(it.anchor) != Compiled::No);
+        checks.sort_by_key(|check| check.anchor);
+        checks
+    };
+    files.par_iter().flat_map_iter(checks_of).collect()
+}
+
+fn has_tests(project: &Project, file: &SourceFile) -> bool {
+    let has_test_code = match file.role {
+        Role::Test => true,
+        Role::Code => file.regions.iter().any(|region| region.is_test),
+        Role::Orphan | Role::Unparsed(_) | Role::Data => false,
+    };
+    has_test_code
+        && file
+            .mounts
+            .iter()
+            .any(|mount| runs_tests(project, file, mount))
+}
+
+fn runs_tests(project: &Project, file: &SourceFile, mount: &Mount) -> bool {
+    let packages = project
+        .packages
+        .iter()
+        .filter(|it| it.tested && it.name == mount.package);
+    let targets = packages.flat_map(|package| &package.targets);
+    let mut targets: Vec<_> = targets
+        .filter(|target| target.name == mount.target)
+        .collect();
+    // A bench and a test may share a name.
+    if targets.iter().any(|target| target.source == file.path) {
+        targets.retain(|target| target.source == file.path);
+    }
+    targets
+        .iter()
+        .any(|target| !matches!(target.kind.as_str(), "bench" | "example" | "custom-build"))
+}

@@ -1,0 +1,156 @@
+//! Finds the items that an `in` key names.
+
+use super::tokens::{Token, tokenise};
+use crate::model::{Item, ItemKind, SourceFile, Span};
+
+/// The items of `files` whose path ends with `query`.
+pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a SourceFile, &'a Item)> {
+    let tokens = tokenise(query);
+    let query: Vec<Segment> = split(&tokens, "::").into_iter().map(Segment::new).collect();
+    let items = files
+        .iter()
+        .flat_map(|&file| file.items.iter().map(move |item| (file, item)));
+    let mut found: Vec<_> = items
+        .filter(|(file, item)| is_named(file, item, &query))
+        .collect();
+
+    // As in Rust, `Type::f` is the inherent function where there is one.
+    let is_of_trait = |item: &Item| {
+        item.path
+            .iter()
+            .rev()
+            .nth(1)
+            .is_some_and(|it| it.starts_with('<'))
+    };
+    if query.len() > 1 && found.iter().any(|(_, item)| !is_of_trait(item)) {
+        found.retain(|(_, item)| !is_of_trait(item));
+    }
+    found
+}
+
+/// The path from the crate's root, as an `in` key could give it.
+pub(super) fn full_path(file: &SourceFile, item: &Item) -> Vec<String> {
+    let module = file.mounts.first().map_or(&[][..], |mount| &mount.module);
+    [module, &item.path].concat()
+}
+
+/// The innermost item around a stretch.
+pub(super) fn around(file: &SourceFile, span: Span) -> Option<&Item> {
+    file.items.iter().rfind(|item| item.span.encloses(span))
+}
+
+pub(super) fn is_function(item: &Item) -> bool {
+    matches!(item.kind, ItemKind::Function | ItemKind::Test { .. })
+}
+
+/// The few paths that are most like a query which names nothing.
+pub(super) fn nearest_paths(files: &[&SourceFile], query: &str) -> Vec<String> {
+    let mut ranked = Vec::new();
+    for file in files {
+        for path in file.items.iter().map(|item| full_path(file, item)) {
+            let ends = (0..path.len()).map(|start| path[start..].join("::"));
+            let distance = ends
+                .map(|end| strsim::damerau_levenshtein(query, &end))
+                .min();
+            let has_name = path.last().map(String::as_str) == query.rsplit("::").next();
+            ranked.push((!has_name, distance, path.join("::")));
+        }
+    }
+    ranked.sort();
+    ranked.dedup();
+    ranked.into_iter().take(3).map(|(.., path)| path).collect()
+}
+
+fn is_named(file: &SourceFile, item: &Item, query: &[Segment]) -> bool {
+    let mut query = query.iter().rev();
+    let mut inside_file = item.path.iter().rev().zip(query.by_ref());
+    if !inside_file.all(|(actual, wanted)| wanted.fits(actual)) {
+        return false;
+    }
+    let is_root = |wanted: &Segment, target: &str| {
+        wanted.fits("crate") || wanted.fits(&target.replace('-', "_"))
+    };
+    query.len() == 0
+        || file.mounts.iter().any(|mount| {
+            let mut query = query.clone();
+            let mut modules = mount.module.iter().rev().zip(query.by_ref());
+            modules.all(|(actual, wanted)| wanted.fits(actual))
+                && query.next().is_none_or(|root| is_root(root, &mount.target))
+                && query.next().is_none()
+        })
+}
+
+/// One step of a path: `name`, `Type<T>` or `<Type as Trait>`.
+struct Segment<'a> {
+    name: &'a [Token<'a>],
+    of_trait: Option<&'a [Token<'a>]>,
+}
+
+impl<'a> Segment<'a> {
+    fn new(tokens: &'a [Token<'a>]) -> Segment<'a> {
+        if let [open, inside @ .., close] = tokens
+            && (open.text, close.text) == ("<", ">")
+        {
+            let parts = split(inside, "as");
+            return Segment {
+                name: parts[0],
+                of_trait: parts.get(1).copied(),
+            };
+        }
+        Segment {
+            name: tokens,
+            of_trait: None,
+        }
+    }
+
+    fn fits(&self, actual: &str) -> bool {
+        let tokens = tokenise(actual);
+        let actual = Segment::new(&tokens);
+        let has_trait = |wanted| actual.of_trait.is_some_and(|it| name_fits(wanted, it));
+        name_fits(self.name, actual.name) && self.of_trait.is_none_or(has_trait)
+    }
+}
+
+/// Either side may leave out the modules before a name, and the query its generics.
+fn name_fits(wanted: &[Token], actual: &[Token]) -> bool {
+    let has_generics = wanted.iter().any(|token| token.text == "<");
+    let steps = |tokens: &[Token]| -> Vec<String> {
+        let steps = split(tokens, "::").into_iter().rev();
+        steps.map(|step| spelling(step, has_generics)).collect()
+    };
+    let mut pairs = steps(wanted).into_iter().zip(steps(actual));
+    pairs.all(|(wanted, actual)| wanted == actual)
+}
+
+fn spelling(tokens: &[Token], with_generics: bool) -> String {
+    let words = tokens
+        .iter()
+        .map(|token| token.text.trim_start_matches("r#"));
+    let words = words.take_while(|&word| with_generics || word != "<");
+    words.filter(|word| !word.starts_with('\'')).collect()
+}
+
+/// Splits at `::` or at a word, outside all brackets. There is always at least one part.
+fn split<'a, 't>(tokens: &'a [Token<'t>], separator: &str) -> Vec<&'a [Token<'t>]> {
+    let mut parts = Vec::new();
+    let (mut depth, mut start) = (0, 0);
+    for (at, token) in tokens.iter().enumerate() {
+        let previous = if at > start { tokens[at - 1].text } else { "" };
+        match (previous, token.text) {
+            ("-", ">") => {}
+            (_, "<" | "(" | "[") => depth += 1,
+            (_, ">" | ")" | "]") => depth -= 1,
+            (":", ":") if depth == 0 && separator == "::" => {
+                parts.push(&tokens[start..at - 1]);
+                start = at + 1;
+            }
+            (_, word) if depth == 0 && word == separator => {
+                parts.push(&tokens[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(&tokens[start..]);
+    parts
+}

@@ -1,0 +1,186 @@
+//! Turns the diff that a `patch` key names into edits of the source.
+
+use super::anchor::{Place, normalised};
+use super::change::{Change, line_end};
+use super::diff::{self, Hunk, Line, Side};
+use super::{Context, Key};
+use crate::model::{Edit, Problem, SourceFile, Span};
+use crate::project::Project;
+use camino::Utf8Path;
+
+const SAVE_AGAIN: &str = "make the change by hand, and save it again with `git diff`";
+
+pub(super) fn changes<'a>(
+    context: Context<'a>,
+    key: &Key,
+) -> Result<Vec<Change<'a>>, Vec<Problem>> {
+    let (project, name) = (context.project, key.get_ref());
+    let Some(patch) = project.patches.iter().find(|patch| patch.path == *name) else {
+        let problem = context.problem(format!("cannot read the patch `{name}`"), key);
+        return Err(vec![
+            problem.help("`patch` is relative to the folder of this file"),
+        ]);
+    };
+    let problem = |message: String, span: Span, label: &str| {
+        context
+            .problem(message, key)
+            .at(&patch.path, &patch.text, span, label)
+            .help(SAVE_AGAIN)
+    };
+    let hunks = diff::hunks(&patch.text).map_err(|it| {
+        vec![problem(
+            format!("`{name}` cannot be used: {}", it.why),
+            it.line,
+            "here",
+        )]
+    })?;
+
+    let (mut changes, mut problems) = (Vec::new(), Vec::new());
+    for hunk in &hunks {
+        let Some(file) = file_of(project, &hunk.path) else {
+            let message = format!(
+                "`{name}` edits `{}`, which is no file of the workspace",
+                hunk.path
+            );
+            problems.push(problem(message, hunk.header, "in this hunk"));
+            continue;
+        };
+        match lines_before(file, hunk) {
+            Some(before) => changes.extend(apply(file, hunk, before)),
+            None => {
+                let message = format!("`{name}` does not apply to `{}`", file.path);
+                let problem = problem(
+                    message,
+                    hunk.header,
+                    "the file does not have this hunk's lines",
+                );
+                let span = line(file, hunk.lines_before);
+                problems.push(match span.is_empty() {
+                    true => problem,
+                    false => Place { file, span }.shown_in(problem, "it should start here"),
+                });
+            }
+        }
+    }
+    if problems.is_empty() && changes.is_empty() {
+        let problem = context.problem(format!("`{name}` changes nothing"), key);
+        problems.push(problem.help(format!("it must be a unified diff: {SAVE_AGAIN}")));
+    }
+    if problems.is_empty() {
+        Ok(changes)
+    } else {
+        Err(problems)
+    }
+}
+
+/// The path may start with git's `b/`, and then with the folders between the repository's root and the workspace's.
+fn file_of<'a>(project: &'a Project, path: &str) -> Option<&'a SourceFile> {
+    let without_prefix = path.split_once('/').map(|(_, rest)| rest);
+    let mut paths = [without_prefix, Some(path)];
+    if !path.starts_with("b/") {
+        paths.reverse();
+    }
+    paths
+        .into_iter()
+        .flatten()
+        .map(normalised)
+        .find_map(|path| {
+            let folders: Vec<&Utf8Path> = path.ancestors().skip(1).collect();
+            let mut roots = folders
+                .into_iter()
+                .rev()
+                .filter(|it| it.as_str().is_empty() || project.root.ends_with(it));
+            roots.find_map(|root| project.file(path.strip_prefix(root).ok()?))
+        })
+}
+
+/// A line by its index from 0. Empty past the end.
+fn line(file: &SourceFile, index: usize) -> Span {
+    file.text
+        .line_span(u32::try_from(index).map_or(u32::MAX, |it| it.saturating_add(1)))
+}
+
+/// Like `git apply`, takes the place nearest to the stated one that has the hunk's old lines.
+fn lines_before(file: &SourceFile, hunk: &Hunk) -> Option<usize> {
+    let lines: Vec<&str> = file
+        .text
+        .as_str()
+        .split_inclusive('\n')
+        .map(diff::bare)
+        .collect();
+    let old = hunk.lines.iter().filter(|line| line.side != Side::New);
+    let old: Vec<&str> = old.map(|line| line.text).collect();
+    if old.is_empty() {
+        return Some(hunk.lines_before).filter(|&before| before <= lines.len());
+    }
+    let fitting = lines
+        .windows(old.len())
+        .enumerate()
+        .filter(|(_, window)| *window == old);
+    fitting
+        .map(|(before, _)| before)
+        .min_by_key(|before| before.abs_diff(hunk.lines_before))
+}
+
+/// One change for each run of removed and added lines.
+fn apply<'a>(file: &'a SourceFile, hunk: &Hunk, mut before: usize) -> Vec<Change<'a>> {
+    let text = file.text.as_str();
+    let after_mark = text.len() - text.trim_start_matches('\u{feff}').len();
+    let start_of = |index: usize| line(file, index).start.max(after_mark);
+    let mut changes = Vec::new();
+    for run in hunk
+        .lines
+        .chunk_by(|a, b| (a.side == Side::Both) == (b.side == Side::Both))
+    {
+        let start = start_of(before);
+        before += run.iter().filter(|line| line.side != Side::New).count();
+        if run[0].side == Side::Both {
+            continue;
+        }
+        let spelled = |line: &Line| {
+            [
+                line.text,
+                if line.has_line_end {
+                    line_end(file, start)
+                } else {
+                    ""
+                },
+            ]
+            .concat()
+        };
+        let new: String = run
+            .iter()
+            .filter(|line| line.side == Side::New)
+            .map(spelled)
+            .collect();
+        changes.extend(narrowed(file, Span::new(start, start_of(before)), &new));
+    }
+    changes
+}
+
+/// The bytes that really differ, if any do.
+fn narrowed<'a>(file: &'a SourceFile, span: Span, new: &str) -> Option<Change<'a>> {
+    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
+        pairs
+            .take_while(|(a, b)| a == b)
+            .map(|(a, _)| a.len_utf8())
+            .sum()
+    }
+    let old = &file.text[span];
+    if old == new {
+        return None;
+    }
+    let head = shared(old.chars().zip(new.chars()));
+    let tail = shared(old[head..].chars().rev().zip(new[head..].chars().rev()));
+    let span = Span::new(span.start + head, span.end - tail);
+    let replacement = new[head..new.len() - tail].to_owned();
+    let edit = Edit {
+        file: file.path.clone(),
+        span,
+        replacement,
+    };
+    Some(Change {
+        place: Place { file, span },
+        edits: vec![edit],
+    })
+}
