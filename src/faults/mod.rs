@@ -10,6 +10,8 @@ mod operator;
 mod operators;
 mod precedence;
 mod print;
+#[cfg(test)]
+mod sample;
 mod site;
 mod walk;
 

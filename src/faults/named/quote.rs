@@ -38,11 +38,12 @@ impl Quoter<'_> {
     fn keys(&self) -> String {
         let file = key("file", self.file.path.as_str());
         if let Some(item) = items::around(self.file, self.hull()) {
-            let path = items::full_path(self.file, item);
+            let path = items::full_path(self.file, item).join("::");
             let short = key("in", &item.path.join("::"));
             let scopes = [
                 short.clone(),
-                key("in", &path.join("::")),
+                key("in", &path),
+                key("in", &format!("crate::{path}")),
                 file.clone() + &short,
             ];
             let finds = self
