@@ -1,7 +1,21 @@
 //! What the matrix says about assertions, rules, tests and the gate. No I/O.
 
+mod analyse;
+mod assertions;
+mod compare;
+mod extent;
 mod gate;
+mod integrity;
+mod ranking;
+mod survivors;
 mod tally;
+mod weak_tests;
 
+pub use analyse::analyse;
+pub use compare::{Comparison, compare};
+pub use extent::{has_every_fault, has_every_killer, has_whole_matrix};
 pub use gate::*;
+pub use integrity::check_indexes;
+pub use ranking::{rank, sole_killer};
+pub use survivors::survival;
 pub use tally::Tally;

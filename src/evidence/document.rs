@@ -196,6 +196,14 @@ impl FaultEntry {
 }
 
 impl TestEntry {
+    /// Tells it from every other test of the project, and outlasts edits.
+    pub fn key(&self) -> String {
+        format!(
+            "{} {} {} {}",
+            self.package, self.target_kind, self.binary, self.stable_name
+        )
+    }
+
     /// Whether `name` is the end of its path, as `killed_by` and `explain` name a test.
     pub fn is_named(&self, name: &str) -> bool {
         crate::model::names_test(name, &self.binary, &self.stable_name)

@@ -1,0 +1,186 @@
+//! A status for every assertion.
+
+use super::has_whole_matrix;
+use crate::evidence::{AssertionStatus, Evidence, Killer};
+use crate::model::{Cause, CheckKind};
+
+pub(super) fn judge(evidence: &mut Evidence) {
+    let whole = has_whole_matrix(evidence);
+    let seen = observe(evidence);
+    for (assertion, seen) in evidence.assertions.iter_mut().zip(seen) {
+        // A `panic!` on a failure path does its job by not running.
+        let runs_only_to_fail = assertion.kind == CheckKind::Panic;
+        (assertion.status, assertion.faults) = if !seen.kills.is_empty() {
+            (Some(AssertionStatus::Fires), seen.kills)
+        } else if !seen.would_kill.is_empty() {
+            // It may be the first to fail on a fault that was left out.
+            match whole {
+                true => (Some(AssertionStatus::Masked), seen.would_kill),
+                false => (None, Vec::new()),
+            }
+        } else {
+            let status = match assertion.ran {
+                _ if runs_only_to_fail => None,
+                Some(false) => Some(AssertionStatus::NeverRan),
+                Some(true) if whole && seen.tried && !seen.obscured => Some(AssertionStatus::Inert),
+                _ => None,
+            };
+            (status, Vec::new())
+        };
+    }
+}
+
+#[derive(Clone, Default)]
+struct Seen {
+    kills: Vec<u32>,
+    would_kill: Vec<u32>,
+    /// A test that runs it reached a judged fault.
+    tried: bool,
+    /// A test that runs it failed in a way that may have hidden its failure.
+    obscured: bool,
+}
+
+fn observe(evidence: &Evidence) -> Vec<Seen> {
+    let mut seen = vec![Seen::default(); evidence.assertions.len()];
+    let mut tried = vec![false; evidence.tests.len()];
+    let mut obscured: Vec<bool> = evidence.tests.iter().map(|test| test.flaky).collect();
+    for (index, fault) in (0..).zip(&evidence.faults) {
+        if !fault.verdict.is_viable() {
+            continue;
+        }
+        for &test in fault.reached_by.iter().flatten() {
+            tried[test as usize] = true;
+        }
+        for &test in fault.unstable.iter().flatten() {
+            obscured[test as usize] = true;
+        }
+        for killer in fault.kills() {
+            tried[killer.test as usize] = true;
+            obscured[killer.test as usize] |= may_hide_a_failure(evidence, killer);
+            if let Some(check) = killer.assertion {
+                push_once(&mut seen[check as usize].kills, index);
+            }
+            for &check in killer.also_fails.iter().flatten() {
+                push_once(&mut seen[check as usize].would_kill, index);
+            }
+        }
+    }
+    for (index, test) in evidence.tests.iter().enumerate() {
+        for &check in test.assertions.iter().flatten() {
+            seen[check as usize].tried |= tried[index];
+            seen[check as usize].obscured |= obscured[index];
+        }
+    }
+    seen
+}
+
+fn may_hide_a_failure(evidence: &Evidence, killer: &Killer) -> bool {
+    match killer.assertion {
+        Some(check) => {
+            let can_be_muted = evidence.assertions[check as usize].kind == CheckKind::Assert;
+            can_be_muted && killer.also_fails.is_none()
+        }
+        // Some check failed, and it could be any that the test runs.
+        None => killer.cause == Cause::Assertion,
+    }
+}
+
+fn push_once(faults: &mut Vec<u32>, fault: u32) {
+    if faults.last() != Some(&fault) {
+        faults.push(fault);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::AssertionStatus::{Fires, Inert, Masked, NeverRan};
+    use super::*;
+    use crate::evidence::sample::{evidence, fault, kill};
+
+    /// Checks 0 to 3 fire, are masked, are inert and never run.
+    fn planted() -> Evidence {
+        let killer = Killer {
+            assertion: Some(0),
+            also_fails: Some(vec![1]),
+            ..kill(0, Cause::Assertion)
+        };
+        let mut planted = evidence(&["t", "idle"], [fault("g"), fault("f").killer(killer)]);
+        for run_by in [&[0][..], &[0], &[0], &[]] {
+            planted.add_check(CheckKind::Assert, "assert!(a)", run_by);
+        }
+        planted
+    }
+
+    fn killer(evidence: &mut Evidence) -> &mut Killer {
+        &mut evidence.faults[1].killers.as_mut().unwrap()[0]
+    }
+
+    #[track_caller]
+    fn check(change: fn(&mut Evidence), expected: [Option<AssertionStatus>; 4]) {
+        let mut evidence = planted();
+        change(&mut evidence);
+        judge(&mut evidence);
+        let statuses = Vec::from_iter(evidence.assertions.iter().map(|check| check.status));
+        assert_eq!(statuses, expected);
+        for check in &evidence.assertions {
+            let has_faults = matches!(check.status, Some(Fires | Masked));
+            assert_eq!(check.faults, Vec::from_iter(has_faults.then_some(1)));
+        }
+    }
+
+    #[test]
+    fn a_full_run_gives_every_status() {
+        check(|_| {}, [Fires, Masked, Inert, NeverRan].map(Some));
+    }
+
+    #[test]
+    fn a_partial_run_knows_only_what_fired_and_what_never_ran() {
+        let known = [Some(Fires), None, None, Some(NeverRan)];
+        check(|it| it.complete = false, known);
+        check(|it| it.scope.shard = Some((0, 2)), known);
+        check(|it| it.scope.left_out.push("A filter.".into()), known);
+        check(|it| it.scope.first_kill = true, known);
+        check(|it| it.faults[1].killers_complete = Some(false), known);
+    }
+
+    #[test]
+    fn inert_needs_a_fair_trial() {
+        let unknown = [Some(Fires), Some(Masked), None, Some(NeverRan)];
+        check(|it| it.assertions[2].ran = None, unknown);
+        check(|it| it.faults[0].unstable = Some(vec![0]), unknown);
+        check(
+            |it| it.faults.push(fault("unplaced").killed_by(&[0])),
+            unknown,
+        );
+        check(
+            |it| {
+                it.tests[0].assertions = Some(vec![0, 1]);
+                it.tests[1].assertions = Some(vec![2]);
+            },
+            unknown,
+        );
+        check(
+            |it| killer(it).also_fails = None,
+            [Some(Fires), None, None, Some(NeverRan)],
+        );
+    }
+
+    #[test]
+    fn a_kill_that_cannot_be_muted_needs_no_second_look() {
+        check(
+            |it| {
+                it.assertions[0].kind = CheckKind::Unwrap;
+                killer(it).also_fails = None;
+            },
+            [Fires, Inert, Inert, NeverRan].map(Some),
+        );
+    }
+
+    #[test]
+    fn a_panic_on_a_failure_path_is_not_never_ran() {
+        check(
+            |it| it.assertions[3].kind = CheckKind::Panic,
+            [Some(Fires), Some(Masked), Some(Inert), None],
+        );
+    }
+}

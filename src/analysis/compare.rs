@@ -1,0 +1,171 @@
+//! What changed since older evidence. Faults are matched by id, and tests by their stable names.
+
+use super::has_every_fault;
+use crate::evidence::{Evidence, FaultEntry, TestEntry};
+use crate::model::Verdict;
+use std::collections::{HashMap, HashSet};
+
+/// A flaky fault is not caught, and so counts as a survivor here.
+#[derive(Debug)]
+pub struct Comparison<'a> {
+    pub old: &'a Evidence,
+    pub new: &'a Evidence,
+    /// Survivors that are now caught.
+    pub closed: Vec<&'a FaultEntry>,
+    /// New survivors, each with its older verdict if it had one.
+    pub opened: Vec<(&'a FaultEntry, Option<Verdict>)>,
+    /// Older survivors that no test closed: they are gone, equivalent or no longer viable.
+    pub vanished: Vec<&'a FaultEntry>,
+    /// Older survivors that the new, partial run did not judge.
+    pub not_judged: usize,
+    pub still_open: usize,
+    /// Faults that are still caught, but no longer by some tests.
+    pub weakened: Vec<Weakened<'a>>,
+    /// Caught faults that stopped at a first kill, so that a lost killer would not show.
+    pub killers_unknown: usize,
+}
+
+#[derive(Debug)]
+pub struct Weakened<'a> {
+    pub fault: &'a FaultEntry,
+    /// Tests that now pass, as indexes into the old tests.
+    pub now_pass: Vec<u32>,
+    /// Tests that no longer run, likewise.
+    pub gone: Vec<u32>,
+}
+
+pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
+    let mut older: HashMap<&str, &FaultEntry> =
+        HashMap::from_iter(old.faults.iter().map(|fault| (fault.id.as_str(), fault)));
+    let new_tests: HashMap<String, u32> = new.tests.iter().map(TestEntry::key).zip(0..).collect();
+    let in_new = |test: &TestEntry| new_tests.get(&test.key()).copied();
+    let renumbered = Vec::from_iter(old.tests.iter().map(in_new));
+    let mut comparison = Comparison {
+        old,
+        new,
+        closed: Vec::new(),
+        opened: Vec::new(),
+        vanished: Vec::new(),
+        not_judged: 0,
+        still_open: 0,
+        weakened: Vec::new(),
+        killers_unknown: 0,
+    };
+    for fault in &new.faults {
+        let before = older.remove(fault.id.as_str());
+        match (before.is_some_and(is_open), is_open(fault)) {
+            (true, true) => comparison.still_open += 1,
+            (true, false) if fault.verdict.is_caught() => comparison.closed.push(fault),
+            (true, false) => comparison.vanished.push(fault),
+            (false, true) => comparison.opened.push((fault, before.map(|it| it.verdict))),
+            (false, false) => {
+                let before =
+                    before.filter(|it| it.verdict.is_caught() && fault.verdict.is_caught());
+                match before {
+                    Some(_) if fault.killers_complete != Some(true) => {
+                        comparison.killers_unknown += 1;
+                    }
+                    Some(before) => {
+                        let lost = lost_killers(before, fault, &renumbered);
+                        comparison.weakened.extend(lost);
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+    let unmatched = |fault: &&FaultEntry| is_open(fault) && older.contains_key(fault.id.as_str());
+    let unmatched = old.faults.iter().filter(unmatched);
+    if has_every_fault(new) {
+        comparison.vanished.extend(unmatched);
+    } else {
+        comparison.not_judged = unmatched.count();
+    }
+    comparison
+}
+
+fn is_open(fault: &FaultEntry) -> bool {
+    fault.verdict.is_viable() && !fault.verdict.is_caught() && !fault.is_equivalent()
+}
+
+fn lost_killers<'a>(
+    before: &FaultEntry,
+    fault: &'a FaultEntry,
+    renumbered: &[Option<u32>],
+) -> Option<Weakened<'a>> {
+    let killers: HashSet<u32> = fault.kills().iter().map(|killer| killer.test).collect();
+    let (mut now_pass, mut gone) = (Vec::new(), Vec::new());
+    for killer in before.kills().iter().filter(|killer| !killer.unconfirmed) {
+        match renumbered[killer.test as usize] {
+            Some(test) if killers.contains(&test) => {}
+            Some(_) => now_pass.push(killer.test),
+            None => gone.push(killer.test),
+        }
+    }
+    let any_lost = !now_pass.is_empty() || !gone.is_empty();
+    any_lost.then_some(Weakened {
+        fault,
+        now_pass,
+        gone,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::sample::{evidence, fault};
+
+    fn runs() -> (Evidence, Evidence) {
+        let old = [
+            fault("closed"),
+            fault("open"),
+            fault("deleted"),
+            fault("reopened").killed_by(&[0]),
+            fault("weakened").killed_by(&[0, 1, 2]),
+            fault("steady").killed_by(&[0]),
+        ];
+        let new = [
+            fault("steady").killed_by(&[1]),
+            fault("weakened").killed_by(&[1]),
+            fault("reopened"),
+            fault("added"),
+            fault("open"),
+            fault("closed").killed_by(&[0]),
+        ];
+        let mut new = evidence(&["b", "a"], new);
+        new.tests[1].name = "a (line 9)".into();
+        (evidence(&["a", "b", "c"], old), new)
+    }
+
+    fn names<'a>(faults: &[&'a FaultEntry]) -> Vec<&'a str> {
+        faults.iter().map(|fault| fault.name.as_str()).collect()
+    }
+
+    #[test]
+    fn changes_are_found_whatever_the_order_of_faults_and_tests() {
+        let (old, new) = runs();
+        let found = compare(&old, &new);
+        assert_eq!(names(&found.closed), ["closed"]);
+        assert_eq!(names(&found.vanished), ["deleted"]);
+        let opened = [
+            (&new.faults[2], Some(Verdict::Killed)),
+            (&new.faults[3], None),
+        ];
+        assert_eq!((found.opened, found.still_open), (opened.to_vec(), 1));
+        let [weakened] = &found.weakened[..] else {
+            panic!("{:?}", found.weakened)
+        };
+        assert_eq!(weakened.fault.name, "weakened");
+        assert_eq!((&weakened.now_pass, &weakened.gone), (&vec![1], &vec![2]));
+    }
+
+    #[test]
+    fn what_a_partial_run_did_not_measure_is_no_change() {
+        let (old, mut new) = runs();
+        new.scope.left_out.push("A diff.".into());
+        new.faults[1].killers_complete = Some(false);
+        let found = compare(&old, &new);
+        assert_eq!((found.vanished.len(), found.not_judged), (0, 1));
+        assert_eq!((found.weakened.len(), found.killers_unknown), (0, 1));
+    }
+}

@@ -1,0 +1,57 @@
+//! Which tests matter.
+
+mod greedy;
+mod matrix;
+mod overlap;
+mod schedule;
+
+use super::has_every_killer;
+use crate::evidence::{Evidence, FaultEntry, Ranking, TestWorth};
+use matrix::Matrix;
+use std::time::Duration;
+
+/// Ranks the tests by the caught faults of this evidence. `None` if some killers are unknown.
+pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
+    if !has_every_killer(evidence) {
+        return None;
+    }
+    let kills = Matrix::of_all_kills(evidence);
+    // A test whose stop was not confirmed may be merely slow, so no plan relies on it.
+    let sure_kills = Matrix::of_confirmed_kills(evidence);
+    let cost = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
+    let costs = Vec::from_iter(evidence.tests.iter().map(|test| cost(test.seconds)));
+    let budget = budget.unwrap_or(Duration::MAX);
+
+    let overlap = overlap::find(&kills, &evidence.tests);
+    let mut tests: Vec<TestWorth> = (kills.by_test.iter().zip(overlap.subsumed_by))
+        .map(|(faults, subsumed_by)| TestWorth {
+            kills: faults.len() as u32,
+            sole_kills: Vec::new(),
+            subsumed_by,
+        })
+        .collect();
+    for (index, fault) in (0..).zip(&evidence.faults) {
+        if let Some(test) = sole_killer(fault) {
+            tests[test as usize].sole_kills.push(index);
+        }
+    }
+    let order = greedy::order(&sure_kills, &costs, budget);
+    let cargo_order = (0..evidence.tests.len() as u32).collect();
+    Some(Ranking {
+        tests,
+        equal: overlap.equal,
+        covering_set: greedy::covering_set(&sure_kills),
+        ranked: schedule::measure(order, &kills, &costs, budget),
+        default: schedule::measure(cargo_order, &kills, &costs, budget),
+    })
+}
+
+/// The test that alone is known to kill a fault.
+pub fn sole_killer(fault: &FaultEntry) -> Option<u32> {
+    let [killer] = fault.kills() else { return None };
+    let known = fault.killers_complete == Some(true) && !killer.unconfirmed;
+    (known && !fault.is_equivalent()).then_some(killer.test)
+}
+
+#[cfg(test)]
+mod tests;

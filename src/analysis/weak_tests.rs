@@ -1,0 +1,120 @@
+//! Tests that prove nothing.
+
+use super::has_whole_matrix;
+use crate::evidence::{AssertionEntry, Evidence, TestEntry};
+use crate::model::Cause;
+use std::collections::HashMap;
+
+pub(super) struct WeakTests {
+    pub kill_nothing: Option<Vec<u32>>,
+    pub no_check: Vec<u32>,
+    pub only_panic: Option<Vec<u32>>,
+}
+
+pub(super) fn find(evidence: &Evidence) -> WeakTests {
+    let mut kills = vec![false; evidence.tests.len()];
+    let mut kills_on_purpose = kills.clone();
+    for killer in evidence.faults.iter().flat_map(|fault| fault.kills()) {
+        kills[killer.test as usize] = true;
+        // The compiler is the check of a doctest that stops, or starts, compiling.
+        kills_on_purpose[killer.test as usize] |=
+            matches!(killer.cause, Cause::Assertion | Cause::Build);
+    }
+    let tests_where = |holds: &dyn Fn(usize, &TestEntry) -> bool| -> Vec<u32> {
+        let tests = (0..).zip(&evidence.tests);
+        let found = tests.filter(|&(index, test)| holds(index as usize, test));
+        found.map(|(index, _)| index).collect()
+    };
+    let any_judged = evidence.faults.iter().any(|it| it.verdict.is_viable());
+    let known = any_judged && has_whole_matrix(evidence);
+    let checks = WrittenChecks::of(evidence);
+    WeakTests {
+        kill_nothing: known.then(|| tests_where(&|index, test| !kills[index] && !test.flaky)),
+        no_check: tests_where(&|index, test| {
+            let runs_none = test.assertions.as_ref().is_some_and(Vec::is_empty);
+            runs_none && !kills_on_purpose[index] && !checks.may_be_in(test)
+        }),
+        only_panic: known
+            .then(|| tests_where(&|index, _| kills[index] && !kills_on_purpose[index])),
+    }
+}
+
+/// Finds the checks that a test holds without being seen to run them.
+struct WrittenChecks<'a> {
+    by_holder: HashMap<&'a str, Vec<&'a AssertionEntry>>,
+    any_unwatched: bool,
+}
+
+impl<'a> WrittenChecks<'a> {
+    fn of(evidence: &'a Evidence) -> WrittenChecks<'a> {
+        let mut by_holder = HashMap::<_, Vec<_>>::new();
+        for check in &evidence.assertions {
+            if let Some(holder) = &check.function {
+                by_holder.entry(holder.as_str()).or_default().push(check);
+            }
+        }
+        WrittenChecks {
+            by_holder,
+            any_unwatched: evidence.assertions.iter().any(|check| check.ran.is_none()),
+        }
+    }
+
+    fn may_be_in(&self, test: &TestEntry) -> bool {
+        // A holder's path starts at its file, and so is some ending of the test's name.
+        let starts = test.name.match_indices("::").map(|(at, _)| at + 2);
+        let endings = std::iter::once(0).chain(starts).map(|at| &test.name[at..]);
+        let mut held = endings.filter_map(|it| self.by_holder.get(it)).flatten();
+        match &test.file {
+            Some(file) => held.any(|check| check.file == *file),
+            // A macro makes this test, and may give it a check that cannot be watched.
+            None => self.any_unwatched || held.next().is_some(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::sample::{evidence, fault, kill};
+    use crate::model::CheckKind;
+
+    fn planted() -> Evidence {
+        let tests = ["sound", "idle", "smoke", "m::tests::guard", "doc", "flaky"];
+        let killed = fault("f")
+            .killed_by(&[0])
+            .killer(kill(2, Cause::Panic))
+            .killer(kill(4, Cause::Build));
+        let mut planted = evidence(&tests, [killed]);
+        planted.add_check(CheckKind::Assert, "assert!(a)", &[0, 1, 5]);
+        planted.add_check(CheckKind::Panic, "panic!()", &[]);
+        planted.assertions[1].function = Some("tests::guard".into());
+        planted.tests[3].file = Some("src/lib.rs".into());
+        planted.tests[4].assertions = None;
+        planted.tests[5].flaky = true;
+        planted
+    }
+
+    #[test]
+    fn each_kind_is_found_and_its_controls_are_not() {
+        let weak = find(&planted());
+        assert_eq!(weak.kill_nothing, Some(vec![1, 3]));
+        assert_eq!(weak.no_check, [2]);
+        assert_eq!(weak.only_panic, Some(vec![2]));
+    }
+
+    #[test]
+    fn a_namesake_in_another_file_lends_no_check() {
+        let mut evidence = planted();
+        evidence.tests[3].file = Some("src/m.rs".into());
+        assert_eq!(find(&evidence).no_check, [2, 3]);
+    }
+
+    #[test]
+    fn a_partial_run_blames_no_test_for_a_lack_of_kills() {
+        let mut evidence = planted();
+        evidence.scope.left_out.push("A diff.".into());
+        let weak = find(&evidence);
+        assert_eq!((weak.kill_nothing, weak.only_panic), (None, None));
+        assert_eq!(weak.no_check, [2]);
+    }
+}
