@@ -1,9 +1,19 @@
 //! What cargo and the file system say about the project: the text of every source, accounted for.
 
+mod cargo;
 mod cfg;
+mod config;
+mod load;
 mod outline;
+mod paths;
+mod read;
+mod sources;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
+pub use config::load_config;
+pub use load::load;
 #[cfg(test)]
 pub use outline::sample_file;
 pub use syntax::{parse, span_of, start_workers};

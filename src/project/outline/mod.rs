@@ -111,3 +111,73 @@ pub fn sample_file(path: &str, text: &str) -> crate::model::SourceFile {
         role,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(source: &str, expected: &[&str]) {
+        let items = sample_file("src/lib.rs", source).items;
+        let describe = |item: &Item| format!("{:?} {}", item.kind, item.path.join("::"));
+        assert_eq!(items.iter().map(describe).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn items_have_their_paths() {
+        check(
+            "mod m { impl<T> From<T> for W<\n T,\n> { fn f() { const C: u8 = 1; } } }",
+            &[
+                "Module m",
+                "Impl m::<W<T> as From<T>>",
+                "Function m::<W<T> as From<T>>::f",
+                "Constant m::<W<T> as From<T>>::f::C",
+            ],
+        );
+        check("macro_rules! m { () => { fn f() {} } }", &["Macro m!"]);
+        check(
+            "#[tokio::test] #[should_panic] async fn t() {}",
+            &["Test { should_panic: true } t"],
+        );
+    }
+
+    #[test]
+    fn items_are_found_inside_macros() {
+        check(
+            "m! { const C: S = S { a: 1 }; impl I<A = u8> for S {} }",
+            &["Constant C", "Impl <S as I<A = u8>>"],
+        );
+        check(
+            "proptest! { #![config(x)] #[test] fn t(a in 0..9) { fn inner() {} } fn u(b: u8) {} }",
+            &[
+                "Test { should_panic: false } t",
+                "Function t::inner",
+                "Function u",
+            ],
+        );
+        check("fn f() { quote! { fn g() {} } }", &["Function f"]);
+    }
+
+    #[test]
+    fn spans_count_the_bytes_on_disk() {
+        let file = sample_file(
+            "src/lib.rs",
+            "\u{feff}#!/bin/ä\r\n/// Größe\r\n/// K1\r\nfn f() { 1 }\r\n",
+        );
+        let item = &file.items[0];
+        assert_eq!(&file.text[item.span], "/// Größe\r\n/// K1\r\nfn f() { 1 }");
+        assert_eq!(&file.text[item.body.unwrap()], "{ 1 }");
+        assert_eq!(item.doc, "Größe\nK1");
+    }
+
+    #[test]
+    fn test_code_is_what_cannot_exist_without_cfg_test() {
+        let is_test = |attribute: &str| {
+            sample_file("src/lib.rs", &format!("#[{attribute}] fn f() {{}}")).is_test_at(0)
+        };
+        assert!(["test", "cfg(test)", "cfg(all(test, windows))"].map(is_test) == [true; 3]);
+        assert!(
+            ["cfg(not(test))", "cfg(any(test, windows))", "cfg(any())"].map(is_test) == [false; 3]
+        );
+    }
+}

@@ -1,13 +1,13 @@
 //! What keeps a recursive parser, and every walk of its trees, within the stack.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_BRACKET_DEPTH: usize = 1_000;
 /// Each operator, `.` or `else if` of a chain is one more level of the tree, with no bracket to show it.
 const MAX_CHAIN_TOKENS: usize = 50_000;
 /// Address space only: a page costs memory once it is touched.
-const WORKER_STACK_BYTES: usize = if usize::BITS < 64 { 128 << 20 } else { 1 << 30 };
+pub(super) const WORKER_STACK_BYTES: usize = if usize::BITS < 64 { 128 << 20 } else { 1 << 30 };
 
 /// Gives rayon's threads stacks that hold any tree within the limits. Call it before rayon is first used.
 ///
@@ -22,40 +22,67 @@ pub fn start_workers() {
 /// Finds the first token past a limit, without recursion.
 pub(super) fn check(tokens: &TokenStream) -> Result<(), (Span, String)> {
     let mut pending = vec![(tokens.clone(), 0, 0)];
-    while let Some((stream, depth, outer_chain)) = pending.pop() {
-        let mut chain = outer_chain;
-        let mut after_block = false;
+    while let Some((stream, depth, outer_length)) = pending.pop() {
+        let mut chain = Chain::default();
         for token in stream {
-            chain = if starts_afresh(&token, after_block) {
-                outer_chain
-            } else {
-                chain + 1
-            };
-            if chain > MAX_CHAIN_TOKENS {
+            chain.add(&token);
+            let length = outer_length + chain.length;
+            if length > MAX_CHAIN_TOKENS {
                 let cause =
                     format!("one expression is longer than the limit of {MAX_CHAIN_TOKENS} tokens");
                 return Err((token.span(), cause));
             }
-            after_block = false;
             if let TokenTree::Group(group) = token {
                 if depth == MAX_BRACKET_DEPTH {
                     let cause =
                         format!("brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}");
                     return Err((group.span_open(), cause));
                 }
-                after_block = group.delimiter() == Delimiter::Brace;
-                pending.push((group.stream(), depth + 1, chain));
+                pending.push((group.stream(), depth + 1, length));
             }
         }
     }
     Ok(())
 }
 
-fn starts_afresh(token: &TokenTree, after_block: bool) -> bool {
-    match token {
-        TokenTree::Punct(punct) => matches!(punct.as_char(), ',' | ';' | '#'),
-        TokenTree::Ident(word) => after_block && word != "else" && word != "as",
-        TokenTree::Literal(_) => after_block,
-        TokenTree::Group(_) => false,
+/// The tokens since the last place where the tree must have been flat.
+#[derive(Default)]
+struct Chain {
+    length: usize,
+    /// A comma between the bars of a closure, or inside `<..>`, ends nothing.
+    between_bars: bool,
+    open_angles: usize,
+    after_block: bool,
+    after_word: bool,
+    after_colon: bool,
+}
+
+impl Chain {
+    fn add(&mut self, token: &TokenTree) {
+        let sign = match token {
+            TokenTree::Punct(punct) => Some((punct.as_char(), punct.spacing())),
+            _ => None,
+        };
+        let ends = match (token, sign) {
+            (_, Some((',', _))) => !self.between_bars && self.open_angles == 0,
+            (_, Some((';', _))) => true,
+            (_, Some((sign, _))) => self.after_block && sign == '#',
+            (TokenTree::Ident(word), _) => self.after_block && word != "else" && word != "as",
+            _ => false,
+        };
+        match sign {
+            _ if ends => *self = Chain::default(),
+            Some(('|', _)) => self.between_bars = !self.between_bars,
+            Some(('<', Spacing::Alone)) if self.after_word || self.after_colon => {
+                self.open_angles += 1
+            }
+            Some(('>', _)) => self.open_angles = self.open_angles.saturating_sub(1),
+            _ => {}
+        }
+        self.length += 1;
+        self.after_block =
+            matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        self.after_word = matches!(token, TokenTree::Ident(_));
+        self.after_colon = matches!(sign, Some((':', _)));
     }
 }

@@ -53,3 +53,70 @@ fn lone_expression(tokens: TokenStream) -> Option<syn::File> {
     let value = syn::parse2::<syn::Expr>(tokens).ok()?.into_token_stream();
     syn::parse2(quote_spanned!(value.span()=> const _: _ = #value;)).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::outline::Outline;
+
+    #[test]
+    fn edition_2015_parses_with_true_spans() {
+        for source in [
+            "fn async(dyn: &dyn Tr, await: u8) { let try = try!(dyn.await); }",
+            "trait T { fn f<F: Fn(u8) -> u8>(&self, Map<u8, ::a::B>, &mut [u8], named: u8); }",
+            "fn f(a: Box<Fn(u8) -> u8 + Send>, b: &mut ::std::ops::FnMut(), c: &(Tr + 'static)) { E::Fn(1); }",
+            "type F = Box<for<'a> Fn(&'a u8)>;",
+            "fn f() { match 1 { 0...9 => {} } }",
+        ] {
+            let text = Text::new(format!("{source} fn last() {{}}"));
+            let file = parse(&text, 2015).unwrap_or_else(|cause| panic!("{source}: {cause}"));
+            let items: Vec<_> = file
+                .items
+                .iter()
+                .map(|item| &text[span_of(&text, item)])
+                .collect();
+            assert_eq!(items, [source, "fn last() {}"]);
+        }
+    }
+
+    #[test]
+    fn a_failure_names_its_line() {
+        for (source, line) in [
+            ("\nfn async() {}", 2),
+            ("#!/bin/x\n\nfn f() {", 3),
+            ("\n\nstruct\n", 3),
+        ] {
+            let cause = parse(&Text::new(source), 2021).unwrap_err();
+            assert!(cause.starts_with(&format!("line {line}: ")), "{cause}");
+        }
+    }
+
+    #[test]
+    fn deep_code_is_outlined_or_refused_but_never_overflows() {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .stack_size(limits::WORKER_STACK_BYTES)
+            .build()
+            .unwrap();
+        let outline = |open: &str, close: &str, times: usize| {
+            let source = format!(
+                "fn f() {{ {}x{} }}",
+                open.repeat(times),
+                close.repeat(times)
+            );
+            pool.install(|| Outline::of(&Text::new(source), 2021).map(drop))
+        };
+        assert_eq!(outline("(", ")", 990), Ok(()));
+        assert_eq!(outline("", " + 1", 20_000), Ok(()));
+        assert_eq!(outline("!", "", 49_000), Ok(()));
+        assert_eq!(outline("", "; x", 30_000), Ok(()));
+        for (open, close) in [("(", ")"), ("", ".f()"), ("|a, b| ", ""), ("f::<A, ", ">")] {
+            assert!(
+                outline(open, close, 60_000)
+                    .unwrap_err()
+                    .contains("the limit"),
+                "{open}"
+            );
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The user's choice of packages and features, spelt for a command at the workspace root.
+
+use super::{Member, Selection, Workspace};
+use crate::project::CargoOptions;
+use crate::project::read::value_at;
+use anyhow::bail;
+
+pub(in crate::project) struct Arguments {
+    /// All that decides which packages and features are built.
+    pub resolving: Vec<String>,
+    pub notices: Vec<String>,
+}
+
+impl Arguments {
+    pub fn new(
+        workspace: &Workspace,
+        selection: &Selection,
+        options: &CargoOptions,
+    ) -> anyhow::Result<Arguments> {
+        let members = |indexes: &std::collections::BTreeSet<usize>| {
+            indexes
+                .iter()
+                .map(|&index| &workspace.members[index])
+                .collect()
+        };
+        let speller = Speller {
+            selected: members(&selection.selected),
+            tested: members(&selection.tested),
+            favoured: favoured_root(workspace),
+        };
+        let mut resolving = Vec::new();
+        for member in &speller.tested {
+            resolving.extend([
+                "-p".to_owned(),
+                format!("{}@{}", member.name(), member.about.version),
+            ]);
+        }
+        let asked = options
+            .features
+            .iter()
+            .flat_map(|list| list.split([',', ' ']));
+        let mut features: Vec<String> = asked
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect();
+        let means_the_same = selection.selected == selection.tested
+            && speller
+                .selected
+                .iter()
+                .all(|member| speller.takes_bare_flags(member));
+        if !means_the_same {
+            features = speller.for_each_package(&features, options)?;
+        }
+        if !features.is_empty() {
+            resolving.extend(["--features".to_owned(), features.join(",")]);
+        }
+        let flags = [
+            ("--all-features", options.all_features && means_the_same),
+            ("--no-default-features", options.no_default_features),
+        ];
+        resolving.extend(
+            flags
+                .iter()
+                .filter(|(_, is_on)| *is_on)
+                .map(|(flag, _)| flag.to_string()),
+        );
+        let unused = selection
+            .selected
+            .iter()
+            .filter(|_| !options.test_packages.is_empty());
+        let notices = unused
+            .filter(|index| !selection.tested.contains(index))
+            .map(|&index| {
+                format!(
+                    "the tests of `{}` itself do not run: it is not among the packages to test",
+                    workspace.members[index].name()
+                )
+            });
+        Ok(Arguments {
+            resolving,
+            notices: notices.collect(),
+        })
+    }
+
+    pub fn for_cargo_test(&self, options: &CargoOptions) -> Vec<String> {
+        let mut all = self.resolving.clone();
+        all.extend(
+            options
+                .profile
+                .iter()
+                .flat_map(|name| ["--profile".to_owned(), name.clone()]),
+        );
+        all.extend(options.locked.then(|| "--locked".to_owned()));
+        all.extend(options.offline.then(|| "--offline".to_owned()));
+        all
+    }
+}
+
+struct Speller<'a> {
+    selected: Vec<&'a Member>,
+    tested: Vec<&'a Member>,
+    /// Under resolver 1, feature flags go to the root package alone.
+    favoured: Option<&'a Member>,
+}
+
+impl Speller<'_> {
+    fn takes_bare_flags(&self, member: &Member) -> bool {
+        self.favoured.is_none_or(|root| root.dir == member.dir)
+    }
+
+    /// Cargo gives a bare feature to every package of the command, so each is tied to the package that was meant.
+    fn for_each_package(
+        &self,
+        asked: &[String],
+        options: &CargoOptions,
+    ) -> anyhow::Result<Vec<String>> {
+        let mut features = Vec::new();
+        for name in asked {
+            let owners = self
+                .selected
+                .iter()
+                .filter(|member| member.about.features.contains_key(name));
+            let spelt: Vec<String> = owners.map(|member| self.feature_of(member, name)).collect();
+            if name.contains('/') {
+                features.push(name.clone());
+            } else if spelt.is_empty() && name != "default" {
+                let names: Vec<&str> = self.selected.iter().map(|member| member.name()).collect();
+                bail!(
+                    "no selected package has the feature `{name}`\nhelp: the selected packages are {}",
+                    names.join(", ")
+                );
+            }
+            features.extend(spelt);
+        }
+        for member in self.selected.iter().filter(|_| options.all_features) {
+            features.extend(
+                member
+                    .about
+                    .features
+                    .keys()
+                    .map(|name| self.feature_of(member, name)),
+            );
+        }
+        for member in self.tested.iter().filter(|_| options.no_default_features) {
+            let is_selected = self
+                .selected
+                .iter()
+                .any(|selected| selected.dir == member.dir);
+            if !is_selected && member.about.features.contains_key("default") {
+                features.push(self.feature_of(member, "default"));
+            }
+        }
+        Ok(features)
+    }
+
+    fn feature_of(&self, member: &Member, feature: &str) -> String {
+        if self.tested.iter().any(|tested| tested.dir == member.dir) {
+            let is_favoured = self.favoured.is_some() && self.takes_bare_flags(member);
+            return if is_favoured {
+                feature.to_owned()
+            } else {
+                format!("{}/{feature}", member.name())
+            };
+        }
+        // A package that is not on the command line goes by the name that its user gives it.
+        let mut uses = self
+            .tested
+            .iter()
+            .flat_map(|user| user.dependencies_on(member));
+        let renamed = uses
+            .next()
+            .and_then(|dependency| dependency.rename.as_deref());
+        format!("{}/{feature}", renamed.unwrap_or(member.name()))
+    }
+}
+
+fn favoured_root(workspace: &Workspace) -> Option<&Member> {
+    let root = workspace
+        .members
+        .iter()
+        .find(|member| member.dir == workspace.root)?;
+    let stated = ["workspace", "package"]
+        .iter()
+        .find_map(|table| value_at(&workspace.manifest, &[table, "resolver"])?.as_str());
+    stated
+        .map_or(root.edition() < 2021, |resolver| resolver == "1")
+        .then_some(root)
+}

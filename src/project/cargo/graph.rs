@@ -1,0 +1,148 @@
+//! The packages that `cargo test` builds, with the features that cargo's resolver gives them.
+
+use super::{Arguments, Member, Workspace};
+use crate::project::{CargoOptions, paths};
+use anyhow::Context;
+use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::HashMap;
+
+pub(in crate::project) struct Graph {
+    nodes: Vec<Node>,
+}
+
+/// A package with one set of features. It may be built with a second set for build scripts and proc macros.
+#[derive(Debug)]
+pub(super) struct Node {
+    name: String,
+    /// For a package on a path.
+    dir: Option<Utf8PathBuf>,
+    pub features: Vec<String>,
+    /// It is one of the command's own packages.
+    pub is_tested: bool,
+    pub is_dependency: bool,
+    pub runs_in_compiler: bool,
+    /// Its normal dependencies.
+    uses: Vec<usize>,
+}
+
+/// Between a package and its features; no name, version or feature holds it.
+const SEPARATOR: &str = " ;; ";
+const INDENT: usize = 4;
+
+impl Graph {
+    pub fn resolve(
+        workspace: &Workspace,
+        arguments: &Arguments,
+        options: &CargoOptions,
+    ) -> anyhow::Result<Graph> {
+        let mut command = super::cargo("tree", options);
+        command
+            .current_dir(&workspace.root)
+            .args(&arguments.resolving);
+        command.args([
+            "--edges",
+            "normal,build,dev",
+            "--charset",
+            "ascii",
+            "--prefix",
+            "indent",
+        ]);
+        command
+            .arg("--format")
+            .arg(format!("{{p}}{SEPARATOR}{{f}}"));
+        // A quiet cargo prints no tree.
+        command.env("CARGO_TERM_QUIET", "false");
+        let tree =
+            super::output(command).context("cargo cannot resolve the dependencies and features")?;
+        Ok(Graph::read(&tree))
+    }
+
+    fn read(tree: &str) -> Graph {
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut known = HashMap::new();
+        // For each level above the line: its package, and the heading that its dependencies are under.
+        let mut above: Vec<(usize, &str)> = Vec::new();
+        for line in tree.lines() {
+            let entry = line.trim_start_matches(['|', '`', '-', ' ']);
+            let depth = (line.len() - entry.len()) / INDENT;
+            let entry = entry.trim_end_matches(" (*)");
+            let Some((package, features)) = entry.rsplit_once(SEPARATOR) else {
+                if let Some((_, heading)) = above.get_mut(depth) {
+                    *heading = entry;
+                }
+                continue;
+            };
+            let index = *known.entry(entry).or_insert_with(|| {
+                nodes.push(Node::new(package, features));
+                nodes.len() - 1
+            });
+            above.truncate(depth);
+            nodes[index].is_dependency |= depth > 0;
+            match above.last() {
+                None => nodes[index].is_tested = true,
+                Some((_, "[build-dependencies]")) => nodes[index].runs_in_compiler = true,
+                Some((_, "[dev-dependencies]")) => {}
+                Some(&(user, _)) => nodes[user].uses.push(index),
+            }
+            above.push((index, ""));
+        }
+        let mut pending: Vec<usize> = (0..nodes.len())
+            .filter(|&index| nodes[index].runs_in_compiler)
+            .collect();
+        while let Some(user) = pending.pop() {
+            for used in std::mem::take(&mut nodes[user].uses) {
+                nodes[used].runs_in_compiler = true;
+                pending.push(used);
+            }
+        }
+        Graph { nodes }
+    }
+
+    pub(super) fn builds_of(&self, member: &Member) -> impl Iterator<Item = &Node> {
+        self.nodes
+            .iter()
+            .filter(|node| node.dir.as_ref() == Some(&member.dir))
+    }
+
+    pub(super) fn has_feature(&self, package: &str, feature: &str) -> bool {
+        self.nodes
+            .iter()
+            .any(|node| node.name == package && node.has(feature))
+    }
+
+    /// Whether the default features of a member are on in its own tests.
+    pub fn has_defaults(&self, member: &Member) -> bool {
+        self.builds_of(member)
+            .any(|node| node.is_tested && node.has("default"))
+    }
+}
+
+impl Node {
+    /// `package` reads `name v1.0.0 (proc-macro) (/its/folder)`, where both brackets are optional.
+    fn new(package: &str, features: &str) -> Node {
+        let mut words = package.splitn(3, ' ');
+        let name = words.next().unwrap_or_default().to_owned();
+        let remarks = words.nth(1).unwrap_or_default();
+        let after_macro = remarks.strip_prefix("(proc-macro)");
+        let source = after_macro.unwrap_or(remarks).trim_start();
+        let source = source
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'));
+        Node {
+            name,
+            dir: source
+                .map(Utf8Path::new)
+                .filter(|path| path.is_absolute())
+                .map(paths::resolved),
+            features: features.split_terminator(',').map(str::to_owned).collect(),
+            is_tested: false,
+            is_dependency: false,
+            runs_in_compiler: after_macro.is_some(),
+            uses: Vec::new(),
+        }
+    }
+
+    pub fn has(&self, feature: &str) -> bool {
+        self.features.iter().any(|own| own == feature)
+    }
+}

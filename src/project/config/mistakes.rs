@@ -1,0 +1,74 @@
+//! Mistakes in a TOML file, each with its place.
+
+use crate::model::config::ConfigFile;
+use crate::model::{Problem, Problems, Span, Text, nearest};
+use camino::Utf8Path;
+use toml::de::{DeTable, DeValue};
+
+pub(super) fn deserialize<T: serde::de::DeserializeOwned>(
+    path: &Utf8Path,
+    text: &Text,
+) -> Result<T, Problems> {
+    toml::from_str(text.as_str()).map_err(|error| {
+        let place = error.span().map(|range| Span::new(range.start, range.end));
+        Problems(vec![explain(error.message()).at(
+            path,
+            text,
+            place.unwrap_or_default(),
+            "",
+        )])
+    })
+}
+
+/// Turns serde's list of all the words it expected into the one that was meant.
+fn explain(message: &str) -> Problem {
+    let kinds = [("unknown field", "key"), ("unknown variant", "value")];
+    let kind = kinds.iter().find(|(start, _)| message.starts_with(start));
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let (Some((_, kind)), [word, known @ ..]) = (kind, &quoted[..]) else {
+        return Problem::new(
+            message
+                .trim_end()
+                .replacen("missing field", "missing key", 1),
+        );
+    };
+    let is_close = |meant: &&str| {
+        strsim::damerau_levenshtein(word, meant) <= word.len().div_ceil(3)
+            || word.len() > 3 && meant.contains(word)
+    };
+    let problem = Problem::new(format!("unknown {kind} `{word}`"));
+    match nearest(word, known.iter().copied()).filter(is_close) {
+        Some(meant) => problem.help(format!("did you mean `{meant}`?")),
+        None if known.is_empty() => problem,
+        None => problem.help(format!("the {kind}s here are `{}`", known.join("`, `"))),
+    }
+}
+
+/// A problem that points at the first string with this value.
+pub(super) fn problem_at(file: &ConfigFile, string: &str, message: String) -> Problem {
+    let place = place_of(&file.text, &|_, value| value.as_str() == Some(string));
+    Problem::new(message).at(&file.path, &file.text, place, "")
+}
+
+pub(super) fn problem_at_key(path: &Utf8Path, text: &Text, key: &str, message: String) -> Problem {
+    Problem::new(message).at(path, text, place_of(text, &|name, _| name == key), "")
+}
+
+fn place_of(text: &Text, wanted: &dyn Fn(&str, &DeValue) -> bool) -> Span {
+    let Ok(top) = DeTable::parse(text.as_str()) else {
+        return Span::default();
+    };
+    let mut pending: Vec<_> = top.get_ref().iter().collect();
+    let mut places = Vec::new();
+    while let Some((key, value)) = pending.pop() {
+        match value.get_ref() {
+            DeValue::Table(table) => pending.extend(table.iter()),
+            DeValue::Array(list) => pending.extend(list.iter().map(|element| (key, element))),
+            plain if wanted(key.get_ref(), plain) => {
+                places.push(Span::new(value.span().start, value.span().end))
+            }
+            _ => {}
+        }
+    }
+    places.into_iter().min().unwrap_or_default()
+}

@@ -1,0 +1,90 @@
+//! Putting the project together.
+
+use super::cargo::{self, Arguments, Build, Graph, Selection, Settings, Toolchain, Workspace};
+use super::config::{self, Inherited};
+use super::sources::{Account, ModuleTree};
+use super::{CargoOptions, Project, start_workers};
+use crate::model::config::ConfigFile;
+use std::panic::resume_unwind;
+
+/// Asks cargo about the workspace, and reads its sources and the files that the config names.
+pub fn load(options: &CargoOptions, config: &ConfigFile) -> anyhow::Result<Project> {
+    start_workers();
+    let manifest = config::manifest_to_judge(config, options.manifest_path.as_deref())?;
+    let mut options = options.clone();
+    let notices = Inherited::find(manifest.as_deref())?.add_to_options(&mut options);
+    let workspace = Workspace::find(manifest.as_deref(), &options)?;
+    let mut project = rayon::scope(|_| survey(&workspace, &options, notices))?;
+    config::add_named_files(&mut project, config)?;
+    Ok(project)
+}
+
+fn survey(
+    workspace: &Workspace,
+    options: &CargoOptions,
+    mut notices: Vec<String>,
+) -> anyhow::Result<Project> {
+    let selection = Selection::new(workspace, options)?;
+    let arguments = Arguments::new(workspace, &selection, options)?;
+    let settings = Settings::at(&workspace.root);
+    let (graph, toolchain, tree) = std::thread::scope(|threads| {
+        let graph = threads.spawn(|| Graph::resolve(workspace, &arguments, options));
+        let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
+        let tree = ModuleTree::follow(workspace);
+        let graph = graph.join().unwrap_or_else(|panic| resume_unwind(panic));
+        (
+            graph,
+            toolchain
+                .join()
+                .unwrap_or_else(|panic| resume_unwind(panic)),
+            tree,
+        )
+    });
+    let (graph, toolchain) = (graph?, toolchain?);
+    notices.extend_from_slice(&arguments.notices);
+    for member in selection
+        .selected
+        .iter()
+        .map(|&index| &workspace.members[index])
+    {
+        let is_asked_for =
+            options.all_features || options.features.iter().any(|list| list.contains("default"));
+        if options.no_default_features && !is_asked_for && graph.has_defaults(member) {
+            notices.push(format!(
+                "`{}` keeps its default features when it is built with the rest of the workspace",
+                member.name()
+            ));
+        }
+    }
+
+    let profile = options.profile.as_deref().unwrap_or("test");
+    let units = Build {
+        workspace,
+        settings: &settings,
+        toolchain: &toolchain,
+        graph: &graph,
+        profile,
+    }
+    .units();
+    let mut files = Account {
+        workspace,
+        selection: &selection,
+        units: &units,
+    }
+    .files(tree, &mut notices);
+    files.sort_by(|one, other| one.path.cmp(&other.path));
+    notices.dedup();
+    Ok(Project {
+        root: workspace.root.clone(),
+        target_dir: workspace.target_dir.clone(),
+        packages: workspace.packages(&selection),
+        outside_packages: cargo::outside_packages(workspace, &settings),
+        cargo_arguments: arguments.for_cargo_test(options),
+        toolchain: toolchain.version,
+        files,
+        specs: Vec::new(),
+        searched: Vec::new(),
+        patches: Vec::new(),
+        notices,
+    })
+}

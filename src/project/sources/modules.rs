@@ -1,0 +1,236 @@
+//! Following `mod` and `include!` from each target's root as rustc does, under every cfg at once.
+
+use super::Source;
+use crate::project::cargo::{Workspace, year};
+use crate::project::cfg::Cfg;
+use crate::project::outline::{Destination, Link, Module, PathPiece, Scope};
+use crate::project::paths;
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Files that each mount the next one twice would otherwise double the work at every step.
+const MAX_MOUNTS_IN_A_TARGET: usize = 1_000;
+
+/// One way in which a target leads to a file.
+#[derive(Clone)]
+pub(super) struct Placement {
+    pub member: usize,
+    pub target: usize,
+    pub module: Vec<String>,
+    pub condition: Cfg,
+    /// As rustc spells it. A symlink's modules lie beside the link.
+    pub path: Utf8PathBuf,
+    /// The folder of its own that `name.rs` has for its modules, unlike `mod.rs`.
+    subfolder: Option<String>,
+    /// The real paths of the files that lead to it.
+    trail: Vec<Utf8PathBuf>,
+    /// The line that names it, in the last of those.
+    line: u32,
+}
+
+#[derive(Default)]
+pub(in crate::project) struct ModuleTree {
+    /// By real path.
+    pub(super) files: BTreeMap<Utf8PathBuf, (Source, Vec<Placement>)>,
+    pub(super) missing: Vec<Placement>,
+    pub(super) mounted_too_often: BTreeSet<Utf8PathBuf>,
+}
+
+impl ModuleTree {
+    pub fn follow(workspace: &Workspace) -> ModuleTree {
+        let mut tree = ModuleTree::default();
+        let mut wave = roots(workspace);
+        while !wave.is_empty() {
+            let mut found = Vec::new();
+            for placement in wave {
+                match placement.path.canonicalize_utf8() {
+                    Ok(real) if placement.trail.contains(&real) => {}
+                    Ok(real) => found.push((real, placement)),
+                    Err(_) => tree.missing.push(placement),
+                }
+            }
+            tree.read_new(workspace, &found);
+            wave = found
+                .into_iter()
+                .flat_map(|(real, placement)| tree.place(workspace, real, placement))
+                .collect();
+        }
+        tree
+    }
+
+    fn read_new(&mut self, workspace: &Workspace, found: &[(Utf8PathBuf, Placement)]) {
+        let mut editions = BTreeMap::new();
+        for (real, placement) in found
+            .iter()
+            .filter(|(real, _)| !self.files.contains_key(real))
+        {
+            let target = &workspace.members[placement.member].about.targets[placement.target];
+            editions.entry(real.clone()).or_insert(year(target.edition));
+        }
+        let read = |(real, edition): (Utf8PathBuf, u16)| {
+            let source = Source::read(&real, edition);
+            (real, (source, Vec::new()))
+        };
+        self.files.par_extend(editions.into_par_iter().map(read));
+    }
+
+    /// Records a placement, and returns those that it leads to.
+    fn place(
+        &mut self,
+        workspace: &Workspace,
+        real: Utf8PathBuf,
+        mut placement: Placement,
+    ) -> Vec<Placement> {
+        let Some((source, placements)) = self.files.get_mut(&real) else {
+            return Vec::new();
+        };
+        let in_same_target = |other: &&Placement| {
+            (other.member, other.target) == (placement.member, placement.target)
+        };
+        if placements.iter().filter(in_same_target).count() == MAX_MOUNTS_IN_A_TARGET {
+            self.mounted_too_often.insert(real);
+            return Vec::new();
+        }
+        placement.trail.push(real);
+        let package_dir = &workspace.members[placement.member].dir;
+        let links = source.outline.links.iter();
+        let children = links
+            .flat_map(|link| placement.follow(link, package_dir))
+            .collect();
+        if let Some(own) = &source.outline.condition {
+            placement.condition = placement.condition.and(own);
+        }
+        placements.push(placement);
+        children
+    }
+}
+
+fn roots(workspace: &Workspace) -> Vec<Placement> {
+    let mut roots = Vec::new();
+    for (member, package) in workspace.members.iter().enumerate() {
+        roots.extend(
+            package
+                .about
+                .targets
+                .iter()
+                .enumerate()
+                .map(|(target, about)| Placement {
+                    member,
+                    target,
+                    module: Vec::new(),
+                    condition: Cfg::ALWAYS,
+                    path: about.src_path.clone(),
+                    subfolder: None,
+                    trail: Vec::new(),
+                    line: 0,
+                }),
+        );
+    }
+    roots
+}
+
+impl Placement {
+    /// The file and line that name it. A target's root has none.
+    pub fn named_at(&self) -> Option<(&Utf8Path, u32)> {
+        Some((self.trail.last()?, self.line))
+    }
+
+    fn follow(&self, link: &Link, package_dir: &Utf8Path) -> Vec<Placement> {
+        let folder = paths::folder_of(&self.path);
+        let mut child = Placement {
+            condition: self.condition.and(&link.condition),
+            line: link.line,
+            ..self.clone()
+        };
+        for scope in &link.scopes {
+            if let Scope::Module(module) = scope {
+                child.module.push(module.name.clone());
+            }
+        }
+        match &link.to {
+            Destination::Include(pieces) => {
+                let text = pieces.iter().map(|piece| match piece {
+                    PathPiece::Text(text) => text,
+                    PathPiece::ManifestDir => package_dir.as_str(),
+                });
+                vec![Placement {
+                    path: folder.join(text.collect::<String>()),
+                    subfolder: None,
+                    ..child
+                }]
+            }
+            Destination::Module(module) => {
+                child.module.push(module.name.clone());
+                let start = Lookup {
+                    condition: Cfg::ALWAYS,
+                    folder: folder.to_owned(),
+                    subfolder: self.subfolder.clone(),
+                };
+                let lookups = link.scopes.iter().fold(vec![start], |lookups, scope| {
+                    lookups
+                        .iter()
+                        .flat_map(|lookup| lookup.enter(scope))
+                        .collect()
+                });
+                lookups
+                    .iter()
+                    .flat_map(|lookup| lookup.files_of(module, &child))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// Where rustc looks for the file of a module, under a condition.
+#[derive(Clone)]
+struct Lookup {
+    condition: Cfg,
+    /// A `#[path]` starts here.
+    folder: Utf8PathBuf,
+    subfolder: Option<String>,
+}
+
+impl Lookup {
+    fn usual_place(&self, module: &Module) -> Utf8PathBuf {
+        let mut place = self.folder.clone();
+        place.extend(&self.subfolder);
+        place.join(module.name.trim_start_matches("r#"))
+    }
+
+    fn enter(&self, scope: &Scope) -> Vec<Lookup> {
+        let Scope::Module(module) = scope else {
+            return vec![Lookup {
+                subfolder: None,
+                ..self.clone()
+            }];
+        };
+        let inside = |(when, path): &(Cfg, Option<String>)| Lookup {
+            condition: self.condition.and(when),
+            folder: path
+                .as_ref()
+                .map_or_else(|| self.usual_place(module), |path| self.folder.join(path)),
+            subfolder: None,
+        };
+        module.paths.iter().map(inside).collect()
+    }
+
+    fn files_of(&self, module: &Module, child: &Placement) -> Vec<Placement> {
+        let place = self.usual_place(module);
+        let (named, nested) = (place.with_extension("rs"), place.join("mod.rs"));
+        let file = |(when, path): &(Cfg, Option<String>)| {
+            let (path, subfolder) = match path {
+                Some(path) => (self.folder.join(path), None),
+                None if !named.exists() && nested.exists() => (nested.clone(), None),
+                None => (named.clone(), place.file_name().map(str::to_owned)),
+            };
+            Placement {
+                condition: child.condition.and(&self.condition).and(when),
+                path,
+                subfolder,
+                ..child.clone()
+            }
+        };
+        module.paths.iter().map(file).collect()
+    }
+}
