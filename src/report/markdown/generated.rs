@@ -1,0 +1,144 @@
+//! Generated faults: counts by family and by file, and a page for each file.
+
+use super::book::{Block, Book, join};
+use super::escape::{code, text};
+use super::faults::fate;
+use super::overview::{tally_head, tally_row};
+use super::parts::{codes, outcome, row, table_head};
+use crate::analysis::Tally;
+use crate::evidence::{Evidence, FaultEntry};
+use crate::model::Cause;
+use crate::report::test_names::{TestNames, lengthen_twins};
+use crate::report::words::count;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A fault with more killers than these shows their marks in place of their names.
+const MOST_NAMES: usize = 2;
+/// More files than these are listed on pages of their own.
+const MOST_FILES: usize = 300;
+
+/// A few letters for each test. They come from its name, so that a new test renumbers no other.
+pub struct Marks(Vec<String>);
+
+impl Marks {
+    pub fn of(evidence: &Evidence) -> Marks {
+        const LETTERS: &[u8; 32] = b"bcdfghjklmnpqrstvwxz0123456789ae";
+        let mark = |test: usize, length: usize| -> String {
+            let hash = blake3::hash(evidence.tests[test].key().as_bytes());
+            let bytes = hash.as_bytes()[..length].iter();
+            bytes
+                .map(|byte| LETTERS[usize::from(byte % 32)] as char)
+                .collect()
+        };
+        let mut marks = Vec::from_iter((0..evidence.tests.len()).map(|test| mark(test, 3)));
+        for length in [4, 6, 16] {
+            lengthen_twins(&mut marks, |test| mark(test, length));
+        }
+        Marks(marks)
+    }
+
+    pub fn get(&self, test: u32) -> &str {
+        &self.0[test as usize]
+    }
+}
+
+pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks: &Marks) {
+    let mut families = BTreeMap::<_, Tally>::new();
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    for fault in evidence.faults.iter().filter(|it| it.claims.is_none()) {
+        for family in fault.also_in.iter().chain([&fault.family]) {
+            families.entry(family).or_default().add(fault);
+        }
+        files.entry(fault.file.as_str()).or_default().push(fault);
+    }
+    if files.is_empty() {
+        return;
+    }
+    book.add("## Generated faults");
+    book.add(
+        "A fault that two families give counts under both. \
+         Each file's page has its faults, with the tests that kill them.",
+    );
+    let rows = families
+        .iter()
+        .map(|(family, tally)| tally_row(&code(family), tally));
+    book.add(&(tally_head("Family") + &String::from_iter(rows)));
+
+    let is_on_front = files.len() <= MOST_FILES;
+    let folder = if is_on_front { "evidence/" } else { "" };
+    let rows = Vec::from_iter(files.iter().map(|(file, faults)| {
+        let page = file_page(book, file, faults, names, marks);
+        let link = format!("[{}]({folder}{page})", text(file));
+        Block::under(
+            tally_head("File"),
+            tally_row(&link, &Tally::of(faults.iter().copied())),
+        )
+    }));
+    if is_on_front {
+        book.add(&join(&rows));
+    } else {
+        let page = book.detail("files", "Files", &rows, |part| join(&rows[part]));
+        book.add(&format!("[The {} files](evidence/{page})", rows.len()));
+    }
+}
+
+fn file_page(
+    book: &mut Book,
+    file: &str,
+    faults: &[&FaultEntry],
+    names: &TestNames,
+    marks: &Marks,
+) -> String {
+    let columns = table_head(&["Id", "Fault", "Family", "Killed by"], 4);
+    let rows = Vec::from_iter(faults.iter().map(|fault| {
+        let function = fault.function.as_deref();
+        let title = function.map_or("Outside any function".to_owned(), code);
+        let (id, family) = (text(&fault.id), text(&fault.family));
+        let cells = [id, code(&fault.name), family, result(fault, names, marks)];
+        Block::under(format!("## {title}\n\n{columns}"), row(cells))
+    }));
+    let title = format!("Generated faults in {}", code(file));
+    book.detail(&format!("in/{file}"), &title, &rows, |part| {
+        join(&rows[part.clone()]) + &legend(&faults[part], names, marks)
+    })
+}
+
+fn shows_marks(fault: &FaultEntry) -> bool {
+    fault.killers_complete == Some(true) && fault.kills().len() > MOST_NAMES
+}
+
+fn result(fault: &FaultEntry, names: &TestNames, marks: &Marks) -> String {
+    if !fault.verdict.is_viable() {
+        return format!("*{}*", fate(fault));
+    }
+    if !fault.verdict.is_caught() {
+        return format!("**none:** {}", fate(fault));
+    }
+    if fault.killers_complete != Some(true) {
+        // Which test gets there first depends on what each costs.
+        return "at least one test".to_owned();
+    }
+    let killers = names.sorted(fault.kills().iter().map(|killer| killer.test));
+    let who = if shows_marks(fault) {
+        let marks = Vec::from_iter(killers.iter().map(|&test| marks.get(test)));
+        format!("{}: {}", count(marks.len(), "test"), marks.join(" "))
+    } else {
+        codes(killers.iter().map(|&test| names.get(test)))
+    };
+    let causes = BTreeSet::from_iter(fault.kills().iter().map(|killer| outcome(killer.cause)));
+    match causes.contains(outcome(Cause::Assertion)) {
+        true => who,
+        false => format!("{who} (no check: {})", Vec::from_iter(causes).join(", or ")),
+    }
+}
+
+fn legend(faults: &[&FaultEntry], names: &TestNames, marks: &Marks) -> String {
+    let marked = faults.iter().filter(|fault| shows_marks(fault));
+    let tests = BTreeSet::from_iter(marked.flat_map(|it| it.kills()).map(|killer| killer.test));
+    if tests.is_empty() {
+        return String::new();
+    }
+    let line = |test| format!("- {} {}\n", marks.get(test), code(names.get(test)));
+    let lines = String::from_iter(names.sorted(tests).into_iter().map(line));
+    format!("\n## The tests behind the marks\n\n{lines}")
+}

@@ -1,0 +1,161 @@
+//! The verdict, the counts and what was run.
+
+use super::book::{Block, Book};
+use super::escape::code;
+use super::parts::{codes, prose, row, table_head};
+use crate::analysis::Tally;
+use crate::evidence::Evidence;
+use crate::model::FileStatus::{Excluded, NotCompiled, Orphan, Unparsed};
+use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, test_counts};
+use crate::report::words::{count, percent};
+use regex::Regex;
+
+/// Gate lines beyond these name faults that the sections below show in full.
+const MOST_GATE_LINES: usize = 50;
+
+pub fn verdict(book: &mut Book, evidence: &Evidence, gate_passed: bool, gate_lines: &[String]) {
+    book.add("# Test evidence");
+    let all = Tally::of(&evidence.faults);
+    let gate = if gate_passed { "holds" } else { "fails" };
+    book.add(&format!("**The gate {gate}.** {}", headline(&all)));
+    let shown = gate_lines.iter().take(MOST_GATE_LINES);
+    let mut lines = String::from_iter(shown.map(|line| format!("- {}\n", prose(line))));
+    if gate_lines.len() > MOST_GATE_LINES {
+        lines += &format!("- and {} more\n", gate_lines.len() - MOST_GATE_LINES);
+    }
+    if !lines.is_empty() {
+        book.add(&lines);
+    }
+    let limits = Vec::from_iter(limits(evidence).iter().map(|limit| prose(limit)));
+    if !limits.is_empty() {
+        book.add(&format!(
+            "> **This is a partial run.** {}",
+            limits.join(" ")
+        ));
+    }
+
+    let named = Tally::of(evidence.faults.iter().filter(|it| it.claims.is_some()));
+    let generated = Tally::of(evidence.faults.iter().filter(|it| it.claims.is_none()));
+    let mut table = tally_head("Faults");
+    if named.total() > 0 && generated.total() > 0 {
+        table += &tally_row("Named", &named);
+        table += &tally_row("Generated", &generated);
+    }
+    book.add(&(table + &tally_row("All", &all)));
+    let unscored = counts([
+        (all.equivalent, "declared equivalent"),
+        (all.unviable, "that would not build"),
+        (all.not_compiled, "off under this configuration"),
+        (all.excluded, "excluded"),
+    ]);
+    if !unscored.is_empty() {
+        book.add(&format!("Not scored: {unscored}."));
+    }
+    book.add(
+        "A *fault* is a small, deliberate break in the code, and is *caught* if a test fails on it. \
+         The *assertion score* counts only the faults that a test's own check catches, and not \
+         those that merely make the code panic or never finish. `cargo touchstone mutate` writes \
+         this document, and `cargo touchstone explain ID` tells more of any fault.",
+    );
+}
+
+fn headline(all: &Tally) -> String {
+    if all.viable() == 0 {
+        return "No fault could be judged.".to_owned();
+    }
+    let (caught, viable) = (all.caught(), count(all.viable(), "fault"));
+    let missed = match all.viable() - caught {
+        0 => String::new(),
+        missed => format!(", and [miss {missed}](#survivors)"),
+    };
+    format!(
+        "The tests catch {caught} of {viable} ({}){missed}.",
+        percent(all.score())
+    )
+}
+
+pub fn tally_head(first: &str) -> String {
+    let titles = [
+        first,
+        "Caught",
+        "Not caught",
+        "Not scored",
+        "Score",
+        "Assertion score",
+    ];
+    table_head(&titles, 1)
+}
+
+pub fn tally_row(label: &str, tally: &Tally) -> String {
+    let share = |score| {
+        if tally.viable() == 0 {
+            "–".to_owned()
+        } else {
+            percent(score)
+        }
+    };
+    row([
+        label.to_owned(),
+        tally.caught().to_string(),
+        (tally.viable() - tally.caught()).to_string(),
+        (tally.total() - tally.viable()).to_string(),
+        share(tally.score()),
+        share(tally.assertion_score()),
+    ])
+}
+
+/// `` `cargo test --all-features` (5 tests: 3 unit, 2 doc) ``.
+pub fn suite(evidence: &Evidence) -> String {
+    let scope = &evidence.scope;
+    let mut command = vec!["cargo", "test"];
+    command.extend(scope.cargo_arguments.iter().map(String::as_str));
+    if !scope.test_arguments.is_empty() {
+        command.push("--");
+        command.extend(scope.test_arguments.iter().map(String::as_str));
+    }
+    let doctests = if scope.doctests {
+        ""
+    } else {
+        " without doctests"
+    };
+    format!(
+        "{}{doctests} ({})",
+        code(&command.join(" ")),
+        test_counts(evidence)
+    )
+}
+
+pub fn scope(evidence: &Evidence) -> Vec<Block> {
+    let scope = &evidence.scope;
+    let mut facts = format!("- Suite: {}\n", suite(evidence));
+    for (label, names) in [("Packages", &scope.packages), ("Families", &scope.families)] {
+        if !names.is_empty() {
+            facts += &format!("- {label}: {}\n", codes(names));
+        }
+    }
+    facts += &format!("- Sources: {}\n", file_counts(&evidence.files));
+    let mut blocks = vec![Block::new(facts)];
+
+    for (status, word) in FILE_STATUSES {
+        if matches!(status, NotCompiled | Excluded | Unparsed | Orphan) {
+            let files = evidence.files.iter().filter(|file| file.status == status);
+            blocks.extend(files.map(|file| {
+                let item = format!("- {}: {word}\n", code(&file.path));
+                Block::under("Files that were not judged:\n\n", item)
+            }));
+        }
+    }
+
+    let line_number = Regex::new(r" ?\(line \d+\)").expect("the expression is valid");
+    let mut left_out = Vec::from_iter(scope.tests_left_out.iter().map(|(name, reason)| {
+        format!(
+            "- {}: {}\n",
+            code(&line_number.replace(name, "")),
+            prose(reason)
+        )
+    }));
+    left_out.sort();
+    let head = "Tests that did not run:\n\n";
+    blocks.extend(left_out.into_iter().map(|item| Block::under(head, item)));
+    blocks
+}

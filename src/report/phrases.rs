@@ -1,0 +1,148 @@
+//! Sentences and groupings that the terminal and the document both use.
+
+use super::words::count;
+use crate::analysis::has_every_killer;
+use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Survival};
+use crate::model::TestKind::{Doctest, Integration, Unit};
+use crate::model::{FileEntry, FileStatus, Verdict};
+use std::collections::HashMap;
+
+pub const MACRO_BODY: &str = "it is in a macro's body, and so changes every expansion at once";
+
+/// What was seen of a survivor. It names and counts no tests, since reach can vary between runs.
+pub fn why_it_survived(fault: &FaultEntry, why: Survival) -> String {
+    match (why, &fault.never_seen) {
+        (Survival::Unreached, _) => "no test reaches it".into(),
+        (Survival::NeverDiffers, Some(seen)) => format!("tests reach it, but {seen}"),
+        (Survival::NeverDiffers, None) => "tests reach it, but the value never differs".into(),
+        (Survival::Unnoticed, _) => "the value differs, and no test's check notices".into(),
+        (Survival::Reached, _) => "tests reach it, and none fails".into(),
+        (Survival::Unobserved, _) => "no test fails; whether any reaches it is not known".into(),
+    }
+}
+
+/// `3 killed, 1 survived`, with no mention of what there is none of.
+pub fn counts<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+    let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+    let parts = Vec::from_iter(parts.map(|(number, word)| format!("{number} {word}")));
+    parts.join(", ")
+}
+
+/// `9 assertions: 7 firing, 2 inert`.
+pub fn assertion_counts(evidence: &Evidence) -> String {
+    let statuses = [
+        (Some(AssertionStatus::Fires), "firing"),
+        (Some(AssertionStatus::Masked), "masked"),
+        (Some(AssertionStatus::Inert), "inert"),
+        (Some(AssertionStatus::NeverRan), "never ran"),
+        (None, "not known"),
+    ];
+    let checks = &evidence.assertions;
+    let with = |status| checks.iter().filter(|it| it.status == status).count();
+    let parts = statuses.map(|(status, word)| (with(status), word));
+    total_and_parts(checks.len(), "assertion", &counts(parts))
+}
+
+pub fn total_and_parts(total: usize, noun: &str, parts: &str) -> String {
+    match parts {
+        "" => count(total, noun),
+        _ => format!("{}: {parts}", count(total, noun)),
+    }
+}
+
+pub const FILE_STATUSES: [(FileStatus, &str); 7] = [
+    (FileStatus::Mutated, "mutated"),
+    (FileStatus::NoFaults, "with no faults"),
+    (FileStatus::Test, "of tests"),
+    (FileStatus::NotCompiled, "not compiled"),
+    (FileStatus::Excluded, "excluded"),
+    (FileStatus::Unparsed, "unparsed"),
+    (FileStatus::Orphan, "orphaned"),
+];
+
+/// `3 files: 2 mutated, 1 of tests`.
+pub fn file_counts(files: &[FileEntry]) -> String {
+    let with = |status| files.iter().filter(|file| file.status == status).count();
+    let parts = FILE_STATUSES.map(|(status, word)| (with(status), word));
+    total_and_parts(files.len(), "file", &counts(parts))
+}
+
+/// `5 tests: 3 unit, 2 doc`.
+pub fn test_counts(evidence: &Evidence) -> String {
+    let of = |kind| evidence.tests.iter().filter(|it| it.kind == kind).count();
+    let kinds = [
+        (Unit, "unit"),
+        (Integration, "integration"),
+        (Doctest, "doc"),
+    ];
+    let parts = kinds.map(|(kind, word)| (of(kind), word));
+    total_and_parts(evidence.tests.len(), "test", &counts(parts))
+}
+
+/// A sentence for each way in which the run measured less than the whole matrix.
+pub fn limits(evidence: &Evidence) -> Vec<String> {
+    let scope = &evidence.scope;
+    let mut limits = scope.left_out.clone();
+    if let (Some((shard, of)), true) = (scope.shard, limits.is_empty()) {
+        limits.push(format!("Only shard {shard}/{of} was judged."));
+    }
+    if !evidence.complete {
+        limits.push("The run stopped before every fault had its verdict.".into());
+    }
+    if scope.first_kill || !has_every_killer(evidence) {
+        limits.push("Faults stopped at their first kill, so not every killer is known.".into());
+    }
+    limits
+}
+
+/// The tests that prove nothing, under what they have in common.
+pub fn weak_tests(evidence: &Evidence) -> [(&'static str, &[u32]); 3] {
+    let found = &evidence.findings;
+    let kill_nothing = found.tests_that_kill_nothing.as_deref();
+    let only_panic = found.tests_that_only_panic.as_deref();
+    [
+        ("Tests that kill no fault", kill_nothing.unwrap_or_default()),
+        ("Tests with no check", &found.tests_with_no_check),
+        (
+            "Tests that kill only through panics",
+            only_panic.unwrap_or_default(),
+        ),
+    ]
+}
+
+/// What is wrong with one test, to follow "it".
+pub fn weaknesses(evidence: &Evidence, test: u32) -> Vec<&'static str> {
+    let words = [
+        "kills no fault",
+        "has no check",
+        "kills only through panics",
+    ];
+    let kinds = weak_tests(evidence).into_iter().zip(words);
+    let held = kinds.filter(|((_, tests), _)| tests.binary_search(&test).is_ok());
+    held.map(|(_, words)| words).collect()
+}
+
+/// Survivors and flaky faults, with likely noise last.
+pub fn uncaught(evidence: &Evidence) -> Vec<&FaultEntry> {
+    let survivors = evidence.findings.survivors.iter();
+    let survivors = survivors.map(|survivor| &evidence.faults[survivor.fault as usize]);
+    let is_flaky = |fault: &&FaultEntry| fault.verdict == Verdict::Flaky && !fault.is_equivalent();
+    let mut faults = Vec::from_iter(survivors.chain(evidence.faults.iter().filter(is_flaky)));
+    faults.sort_by_key(|fault| fault.noise.is_some());
+    faults
+}
+
+/// Groups in the order of their first faults. A function's likely noise is a group of its own.
+pub fn by_function(faults: Vec<&FaultEntry>) -> Vec<Vec<&FaultEntry>> {
+    let mut groups: Vec<Vec<&FaultEntry>> = Vec::new();
+    let mut places = HashMap::new();
+    for fault in faults {
+        let key = (&fault.file, &fault.function, fault.noise.is_some());
+        let place = *places.entry(key).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(fault);
+    }
+    groups
+}

@@ -1,0 +1,176 @@
+//! All that is known of one fault or one test.
+
+use super::diagnostic::FaultDiagnostic;
+use super::place;
+use super::screen::Screen;
+use super::survivors::judged;
+use crate::analysis::sole_killer;
+use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Killer};
+use crate::model::{Cause, Engine, Verdict};
+use crate::report::phrases::{limits, weaknesses};
+use crate::report::test_names::TestNames;
+use crate::report::words::count;
+
+/// `fault` is one of the evidence's.
+pub fn explain_fault(evidence: &Evidence, fault: &FaultEntry) -> String {
+    let names = TestNames::of(evidence);
+    let mut screen = Screen::default();
+    describe(&mut screen, judged(fault));
+    let engine = fault.engine.map(|engine| match engine {
+        Engine::Switch => "switch",
+        Engine::Rebuild => "rebuild",
+    });
+    screen.fields("Engine", engine);
+
+    let killers = fault.kills().iter();
+    let killers = killers.map(|it| format!("{}: {}", names.get(it.test), how(it)));
+    let heading = match fault.killers_complete {
+        Some(false) => "First killers; other tests were not run",
+        _ => "Killers",
+    };
+    screen.list(heading, killers);
+    let unstable = fault.unstable.as_deref().unwrap_or_default();
+    screen.list("Unstable tests", unstable.iter().map(|&it| names.get(it)));
+    if fault.killers_complete == Some(true) {
+        let fails = |test| unstable.contains(&test) || kill_by(fault, test).is_some();
+        let passing = fault.reached_by.iter().flatten().filter(|&&it| !fails(it));
+        let passing = passing.map(|&test| {
+            let remark = match fault.differs_in.as_ref().map(|it| it.contains(&test)) {
+                Some(true) => ": the value differs, and no check notices",
+                Some(false) => ": the value never differs",
+                None => "",
+            };
+            format!("{}{remark}", names.get(test))
+        });
+        screen.list("Tests that reach it and pass", passing);
+    }
+    screen.finish()
+}
+
+/// For a fault that is in no evidence. Its verdict is read as in [`super::list`].
+pub fn explain_unjudged_fault(fault: &FaultEntry) -> String {
+    let mut diagnostic = judged(fault);
+    if !matches!(fault.verdict, Verdict::Excluded | Verdict::NotCompiled) {
+        (diagnostic.status, diagnostic.is_bad) = ("fault", false);
+        diagnostic.label = "not judged yet".to_owned();
+    }
+    let mut screen = Screen::default();
+    describe(&mut screen, diagnostic);
+    screen.finish()
+}
+
+fn describe(screen: &mut Screen, diagnostic: FaultDiagnostic) {
+    let fault = diagnostic.fault;
+    screen.rendered(&diagnostic.render());
+    screen.gap();
+    screen.fields("In", &fault.function);
+    screen.field("Family", &fault.family);
+    screen.fields("Also in", &fault.also_in);
+    screen.fields(
+        "Operator",
+        Some(&fault.operator).filter(|it| **it != fault.family),
+    );
+    if let Some(claims) = &fault.claims {
+        screen.fields("Campaign", &claims.campaign);
+        screen.fields("Breaks", &claims.breaks);
+        screen.fields("Must fail", &claims.killed_by);
+        screen.fields("Must pass", &claims.spares);
+        screen.fields("Equivalent", &claims.equivalent);
+        screen.fields("Only under", &claims.cfg);
+    }
+}
+
+/// `index` is one into the evidence's tests.
+pub fn explain_test(evidence: &Evidence, index: u32) -> String {
+    let names = TestNames::of(evidence);
+    let test = &evidence.tests[index as usize];
+    let mut screen = Screen::default();
+    screen.heading(names.get(index));
+    let (kind, binary) = (&test.target_kind, &test.binary);
+    screen.field("Target", format!("{kind} {binary} of {}", test.package));
+    let written = test.file.as_ref().zip(test.line);
+    screen.fields("At", written.map(|(file, line)| format!("{file}:{line}")));
+    screen.fields("Guards", test.doc.iter().flat_map(|doc| doc.lines()));
+    screen.field("Takes", format!("{:.3} s", test.seconds));
+    let flaky = "it both passed and failed with no fault, and so is never a killer";
+    screen.fields("Flaky", test.flaky.then_some(flaky));
+    let weaknesses = weaknesses(evidence, index).into_iter();
+    screen.fields("Weak", weaknesses.map(|it| format!("it {it}")));
+    if let Some(ranking) = &evidence.findings.ranking {
+        let worth = &ranking.tests[index as usize];
+        let kills = count(worth.kills as usize, "fault");
+        screen.field(
+            "Kills",
+            format!("{kills}, {} alone", worth.sole_kills.len()),
+        );
+        let group = ranking.equal.iter().filter(|it| it.contains(&index));
+        let others = group.flatten().filter(|&&other| other != index);
+        screen.fields("Same kills", others.map(|&other| names.get(other)));
+        screen.fields("Subsumed by", worth.subsumed_by.map(|it| names.get(it)));
+    }
+    screen.fields("Partial", limits(evidence));
+
+    let checks = test.assertions.iter().flatten();
+    screen.list("Checks that it runs", checks.map(|&it| check(evidence, it)));
+    let faults = || evidence.faults.iter();
+    let kills = faults().filter_map(|fault| Some((fault, kill_by(fault, index)?)));
+    let (sole, shared): (Vec<_>, Vec<_>) = kills.partition(|(it, _)| sole_killer(it).is_some());
+    let shared_heading = if sole.is_empty() {
+        "Faults that it kills"
+    } else {
+        "Its other kills"
+    };
+    for (heading, kills) in [
+        ("Faults that only it kills", sole),
+        (shared_heading, shared),
+    ] {
+        let line = |(fault, killer)| format!("{}: {}", place(fault), cause(killer));
+        screen.list(heading, kills.into_iter().map(line));
+    }
+    let missed = faults().filter(|fault| {
+        let reaches = fault.reached_by.iter().flatten().any(|&it| it == index);
+        reaches && fault.verdict.is_survivor() && !fault.is_equivalent()
+    });
+    screen.list("Survivors that it reaches", missed.map(place));
+    screen.finish()
+}
+
+fn kill_by(fault: &FaultEntry, test: u32) -> Option<&Killer> {
+    fault.kills().iter().find(|killer| killer.test == test)
+}
+
+fn check(evidence: &Evidence, index: u32) -> String {
+    let check = &evidence.assertions[index as usize];
+    let faults = count(check.faults.len(), "fault");
+    let status = match check.status {
+        Some(AssertionStatus::Fires) => format!("fires on {faults}"),
+        Some(AssertionStatus::Masked) => format!("masked on {faults}"),
+        Some(AssertionStatus::Inert) => "inert".to_owned(),
+        Some(AssertionStatus::NeverRan) => "never ran".to_owned(),
+        None => "not known".to_owned(),
+    };
+    format!("{}:{}: {} ({status})", check.file, check.line, check.text)
+}
+
+fn cause(killer: &Killer) -> String {
+    let cause = match killer.cause {
+        Cause::Assertion => "assertion",
+        Cause::Panic => "panic",
+        Cause::Crash => "crash",
+        Cause::Hang if killer.unconfirmed => "hang (not confirmed with a larger budget)",
+        Cause::Hang => "hang",
+        Cause::Memory => "out of memory",
+        Cause::Build => "build",
+    };
+    match &killer.at {
+        Some(at) => format!("{cause} at {at}"),
+        None => cause.to_owned(),
+    }
+}
+
+fn how(killer: &Killer) -> String {
+    match &killer.message {
+        Some(message) => format!("{}: {message}", cause(killer)),
+        None => cause(killer),
+    }
+}

@@ -1,0 +1,27 @@
+//! Reports for the terminal. They hold ANSI styles, and no other control characters.
+
+mod comparison;
+mod diagnostic;
+mod explain;
+mod ranking;
+mod screen;
+mod summary;
+mod survivors;
+
+pub use comparison::comparison;
+pub use diagnostic::problems;
+pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
+pub use ranking::tests;
+pub use summary::{list, summary};
+pub use survivors::survivors;
+
+use crate::evidence::FaultEntry;
+
+/// `PATH:LINE:COL: NAME [ID]`.
+fn place(fault: &FaultEntry) -> String {
+    let (file, line, column) = (&fault.file, fault.line, fault.column);
+    format!("{file}:{line}:{column}: {} [{}]", fault.name, fault.id)
+}
+
+#[cfg(test)]
+mod tests;

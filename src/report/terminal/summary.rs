@@ -1,0 +1,170 @@
+//! All the counts of a run, and the account of faults and files before one.
+
+use super::place;
+use super::screen::Screen;
+use crate::analysis::Tally;
+use crate::evidence::{AssertionStatus, Evidence, FaultEntry};
+use crate::model::{Engine, FileEntry, FileStatus, Verdict};
+use crate::report::phrases::{
+    assertion_counts, counts, file_counts, limits, test_counts, total_and_parts, weak_tests,
+};
+use crate::report::test_names::TestNames;
+use crate::report::words::{count, percent};
+use std::collections::BTreeMap;
+
+const MOST_ITEMS: usize = 10;
+
+/// The first few weak spots of each kind, and then the counts.
+pub fn summary(evidence: &Evidence) -> String {
+    let mut screen = Screen::default();
+    weak_spots(&mut screen, evidence, MOST_ITEMS);
+    screen.gap();
+
+    let tally = Tally::of(&evidence.faults);
+    screen.field("Faults", verdict_counts(&tally));
+    let by = |engine| {
+        evidence
+            .faults
+            .iter()
+            .filter(move |it| it.engine == Some(engine))
+    };
+    let engines = [
+        (Engine::Switch, "by switch"),
+        (Engine::Rebuild, "by rebuild"),
+    ];
+    let engines = counts(engines.map(|(engine, word)| (by(engine).count(), word)));
+    screen.fields("Engines", Some(engines).filter(|it| !it.is_empty()));
+    screen.field("Tests", test_counts(evidence));
+    let flaky = evidence.tests.iter().filter(|test| test.flaky);
+    screen.fields("Flaky tests", flaky.map(|test| &test.name));
+    screen.fields("Not run", tests_left_out(evidence));
+    screen.field("Assertions", assertion_counts(evidence));
+    files(&mut screen, &evidence.files);
+    screen.fields("Notices", &evidence.notices);
+    screen.fields("Partial", limits(evidence));
+    screen.fields("Score", scores(&tally));
+    screen.finish()
+}
+
+/// Faults as `PATH:LINE:COL: NAME [ID]`, one to a line, and then the account of files. Of the
+/// verdicts it reads only `excluded` and `not-compiled`, which need no build.
+pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
+    let mut screen = Screen::default();
+    for fault in faults {
+        let remark = match (fault.verdict, &fault.reason) {
+            (Verdict::Excluded, Some(reason)) => format!(" (excluded: {reason})"),
+            (Verdict::Excluded | Verdict::NotCompiled, _) => {
+                format!(" ({})", fault.verdict.as_str())
+            }
+            _ => String::new(),
+        };
+        screen.line(place(fault) + &remark);
+    }
+    screen.gap();
+    let with = |verdict| faults.iter().filter(|it| it.verdict == verdict).count();
+    let (excluded, off) = (with(Verdict::Excluded), with(Verdict::NotCompiled));
+    let parts = counts([
+        (faults.len() - excluded - off, "to judge"),
+        (off, "not compiled"),
+        (excluded, "excluded"),
+    ]);
+    screen.field("Faults", total_and_parts(faults.len(), "fault", &parts));
+    files(&mut screen, file_entries);
+    screen.finish()
+}
+
+pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) {
+    let functions = evidence.findings.unchecked_functions.iter().flatten();
+    let functions = functions.map(|it| format!("{}: {}", it.file, it.function));
+    screen.short_list("Functions that run but are not checked", functions, most);
+    let names = TestNames::of(evidence);
+    for (heading, tests) in weak_tests(evidence) {
+        screen.short_list(heading, tests.iter().map(|&test| names.get(test)), most);
+    }
+    for (status, heading) in [
+        (AssertionStatus::NeverRan, "Assertions that never ran"),
+        (
+            AssertionStatus::Inert,
+            "Assertions that no fault makes fail",
+        ),
+    ] {
+        let checks = evidence
+            .assertions
+            .iter()
+            .filter(|it| it.status == Some(status));
+        let checks = checks.map(|it| format!("{}:{}: {}", it.file, it.line, it.text));
+        screen.short_list(heading, checks, most);
+    }
+}
+
+fn verdict_counts(tally: &Tally) -> String {
+    let parts = counts([
+        (tally.killed, "killed"),
+        (tally.timeout, "timeout"),
+        (tally.survived, "survived"),
+        (tally.unreached, "unreached"),
+        (tally.flaky, "flaky"),
+        (tally.equivalent, "equivalent"),
+        (tally.unviable, "unviable"),
+        (tally.not_compiled, "not compiled"),
+        (tally.excluded, "excluded"),
+    ]);
+    total_and_parts(tally.total(), "fault", &parts)
+}
+
+fn scores(tally: &Tally) -> Vec<String> {
+    let viable = tally.viable();
+    if viable == 0 {
+        return vec!["none, since no fault is viable".to_owned()];
+    }
+    let at_least = if tally.maybe_checked > 0 {
+        "at least "
+    } else {
+        ""
+    };
+    let (score, assertion_score) = (percent(tally.score()), percent(tally.assertion_score()));
+    vec![
+        format!("{score} ({} of {viable} caught)", tally.caught()),
+        format!(
+            "assertion score {assertion_score} ({at_least}{} of {viable} caught by a test's own check)",
+            tally.checked
+        ),
+    ]
+}
+
+/// A line for each reason, since a suite can have thousands of ignored tests.
+fn tests_left_out(evidence: &Evidence) -> Vec<String> {
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for (name, reason) in &evidence.scope.tests_left_out {
+        by_reason.entry(reason).or_default().push(name.as_str());
+    }
+    let lines = by_reason.iter().map(|(reason, names)| match names[..] {
+        [name] => format!("{name}: {reason}"),
+        _ => format!("{}: {reason}", count(names.len(), "test")),
+    });
+    let doctests = (!evidence.scope.doctests).then(|| "doctests".to_owned());
+    lines.chain(doctests).collect()
+}
+
+fn files(screen: &mut Screen, files: &[FileEntry]) {
+    screen.field("Files", file_counts(files));
+    let with = |status| files.iter().filter(move |file| file.status == status);
+    let unparsed = with(FileStatus::Unparsed).map(|file| match &file.reason {
+        Some(reason) => format!("{}: {reason}", file.path),
+        None => file.path.clone(),
+    });
+    screen.fields("Unparsed", unparsed);
+    let orphans = with(FileStatus::Orphan).map(|it| format!("{}: no module leads to it", it.path));
+    screen.fields("Orphans", orphans);
+    let in_macros: usize = files
+        .iter()
+        .filter_map(|it| it.lines_in_macros)
+        .sum::<u32>() as usize;
+    if in_macros > 0 {
+        let lines = count(in_macros, "line");
+        screen.field(
+            "Macros",
+            format!("{lines} inside macros got no generated faults"),
+        );
+    }
+}
