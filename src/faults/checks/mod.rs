@@ -7,7 +7,7 @@ mod tokens;
 mod walk;
 
 use crate::model::config::Config;
-use crate::model::{Check, Compiled, Mount, Role, SourceFile};
+use crate::model::{Check, Compiled, ItemKind, Mount, Role, SourceFile};
 use crate::project::{Project, parse};
 use macro_names::MacroNames;
 use rayon::prelude::*;
@@ -58,7 +58,24 @@ fn runs_tests(project: &Project, file: &SourceFile, mount: &Mount) -> bool {
     if targets.iter().any(|target| target.source == file.path) {
         targets.retain(|target| target.source == file.path);
     }
-    targets
+    targets.iter().any(|target| match target.kind.as_str() {
+        "bench" | "example" => has_test_function(project, mount),
+        kind => kind != "custom-build",
+    })
+}
+
+/// `#[test]` functions are compiled into a bench or an example only if it has `test = true`.
+fn has_test_function(project: &Project, mount: &Mount) -> bool {
+    let is_same_target = |it: &Mount| it.package == mount.package && it.target == mount.target;
+    let mut files = project
+        .files
         .iter()
-        .any(|target| !matches!(target.kind.as_str(), "bench" | "example" | "custom-build"))
+        .filter(|file| file.mounts.iter().any(is_same_target));
+    files.any(|file| {
+        let mut tests = file
+            .items
+            .iter()
+            .filter(|item| matches!(item.kind, ItemKind::Test { .. }));
+        tests.any(|test| file.compiled_at(test.span.end - 1) != Compiled::No)
+    })
 }

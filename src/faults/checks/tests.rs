@@ -200,6 +200,8 @@ fn only_test_code_that_runs_has_checks() {
 
     project.packages[0].targets[1].kind = "bench".to_owned();
     assert_eq!(found(&project), all[..2]);
+    project.packages[0].targets[0].kind = "example".to_owned();
+    assert_eq!(found(&project), all[..2]);
     project.packages[0].tested = false;
     assert_eq!(found(&project), all[..0]);
 }

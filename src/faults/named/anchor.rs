@@ -99,7 +99,7 @@ impl<'a> Anchor<'a> {
             return Ok(project.files.iter().filter(is_module).collect());
         };
         let path = normalised(key.get_ref());
-        let Some(file) = project.files.iter().find(|file| file.path == path) else {
+        let Some(file) = project.file(&path) else {
             let paths = project.files.iter().map(|file| file.path.as_str());
             let guess = nearest(key.get_ref(), paths).map(|it| format!("; did you mean `{it}`?"));
             let problem = self
