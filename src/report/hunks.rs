@@ -41,6 +41,10 @@ fn signed(line: &Line<str>) -> (char, String) {
 /// between changes, and names each file but `home`. A run of one sign is cut at `longest_run`.
 pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String> {
     let hunks = hunks(patch);
+    if hunks.is_empty() {
+        // A patch that cannot be read is still shown.
+        return patch.lines().map(String::from).collect();
+    }
     let is_change = |(sign, _): &(char, String)| *sign != ' ';
     let lines = hunks.iter().flat_map(|hunk| &hunk.lines);
     let written = lines.filter(|line| is_change(line) && !line.1.trim().is_empty());
@@ -88,6 +92,11 @@ mod tests {
             changed_lines(PATCH, "src/a.rs", usize::MAX).join("|"),
             "- a|-   b|- c|+ d|@@|- e|+ f|@@ q.sql|- -- g|+ h"
         );
+    }
+
+    #[test]
+    fn a_patch_that_cannot_be_read_is_shown_whole() {
+        assert_eq!(changed_lines("-a\n+b\n", "src/a.rs", 1), ["-a", "+b"]);
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! Sentences and groupings that the terminal and the document both use.
 
-use super::words::count;
 use crate::analysis::has_every_killer;
 use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Survival};
 use crate::model::TestKind::{Doctest, Integration, Unit};
@@ -28,7 +27,7 @@ pub fn counts<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     parts.join(", ")
 }
 
-/// `9 assertions: 7 firing, 2 inert`.
+/// `9 (7 firing, 2 inert)`.
 pub fn assertion_counts(evidence: &Evidence) -> String {
     let statuses = [
         (Some(AssertionStatus::Fires), "firing"),
@@ -40,13 +39,13 @@ pub fn assertion_counts(evidence: &Evidence) -> String {
     let checks = &evidence.assertions;
     let with = |status| checks.iter().filter(|it| it.status == status).count();
     let parts = statuses.map(|(status, word)| (with(status), word));
-    total_and_parts(checks.len(), "assertion", &counts(parts))
+    total_and_parts(checks.len(), &counts(parts))
 }
 
-pub fn total_and_parts(total: usize, noun: &str, parts: &str) -> String {
+pub fn total_and_parts(total: usize, parts: &str) -> String {
     match parts {
-        "" => count(total, noun),
-        _ => format!("{}: {parts}", count(total, noun)),
+        "" => total.to_string(),
+        _ => format!("{total} ({parts})"),
     }
 }
 
@@ -60,14 +59,14 @@ pub const FILE_STATUSES: [(FileStatus, &str); 7] = [
     (FileStatus::Orphan, "orphaned"),
 ];
 
-/// `3 files: 2 mutated, 1 of tests`.
+/// `3 (2 mutated, 1 of tests)`.
 pub fn file_counts(files: &[FileEntry]) -> String {
     let with = |status| files.iter().filter(|file| file.status == status).count();
     let parts = FILE_STATUSES.map(|(status, word)| (with(status), word));
-    total_and_parts(files.len(), "file", &counts(parts))
+    total_and_parts(files.len(), &counts(parts))
 }
 
-/// `5 tests: 3 unit, 2 doc`.
+/// `5 (3 unit, 2 doc)`.
 pub fn test_counts(evidence: &Evidence) -> String {
     let of = |kind| evidence.tests.iter().filter(|it| it.kind == kind).count();
     let kinds = [
@@ -76,7 +75,7 @@ pub fn test_counts(evidence: &Evidence) -> String {
         (Doctest, "doc"),
     ];
     let parts = kinds.map(|(kind, word)| (of(kind), word));
-    total_and_parts(evidence.tests.len(), "test", &counts(parts))
+    total_and_parts(evidence.tests.len(), &counts(parts))
 }
 
 /// A sentence for each way in which the run measured less than the whole matrix.

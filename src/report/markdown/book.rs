@@ -4,8 +4,6 @@ use std::collections::HashSet;
 
 /// GitHub stops rendering Markdown at about twice this.
 const PAGE_BYTES: usize = 250_000;
-/// What one section may take of the front page.
-const SECTION_BYTES: usize = 60_000;
 
 /// A piece that stays whole.
 pub struct Block {
@@ -70,12 +68,13 @@ impl Book {
         self.front.push('\n');
     }
 
-    /// Adds a section, or nothing if it has no blocks. What does not fit goes on linked pages.
-    pub fn section(&mut self, title: &str, blocks: &[Block]) {
+    /// Adds a section, or nothing if it has no blocks. What does not fit in `kilobytes` goes on
+    /// linked pages.
+    pub fn section(&mut self, title: &str, kilobytes: usize, blocks: &[Block]) {
         if blocks.is_empty() {
             return;
         }
-        let (shown, rest) = blocks.split_at(fitting(blocks, SECTION_BYTES));
+        let (shown, rest) = blocks.split_at(fitting(blocks, kilobytes * 1000));
         self.add(&format!("## {title}"));
         self.add(&join(shown));
         if !rest.is_empty() {

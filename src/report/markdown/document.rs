@@ -19,12 +19,17 @@ pub fn pages(
     let (names, marks) = (TestNames::of(evidence), Marks::of(evidence));
     let mut book = Book::default();
     overview::verdict(&mut book, evidence, gate_passed, gate_lines);
-    book.section("Survivors", &faults::survivors(evidence));
-    book.section("Campaigns", &faults::campaigns(evidence, &names));
-    book.section("Equivalent faults", &faults::equivalents(evidence, &names));
-    book.section("Tests", &suite::tests(evidence, &names, &marks));
-    book.section("Checks", &suite::weak_spots(evidence, &names));
+    // The shares add up to a page that GitHub still renders.
+    book.section("Survivors", 60, &faults::survivors(evidence));
+    book.section("Campaigns", 150, &faults::campaigns(evidence, &names));
+    book.section(
+        "Equivalent faults",
+        20,
+        &faults::equivalents(evidence, &names),
+    );
+    book.section("Tests", 130, &suite::tests(evidence, &names, &marks));
+    book.section("Checks", 20, &suite::weak_spots(evidence, &names));
     generated(&mut book, evidence, &names, &marks);
-    book.section("Scope", &overview::scope(evidence));
+    book.section("Scope", 10, &overview::scope(evidence));
     book.finish()
 }

@@ -104,7 +104,7 @@ pub fn tally_row(label: &str, tally: &Tally) -> String {
     ])
 }
 
-/// `` `cargo test --all-features` (5 tests: 3 unit, 2 doc) ``.
+/// `` `cargo test --all-features` (5 tests) ``.
 pub fn suite(evidence: &Evidence) -> String {
     let scope = &evidence.scope;
     let mut command = vec!["cargo", "test"];
@@ -121,19 +121,23 @@ pub fn suite(evidence: &Evidence) -> String {
     format!(
         "{}{doctests} ({})",
         code(&command.join(" ")),
-        test_counts(evidence)
+        count(evidence.tests.len(), "test")
     )
 }
 
 pub fn scope(evidence: &Evidence) -> Vec<Block> {
     let scope = &evidence.scope;
-    let mut facts = format!("- Suite: {}\n", suite(evidence));
+    let mut facts = format!(
+        "- Suite: {}\n- Tests: {}\n",
+        suite(evidence),
+        test_counts(evidence)
+    );
     for (label, names) in [("Packages", &scope.packages), ("Families", &scope.families)] {
         if !names.is_empty() {
             facts += &format!("- {label}: {}\n", codes(names));
         }
     }
-    facts += &format!("- Sources: {}\n", file_counts(&evidence.files));
+    facts += &format!("- Files: {}\n", file_counts(&evidence.files));
     let mut blocks = vec![Block::new(facts)];
 
     for (status, word) in FILE_STATUSES {

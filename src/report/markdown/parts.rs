@@ -59,7 +59,10 @@ pub fn prose(raw: &str) -> String {
         }
         let space = |is_there: bool| if is_there { " " } else { "" };
         markdown += space(piece.starts_with(char::is_whitespace));
-        markdown += &text(piece);
+        // What would start a block needs no backslash further along the line.
+        let escaped = text(piece);
+        let is_plain_here = index > 0 && piece.trim_start().starts_with(['-', '+', '=', '>', ':']);
+        markdown += &escaped[usize::from(is_plain_here)..];
         markdown += space(piece.trim_start().ends_with(char::is_whitespace));
     }
     markdown.trim().to_owned()
@@ -78,4 +81,15 @@ pub fn row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 pub fn table_head(titles: &[&str], words: usize) -> String {
     let rules = (0..titles.len()).map(|column| if column < words { "---" } else { "--:" });
     row(titles) + &row(rules)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::prose;
+
+    #[test]
+    fn only_paired_backticks_are_markup_in_prose() {
+        assert_eq!(prose("- `a<b`: *so*\n`c` `d`"), r"\- `a<b`: \*so\* `c` `d`");
+        assert_eq!(prose("a ` b"), r"a \` b");
+    }
 }

@@ -37,14 +37,18 @@ pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block
         let named = &named[test as usize];
         let mut facts = Vec::new();
         if !named.is_empty() {
-            facts.push(format!("Named faults that it fails on: {}.", listed(named)));
+            facts.push(format!(
+                "It fails on {}:{}",
+                count(named.len(), "named fault"),
+                listed(named)
+            ));
         }
         if let Some(ranking) = &evidence.findings.ranking {
             let worth = &ranking.tests[test as usize];
             let generated = worth.kills as usize - named.len();
             if generated > 0 {
                 let (faults, mark) = (count(generated, "generated fault"), marks.get(test));
-                facts.push(format!("It fails on {faults} (its mark is `{mark}`)."));
+                facts.push(format!("It fails on {faults}, under the mark `{mark}`."));
             }
             facts.extend(sole_kills(evidence, ranking, test));
             let known = |other: u32| code(names.get(other));
@@ -60,11 +64,17 @@ pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block
         Block::new(text)
     };
     let all = names.sorted(0..evidence.tests.len() as u32);
-    all.into_iter().map(block).collect()
+    let introduction = Block::new(
+        "What each test guards, in the words of its doc comment, and what it was seen to catch. \
+         The pages of generated faults show a test by its name or its mark.",
+    );
+    std::iter::once(introduction)
+        .chain(all.into_iter().map(block))
+        .collect()
 }
 
 fn listed(faults: &[&FaultEntry]) -> String {
-    Vec::from_iter(faults.iter().map(|fault| name(fault))).join("; ")
+    String::from_iter(faults.iter().map(|fault| format!("\n  - {}", name(fault))))
 }
 
 fn sole_kills(evidence: &Evidence, ranking: &Ranking, test: u32) -> Option<String> {
@@ -74,14 +84,14 @@ fn sole_kills(evidence: &Evidence, ranking: &Ranking, test: u32) -> Option<Strin
     let (shown, rest) = sole.split_at(sole.len().min(named + MOST_SOLE_KILLS));
     let more = match rest.len() {
         0 => String::new(),
-        more => format!("; and {more} more"),
+        more => format!("\n  - and {more} more"),
     };
-    (!shown.is_empty()).then(|| format!("**Only it catches:** {}{more}.", listed(shown)))
+    (!shown.is_empty()).then(|| format!("**Only it catches:**{}{more}", listed(shown)))
 }
 
 pub fn weak_spots(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
     let mut blocks = vec![Block::new(format!(
-        "The suite has {}.",
+        "Assertions in the suite: {}.",
         assertion_counts(evidence)
     ))];
     let head = "### Functions that run but are not checked\n\n\

@@ -68,7 +68,7 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
         (off, "not compiled"),
         (excluded, "excluded"),
     ]);
-    screen.field("Faults", total_and_parts(faults.len(), "fault", &parts));
+    screen.field("Faults", total_and_parts(faults.len(), &parts));
     files(&mut screen, file_entries);
     screen.finish()
 }
@@ -109,7 +109,7 @@ fn verdict_counts(tally: &Tally) -> String {
         (tally.not_compiled, "not compiled"),
         (tally.excluded, "excluded"),
     ]);
-    total_and_parts(tally.total(), "fault", &parts)
+    total_and_parts(tally.total(), &parts)
 }
 
 fn scores(tally: &Tally) -> Vec<String> {

@@ -19,7 +19,7 @@ pub fn survivors(evidence: &Evidence) -> String {
     for group in by_function(uncaught(evidence)) {
         let first = group[0];
         let noun = if first.noise.is_some() {
-            "likely noise"
+            "not caught, likely noise"
         } else {
             "not caught"
         };
