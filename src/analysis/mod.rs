@@ -1,5 +1,6 @@
 //! What the matrix says about assertions, rules, tests and the gate. No I/O.
 
+mod accept;
 mod analyse;
 mod assertions;
 mod compare;
@@ -7,15 +8,18 @@ mod extent;
 mod gate;
 mod integrity;
 mod ranking;
+mod rules;
 mod survivors;
 mod tally;
 mod weak_tests;
 
+pub use accept::{Amended, Review, Standing, accept, accept_all, prune};
 pub use analyse::analyse;
 pub use compare::{Comparison, compare};
 pub use extent::{has_every_fault, has_every_killer, has_whole_matrix};
 pub use gate::*;
 pub use integrity::check_indexes;
 pub use ranking::{rank, sole_killer};
+pub use rules::{Claimants, RuleCounts, is_meant, link, proof_by, relink, rule_shortfall};
 pub use survivors::survival;
 pub use tally::Tally;

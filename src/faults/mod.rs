@@ -22,3 +22,9 @@ mod named;
 
 pub use checks::checks;
 pub use named::{as_named, named};
+
+mod rules;
+
+pub use rules::rules;
+#[cfg(test)]
+pub use rules::sample_rules;

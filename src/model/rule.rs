@@ -77,3 +77,11 @@ pub struct UnknownTag {
     pub file: String,
     pub line: u32,
 }
+
+impl std::fmt::Display for UnknownTag {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "a tag names {}, which no spec defines", self.id)?;
+        let mut nearest = self.nearest.iter();
+        nearest.try_for_each(|id| write!(out, "; the nearest id is {id}"))
+    }
+}

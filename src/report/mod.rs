@@ -9,3 +9,9 @@ mod sample;
 pub mod terminal;
 mod test_names;
 pub mod words;
+
+mod gate;
+mod specs;
+
+pub use gate::{gate_markdown, gate_text};
+pub use specs::{explain_rule, specs_markdown, specs_text};

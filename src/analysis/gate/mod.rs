@@ -1,5 +1,112 @@
 //! Whether the evidence is good enough to pass.
 
+mod generated;
+mod named;
 mod outcome;
+mod plan;
+mod refusals;
+mod specs;
+#[cfg(test)]
+mod tests;
 
 pub use outcome::*;
+
+use super::{Review, has_every_fault};
+use crate::evidence::{Accepted, Evidence, FaultEntry};
+use crate::model::config::{GateCheckKind, GateConfig};
+use jiff::civil::Date;
+use plan::Planned;
+
+/// Applies every check. It does not ask whether the evidence is of today's sources.
+pub fn gate(
+    evidence: &Evidence,
+    config: &GateConfig,
+    accepted: &Accepted,
+    today: Date,
+) -> GateReport {
+    let review = Review::of(evidence, accepted);
+    let checks = plan::checks(evidence, config);
+    let mut report = GateReport {
+        refusals: refusals::of(evidence, &checks),
+        lines: Vec::new(),
+        notes: notes(evidence),
+    };
+    report.notes.extend(review.remarks());
+    // What was not run could only look like a pass.
+    if !evidence.complete || evidence.faults.is_empty() {
+        return report;
+    }
+    for check in &checks {
+        let finding = match check.kind {
+            GateCheckKind::Named => named::check(evidence),
+            GateCheckKind::Survivors => generated::survivors(evidence, check, &review),
+            GateCheckKind::Score | GateCheckKind::AssertionScore => {
+                generated::floor(evidence, check, &review)
+            }
+            GateCheckKind::Rules => specs::rules(evidence, &review),
+            GateCheckKind::Overclaims => specs::overclaims(evidence),
+            GateCheckKind::Tags => specs::tags(evidence),
+        };
+        report.lines.push(line(check, finding, today));
+    }
+    report
+}
+
+/// What one check found.
+struct Finding {
+    /// `None` if the run left out what the check needs.
+    passes: Option<bool>,
+    summary: String,
+    details: Vec<GateDetail>,
+}
+
+fn line(check: &Planned, finding: Finding, today: Date) -> GateLine {
+    let outcome = match (finding.passes, check.binds.filter(|binds| today < *binds)) {
+        (None, _) => GateOutcome::NotJudged,
+        (Some(would_pass), Some(binds)) => GateOutcome::NotYetBinding { binds, would_pass },
+        (Some(true), None) => GateOutcome::Passed,
+        (Some(false), None) => GateOutcome::Failed,
+    };
+    GateLine {
+        name: check.name(),
+        outcome,
+        summary: finding.summary,
+        details: finding.details,
+    }
+}
+
+fn notes(evidence: &Evidence) -> Vec<String> {
+    let scope = &evidence.scope;
+    let left_out = scope.left_out.iter();
+    let mut notes: Vec<_> = left_out
+        .map(|what| format!("partial run: {what}"))
+        .collect();
+    if let (true, Some((shard, shards))) = (notes.is_empty(), scope.shard) {
+        notes.push(format!("partial run: only shard {shard}/{shards}"));
+    }
+    if evidence.complete && !has_every_fault(evidence) && evidence.faults.is_empty() {
+        notes.push("this partial run selected no fault, so there is nothing to judge".to_owned());
+    }
+    notes
+}
+
+/// Whether the user asked for a run that cannot answer every question.
+fn is_reduced(evidence: &Evidence) -> bool {
+    !has_every_fault(evidence) || evidence.scope.first_kill
+}
+
+fn about_fault(fault: &FaultEntry, index: u32, text: String) -> GateDetail {
+    GateDetail {
+        text,
+        at: Some((fault.file.clone(), fault.line)),
+        fault: Some(index),
+    }
+}
+
+/// `, 2 accepted`, or nothing for none.
+fn also(count: usize, what: &str) -> String {
+    if count == 0 {
+        return String::new();
+    }
+    format!(", {count} {what}")
+}

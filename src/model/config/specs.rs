@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml::Spanned;
 
 /// Where rules are written, and where they may be named. Globs are relative to this file.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -13,7 +14,8 @@ pub struct SpecsConfig {
     #[serde(default)]
     pub exclude: Vec<String>,
     /// A regular expression for a rule's id. The default finds the usual numbered ids.
-    pub rule: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub rule: Option<Spanned<String>>,
     /// Globs of more files to search for names of rules, such as YAML scenarios.
     #[serde(default)]
     pub search: Vec<String>,

@@ -1,0 +1,165 @@
+//! `mutants-accepted.toml`: the survivors that the gate lets pass.
+
+use crate::model::{Problem, Problems, Span, Text};
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use toml::Spanned;
+
+/// Its name. It lies beside the config.
+pub const ACCEPTED_FILE: &str = "mutants-accepted.toml";
+
+const FORMAT: u32 = 1;
+const HEADER: &str =
+    "# Survivors that the gate lets pass. `cargo touchstone accept` rewrites this file.\n";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Accepted {
+    pub survivors: Vec<AcceptedSurvivor>,
+}
+
+/// The order of the fields is the order of the file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptedSurvivor {
+    pub file: String,
+    pub function: Option<String>,
+    /// The fault's name.
+    pub fault: String,
+    pub id: String,
+    /// The function as it was when this was accepted.
+    pub function_hash: Option<String>,
+    /// Tells the fault from the others of that function, wherever the function goes.
+    pub change: String,
+    /// Why no test can see it. With none, the survivor is debt.
+    pub equivalent: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written<Entry> {
+    format: u32,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    survivor: Vec<Entry>,
+}
+
+impl Accepted {
+    /// `path` is only for messages.
+    pub fn parse(path: &Utf8Path, content: &str) -> Result<Accepted, Problems> {
+        let text = Text::new(content);
+        let at = |problem: Problem, bytes: std::ops::Range<usize>| {
+            problem.at(path, &text, Span::new(bytes.start, bytes.end), "here")
+        };
+        let unreadable = |error: toml::de::Error| {
+            let problem = at(Problem::new(error.message()), error.span().unwrap_or(0..0));
+            Problems(vec![problem.help(
+                "mend the entry; after a merge conflict, keep the entries of both sides",
+            )])
+        };
+        // Read first, since a later format may have keys that this one would call mistakes.
+        let Version { format } = toml::from_str(content).map_err(unreadable)?;
+        if format != Some(FORMAT) {
+            let problem = match format {
+                Some(other) => Problem::new(format!("{path} is in format {other}, not {FORMAT}"))
+                    .help("use the version of Touchstone that wrote it"),
+                None => Problem::new(format!("{path} does not say what format it is in"))
+                    .help(format!("begin it with `format = {FORMAT}`")),
+            };
+            return Err(Problems(vec![problem]));
+        }
+
+        let written: Written<Spanned<AcceptedSurvivor>> =
+            toml::from_str(content).map_err(unreadable)?;
+        let mut ids = HashSet::new();
+        let mut problems = Vec::new();
+        for entry in &written.survivor {
+            let AcceptedSurvivor { id, equivalent, .. } = entry.get_ref();
+            if !ids.insert(id) {
+                let problem = Problem::new(format!("the fault {id} is accepted twice"));
+                problems.push(at(problem, entry.span()).help("delete one of the entries"));
+            }
+            if equivalent.as_ref().is_some_and(|why| why.trim().is_empty()) {
+                let problem = Problem::new(format!("the fault {id} is equivalent for no reason"));
+                problems.push(at(problem, entry.span()).help("say why no test can see it"));
+            }
+        }
+        if !problems.is_empty() {
+            return Err(Problems(problems));
+        }
+        let survivors = written.survivor.into_iter().map(Spanned::into_inner);
+        Ok(Accepted {
+            survivors: survivors.collect(),
+        })
+    }
+
+    pub fn print(&self) -> String {
+        let mut survivor: Vec<&AcceptedSurvivor> = self.survivors.iter().collect();
+        survivor.sort();
+        let written = Written {
+            format: FORMAT,
+            survivor,
+        };
+        HEADER.to_owned() + &toml::to_string(&written).expect("TOML holds any string")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ENTRY: &str =
+        "\n[[survivor]]\nfile = \"a.rs\"\nfault = \"f\"\nid = \"1\"\nchange = \"c\"\n";
+
+    fn parse(content: &str) -> Result<Accepted, String> {
+        Accepted::parse("x.toml".into(), content).map_err(|problems| problems.to_string())
+    }
+
+    #[test]
+    fn what_is_printed_is_sorted_and_reads_back() {
+        let plain = format!("{HEADER}format = 1\n{ENTRY}");
+        let mut accepted = parse(&plain).unwrap();
+        assert_eq!(accepted.print(), plain);
+        let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
+        assert_eq!(parse(&windows).unwrap(), accepted);
+
+        let odd = AcceptedSurvivor {
+            file: "0.rs".into(),
+            id: "2".into(),
+            equivalent: Some("\"名\" '''\n\\".into()),
+            ..accepted.survivors[0].clone()
+        };
+        accepted.survivors.push(odd.clone());
+        assert_eq!(parse(&accepted.print()).unwrap().survivors[0], odd);
+        assert_eq!(parse(&Accepted::default().print()), Ok(Accepted::default()));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let cases = [
+            (String::new(), "does not say what format"),
+            ("format = 2\nnew = 1".into(), "is in format 2, not 1"),
+            ("format = 1\n<<<<<<< HEAD\n".into(), "x.toml:2: "),
+            (
+                format!("format = 1\n{ENTRY}why = 1"),
+                "x.toml:8: unknown field `why`",
+            ),
+            (
+                format!("format = 1\n{ENTRY}{ENTRY}"),
+                "x.toml:9: the fault 1 is accepted twice",
+            ),
+            (
+                format!("format = 1\n{ENTRY}equivalent = ' '"),
+                "for no reason",
+            ),
+        ];
+        for (content, expected) in cases {
+            let error = parse(&content).unwrap_err();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! A rulebook for tests, from the texts of a project's files.
+
+use crate::model::config::ConfigFile;
+use crate::model::{Document, Rulebook, Text};
+use crate::project::sample_file;
+
+/// `.rs` files are sources, `.md` files are specs, and the rest are searched. `config` goes on
+/// from `[specs]`.
+pub fn sample_rules(config: &str, files: &[(&str, &str)]) -> Result<Rulebook, String> {
+    let mut project = crate::faults::sample::project(&[]);
+    for &(path, text) in files {
+        let document = Document {
+            path: path.into(),
+            text: Text::new(text),
+        };
+        match document.path.extension() {
+            Some("rs") => project.files.push(sample_file(path, text)),
+            Some("md") => project.specs.push(document),
+            _ => project.searched.push(document),
+        }
+    }
+    let text = format!("[specs]\nfiles = ['*.md']\n{config}");
+    let config = ConfigFile {
+        path: "mutants.toml".into(),
+        config: toml::from_str(&text).expect("the sample's config is valid"),
+        text: Text::new(text),
+    };
+    super::rules(&project, &config).map_err(|problems| problems.to_string())
+}
