@@ -1,6 +1,5 @@
 //! The gate's lines, for the terminal and for the evidence document.
 
-use super::markdown::escape::{code, text};
 use super::words::printable_line;
 use crate::analysis::{GateDetail, GateOutcome, GateReport, GateVerdict};
 use anstyle::{AnsiColor, Style};
@@ -47,23 +46,20 @@ pub fn gate_text(report: &GateReport) -> String {
     out + &format!("{style}{}{style:#}\n", sentence(report))
 }
 
-/// A sentence and a list, with no heading and no line numbers.
-pub fn gate_markdown(report: &GateReport) -> String {
-    let mut out = format!("**{}**\n\n", sentence(report));
-    for refusal in &report.refusals {
-        let _ = writeln!(out, "- Refused: {}", text(refusal));
+/// Plain sentences for the evidence document, with no line numbers.
+pub fn gate_lines(report: &GateReport) -> Vec<String> {
+    let refusals = report.refusals.iter().map(|why| format!("refused: {why}"));
+    let mut lines: Vec<String> = refusals.collect();
+    // Every check comes before any detail, since the document may cut the list short.
+    for line in &report.lines {
+        lines.push(format!("{} {}: {}", line.name, line.outcome, line.summary));
     }
     for line in &report.lines {
-        let (name, summary) = (code(&line.name), text(&line.summary));
-        let _ = writeln!(out, "- {name} {}: {summary}", line.outcome);
-        for detail in abridged(&line.details, |detail| text(&detail.text)) {
-            let _ = writeln!(out, "  - {detail}");
-        }
+        let details = abridged(&line.details, |detail| detail.text.clone());
+        lines.extend(details.iter().map(|text| format!("{}: {text}", line.name)));
     }
-    for note in &report.notes {
-        let _ = writeln!(out, "- Note: {}", text(note));
-    }
-    out
+    lines.extend(report.notes.iter().cloned());
+    lines
 }
 
 fn sentence(report: &GateReport) -> &'static str {
@@ -118,8 +114,11 @@ mod tests {
             )
         );
         assert_eq!(
-            gate_markdown(&report),
-            format!("**The gate fails.**\n\n- `survivors` {summary}\n  - \\<0> ({id}): survived\n")
+            gate_lines(&report),
+            [
+                format!("survivors {summary}"),
+                format!("survivors: <0> ({id}): survived")
+            ]
         );
     }
 

@@ -13,5 +13,5 @@ pub mod words;
 mod gate;
 mod specs;
 
-pub use gate::{gate_markdown, gate_text};
+pub use gate::{gate_lines, gate_text};
 pub use specs::{explain_rule, specs_markdown, specs_text};
