@@ -100,6 +100,23 @@ mod tests {
     }
 
     #[test]
+    fn gits_headers_and_end_marks_are_understood() {
+        let body =
+            "@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+b\n\\ No newline at end of file\n";
+        for (file, header) in [
+            ("a.rs", "diff --git a/a.rs b/a.rs\n--- a/a.rs\n+++ b/a.rs\n"),
+            ("a b.rs", "--- a/a b.rs\t\n+++ b/a b.rs\t\n"),
+            ("名.rs", "--- a/名.rs\n+++ b/名.rs\n"),
+            ("\".rs", "--- \"a/\\\".rs\"\n+++ \"b/\\\".rs\"\n"),
+        ] {
+            assert_eq!(
+                changed_lines(&format!("{header}{body}"), file, 1),
+                ["- a", "+ b"]
+            );
+        }
+    }
+
+    #[test]
     fn a_long_run_is_cut() {
         let lines = changed_lines(PATCH, "src/a.rs", 1);
         assert_eq!(lines[..3], ["- a", "- … 2 more lines", "+ d"]);
