@@ -25,10 +25,10 @@ fn survey(
     mut notices: Vec<String>,
 ) -> anyhow::Result<Project> {
     let selection = Selection::new(workspace, options)?;
-    let arguments = Arguments::new(workspace, &selection, options)?;
+    let mut arguments = Arguments::new(workspace, &selection, options)?;
     let settings = Settings::at(&workspace.root);
     let (graph, toolchain, tree) = std::thread::scope(|threads| {
-        let graph = threads.spawn(|| Graph::resolve(workspace, &arguments, options));
+        let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));
         let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
         let tree = ModuleTree::follow(workspace);
         let graph = graph.join().unwrap_or_else(|panic| resume_unwind(panic));

@@ -6,8 +6,10 @@ use crate::project::read::value_at;
 use anyhow::bail;
 
 pub(in crate::project) struct Arguments {
-    /// All that decides which packages and features are built.
-    pub resolving: Vec<String>,
+    packages: Vec<String>,
+    /// The same packages, for when a dependency has the name and version of one of them.
+    by_exclusion: Vec<String>,
+    features: Vec<String>,
     pub notices: Vec<String>,
 }
 
@@ -28,13 +30,18 @@ impl Arguments {
             tested: members(&selection.tested),
             favoured: favoured_root(workspace),
         };
-        let mut resolving = Vec::new();
-        for member in &speller.tested {
-            resolving.extend([
-                "-p".to_owned(),
-                format!("{}@{}", member.name(), member.about.version),
-            ]);
+        let (mut packages, mut by_exclusion) = (Vec::new(), vec!["--workspace".to_owned()]);
+        for (index, member) in workspace.members.iter().enumerate() {
+            if selection.tested.contains(&index) {
+                packages.extend([
+                    "-p".to_owned(),
+                    format!("{}@{}", member.name(), member.about.version),
+                ]);
+            } else {
+                by_exclusion.extend(["--exclude".to_owned(), member.name().to_owned()]);
+            }
         }
+        let mut feature_flags = Vec::new();
         let asked = options
             .features
             .iter()
@@ -52,13 +59,13 @@ impl Arguments {
             features = speller.for_each_package(&features, options)?;
         }
         if !features.is_empty() {
-            resolving.extend(["--features".to_owned(), features.join(",")]);
+            feature_flags.extend(["--features".to_owned(), features.join(",")]);
         }
         let flags = [
             ("--all-features", options.all_features && means_the_same),
             ("--no-default-features", options.no_default_features),
         ];
-        resolving.extend(
+        feature_flags.extend(
             flags
                 .iter()
                 .filter(|(_, is_on)| *is_on)
@@ -77,13 +84,25 @@ impl Arguments {
                 )
             });
         Ok(Arguments {
-            resolving,
+            packages,
+            by_exclusion,
+            features: feature_flags,
             notices: notices.collect(),
         })
     }
 
+    /// All that decides which packages and features are built.
+    pub(super) fn resolving(&self) -> Vec<String> {
+        [&self.packages[..], &self.features].concat()
+    }
+
+    /// Cargo's own way out, a package's URL, would not hold in a copy of the workspace.
+    pub(super) fn avoid_ambiguous_names(&mut self) {
+        self.packages.clone_from(&self.by_exclusion);
+    }
+
     pub fn for_cargo_test(&self, options: &CargoOptions) -> Vec<String> {
-        let mut all = self.resolving.clone();
+        let mut all = self.resolving();
         all.extend(
             options
                 .profile

@@ -30,15 +30,34 @@ const SEPARATOR: &str = " ;; ";
 const INDENT: usize = 4;
 
 impl Graph {
+    /// Respells the arguments if cargo cannot take them as they are.
     pub fn resolve(
+        workspace: &Workspace,
+        arguments: &mut Arguments,
+        options: &CargoOptions,
+    ) -> anyhow::Result<Graph> {
+        let mut tree = Graph::print(workspace, arguments, options);
+        if tree
+            .as_ref()
+            .is_err_and(|error| error.to_string().contains("is ambiguous"))
+        {
+            arguments.avoid_ambiguous_names();
+            tree = Graph::print(workspace, arguments, options);
+        }
+        Ok(Graph::read(&tree.context(
+            "cargo cannot resolve the dependencies and features",
+        )?))
+    }
+
+    fn print(
         workspace: &Workspace,
         arguments: &Arguments,
         options: &CargoOptions,
-    ) -> anyhow::Result<Graph> {
+    ) -> anyhow::Result<String> {
         let mut command = super::cargo("tree", options);
         command
             .current_dir(&workspace.root)
-            .args(&arguments.resolving);
+            .args(arguments.resolving());
         command.args([
             "--edges",
             "normal,build,dev",
@@ -52,9 +71,7 @@ impl Graph {
             .arg(format!("{{p}}{SEPARATOR}{{f}}"));
         // A quiet cargo prints no tree.
         command.env("CARGO_TERM_QUIET", "false");
-        let tree =
-            super::output(command).context("cargo cannot resolve the dependencies and features")?;
-        Ok(Graph::read(&tree))
+        super::output(command)
     }
 
     fn read(tree: &str) -> Graph {

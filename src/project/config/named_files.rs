@@ -93,6 +93,12 @@ impl Reader<'_> {
                 "a fault may edit files in the workspace, and modules of its packages",
             );
         }
+        if let Ok(index) = place
+            && self.project.files[index].role == Role::Orphan
+            && is_mentioned(self.project, &path)
+        {
+            self.project.files[index].compiled = Compiled::Maybe;
+        }
         if let (Err(index), true) = (place, real.exists()) {
             match read::exact(&real) {
                 Ok(text) => {
@@ -132,9 +138,9 @@ impl Reader<'_> {
         };
         match read::prose(&real) {
             Ok(text) => {
-                patched_files(&text)
-                    .iter()
-                    .for_each(|name| self.edited_file(name, written));
+                for name in patched_files(&text) {
+                    self.edited_file(from_root(&self.project.root, &name), written);
+                }
                 self.project.patches.push(Document {
                     path: written.into(),
                     text,
@@ -276,6 +282,29 @@ fn patched_files(diff: &Text) -> Vec<String> {
     }
     names.dedup();
     names
+}
+
+/// Git's paths start at the repository, which may lie above the workspace.
+fn from_root<'a>(root: &Utf8Path, name: &'a str) -> &'a str {
+    let splits = name
+        .match_indices('/')
+        .map(|(at, _)| (&name[..at], &name[at + 1..]));
+    let inside = splits
+        .filter(|(above, _)| root.ends_with(above))
+        .map(|(_, rest)| rest);
+    let mut readings = std::iter::once(name).chain(inside);
+    readings
+        .find(|path| root.join(path).exists())
+        .unwrap_or(name)
+}
+
+/// Whether compiled code spells the file's name in a string, as it would to read the file as data.
+fn is_mentioned(project: &Project, path: &Utf8Path) -> bool {
+    let ending = format!("{}\"", path.file_name().unwrap_or_default());
+    project.files.iter().any(|file| {
+        let mut mentions = file.text.as_str().match_indices(&ending);
+        mentions.any(|(offset, _)| file.compiled_at(offset) != Compiled::No)
+    })
 }
 
 fn data_file(project: &Project, path: Utf8PathBuf, text: Text) -> SourceFile {

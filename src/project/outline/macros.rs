@@ -3,6 +3,7 @@
 use super::PathPiece;
 use crate::project::cfg::{Cfg, first_that_holds};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use std::collections::BTreeSet;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -166,6 +167,15 @@ pub(super) fn module_declarations(tokens: TokenStream) -> Vec<syn::ItemMod> {
             })
         })
     })
+}
+
+/// The words that stand outside any brackets.
+pub(super) fn words(tokens: TokenStream) -> BTreeSet<Ident> {
+    let word = |token| match token {
+        TokenTree::Ident(word) => Some(word),
+        _ => None,
+    };
+    tokens.into_iter().filter_map(word).collect()
 }
 
 /// Takes what `wanted` accepts, and steps over or into everything else.

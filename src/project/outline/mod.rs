@@ -30,6 +30,8 @@ pub(super) struct Link {
 #[derive(Debug)]
 pub(super) enum Destination {
     Module(Module),
+    /// A name given to a macro, which may declare a module of that name.
+    Guess(Module),
     Include(Vec<PathPiece>),
 }
 

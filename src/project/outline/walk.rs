@@ -147,17 +147,25 @@ impl Walk<'_> {
             return self.visit_macro(mac);
         }
         let fragments = macros::fragments(mac.tokens.clone());
-        if !fragments.is_empty() {
-            self.under(
-                Cfg::Unknown,
-                self.span(mac.delimiter.span().join()),
-                |walk| {
-                    fragments
-                        .iter()
-                        .for_each(|fragment| walk.fragment(fragment));
-                },
-            );
+        if fragments.is_empty() {
+            for word in macros::words(mac.tokens.clone()) {
+                let module = Module {
+                    name: self.name(&word),
+                    paths: vec![(Cfg::Unknown, None)],
+                };
+                self.link(&word, Destination::Guess(module));
+            }
+            return;
         }
+        self.under(
+            Cfg::Unknown,
+            self.span(mac.delimiter.span().join()),
+            |walk| {
+                fragments
+                    .iter()
+                    .for_each(|fragment| walk.fragment(fragment));
+            },
+        );
     }
 
     fn fragment(&mut self, fragment: &Fragment) {

@@ -27,6 +27,8 @@ pub(super) struct Placement {
     trail: Vec<Utf8PathBuf>,
     /// The line that names it, in the last of those.
     line: u32,
+    /// It counts only if nothing else leads to the file.
+    is_guess: bool,
 }
 
 #[derive(Default)]
@@ -41,6 +43,7 @@ impl ModuleTree {
     pub fn follow(workspace: &Workspace) -> ModuleTree {
         let mut tree = ModuleTree::default();
         let mut wave = roots(workspace);
+        let mut guesses = Vec::new();
         while !wave.is_empty() {
             let mut found = Vec::new();
             for placement in wave {
@@ -55,6 +58,16 @@ impl ModuleTree {
                 .into_iter()
                 .flat_map(|(real, placement)| tree.place(workspace, real, placement))
                 .collect();
+            guesses.extend(wave.extract_if(.., |placement| placement.is_guess));
+            if wave.is_empty() {
+                let is_new = |guess: &Placement| {
+                    guess
+                        .path
+                        .canonicalize_utf8()
+                        .is_ok_and(|real| !tree.files.contains_key(&real))
+                };
+                wave.extend(guesses.drain(..).filter(is_new));
+            }
         }
         tree
     }
@@ -124,6 +137,7 @@ fn roots(workspace: &Workspace) -> Vec<Placement> {
                     subfolder: None,
                     trail: Vec::new(),
                     line: 0,
+                    is_guess: false,
                 }),
         );
     }
@@ -141,6 +155,7 @@ impl Placement {
         let mut child = Placement {
             condition: self.condition.and(&link.condition),
             line: link.line,
+            is_guess: matches!(link.to, Destination::Guess(_)),
             ..self.clone()
         };
         for scope in &link.scopes {
@@ -160,7 +175,7 @@ impl Placement {
                     ..child
                 }]
             }
-            Destination::Module(module) => {
+            Destination::Module(module) | Destination::Guess(module) => {
                 child.module.push(module.name.clone());
                 let start = Lookup {
                     condition: Cfg::ALWAYS,

@@ -126,19 +126,38 @@ fn outside_angles(run: &[TokenTree]) -> impl Iterator<Item = usize> {
 }
 
 fn insert_dyn(run: &mut Vec<TokenTree>, place: usize) {
-    let found = run.windows(2).position(|pair| {
-        is_word(&pair[0], &["Fn", "FnMut", "FnOnce"])
-            && is_parenthesised(&pair[1])
-            && pair[1].span().byte_range().start == place
-    });
-    let Some(mut start) = found else { return };
+    let Some(at) = run
+        .iter()
+        .position(|token| token.span().byte_range().start == place)
+    else {
+        return;
+    };
+    let path = start_of_closure_trait(run, at);
+    if let Some(start) = start_of_binder(run, path.unwrap_or(at)).or(path) {
+        run.insert(start, Ident::new("dyn", run[start].span()).into());
+    }
+}
+
+/// Of the `std::ops::Fn` whose parameters are at an index.
+fn start_of_closure_trait(run: &[TokenTree], at: usize) -> Option<usize> {
+    let mut start = at.checked_sub(1)?;
+    if !is_parenthesised(&run[at]) || !is_word(&run[start], &["Fn", "FnMut", "FnOnce"]) {
+        return None;
+    }
     while start >= 2 && is_joint(&run[start - 2], ':') && is_punct(&run[start - 1], ':') {
         start -= 2;
         if start > 0 && is_word(&run[start - 1], &["std", "core", "ops"]) {
             start -= 1;
         }
     }
-    run.insert(start, Ident::new("dyn", run[start].span()).into());
+    Some(start)
+}
+
+/// Of the `for<'a>` that ends before an index.
+fn start_of_binder(run: &[TokenTree], at: usize) -> Option<usize> {
+    let open = run[..at].iter().rposition(|token| is_punct(token, '<'))?;
+    let start = open.checked_sub(1)?;
+    (is_word(&run[start], &["for"]) && is_punct(&run[at - 1], '>')).then_some(start)
 }
 
 fn is_word(token: &TokenTree, words: &[&str]) -> bool {

@@ -49,40 +49,39 @@ pub(super) fn check(tokens: &TokenStream) -> Result<(), (Span, String)> {
 #[derive(Default)]
 struct Chain {
     length: usize,
-    /// A comma between the bars of a closure, or inside `<..>`, ends nothing.
-    between_bars: bool,
+    bars: usize,
     open_angles: usize,
     after_block: bool,
-    after_word: bool,
-    after_colon: bool,
+    after_name: bool,
 }
 
 impl Chain {
     fn add(&mut self, token: &TokenTree) {
-        let sign = match token {
-            TokenTree::Punct(punct) => Some((punct.as_char(), punct.spacing())),
-            _ => None,
-        };
-        let ends = match (token, sign) {
-            (_, Some((',', _))) => !self.between_bars && self.open_angles == 0,
-            (_, Some((';', _))) => true,
-            (_, Some((sign, _))) => self.after_block && sign == '#',
-            (TokenTree::Ident(word), _) => self.after_block && word != "else" && word != "as",
-            _ => false,
-        };
-        match sign {
-            _ if ends => *self = Chain::default(),
-            Some(('|', _)) => self.between_bars = !self.between_bars,
-            Some(('<', Spacing::Alone)) if self.after_word || self.after_colon => {
-                self.open_angles += 1
+        match token {
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ';' | '#' => *self = Chain::default(),
+                // A comma between the bars of a closure, or inside `<..>`, leaves those open.
+                ',' => {
+                    self.bars *= self.bars % 2;
+                    self.length = self.bars + 2 * self.open_angles;
+                }
+                '|' => self.bars += 1,
+                '<' if self.after_name => {
+                    self.open_angles += usize::from(punct.spacing() == Spacing::Alone)
+                }
+                '>' => self.open_angles = self.open_angles.saturating_sub(1),
+                _ => {}
+            },
+            TokenTree::Ident(word) if word == "else" || word == "as" => {}
+            TokenTree::Ident(_) | TokenTree::Literal(_) if self.after_block => {
+                *self = Chain::default()
             }
-            Some(('>', _)) => self.open_angles = self.open_angles.saturating_sub(1),
             _ => {}
         }
         self.length += 1;
         self.after_block =
             matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-        self.after_word = matches!(token, TokenTree::Ident(_));
-        self.after_colon = matches!(sign, Some((':', _)));
+        self.after_name = matches!(token, TokenTree::Ident(_))
+            || matches!(token, TokenTree::Punct(punct) if punct.as_char() == ':');
     }
 }

@@ -109,10 +109,11 @@ mod tests {
         assert_eq!(outline("(", ")", 990), Ok(()));
         assert_eq!(outline("", " + 1", 20_000), Ok(()));
         assert_eq!(outline("!", "", 49_000), Ok(()));
-        assert_eq!(outline("", "; x", 30_000), Ok(()));
+        let table = format!("const T: [u8; 9] = [A | B, {}];", "1, ".repeat(30_000));
+        assert!(parse(&Text::new(table), 2021).is_ok());
         for (open, close) in [("(", ")"), ("", ".f()"), ("|a, b| ", ""), ("f::<A, ", ">")] {
             assert!(
-                outline(open, close, 60_000)
+                outline(open, close, 26_000)
                     .unwrap_err()
                     .contains("the limit"),
                 "{open}"

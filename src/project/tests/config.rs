@@ -93,7 +93,7 @@ fn the_files_that_a_config_names_are_read() {
     tree.write("specs/deep/b.md", b"\xff\xfeK\x001\x00");
     tree.write(
         "b.diff",
-        "--- \"a/data/b \\303\\244.txt\"\r\n+++ \"b/data/b \\303\\244.txt\"\r\n",
+        "--- \"a/app/data/b \\303\\244.txt\"\r\n+++ \"b/app/data/b \\303\\244.txt\"\r\n",
     );
     let project = tree.load();
     check_files(
@@ -145,4 +145,19 @@ fn the_config_of_cargo_mutants_is_honoured() {
         ".cargo/mutants.toml: `copy_vcs` has no meaning here",
     ];
     assert_eq!(project.notices, notices);
+}
+
+#[test]
+fn an_orphan_that_code_may_read_is_left_to_a_build() {
+    let tree = Tree::new(&format!(
+        r#"{PACKAGE}const TEMPLATE: &str = include_str!("read.rs");
+        --- src/read.rs
+        --- src/unused.rs
+        --- mutants.toml
+        fault = [{{ name = "a", file = "src/read.rs" }}, {{ name = "b", file = "src/unused.rs" }}]"#
+    ));
+    check_files(
+        &tree.load(),
+        "src/lib.rs Code Yes\nsrc/read.rs Orphan Maybe\nsrc/unused.rs Orphan No",
+    );
 }

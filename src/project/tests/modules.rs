@@ -50,7 +50,7 @@ fn modules_are_found_where_rustc_looks() {
         src/type/inline/deep/mod.rs Code Yes r#type::inline::deep
         src/type/inline/p.rs Code Yes r#type::inline::p
         src/type.rs Code Yes r#type
-        src/word.rs Code No word",
+        src/word.rs Orphan No",
     );
 }
 
@@ -66,6 +66,7 @@ fn every_file_is_accounted_for() {
         #[cfg(test)] mod tests;
         cfg_if::cfg_if! { if #[cfg(any())] { mod first; } else if #[cfg(all())] { mod second; } else { mod third; } }
         wrapped! { #![any = "thing"] pub mod inside; }
+        declare!(listed, first);
         macro_rules! root { () => { #[macro_use] pub mod declared; } }
         --- src/broken.rs
         fn f() {}
@@ -82,6 +83,7 @@ fn every_file_is_accounted_for() {
         --- src/third.rs
         --- src/inside.rs
         --- src/declared.rs
+        --- src/listed.rs
         --- src/target/stray.rs
         not Rust
         --- target/debug/generated.rs
@@ -102,6 +104,7 @@ fn every_file_is_accounted_for() {
         src/inside.rs Code Maybe inside
         src/latin.rs Unparsed("line 2: a byte is not UTF-8; save the file as UTF-8") Yes latin
         src/lib.rs Code Yes
+        src/listed.rs Code Maybe listed
         src/off/below.rs Code No off::below
         src/off.rs Code No off
         src/second.rs Code Yes second

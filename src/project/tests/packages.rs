@@ -241,3 +241,31 @@ fn the_errors_of_cargo_are_passed_on() {
         "{error}"
     );
 }
+
+#[test]
+fn a_member_may_depend_on_its_published_self() {
+    let tree = Tree::new(
+        r#"--- Cargo.toml
+        @twin
+        [workspace]
+        members = ["other"]
+        [dev-dependencies]
+        published = { package = "twin", version = "1" }
+        --- src/lib.rs
+        #[cfg(test)] fn yes() {}
+        --- other/Cargo.toml
+        @other
+        --- other/src/lib.rs
+        fn no() {}
+        --- .cargo/config.toml
+        source.crates-io.replace-with = "vendored"
+        source.vendored.directory = "vendor"
+        --- vendor/twin/Cargo.toml
+        @twin
+        --- vendor/twin/src/lib.rs
+        --- vendor/twin/.cargo-checksum.json
+        { "files": {} }"#,
+    );
+    assert_eq!(arguments(&tree, "", |_| {}), "--workspace --exclude other");
+    check_marks(&tree.load());
+}
