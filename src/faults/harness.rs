@@ -1,10 +1,11 @@
 //! Runs operators on snippets, and checks what must hold of every patch.
 
 use super::operator::Proposer;
+use super::sample::project;
 use super::walk::walk;
-use crate::model::config::GenerateConfig;
-use crate::model::{Fault, Span, apply_edits};
-use crate::project;
+use crate::model::config::{ConfigFile, GenerateConfig};
+use crate::model::{Fault, Span, Text, apply_edits};
+use crate::project::sample_file;
 
 const OPEN: &str = "fn f() { ";
 const CLOSE: &str = " }";
@@ -36,7 +37,7 @@ pub fn variants(proposer: &dyn Proposer, snippet: &str) -> Vec<String> {
 /// The faults that one operator proposes for a snippet, before any are merged or get ids.
 pub fn faults(proposer: &dyn Proposer, snippet: &str) -> Vec<Fault> {
     let source = as_file(snippet);
-    let file = project::sample_file("src/lib.rs", &source);
+    let file = sample_file("src/lib.rs", &source);
     let tree = syn::parse_file(&source).expect("the snippet parses");
     let found = walk(&file, &tree, &GenerateConfig::default(), &[proposer]);
     found.drafts.into_iter().map(|draft| draft.fault).collect()
@@ -62,4 +63,18 @@ pub fn as_file(snippet: &str) -> String {
 
 pub fn squeeze(code: &str) -> String {
     code.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn config(toml: &str) -> ConfigFile {
+    ConfigFile {
+        path: "/demo/mutants.toml".into(),
+        text: Text::new(toml),
+        config: toml::from_str(toml).expect("the config is sound"),
+    }
+}
+
+/// The faults of every family in a file `src/lib.rs`, as discovery leaves them.
+pub fn discovered(source: &str) -> Vec<Fault> {
+    let found = super::discover(&project(&[("src/lib.rs", source)]), &config(""), None);
+    found.expect("the source is sound").faults
 }

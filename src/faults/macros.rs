@@ -73,6 +73,15 @@ pub fn contents(call: &syn::Macro, position: Position) -> Option<Contents> {
     contents.ok()
 }
 
+/// Whether a macro is known to be called for what it does, and to let control go on.
+pub fn is_for_effect(call: &syn::Macro) -> bool {
+    let name = last_name(&call.path)
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let diverges = ["panic", "todo", "unimplemented", "unreachable"].contains(&name.as_str());
+    TAKE_EXPRESSIONS.contains(&name.as_str()) && !diverges || filters::of_macro(call).is_some()
+}
+
 fn many<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
     let mut parsed = Vec::new();
     while !input.is_empty() {

@@ -1,21 +1,38 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
+mod catalogue;
+mod conditions;
+mod diff;
+mod discover;
 mod extent;
 mod filters;
 #[cfg(test)]
 mod harness;
+mod identity;
+mod integers;
 mod layers;
 mod macros;
+mod never_seen;
+mod noise;
 mod operator;
 mod operators;
 mod precedence;
 mod print;
 #[cfg(test)]
 mod sample;
+mod selection;
 mod site;
+mod skips;
+mod token_index;
 mod walk;
 
+pub use catalogue::{Family, catalogue};
+pub use diff::patch;
+pub use discover::{Discovery, discover};
+pub use identity::function_hash;
+pub use never_seen::never_seen;
 pub use operator::Operator;
+pub use selection::Selection;
 
 mod checks;
 mod named;

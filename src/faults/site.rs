@@ -1,6 +1,7 @@
 //! Where the walk stands: what an operator may know about a node's surroundings.
 
 use super::extent::Extent;
+use super::integers::Constants;
 use super::operator::Proposal;
 use super::print;
 use crate::model::config::GenerateConfig;
@@ -68,9 +69,8 @@ pub enum Guard<'a> {
     If(&'a Expr),
     Else(&'a Expr),
     While(&'a Expr),
-    Arm(&'a Expr, &'a syn::Arm),
-    /// An earlier `if` on this condition left the block.
-    Passed(&'a Expr),
+    /// What is matched, and the arm's pattern with its guard.
+    Arm(&'a Expr, Span),
 }
 
 #[derive(Clone)]
@@ -82,6 +82,9 @@ pub struct Site<'a> {
     pub parents: Vec<Node<'a>>,
     /// Outermost first, within the enclosing function.
     pub guards: Vec<Guard<'a>>,
+    /// The conditions of earlier `if`s that would have left the block, so that they were false.
+    pub exits: Vec<&'a Expr>,
+    pub constants: &'a Constants,
     /// What [`crate::model::Text::code_start`] gives.
     pub origin: usize,
 }

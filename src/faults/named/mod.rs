@@ -13,6 +13,7 @@ mod tests;
 mod tokens;
 
 pub use quote::as_named;
+pub(super) use tokens::tokenise_part;
 
 use crate::model::config::{ConfigFile, EditConfig, FaultConfig};
 use crate::model::{Claims, Compiled, Edit, Fault, Form, ItemKind, NAMED, Problem, Problems, Span};

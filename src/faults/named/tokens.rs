@@ -3,7 +3,7 @@
 use crate::model::Span;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub struct Token<'a> {
     /// A word, a literal, or one character of punctuation.
     pub text: &'a str,
     pub span: Span,
@@ -12,7 +12,7 @@ pub(super) struct Token<'a> {
 
 /// How a token holds on to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bond {
+pub enum Bond {
     Free,
     /// They are parts of one operator, as in `&&`.
     Fused,
@@ -47,7 +47,7 @@ pub(super) fn tokenise(text: &str) -> Vec<Token<'_>> {
 }
 
 /// The tokens of one stretch of a text, without comments.
-pub(super) fn tokenise_part(text: &str, part: Span) -> Vec<Token<'_>> {
+pub fn tokenise_part(text: &str, part: Span) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut generics = OpenGenerics::default();
     let mut at = part.start;

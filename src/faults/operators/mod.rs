@@ -1,6 +1,16 @@
 //! The operators, one to a file.
 
 mod binary_operator;
+mod constant;
+mod drop_statement;
+mod force_condition;
+mod function_body;
+mod integer_literal;
+mod match_arm;
+mod match_guard;
+mod range_end;
+mod struct_field;
+mod unary_operator;
 
 use super::Operator;
 
@@ -13,7 +23,19 @@ pub const BOUND: &str = "bound";
 pub const SEMANTIC: &[&[Operator]] = &[];
 
 /// The operators that know only the syntax, in the order of their families.
-pub const SYNTACTIC: &[Operator] = &[binary_operator::OPERATOR];
+pub const SYNTACTIC: &[Operator] = &[
+    function_body::OPERATOR,
+    binary_operator::OPERATOR,
+    unary_operator::OPERATOR,
+    match_arm::OPERATOR,
+    match_guard::OPERATOR,
+    struct_field::OPERATOR,
+    drop_statement::OPERATOR,
+    force_condition::OPERATOR,
+    integer_literal::OPERATOR,
+    constant::OPERATOR,
+    range_end::OPERATOR,
+];
 
 #[cfg(test)]
 mod tests {

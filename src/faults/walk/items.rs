@@ -16,7 +16,7 @@ impl<'a> Walker<'a> {
         if has_skip(&tree.attrs) {
             let whole = Span::new(0, self.site.file.text.as_str().len());
             self.found.skipped.push(whole);
-            self.found.skipped_modules.push(Vec::new());
+            self.found.modules.push((Vec::new(), 0));
         }
         tree.items.iter().for_each(|item| self.item(item));
     }
@@ -100,11 +100,13 @@ impl<'a> Walker<'a> {
         let scope = self.site.scope.clone();
         let parents = std::mem::take(&mut self.site.parents);
         let guards = std::mem::take(&mut self.site.guards);
+        let exits = std::mem::take(&mut self.site.exits);
         for cfg in attributes.iter().filter(|it| it.path().is_ident("cfg")) {
             self.site.scope.cfgs += &print::tokens(&cfg.meta).replace([',', ' '], "");
         }
         inside(self);
-        (self.site.scope, self.site.parents, self.site.guards) = (scope, parents, guards);
+        (self.site.scope, self.site.parents) = (scope, parents);
+        (self.site.guards, self.site.exits) = (guards, exits);
     }
 
     fn function(&mut self, sig: &'a syn::Signature, block: &'a syn::Block) {
@@ -148,8 +150,9 @@ impl<'a> Walker<'a> {
         let name = item.ident.unraw().to_string();
         self.site.scope.prefix += &format!("{name}::");
         self.modules.push(name);
-        if has_skip(&item.attrs) {
-            self.found.skipped_modules.push(self.modules.clone());
+        if item.content.is_none() {
+            let declared = self.site.span(&item.ident).start;
+            self.found.modules.push((self.modules.clone(), declared));
         }
         visit::visit_item_mod(self, item);
         self.modules.pop();

@@ -2,10 +2,13 @@
 
 mod items;
 
+use super::conditions::conditions;
 use super::extent::Extent;
 use super::filters::{self, Filter};
+use super::integers::Constants;
 use super::layers::Layers;
 use super::macros::{self, Contents, Position};
+use super::noise::noise;
 use super::operator::{Proposal, Proposer};
 use super::operators::CLASSIC;
 use super::site::{Guard, Node, Scope, Site, split_guard};
@@ -22,8 +25,9 @@ pub struct Found {
     pub opaque_macros: Vec<Span>,
     /// Code under `#[mutants::skip]`.
     pub skipped: Vec<Span>,
-    /// Modules under `#[mutants::skip]`, by their path within the file; empty for the file itself.
-    pub skipped_modules: Vec<Vec<String>>,
+    /// Modules that have files of their own, by their path within this one, and where they are
+    /// declared. A skip of the whole file adds the empty path.
+    pub modules: Vec<(Vec<String>, usize)>,
     /// The items, statements, arms and fields that a skip comment can mark, if the file has one.
     pub units: Vec<Span>,
 }
@@ -54,6 +58,7 @@ pub fn walk(
         unsure: regions(|region| region.compiled == Compiled::Maybe),
         wants_units: file.text.as_str().contains("touchstone:"),
     };
+    let constants = Constants::of(tree);
     let mut found = Found::default();
     let mut walker = Walker {
         site: Site {
@@ -62,6 +67,8 @@ pub fn walk(
             scope: Scope::default(),
             parents: Vec::new(),
             guards: Vec::new(),
+            exits: Vec::new(),
+            constants: &constants,
             origin: file.text.code_start(),
         },
         filters: Vec::new(),
@@ -137,8 +144,8 @@ impl<'a> Walker<'a> {
             file: site.file.path.clone(),
             compiled: compiled.min(site.file.compiled),
             excluded: filter.map(|filter| filter.reason().to_owned()),
-            noise: None,
-            conditions: Vec::new(),
+            noise: noise(site, node, &proposal.form),
+            conditions: conditions(site),
             in_macro_body: false,
             claims: None,
             name: proposal.name,
@@ -221,7 +228,8 @@ impl<'a> Walker<'a> {
             walker.attributes(&arm.attrs);
             walker.visit_pat(pattern);
             guard.into_iter().for_each(|guard| walker.visit_expr(guard));
-            walker.guarded(Guard::Arm(matched, arm), |walker| {
+            let pattern = walker.site.span(&arm.pat);
+            walker.guarded(Guard::Arm(matched, pattern), |walker| {
                 walker.visit_expr(&arm.body);
             });
         });
@@ -267,15 +275,12 @@ impl<'a> Visit<'a> for Walker<'a> {
 
     fn visit_block(&mut self, block: &'a syn::Block) {
         self.enter(Node::Block(block), |walker| {
-            let outer_guards = walker.site.guards.len();
+            let outer_exits = walker.site.exits.len();
             for stmt in &block.stmts {
                 walker.visit_stmt(stmt);
-                walker
-                    .site
-                    .guards
-                    .extend(early_exit(stmt).map(Guard::Passed));
+                walker.site.exits.extend(early_exit(stmt));
             }
-            walker.site.guards.truncate(outer_guards);
+            walker.site.exits.truncate(outer_exits);
         });
     }
 

@@ -1,0 +1,162 @@
+//! One file's generated faults: proposed, merged, given ids, and marked where they are skipped.
+
+use super::families::Families;
+use crate::faults::filters::NO_OP;
+use crate::faults::identity::Ids;
+use crate::faults::layers::Layers;
+use crate::faults::operator::Proposer;
+use crate::faults::operators::{CLASSIC, SEMANTIC, SYNTACTIC};
+use crate::faults::skips::skip_comments;
+use crate::faults::token_index::{Digest, TokenIndex};
+use crate::faults::walk::{Draft, walk};
+use crate::model::config::GenerateConfig;
+use crate::model::{Fault, Problem, Role, SourceFile, Span};
+use crate::project;
+use std::collections::HashMap;
+
+pub const SKIP_ATTRIBUTE: &str = "marked `#[mutants::skip]`";
+
+pub struct Generator<'a> {
+    pub config: &'a GenerateConfig,
+    pub families: &'a Families,
+    pub named: &'a [Fault],
+}
+
+#[derive(Default)]
+pub struct Generated {
+    pub faults: Vec<Fault>,
+    /// Indexes of named faults, with the families that give the same patch.
+    pub same_as_named: Vec<(usize, Vec<String>)>,
+    /// Modules that are skipped with their files, by their path within this file, and why.
+    pub skipped_modules: Vec<(Vec<String>, String)>,
+    pub lines_in_macros: Option<u32>,
+    pub unparsed: Option<String>,
+}
+
+impl Generator<'_> {
+    pub fn run(&self, file: &SourceFile) -> Result<Generated, Vec<Problem>> {
+        let mut generated = Generated::default();
+        if file.role != Role::Code || !file.selected || !self.families.has_generated() {
+            return Ok(generated);
+        }
+        let tree = match project::parse(&file.text, file.edition) {
+            Ok(tree) => tree,
+            Err(cause) => {
+                return Ok(Generated {
+                    unparsed: Some(cause),
+                    ..generated
+                });
+            }
+        };
+        // Families that are not selected run too, so that ids do not depend on the selection.
+        let operators = SEMANTIC.iter().copied().flatten().chain(SYNTACTIC);
+        let proposers: Vec<&dyn Proposer> = operators.map(|operator| operator as _).collect();
+        let found = walk(file, &tree, self.config, &proposers);
+
+        let index = TokenIndex::of(&file.text);
+        let by_attribute = found
+            .skipped
+            .iter()
+            .map(|&span| (span, SKIP_ATTRIBUTE.to_owned()));
+        let by_comment = skip_comments(file, &index, &found.units)?;
+        let skips: Layers<String> = by_attribute.chain(by_comment).collect();
+        let skipped_module = |(path, offset): (_, usize)| Some((path, skips.at(offset)?.clone()));
+        generated.skipped_modules = found
+            .modules
+            .into_iter()
+            .filter_map(skipped_module)
+            .collect();
+        generated.lines_in_macros = Some(lines_of_code(file, &index, &found.opaque_macros));
+
+        let named = self.named_by_digest(file, &index);
+        let unchanged = index.digest(&[]);
+        let mut ids = Ids::new(file, &index);
+        for (digest, mut drafts) in self.by_patch(found.drafts, &index) {
+            // A pattern that repeats a built-in fault must not change that fault's id.
+            let classic = drafts.iter().find(|draft| draft.fault.family == CLASSIC);
+            let id = ids.next(classic.unwrap_or(&drafts[drafts.len() - 1]));
+            drafts.retain(|draft| self.families.is_selected(&draft.fault.family));
+            let skip = drafts.first().and_then(|draft| skips.at(draft.anchor));
+            let Some(mut fault) = merge(drafts) else {
+                continue;
+            };
+            fault.id = id;
+            if digest == unchanged {
+                fault.excluded = Some(NO_OP.to_owned());
+            } else if let Some(twins) = named.get(&digest) {
+                let families = [vec![fault.family], fault.also_in].concat();
+                generated
+                    .same_as_named
+                    .extend(twins.iter().map(|&twin| (twin, families.clone())));
+                continue;
+            }
+            fault.excluded = skip.cloned().or(fault.excluded);
+            generated.faults.push(fault);
+        }
+        generated.faults.sort_by_key(|fault| fault.span.start);
+        Ok(generated)
+    }
+
+    /// Drafts that leave the same tokens, in source order, and within a group by family.
+    fn by_patch(&self, mut drafts: Vec<Draft>, index: &TokenIndex) -> Vec<(Digest, Vec<Draft>)> {
+        drafts.sort_by_cached_key(|draft| draft.fault.span.start);
+        let unchanged = index.digest(&[]);
+        let mut groups: Vec<(Digest, Vec<Draft>)> = Vec::with_capacity(drafts.len());
+        let mut places = HashMap::with_capacity(drafts.len());
+        for draft in drafts {
+            let digest = index.digest(&draft.fault.edits);
+            let place = *places.entry(digest).or_insert(groups.len());
+            match groups.get_mut(place) {
+                Some((_, group)) if digest != unchanged => {
+                    group.push(draft);
+                    group.sort_by_key(|draft| self.families.rank(&draft.fault.family));
+                }
+                _ => groups.push((digest, vec![draft])),
+            }
+        }
+        groups
+    }
+
+    fn named_by_digest(
+        &self,
+        file: &SourceFile,
+        index: &TokenIndex,
+    ) -> HashMap<Digest, Vec<usize>> {
+        let mut named: HashMap<Digest, Vec<usize>> = HashMap::new();
+        for (place, fault) in self.named.iter().enumerate() {
+            if fault.edits.iter().all(|edit| edit.file == file.path) {
+                named
+                    .entry(index.digest_of_any(&fault.edits))
+                    .or_default()
+                    .push(place);
+            }
+        }
+        named
+    }
+}
+
+/// The first draft names the fault. It is left out only if every family would leave it out.
+fn merge(drafts: Vec<Draft>) -> Option<Fault> {
+    let faults = drafts.into_iter().map(|draft| draft.fault);
+    faults.reduce(|mut fault, other| {
+        if other.family != fault.family && !fault.also_in.contains(&other.family) {
+            fault.also_in.push(other.family);
+        }
+        fault.excluded = other.excluded.and(fault.excluded);
+        fault.noise = fault.noise.or(other.noise);
+        fault
+    })
+}
+
+/// The lines that hold a token between the brackets of any of these macros.
+fn lines_of_code(file: &SourceFile, index: &TokenIndex, macros: &[Span]) -> u32 {
+    let inside = |span: &Span| index.within(Span::new(span.start + 1, span.end - 1));
+    let mut lines: Vec<u32> = macros
+        .iter()
+        .flat_map(inside)
+        .map(|token| file.text.line_of(token.start))
+        .collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines.len() as u32
+}

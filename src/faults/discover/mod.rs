@@ -1,0 +1,95 @@
+//! Every fault of a project, and the account of its files.
+
+mod account;
+mod families;
+mod generate;
+#[cfg(test)]
+mod tests;
+
+use super::{Selection, identity, named, print};
+use crate::model::config::{ConfigFile, GenerateConfig};
+use crate::model::{Fault, FileEntry, NAMED, Problem, Problems};
+use crate::project::Project;
+use families::Families;
+use generate::{Generated, Generator};
+use rayon::prelude::*;
+
+pub struct Discovery {
+    /// Named faults in the config's order, then generated ones by file and place.
+    pub faults: Vec<Fault>,
+    pub files: Vec<FileEntry>,
+    /// The selected families, in the order in which they name a shared patch.
+    pub families: Vec<String>,
+}
+
+/// `families` defaults to those of the config, and then to all.
+pub fn discover(
+    project: &Project,
+    config: &ConfigFile,
+    families: Option<&[String]>,
+) -> Result<Discovery, Problems> {
+    let settings = with_printed_error_values(config)?;
+    let families = Families::new(&config.config, families.or(settings.families.as_deref()))?;
+    let selection = Selection::new(&settings)?;
+    let mut faults = match families.is_selected(NAMED) {
+        true => named(project, config)?,
+        false => Vec::new(),
+    };
+
+    let generator = Generator {
+        config: &settings,
+        families: &families,
+        named: &faults,
+    };
+    let results: Vec<_> = project
+        .files
+        .par_iter()
+        .map(|file| generator.run(file))
+        .collect();
+    let (mut generated, mut problems): (Vec<Generated>, _) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(of_file) => generated.push(of_file),
+            Err(found) => problems.extend(found),
+        }
+    }
+    if !problems.is_empty() {
+        return Err(Problems(problems));
+    }
+
+    let files = account::settle(project, &selection, &faults, &mut generated);
+    for of_file in generated {
+        for (index, also_in) in of_file.same_as_named {
+            faults[index].also_in = also_in;
+        }
+        faults.extend(of_file.faults);
+    }
+    identity::make_unique(&mut faults);
+    Ok(Discovery {
+        faults,
+        files,
+        families: families.into_selected(),
+    })
+}
+
+/// The settings, with each error value checked and spaced as it is in a fault's name.
+fn with_printed_error_values(config: &ConfigFile) -> Result<GenerateConfig, Problems> {
+    let mut settings = config.config.generate.clone();
+    let mut problems = Vec::new();
+    for value in &mut settings.error_values {
+        match syn::parse_str::<syn::Expr>(value) {
+            Ok(expr) => *value = print::tokens(&expr),
+            Err(error) => problems.push(
+                Problem::new(format!(
+                    "the error value `{value}` is not an expression: {error}"
+                ))
+                .help("write what goes inside `Err(..)`, such as `Error::Timeout`"),
+            ),
+        }
+    }
+    if problems.is_empty() {
+        Ok(settings)
+    } else {
+        Err(Problems(problems))
+    }
+}

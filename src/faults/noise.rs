@@ -1,0 +1,320 @@
+//! Why a fault would be likely noise, should it survive. A label never changes a verdict.
+
+use super::integers;
+use super::precedence::symbol;
+use super::site::{Guard, Node, Site, callee, last_name, unparenthesised};
+use crate::model::Form;
+use syn::{Expr, Stmt, UnOp};
+
+/// How many of the conditions around a fault are looked at.
+const NEAREST: usize = 8;
+
+pub fn noise(site: &Site, node: Node, form: &Form) -> Option<String> {
+    let of_operator = match (node, form) {
+        (Node::Expr(expr @ Expr::Binary(binary)), Form::Operator { to, .. }) => {
+            of_operator(site, expr, binary, to)
+        }
+        _ => None,
+    };
+    let of_place = || of_place(site, node, form).map(str::to_owned);
+    of_operator.or_else(of_place)
+}
+
+fn of_place(site: &Site, node: Node, form: &Form) -> Option<&'static str> {
+    if site.scope.implements.is_some_and(|name| name == "Debug") {
+        return Some("it changes only `Debug` output");
+    }
+    let function = site.function().map(|function| &function.sig.ident);
+    if function.is_some_and(|name| name == "size_hint") {
+        return Some("`size_hint` is only a hint");
+    }
+    let forced = match (node, form) {
+        (Node::Expr(Expr::If(branch)), Form::Condition { .. }) => Some(&*branch.cond),
+        _ => None,
+    };
+    let guards = site.guards.iter().rev().take(NEAREST);
+    let around = guards.map(|&guard| match guard {
+        Guard::If(tested) | Guard::Else(tested) | Guard::While(tested) | Guard::Arm(tested, _) => {
+            tested
+        }
+    });
+    let mut conditions = forced.into_iter().chain(around);
+    let other_build = conditions.any(|condition| depends_on_build(site, condition));
+    other_build.then_some("the branch depends on the platform or on a `cfg!`, not on the input")
+}
+
+fn depends_on_build(site: &Site, condition: &Expr) -> bool {
+    match unparenthesised(condition) {
+        Expr::Macro(call) => last_name(&call.mac.path).is_some_and(|name| name == "cfg"),
+        Expr::Unary(not) => depends_on_build(site, &not.expr),
+        Expr::Binary(binary) if binary_is(binary, &["&&", "||"]) => {
+            depends_on_build(site, &binary.right) && depends_on_build(site, &binary.left)
+        }
+        Expr::Binary(binary) => {
+            integers::literal(&binary.right).is_some() && depends_on_build(site, &binary.left)
+        }
+        call @ Expr::Call(_) if callee(call).is_some_and(|name| name == "size_of") => {
+            ["<usize>", "<isize>", "<*"]
+                .iter()
+                .any(|ty| site.text(call).contains(ty))
+        }
+        name @ Expr::Path(_) => matches!(site.text(name), "usize::BITS" | "isize::BITS"),
+        _ => false,
+    }
+}
+
+fn of_operator(site: &Site, expr: &Expr, binary: &syn::ExprBinary, to: &str) -> Option<String> {
+    let (left, right) = (&*binary.left, &*binary.right);
+    let is =
+        |expr, digits| integers::literal(expr).is_some_and(|int| int.base10_digits() == digits);
+    let reason = match (symbol(&binary.op), to) {
+        ("<", "<=") | (">", ">=") if known_to_differ(site, binary) => {
+            let (left, right) = (site.brief(left), site.brief(right));
+            return Some(format!("`{left}` and `{right}` are known to differ here"));
+        }
+        ("<", "<=") | (">", ">=") if picks_an_operand(site, expr, binary) => {
+            "when the two are equal, either branch gives that value"
+        }
+        ("|", "^") | ("^", "|") if are_disjoint(left, right) => {
+            "the operands seem to share no bits"
+        }
+        ("+", "-") | ("-", "+") | ("<<", ">>") | (">>", "<<") if is(right, "0") => {
+            "the right operand is zero"
+        }
+        ("*", "/") | ("/", "*") if is(right, "1") => "the right operand is one",
+        _ => return None,
+    };
+    Some(reason.to_owned())
+}
+
+fn binary_is(binary: &syn::ExprBinary, symbols: &[&str]) -> bool {
+    symbols.contains(&symbol(&binary.op))
+}
+
+fn known_to_differ(site: &Site, compared: &syn::ExprBinary) -> bool {
+    let guards = site.guards.iter().rev().take(NEAREST);
+    let around = guards.filter_map(|guard| match *guard {
+        Guard::If(condition) | Guard::While(condition) => Some((condition, true)),
+        Guard::Else(condition) => Some((condition, false)),
+        Guard::Arm(..) => None,
+    });
+    let passed = site
+        .exits
+        .iter()
+        .rev()
+        .take(NEAREST)
+        .map(|&exit| (exit, false));
+    around.chain(passed).any(|(condition, holds)| {
+        rules_out_equality(condition, holds, compared)
+            && !is_assigned_since(site, condition, compared)
+    })
+}
+
+fn rules_out_equality(condition: &Expr, holds: bool, compared: &syn::ExprBinary) -> bool {
+    match unparenthesised(condition) {
+        Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => {
+            rules_out_equality(&not.expr, !holds, compared)
+        }
+        Expr::Binary(both) if binary_is(both, if holds { &["&&"] } else { &["||"] }) => {
+            rules_out_equality(&both.right, holds, compared)
+                || rules_out_equality(&both.left, holds, compared)
+        }
+        Expr::Binary(test) => {
+            let strict: &[&str] = if holds {
+                &["!=", "<", ">"]
+            } else {
+                &["==", "<=", ">="]
+            };
+            binary_is(test, strict) && are_operands(&test.left, &test.right, compared)
+        }
+        _ => false,
+    }
+}
+
+fn are_operands(a: &Expr, b: &Expr, of: &syn::ExprBinary) -> bool {
+    let (left, right) = (&*of.left, &*of.right);
+    a == left && b == right || a == right && b == left
+}
+
+fn is_assigned_since(site: &Site, condition: &Expr, compared: &syn::ExprBinary) -> bool {
+    let between = site.span(condition).end..site.span(&compared.left).start;
+    let between = &site.file.text.as_str()[between];
+    [&compared.left, &compared.right]
+        .into_iter()
+        .any(|operand| {
+            between.split(site.text(operand)).skip(1).any(|after| {
+                let after = after
+                    .trim_start()
+                    .trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '^']);
+                after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>")
+            })
+        })
+}
+
+/// `if a < b { a } else { b }` or `if a > most { most = a }`.
+fn picks_an_operand(site: &Site, condition: &Expr, compared: &syn::ExprBinary) -> bool {
+    fn only(block: &syn::Block) -> Option<&Expr> {
+        match &block.stmts[..] {
+            [Stmt::Expr(expr, _)] => Some(expr),
+            _ => None,
+        }
+    }
+    let Some(Expr::If(branch)) = site.parent_expr() else {
+        return false;
+    };
+    let otherwise = branch
+        .else_branch
+        .as_ref()
+        .map(|(_, otherwise)| &**otherwise);
+    std::ptr::eq(&*branch.cond, condition)
+        && match (only(&branch.then_branch), otherwise) {
+            (Some(Expr::Assign(assign)), None) => {
+                are_operands(&assign.left, &assign.right, compared)
+            }
+            (Some(first), Some(Expr::Block(second))) => {
+                only(&second.block).is_some_and(|second| are_operands(first, second, compared))
+            }
+            _ => false,
+        }
+}
+
+fn are_disjoint(left: &Expr, right: &Expr) -> bool {
+    let (Some(left), Some(right)) = (Bits::of(left, 0), Bits::of(right, 0)) else {
+        return false;
+    };
+    let is_shifted = |bits: Bits| !bits.exact && bits.lowest > 0;
+    let packs = left.lowest != right.lowest && (is_shifted(left) || is_shifted(right));
+    left.mask & right.mask == 0 || packs && !left.exact && !right.exact
+}
+
+/// The bits that a packed field may set.
+#[derive(Clone, Copy)]
+struct Bits {
+    mask: u128,
+    /// How far it is shifted.
+    lowest: u32,
+    /// The mask comes from literals. Otherwise the field is taken to fit below the next one.
+    exact: bool,
+}
+
+impl Bits {
+    fn of(expr: &Expr, depth: usize) -> Option<Bits> {
+        let number = |expr| {
+            integers::literal(unparenthesised(expr))?
+                .base10_parse::<u128>()
+                .ok()
+        };
+        let exactly = |mask: u128| Bits {
+            mask,
+            lowest: mask.trailing_zeros(),
+            exact: true,
+        };
+        let unknown = Bits {
+            mask: u128::MAX,
+            lowest: 0,
+            exact: false,
+        };
+        match unparenthesised(expr) {
+            _ if depth > NEAREST => None,
+            Expr::Cast(cast) => Bits::of(&cast.expr, depth + 1),
+            Expr::Binary(binary) => match symbol(&binary.op) {
+                "<<" => {
+                    let shift = u32::try_from(number(&binary.right)?).ok()?;
+                    let field = Bits::of(&binary.left, depth + 1)?;
+                    let mask = field.mask.checked_shl(shift)?;
+                    Some(Bits {
+                        mask,
+                        lowest: field.lowest + shift,
+                        exact: field.exact,
+                    })
+                }
+                "&" => number(&binary.right).map(exactly),
+                "|" => {
+                    let left = Bits::of(&binary.left, depth + 1)?;
+                    let right = Bits::of(&binary.right, depth + 1)?;
+                    let (mask, exact) = (left.mask | right.mask, left.exact && right.exact);
+                    Some(Bits {
+                        mask,
+                        lowest: right.lowest,
+                        exact,
+                    })
+                }
+                _ => Some(unknown),
+            },
+            other => Some(number(other).map_or(unknown, exactly)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::faults::harness::faults;
+    use crate::faults::operators::SYNTACTIC;
+
+    fn label(code: &str, name: &str) -> Option<String> {
+        let mut faults = SYNTACTIC.iter().flat_map(|operator| faults(operator, code));
+        faults
+            .find(|fault| fault.name.contains(name))
+            .expect(name)
+            .noise
+    }
+
+    #[test]
+    fn likely_noise_is_labelled() {
+        for (code, name, expected) in [
+            (
+                "if a != b { a > b }",
+                "> with >=",
+                "`a` and `b` are known to differ",
+            ),
+            (
+                "if b == a || c { return; } a < b",
+                "< with <=",
+                "known to differ",
+            ),
+            (
+                "if a == b { 0 } else if a < b { 1 }",
+                "< with <=",
+                "known to differ",
+            ),
+            ("if a > most { most = a; }", "> with >=", "either branch"),
+            ("if a < b { a } else { b }", "< with <=", "either branch"),
+            ("(a << 8) | b", "| with ^", "share no bits"),
+            ("0x80 | (a & 0x3f)", "| with ^", "share no bits"),
+            ("1 << 0", "<< with >>", "zero"),
+            (
+                "impl fmt::Debug for S { fn fmt() { g() } }",
+                "fmt",
+                "`Debug`",
+            ),
+            ("fn size_hint() -> u8 { g() }", "with 0", "only a hint"),
+            ("if cfg!(windows) { a + b }", "+ with -", "platform"),
+            (
+                "if size_of::<usize>() == 8 {} else { a + b }",
+                "+ with -",
+                "platform",
+            ),
+        ] {
+            let label = label(code, name).unwrap_or_default();
+            assert!(label.contains(expected), "`{code}` got `{label}`");
+        }
+    }
+
+    #[test]
+    fn real_faults_are_not() {
+        for (code, name) in [
+            ("if a != b { a > b }", "> with <"),
+            ("if a != c { a > b }", "> with >="),
+            ("if a != b || c { a > b }", "> with >="),
+            ("if a == b { g(); } a > b", "> with >="),
+            ("if a == b { return; } a += 1; a > b", "> with >="),
+            ("if a > most { most = a; at = i; }", "> with >="),
+            ("a | b", "| with ^"),
+            ("a | 0x80", "| with ^"),
+            ("0x30 | (a & 0x3f)", "| with ^"),
+            ("if cfg!(unix) && c { a + b }", "+ with -"),
+        ] {
+            assert_eq!(label(code, name), None, "{code}");
+        }
+    }
+}

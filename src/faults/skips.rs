@@ -1,0 +1,80 @@
+//! `// touchstone: skip REASON`, and the code that each such comment marks.
+
+use super::token_index::TokenIndex;
+use crate::model::{Problem, SourceFile, Span};
+use regex::Regex;
+use std::sync::LazyLock;
+
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"//[ \t]*touchstone:[ \t]*skip\b[ \t:-]*([^\r\n]*)").expect("the pattern is valid")
+});
+
+/// The marked code with its reasons. `units` are the items, statements, arms and fields.
+pub fn skip_comments(
+    file: &SourceFile,
+    index: &TokenIndex,
+    units: &[Span],
+) -> Result<Vec<(Span, String)>, Vec<Problem>> {
+    let (mut skips, mut problems) = (Vec::new(), Vec::new());
+    for found in COMMENT.captures_iter(file.text.as_str()) {
+        let comment = Span::new(found.get_match().start(), found.get_match().end());
+        if !is_comment(file, index, comment) || file.is_test_at(comment.start) {
+            continue;
+        }
+        let problem = |message, help| {
+            Problem::new(message)
+                .at(&file.path, &file.text, comment, "this comment")
+                .help(help)
+        };
+        match (found[1].trim(), marked(file, index, units, comment)) {
+            ("", _) => problems.push(problem(
+                "a skip comment needs a reason",
+                "write `// touchstone: skip` and then why no test should judge this code",
+            )),
+            (_, None) => problems.push(problem(
+                "this skip comment marks no code",
+                "put it on the line before an item or a statement, or at the end of its line",
+            )),
+            (reason, Some(span)) => skips.push((span, format!("skip comment: {reason}"))),
+        }
+    }
+    if problems.is_empty() {
+        Ok(skips)
+    } else {
+        Err(problems)
+    }
+}
+
+/// The same words may be inside a string, or quoted by another comment.
+fn is_comment(file: &SourceFile, index: &TokenIndex, comment: Span) -> bool {
+    let line = file.text.line_span(file.text.line_of(comment.start));
+    let code_end = index.around(comment.start).0.map_or(0, |token| token.end);
+    let lead = file
+        .text
+        .as_str()
+        .get(code_end.max(line.start)..comment.start);
+    lead.is_some_and(|lead| lead.trim_start_matches('\u{feff}').trim().is_empty())
+}
+
+fn marked(file: &SourceFile, index: &TokenIndex, units: &[Span], comment: Span) -> Option<Span> {
+    let line = file.text.line_span(file.text.line_of(comment.start));
+    let starting_in = |stretch: Span| {
+        let starting = units.iter().filter(|unit| stretch.holds(unit.start));
+        starting.copied().reduce(Span::join)
+    };
+    let innermost_around = |token: Span| {
+        let around = units.iter().filter(|unit| unit.encloses(token));
+        around.copied().min_by_key(|unit| unit.len())
+    };
+    match index.around(comment.start) {
+        (Some(last), _) if last.end > line.start => {
+            // An item's attributes may have begun it on an earlier line.
+            let ends = innermost_around(last);
+            starting_in(line).into_iter().chain(ends).reduce(Span::join)
+        }
+        (_, Some(next)) if &file.text[next] != "}" => {
+            starting_in(Span::new(comment.end, next.end)).or_else(|| innermost_around(next))
+        }
+        _ => None,
+    }
+}
