@@ -15,3 +15,12 @@ mod specs;
 
 pub use gate::{gate_lines, gate_text};
 pub use specs::{explain_rule, specs_markdown, specs_text};
+
+pub mod ci;
+mod format;
+mod gated;
+mod html;
+
+pub use format::Format;
+pub use gated::Gated;
+pub use html::html;

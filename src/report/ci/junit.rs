@@ -1,0 +1,223 @@
+//! JUnit XML: a case for each check of the gate and for each fault.
+
+use super::alert::{Alert, Level, alerts};
+use super::limit::Limit;
+use crate::analysis::{GateLine, GateOutcome};
+use crate::evidence::FaultEntry;
+use crate::report::Gated;
+use crate::report::words::{printable, printable_line};
+use std::collections::{BTreeMap, HashMap};
+
+/// GitLab takes files under 30 MB. The margin is for the suites' own tags.
+const LIMIT: Limit = Limit {
+    items: usize::MAX,
+    bytes: 27_000_000,
+};
+
+const GATE_SUITE: &str = "gate";
+
+struct Case<'a> {
+    suite: &'a str,
+    outcome: Outcome,
+    xml: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Error,
+    Failure,
+    Skipped,
+    Passed,
+}
+
+/// A case fails exactly when it fails the gate.
+pub fn junit(run: &Gated) -> String {
+    within(LIMIT, run)
+}
+
+fn within(limit: Limit, run: &Gated) -> String {
+    let (evidence, gate) = (run.evidence, run.gate);
+    let alerts = alerts(run, "");
+    let mut of_faults: HashMap<&str, Vec<&Alert>> = HashMap::new();
+    for alert in &alerts {
+        if let Some(fault) = alert.fault {
+            of_faults.entry(&fault.id).or_default().push(alert);
+        }
+    }
+    let raised = |fault: &FaultEntry| {
+        of_faults
+            .get(fault.id.as_str())
+            .map_or(&[][..], Vec::as_slice)
+    };
+    let refusals = gate.refusals.iter();
+    let refusals = refusals.map(|why| Case::new(GATE_SUITE, why, Outcome::Error, why));
+    let notes = alerts.iter().filter(|alert| alert.level == Level::Note);
+    let mut cases: Vec<_> = refusals
+        .chain(gate.lines.iter().map(check_case))
+        .chain(notes.map(|note| Case::new(GATE_SUITE, &note.title, Outcome::Skipped, &note.title)))
+        .chain(
+            evidence
+                .faults
+                .iter()
+                .map(|fault| fault_case(run, fault, raised(fault))),
+        )
+        .collect();
+
+    let total = cases.len();
+    cases.sort_by_key(|case| (case.suite != GATE_SUITE, case.outcome));
+    let mut cases = limit.take(cases, |case| case.xml.len());
+    if cases.len() < total {
+        let left_out = total - cases.len();
+        let words = format!("The size limit leaves out {left_out} of {total} cases.");
+        cases.push(Case::new(GATE_SUITE, "cut off", Outcome::Skipped, &words));
+    }
+    document(&cases)
+}
+
+fn check_case(line: &GateLine) -> Case<'_> {
+    let outcome = match line.outcome {
+        GateOutcome::Passed => Outcome::Passed,
+        GateOutcome::Failed => Outcome::Failure,
+        GateOutcome::NotYetBinding { .. } | GateOutcome::NotJudged => Outcome::Skipped,
+    };
+    let mut lines = vec![format!("{}: {}", line.outcome, line.summary)];
+    // Those about a fault are in that fault's case.
+    let details = line.details.iter().filter(|detail| detail.fault.is_none());
+    lines.extend(details.map(|detail| detail.text.clone()));
+    Case::new(GATE_SUITE, &line.name, outcome, &lines.join("\n"))
+}
+
+fn fault_case<'a>(run: &Gated, fault: &'a FaultEntry, alerts: &[&Alert]) -> Case<'a> {
+    let (outcome, words) = if let Some(worst) = alerts.first() {
+        let messages: Vec<_> = alerts.iter().map(|alert| alert.message()).collect();
+        let outcome = match worst.level {
+            Level::Error => Outcome::Failure,
+            Level::Warning | Level::Note => Outcome::Skipped,
+        };
+        let place = format!("{}:{}:{}", fault.file, fault.line, fault.column);
+        (outcome, format!("{place}: {}", messages.join("\n\n")))
+    } else if fault.verdict.is_caught() {
+        (Outcome::Passed, String::new())
+    } else {
+        let why = run.excuse(fault).or_else(|| fault.reason.clone());
+        let why = why.map(|why| format!(": {why}")).unwrap_or_default();
+        (Outcome::Skipped, format!("{}{why}", fault.verdict.as_str()))
+    };
+    // GitLab drops cases that share a name.
+    let name = format!("{} [{}]", fault.name, fault.id);
+    Case::new(&fault.file, &name, outcome, &words)
+}
+
+impl<'a> Case<'a> {
+    fn new(suite: &'a str, name: &str, outcome: Outcome, words: &str) -> Case<'a> {
+        let (class, name) = (attribute(suite), attribute(name));
+        let start = format!("    <testcase classname=\"{class}\" name=\"{name}\"");
+        let with = |tag: &str| {
+            let message = attribute(words.lines().next().unwrap_or_default());
+            let lines: Vec<_> = words.lines().map(|line| escape(&printable(line))).collect();
+            let text = lines.join("\n");
+            format!("{start}><{tag} message=\"{message}\">{text}</{tag}></testcase>\n")
+        };
+        let xml = match outcome {
+            Outcome::Error => with("error"),
+            Outcome::Failure => with("failure"),
+            Outcome::Skipped => with("skipped"),
+            Outcome::Passed => format!("{start}/>\n"),
+        };
+        Case {
+            suite,
+            outcome,
+            xml,
+        }
+    }
+}
+
+fn document(cases: &[Case]) -> String {
+    let mut suites: BTreeMap<&str, Vec<&Case>> = BTreeMap::new();
+    for case in cases {
+        suites.entry(case.suite).or_default().push(case);
+    }
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    let all: Vec<_> = cases.iter().collect();
+    xml += &format!("<testsuites name=\"touchstone\" {}>\n", counts(&all));
+    for (suite, cases) in &suites {
+        xml += &format!(
+            "  <testsuite name=\"{}\" {}>\n",
+            attribute(suite),
+            counts(cases)
+        );
+        xml.extend(cases.iter().map(|case| case.xml.as_str()));
+        xml += "  </testsuite>\n";
+    }
+    xml + "</testsuites>\n"
+}
+
+fn counts(cases: &[&Case]) -> String {
+    let [failures, errors, skipped] = [Outcome::Failure, Outcome::Error, Outcome::Skipped]
+        .map(|outcome| cases.iter().filter(|case| case.outcome == outcome).count());
+    let tests = cases.len();
+    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
+}
+
+fn attribute(raw: &str) -> String {
+    escape(&printable_line(raw))
+}
+
+fn escape(printable: &str) -> String {
+    // XML 1.0 has no way to write these two, nor the control characters that are already gone.
+    quick_xml::escape::escape(printable).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sample;
+    use super::*;
+    use crate::evidence::sample::fault;
+    use quick_xml::events::Event;
+
+    /// The cases that hold an element `tag`, read back by a parser, without the faults' ids.
+    fn cases_with(tag: &str, xml: &str) -> Vec<String> {
+        let mut reader = quick_xml::Reader::from_str(xml);
+        let (mut names, mut name) = (Vec::new(), String::new());
+        loop {
+            match reader.read_event().unwrap() {
+                Event::Start(element) => match element.try_get_attribute("name").unwrap() {
+                    Some(found) => name = quick_xml::escape::unescape(&found.value).unwrap().into(),
+                    None if element.name().as_ref() == tag => {
+                        names.push(name.split(" [").next().unwrap().to_owned());
+                    }
+                    None => {}
+                },
+                Event::Eof => return names,
+                _ => {}
+            }
+        }
+    }
+
+    #[test]
+    fn only_what_fails_the_gate_fails() {
+        let run = sample::failing();
+        let xml = junit(&run.gated());
+        let failed = ["survivors", "score (classic)", sample::AWKWARD];
+        assert_eq!(cases_with("failure", &xml), failed);
+        assert!(cases_with("skipped", &xml).contains(&"accepted".to_owned()));
+        assert!(xml.contains(r#""touchstone" tests="13" failures="3" errors="0" skipped="8""#));
+        let refused = junit(&sample::refused().gated());
+        assert_eq!(cases_with("error", &refused), ["There are no faults."]);
+    }
+
+    #[test]
+    fn characters_that_xml_forbids_are_spelled_out() {
+        let xml = junit(&sample::Run::of([fault("a\0\u{ffff}")]).gated());
+        assert_eq!(cases_with("skipped", &xml), ["a\\u{0}\u{fffd}"]);
+        assert!(!xml.contains(['\0', '\u{ffff}']));
+    }
+
+    #[test]
+    fn a_limit_keeps_the_failures_and_counts_the_rest() {
+        let run = sample::failing();
+        let xml = within(Limit { items: 5, ..LIMIT }, &run.gated());
+        assert_eq!(cases_with("failure", &xml).len(), 3);
+        assert!(xml.contains("leaves out 8 of 13 cases"));
+    }
+}

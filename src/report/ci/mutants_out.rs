@@ -1,0 +1,55 @@
+//! The lists of cargo-mutants' `mutants.out` folder.
+
+use crate::evidence::{Evidence, FaultEntry};
+use crate::model::Verdict;
+use crate::report::words::printable_line;
+
+/// Each file's name and text. An empty list is written too, to replace an older one.
+pub fn mutants_out(evidence: &Evidence) -> [(&'static str, String); 4] {
+    use Verdict::*;
+    let list = |verdicts: &[Verdict]| {
+        let counted = evidence
+            .faults
+            .iter()
+            .filter(|fault| !fault.is_equivalent());
+        let listed = counted.filter(|fault| verdicts.contains(&fault.verdict));
+        listed.map(line).collect()
+    };
+    [
+        ("caught.txt", list(&[Killed])),
+        ("missed.txt", list(&[Survived, Unreached, Flaky])),
+        ("timeout.txt", list(&[Timeout])),
+        ("unviable.txt", list(&[Unviable])),
+    ]
+}
+
+fn line(fault: &FaultEntry) -> String {
+    let (file, line, column) = (&fault.file, fault.line, fault.column);
+    printable_line(&format!("{file}:{line}:{column}: {}", fault.name)) + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sample;
+    use super::*;
+
+    #[test]
+    fn each_judged_fault_is_in_one_list() {
+        let lines = |names: &[&str]| -> String {
+            names
+                .iter()
+                .map(|name| format!("src/lib.rs:2:7: {name}\n"))
+                .collect()
+        };
+        let expected = [
+            ("caught.txt", lines(&["killed"])),
+            (
+                "missed.txt",
+                lines(&[sample::AWKWARD, "tolerated", "accepted", "flaky"]),
+            ),
+            ("timeout.txt", lines(&["hangs"])),
+            ("unviable.txt", lines(&["unviable"])),
+        ];
+        assert_eq!(mutants_out(&sample::failing().evidence), expected);
+    }
+}

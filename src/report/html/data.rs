@@ -1,0 +1,192 @@
+//! What the page is given. `script/data.js` describes the same shape.
+
+use crate::analysis::{GateOutcome, GateReport, GateVerdict, Tally, has_every_killer};
+use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry};
+use crate::report::Gated;
+use crate::report::gated::explanation;
+use crate::report::phrases::weaknesses;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    title: String,
+    run: Vec<(&'static str, String)>,
+    notices: Vec<&'a String>,
+    gate: Value,
+    total: Value,
+    by_family: Vec<Value>,
+    by_file: Vec<Value>,
+    faults: Vec<Fault<'a>>,
+    tests: Vec<Test<'a>>,
+    tests_left_out: &'a [(String, String)],
+    assertions: &'a [AssertionEntry],
+    rules: &'a [RuleEntry],
+    unchecked_functions: Value,
+    files: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct Fault<'a> {
+    #[serde(flatten)]
+    entry: &'a FaultEntry,
+    why: Option<String>,
+    accepted: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Test<'a> {
+    #[serde(flatten)]
+    entry: &'a TestEntry,
+    sole_kills: Option<usize>,
+    remarks: Vec<&'static str>,
+}
+
+pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> Report<'a> {
+    let (evidence, gate) = (run.evidence, run.gate);
+    let faults = evidence.faults.iter().map(|entry| Fault {
+        entry,
+        why: explanation(entry),
+        accepted: run.acceptance(entry),
+    });
+    let notices = [&gate.refusals, &gate.notes, &evidence.notices];
+    Report {
+        title: match evidence.scope.packages.as_slice() {
+            [] => "Mutation report".to_owned(),
+            few @ ([_] | [_, _] | [_, _, _]) => few.join(", "),
+            many => format!("{} packages", many.len()),
+        },
+        run: run_facts(evidence),
+        notices: notices.into_iter().flatten().collect(),
+        gate: gate_lines(gate),
+        total: scores("", &Tally::of(&evidence.faults)),
+        by_family: scores_by(evidence, |fault| {
+            fault.also_in.iter().chain([&fault.family])
+        }),
+        by_file: scores_by(evidence, |fault| [&fault.file]),
+        faults: faults.collect(),
+        tests: tests(evidence),
+        tests_left_out: &evidence.scope.tests_left_out,
+        assertions: &evidence.assertions,
+        rules: &evidence.rules,
+        unchecked_functions: json!(evidence.findings.unchecked_functions),
+        files: files(evidence, sources),
+    }
+}
+
+fn run_facts(evidence: &Evidence) -> Vec<(&'static str, String)> {
+    let scope = &evidence.scope;
+    let doctests = if scope.doctests { "run" } else { "not run" };
+    let killers = if has_every_killer(evidence) {
+        "all are known"
+    } else {
+        "some faults stopped at their first"
+    };
+    vec![
+        ("Packages", scope.packages.join(", ")),
+        ("Families", scope.families.join(", ")),
+        ("Cargo arguments", scope.cargo_arguments.join(" ")),
+        ("Test arguments", scope.test_arguments.join(" ")),
+        ("Doctests", doctests.to_owned()),
+        ("Killers", killers.to_owned()),
+        ("Toolchain", scope.toolchain.clone()),
+        ("Fingerprint", evidence.fingerprint.clone()),
+        ("Touchstone", env!("CARGO_PKG_VERSION").to_owned()),
+    ]
+}
+
+fn gate_lines(gate: &GateReport) -> Value {
+    let lines = gate.lines.iter().map(|line| {
+        let details = line.details.iter();
+        let details = details.map(|it| json!({ "text": it.text, "at": it.at, "fault": it.fault }));
+        json!({
+            "name": line.name,
+            "status": match line.outcome {
+                GateOutcome::Passed => "passed",
+                GateOutcome::Failed => "failed",
+                GateOutcome::NotYetBinding { .. } => "not-yet-binding",
+                GateOutcome::NotJudged => "not-judged",
+            },
+            "outcome": line.outcome.to_string(),
+            "summary": line.summary,
+            "details": Value::from_iter(details),
+        })
+    });
+    let verdict = match gate.verdict() {
+        GateVerdict::Holds => "holds",
+        GateVerdict::Fails => "fails",
+        GateVerdict::Refused => "refused",
+    };
+    json!({ "verdict": verdict, "lines": Value::from_iter(lines) })
+}
+
+fn scores_by<'a, Groups: IntoIterator<Item = &'a String>>(
+    evidence: &'a Evidence,
+    groups_of: impl Fn(&'a FaultEntry) -> Groups,
+) -> Vec<Value> {
+    let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
+    for fault in &evidence.faults {
+        for group in groups_of(fault) {
+            tallies.entry(group).or_default().add(fault);
+        }
+    }
+    tallies
+        .iter()
+        .map(|(name, tally)| scores(name, tally))
+        .collect()
+}
+
+fn scores(name: &str, tally: &Tally) -> Value {
+    json!({
+        "name": name,
+        "viable": tally.viable(),
+        "caught": tally.caught(),
+        "checked": tally.checked,
+        "survivors": tally.survivors(),
+        "score": tally.score(),
+        "assertion_score": tally.assertion_score(),
+    })
+}
+
+fn tests(evidence: &Evidence) -> Vec<Test<'_>> {
+    let worth = |index: usize| evidence.findings.ranking.as_ref()?.tests.get(index);
+    let tests = evidence.tests.iter().enumerate().map(|(index, entry)| {
+        let mut remarks = weaknesses(evidence, index as u32);
+        remarks.extend(entry.flaky.then_some("is flaky"));
+        Test {
+            entry,
+            sole_kills: worth(index).map(|worth| worth.sole_kills.len()),
+            remarks,
+        }
+    });
+    tests.collect()
+}
+
+/// The account of files, then any other file that holds a fault, an assertion or a rule.
+fn files(evidence: &Evidence, sources: &dyn Fn(&str) -> Option<String>) -> Vec<Value> {
+    let accounted = evidence.files.iter();
+    let accounted = accounted.map(|file| (&file.path, json!(file.status), file.reason.as_ref()));
+    let others = (evidence.faults.iter().map(|fault| (&fault.file, "mutated")))
+        .chain(
+            evidence
+                .assertions
+                .iter()
+                .map(|check| (&check.file, "test")),
+        )
+        .chain(
+            evidence
+                .rules
+                .iter()
+                .map(|entry| (&entry.rule.file, "spec")),
+        )
+        .map(|(path, status)| (path, json!(status), None));
+    let mut seen = BTreeSet::new();
+    let files = accounted
+        .chain(others)
+        .filter(|(path, ..)| seen.insert(*path));
+    let files = files.map(|(path, status, reason)| {
+        json!({ "path": path, "status": status, "reason": reason, "text": sources(path) })
+    });
+    files.collect()
+}

@@ -1,0 +1,106 @@
+// The list of tests, and one test's details.
+
+import { searcher, to } from "report/address";
+import { kills, report, statusOf } from "report/data";
+import { h } from "report/dom";
+import { assertionLink, faultLine, place, testLink } from "report/links";
+import { facts, filter, listing, passes, section } from "report/parts";
+import { ASSERTION_STATUSES, badge } from "report/status";
+
+const { tests } = report;
+
+export function testsView() {
+  const [matches, kind, remark] = [searcher(), passes("kind"), passes("remark")];
+  const shown = [...tests.keys()].filter((index) => {
+    const test = tests[index];
+    return (
+      kind(test.kind) &&
+      remark(...test.remarks) &&
+      matches(test.name, test.binary, test.file, test.doc)
+    );
+  });
+  const view = listing(
+    [
+      filter(
+        "Kind",
+        "kind",
+        tests.map((test) => test.kind),
+      ),
+      filter(
+        "Finding",
+        "remark",
+        tests.flatMap((test) => test.remarks),
+      ),
+    ],
+    [
+      {
+        title: "Test",
+        style: "wide",
+        show: (index) => [
+          testLink(index),
+          " ",
+          ...remarks(index),
+          h("div", { class: "sub" }, `${tests[index].binary} · ${tests[index].kind}`),
+        ],
+        order: (index) => tests[index].name,
+      },
+      {
+        title: "Kills",
+        style: "number",
+        show: (index) => kills[index].length,
+        order: (index) => kills[index].length,
+      },
+      {
+        title: "Sole kills",
+        style: "number",
+        show: (index) => tests[index].sole_kills ?? "–",
+        order: (index) => tests[index].sole_kills ?? -1,
+      },
+      { title: "Time", style: "number", show: time, order: (index) => tests[index].seconds },
+    ],
+    shown,
+  );
+  const leftOut = section("Tests that did not run", report.tests_left_out, ([name, why]) => [
+    name,
+    h("div", { class: "sub" }, why),
+  ]);
+  return h("div", {}, view, leftOut);
+}
+
+/** @param {number} index */
+function remarks(index) {
+  return tests[index].remarks.map((remark) => h("span", { class: "badge warn" }, remark));
+}
+
+/** @param {number} index */
+function time(index) {
+  const { seconds } = tests[index];
+  return seconds < 1 ? `${(seconds * 1000).toFixed(1)} ms` : `${seconds.toFixed(2)} s`;
+}
+
+/** @param {string} key */
+export function testDetail(key) {
+  const index = /^\d+$/.test(key) ? Number(key) : -1;
+  const test = tests[index];
+  if (!test) return null;
+  return {
+    status: h("span", {}, h("span", { class: "badge plain" }, test.kind), " ", remarks(index)),
+    title: test.name,
+    body: [
+      test.doc && h("p", { class: "note plain" }, test.doc),
+      facts([
+        ["Place", test.file && place(test.file, test.line, `test:${index}`)],
+        ["Binary", test.binary],
+        ["Time", time(index)],
+        ["Kills", h("a", { href: to("faults", { test: index }) }, kills[index].length)],
+        ["Sole kills", test.sole_kills],
+      ]),
+      section("Assertions", test.assertions, (check) => [
+        badge(ASSERTION_STATUSES, statusOf(report.assertions[check])),
+        " ",
+        assertionLink(check),
+      ]),
+      section("Faults that it kills", kills[index], faultLine),
+    ],
+  };
+}

@@ -1,0 +1,343 @@
+// Uses a real report as a reader would: npm test -- REPORT.html [SCREENSHOT_FOLDER]
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { givenReport, growTo, launch, userPath } from "./browser.js";
+
+/** @import { Page } from "playwright-core" */
+
+const VIEWS = ["summary", "faults", "source", "matrix", "tests", "assertions", "rules"];
+
+const { url, data, variant } = givenReport();
+const killed = data.faults.find(
+  (fault) =>
+    fault.killers?.length && data.files.some((file) => file.path === fault.file && file.text),
+);
+const killer = killed?.killers?.[0];
+if (!killed || !killer) throw new Error("the report needs a killed fault, with its source");
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * Every check also fails on a console error and on a request for anything but the report.
+ * @param {string} name
+ * @param {string} address
+ * @param {(page: Page) => Promise<void>} use
+ */
+function check(name, address, use) {
+  test(name, async () => {
+    const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, offline: true });
+    /** @type {string[]} */
+    const problems = [];
+    page.on(
+      "console",
+      (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()),
+    );
+    page.on("pageerror", (error) => problems.push(String(error)));
+    page.on("request", (request) => {
+      const target = request.url().split("#")[0];
+      if (!target.startsWith("data:") && target !== address.split("#")[0]) problems.push(target);
+    });
+    await page.goto(address);
+    await use(page);
+    await page.close();
+    assert.deepEqual(problems, []);
+  });
+}
+
+/**
+ * Does something, and waits until the page has been drawn again.
+ * @param {Page} page
+ * @param {Promise<unknown>} action
+ */
+async function act(page, action) {
+  await action;
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+}
+
+/** @type {(page: Page, hash: string) => Promise<void>} */
+const go = (page, hash) =>
+  act(
+    page,
+    page.evaluate((hash) => (location.hash = hash), hash),
+  );
+/** @type {(page: Page, key: string) => Promise<void>} */
+const press = (page, key) => act(page, page.keyboard.press(key));
+/** @type {(page: Page, selector: string) => Promise<string>} */
+const text = async (page, selector) => (await page.locator(selector).first().textContent()) ?? "";
+/** @type {(page: Page) => Promise<number>} */
+const rowCount = async (page) =>
+  Number(await page.locator("#page-count").getAttribute("data-count"));
+/** @type {(whole: string, part: string) => void} */
+const assertHolds = (whole, part) =>
+  assert.ok(
+    whole.includes(part),
+    `${JSON.stringify(part)} is not in ${JSON.stringify(whole.slice(0, 2000))}`,
+  );
+
+check("the summary gives the score and the gate", url, async (page) => {
+  assertHolds(
+    await text(page, ".figures"),
+    `${data.total.caught.toLocaleString("en")} of ${data.total.viable.toLocaleString("en")}`,
+  );
+  assertHolds(await text(page, "h1 + .badge"), data.gate.verdict.replace("refused", "refuses"));
+  await act(page, page.locator(".figures a", { hasText: "Survivors" }).click());
+  assert.equal(await rowCount(page), data.total.survivors);
+});
+
+check("each list has all its items, and opens them", url, async (page) => {
+  for (const view of /** @type {const} */ (["faults", "tests", "assertions", "rules"])) {
+    await act(page, page.click(`#views a[href="#${view}"]`));
+    if (data[view].length === 0) {
+      assert.equal(await page.locator("main .empty").count(), 1);
+      continue;
+    }
+    assert.equal(await rowCount(page), data[view].length);
+    await act(page, page.locator("main [data-item]").first().click());
+    assert.equal(await text(page, "aside h2"), await text(page, "main [aria-current]"));
+  }
+});
+
+check(
+  "a fault shows its patch and killers",
+  `${url}#faults?open=fault:${killed.id}`,
+  async (page) => {
+    assert.equal(await text(page, "aside h2"), killed.name);
+    assert.deepEqual(
+      await page.locator(".patch span").allTextContents(),
+      killed.patch.replace(/\r?\n$/, "").split(/\r?\n/),
+    );
+    const entry = await text(page, "aside .items li");
+    for (const part of [data.tests[killer.test].name, killer.cause, killer.at, killer.message])
+      assertHolds(entry, part ?? "");
+    if (killer.assertion !== null) assertHolds(entry, data.assertions[killer.assertion].text);
+    await act(page, page.click(`aside [data-item="test:${killer.test}"]`));
+    assert.equal(await text(page, "aside h2"), data.tests[killer.test].name);
+    await act(page, page.goBack());
+    assert.equal(await text(page, "aside h2"), killed.name);
+  },
+);
+
+check(
+  "the source marks a fault in place",
+  `${url}#faults?open=fault:${killed.id}`,
+  async (page) => {
+    await act(page, page.locator("aside .facts a").first().click());
+    await act(page, page.fill("#search", killed.id));
+    const line =
+      data.files
+        .find((file) => file.path === killed.file)
+        ?.text?.replace(/^\uFEFF/, "")
+        .split(/\r?\n/)[killed.line - 1] ?? "";
+    const end = killed.end_line === killed.line ? killed.end_column - 1 : undefined;
+    assertHolds(await text(page, ".line.chosen code"), line);
+    assert.equal(
+      (await page.locator(".line mark").allTextContents()).join(""),
+      [...line].slice(killed.column - 1, end).join(""),
+    );
+    await act(page, page.click(`.line.chosen [data-item="fault:${killed.id}"]`));
+    assert.equal(await text(page, "aside h2"), killed.name);
+  },
+);
+
+check(
+  "the matrix has a cell for each kill, and takes arrow keys",
+  `${url}#matrix?rows=fault&q=${killed.id}`,
+  async (page) => {
+    assert.equal(
+      await page.locator("td[class*=heat]").count(),
+      Math.min(60, killed.killers?.length ?? 0),
+    );
+    await go(page, "matrix?rows=fault");
+    await page.locator("td.cell").first().focus();
+    await press(page, "ArrowDown");
+    const second = (await page.locator(".matrix tbody th").nth(1).textContent()) ?? "";
+    assertHolds(
+      await text(page, "#readout"),
+      `${second} × ${await text(page, ".matrix thead th")}`,
+    );
+    await press(page, "Enter");
+    assert.equal(await text(page, "aside h2"), second);
+
+    await go(page, "matrix");
+    const count = await text(page, "td[class*=heat]");
+    await act(page, page.locator("td[class*=heat]").first().click());
+    assert.equal(await rowCount(page), Number(count));
+  },
+);
+
+check("search and filters narrow a list, and the address restores them", url, async (page) => {
+  await press(page, "/");
+  await act(page, page.keyboard.type(killed.id.toUpperCase()));
+  assert.deepEqual(await page.locator("main [data-item]").allTextContents(), [killed.name]);
+  await act(page, page.fill("#search", "no-such-fault-anywhere"));
+  assert.equal(await rowCount(page), 0);
+  await act(page, page.click("main .empty a"));
+  assert.equal(await page.inputValue("#search"), "");
+
+  await act(page, page.selectOption("#filter-verdict", killed.verdict));
+  await act(page, page.selectOption("#filter-file", killed.file));
+  assert.equal(
+    await rowCount(page),
+    data.faults.filter(({ verdict, file }) => verdict === killed.verdict && file === killed.file)
+      .length,
+  );
+  await act(page, page.click("#sort-Killers"));
+  const counts = (await page.locator("main td.number").allTextContents()).map((count) =>
+    Number(count.replace("≥", "")),
+  );
+  assert.deepEqual(
+    counts,
+    counts.toSorted((a, b) => a - b),
+  );
+  await act(page, page.locator("main [data-item]").last().click());
+
+  const [link, screen] = [page.url(), await text(page, ".workspace")];
+  await page.goto("about:blank");
+  await page.goto(link);
+  assert.equal(await text(page, ".workspace"), screen);
+  assert.equal(await page.inputValue("#filter-file"), killed.file);
+});
+
+check(
+  "a link to something that is gone says so",
+  `${url}#faults?page=999&open=fault:gone`,
+  async (page) => {
+    for (const open of [
+      "fault:gone",
+      "test:99999999",
+      "assertion:length",
+      "rule:%",
+      "constructor:x",
+    ]) {
+      await go(page, `nowhere?open=${open}`);
+      assert.equal(await text(page, "aside h2"), "Not in this report");
+    }
+    await go(page, "source?file=gone.rs");
+    assertHolds(await text(page, "main"), "no such file");
+  },
+);
+
+check(
+  "the keyboard reaches views, items, pages and help",
+  variant((copy) => growTo(copy, 250)),
+  async (page) => {
+    for (const [index, view] of [...VIEWS.entries()].reverse()) {
+      await press(page, String(index + 1));
+      assert.equal(await page.getAttribute("#views [aria-current]", "href"), `#${view}`);
+    }
+    await press(page, "2");
+    const items = () =>
+      page
+        .locator("main [data-item]")
+        .evaluateAll((links) => links.map((link) => link.dataset.item));
+    const first = await items();
+    for (const [key, row] of /** @type {const} */ ([
+      ["j", 0],
+      ["j", 1],
+      ["k", 0],
+    ])) {
+      await press(page, key);
+      assert.equal(await page.getAttribute("main [aria-current]", "data-item"), first[row]);
+    }
+    await press(page, "Escape");
+    assert.equal(await page.isVisible("aside"), false);
+    await press(page, "n");
+    assertHolds(await text(page, "#page-count"), "101–200");
+    assert.deepEqual(
+      (await items()).filter((item) => first.includes(item)),
+      [],
+    );
+    await press(page, "p");
+    assert.deepEqual(await items(), first);
+    await press(page, "?");
+    assert.equal(await page.isVisible("dialog"), true);
+  },
+);
+
+check("the theme follows the system until one is chosen", url, async (page) => {
+  const isDark = () =>
+    page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)) < 128);
+  assert.equal(await isDark(), false);
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.equal(await isDark(), true);
+  await press(page, "t");
+  assert.equal(await isDark(), false);
+  await page.reload();
+  assert.equal(await isDark(), false);
+});
+
+check("every view fits a phone, and no verdict is colour alone", url, async (page) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (const view of VIEWS) {
+    await go(page, view);
+    assert.equal(await page.locator("main").evaluate((main) => main.scrollWidth), 390, view);
+    assert.deepEqual(
+      (await page.locator(".badge, td[class*=heat]").allTextContents()).filter(
+        (words) => !words.trim(),
+      ),
+      [],
+    );
+  }
+});
+
+const MARKUP = `</script><i class="injected" title='x'>&amp;</i><!--`;
+const marked = variant((copy) => {
+  copy.title = MARKUP;
+  copy.notices.push(MARKUP);
+  for (const file of copy.files) file.text &&= `${MARKUP}${file.text}`;
+  for (const fault of copy.faults) {
+    fault.name = fault.function = fault.family = fault.patch = MARKUP;
+    for (const kill of fault.killers ?? []) kill.message = MARKUP;
+  }
+  for (const entry of copy.tests) entry.name = entry.doc = MARKUP;
+  for (const entry of [...copy.assertions, ...copy.rules]) entry.text = MARKUP;
+});
+
+check("markup in names and source stays text", marked, async (page) => {
+  const present = VIEWS.filter(
+    (view) => (view !== "rules" && view !== "assertions") || data[view].length > 0,
+  );
+  for (const view of present) {
+    await go(page, `${view}?open=fault:${killed.id}`);
+    assertHolds(await text(page, "main"), MARKUP);
+    assertHolds(await text(page, "aside"), MARKUP);
+    await go(page, `${view}?${new URLSearchParams({ q: MARKUP, file: MARKUP, open: MARKUP })}`);
+    assert.equal(await page.locator(".injected").count(), 0);
+  }
+});
+
+const emptied = variant((copy) =>
+  Object.assign(copy, {
+    faults: [],
+    tests: [],
+    assertions: [],
+    rules: [],
+    files: [],
+    gate: { verdict: "holds", lines: [] },
+  }),
+);
+
+check("a run with nothing in it still has every view", emptied, async (page) => {
+  for (const view of VIEWS.slice(1)) {
+    await go(page, view);
+    assert.ok((await page.locator("main .empty").count()) > 0, view);
+  }
+});
+
+if (process.argv[3]) {
+  check("screenshots", url, async (page) => {
+    for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+      await page.emulateMedia({ colorScheme });
+      for (const view of VIEWS) {
+        await go(page, view);
+        if (view !== "summary" && view !== "matrix") await press(page, "j");
+        await page.screenshot({
+          path: join(userPath(process.argv[3]), `${view}-${colorScheme}.png`),
+        });
+      }
+    }
+  });
+}
