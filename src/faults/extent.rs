@@ -271,3 +271,48 @@ fn bare_name(expr: &Expr) -> Option<Span> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use syn::visit::{self, Visit};
+
+    struct Compare(usize);
+
+    impl Compare {
+        fn check(&mut self, node: &(impl Extent + Spanned)) {
+            let found = node.first().byte_range().start..node.last().byte_range().end;
+            assert_eq!(
+                found,
+                node.span().byte_range(),
+                "{:?}",
+                node.span().source_text()
+            );
+            self.0 += 1;
+        }
+    }
+
+    impl Visit<'_> for Compare {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.check(expr);
+            visit::visit_expr(self, expr);
+        }
+
+        fn visit_stmt(&mut self, stmt: &Stmt) {
+            self.check(stmt);
+            visit::visit_stmt(self, stmt);
+        }
+    }
+
+    #[test]
+    fn extents_are_those_that_printing_finds() {
+        let block = "{ #[a] let x = [1, (2), -3][0] as u8; #[a] x.0.f::<T>()?.await += &mut *y;
+            'a: loop { break 'a ..; } 'b: while let A = a..=b { continue; } 'c: { #![a] return }
+            for _ in [0; 2] { m![] } if a {} else if b {} else { ::m!{} } fn f() {}
+            match (a,) { _ => async move { <T>::f(move |x| S { x, ..y }) } }
+            unsafe { const { &raw const a } }; m!(); a = b.. }";
+        let mut compare = Compare(0);
+        compare.visit_block(&syn::parse_str(block).unwrap());
+        assert!(compare.0 > 60);
+    }
+}

@@ -50,13 +50,25 @@ impl Filter {
 /// The filter that holds for a node and everything in it.
 pub fn around(site: &Site, node: Node) -> Option<Filter> {
     match node {
-        Node::Macro(call) => of_macro(call),
+        Node::Macro(call) if !is_value(site) => of_macro(call),
         Node::Stmt(Stmt::Macro(statement)) => of_macro(&statement.mac),
         Node::Stmt(Stmt::Expr(expr, _)) => of_call(site, expr).or_else(|| of_branch(expr)),
         Node::Expr(Expr::Array(array)) => is_table(array).then_some(Filter::Table),
         Node::Expr(expr) => of_call(site, expr).or_else(|| of_branch(expr)),
         _ => None,
     }
+}
+
+/// A macro whose value is used is no logger, whatever its name: `Err(error!(..))`.
+fn is_value(site: &Site) -> bool {
+    matches!(
+        site.parents[..],
+        [
+            ..,
+            Node::Expr(_) | Node::Field(_) | Node::Stmt(Stmt::Local(_)),
+            Node::Expr(_)
+        ]
+    )
 }
 
 pub fn of_macro(call: &syn::Macro) -> Option<Filter> {
@@ -72,18 +84,28 @@ fn of_call(site: &Site, expr: &Expr) -> Option<Filter> {
     if site.config.skip_calls.iter().any(|skipped| name == skipped) {
         return Some(Filter::SkippedCall);
     }
-    match name.to_string().as_str() {
-        "with_capacity" => Some(Filter::InitialCapacity),
-        // A collection's own `reserve` is judged by the capacity that it leaves.
-        "reserve" | "reserve_exact" | "shrink_to_fit" | "with_capacity_and_hasher"
-            if !is_about_capacity(site) =>
-        {
-            Some(Filter::CapacityHint)
-        }
-        _ => None,
-    }
+    let is_hint = match name.to_string().as_str() {
+        "with_capacity" => return Some(Filter::InitialCapacity),
+        "shrink_to_fit" | "with_capacity_and_hasher" => true,
+        "reserve" | "reserve_exact" => reserves_memory(site, expr),
+        _ => false,
+    };
+    (is_hint && !is_about_capacity(site)).then_some(Filter::CapacityHint)
 }
 
+/// Seats and stock are reserved too, and a collection may rely on its own reservation.
+fn reserves_memory(site: &Site, expr: &Expr) -> bool {
+    let Expr::MethodCall(call) = expr else {
+        return false;
+    };
+    let is_size = |amount| {
+        let words = ["len", "size", "cap", "hint", "additional"];
+        words.iter().any(|word| site.text(amount).contains(word))
+    };
+    call.args.len() == 1 && is_size(&call.args[0]) && site.text(&call.receiver) != "self"
+}
+
+/// A collection's own `reserve` is judged by the capacity that it leaves.
 fn is_about_capacity(site: &Site) -> bool {
     let name = site
         .function()

@@ -33,6 +33,19 @@ const TAKE_EXPRESSIONS: &[&str] = &[
     "writeln",
 ];
 
+/// Macros whose arguments are never run.
+const HOLD_NO_CODE: &[&str] = &[
+    "cfg",
+    "compile_error",
+    "concat",
+    "env",
+    "include",
+    "include_bytes",
+    "include_str",
+    "option_env",
+    "stringify",
+];
+
 pub enum Contents {
     Expressions(Vec<Expr>),
     /// Items are statements too.
@@ -54,6 +67,7 @@ pub fn contents(call: &syn::Macro, position: Position) -> Option<Contents> {
     let name = name.as_str();
     let contents = match (name, position) {
         ("macro_rules", _) => return None,
+        _ if HOLD_NO_CODE.contains(&name) => Ok(Contents::Expressions(Vec::new())),
         ("cfg_if", Position::ImplItem) => call
             .parse_body_with(|input: ParseStream| branches(input, many))
             .map(Contents::ImplItems),

@@ -156,3 +156,73 @@ pub fn starts_statement(site: &Site, expr: &Expr) -> bool {
     }
     false
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::faults::harness::{as_file, discovered, patched};
+    use crate::model::Form;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+    use syn::visit::{self, Visit};
+
+    /// The operators of a tree in prefix order, with its leaves and without its parentheses.
+    #[derive(Default)]
+    struct Shape(Vec<&'static str>);
+
+    impl Visit<'_> for Shape {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0.extend(match expr {
+                Expr::Paren(_) => None,
+                Expr::Binary(binary) => Some(symbol(&binary.op)),
+                Expr::Unary(_) => Some("unary"),
+                Expr::Cast(_) => Some("as"),
+                _ => Some("other"),
+            });
+            visit::visit_expr(self, expr);
+        }
+    }
+
+    fn shape(source: &str) -> Vec<&'static str> {
+        let mut shape = Shape::default();
+        shape.visit_file(&syn::parse_file(source).unwrap());
+        shape.0
+    }
+
+    fn expression() -> impl Strategy<Value = String> {
+        let operators: Vec<_> = "+ - * / % << >> & | ^ == < > >= && || += .."
+            .split(' ')
+            .collect();
+        let operands = &[
+            "a", "-a", "*a", "&a", "a as u8", "(a)", "!{ a }", "MAX", "0i8", "a.b()",
+        ];
+        let rest = prop::collection::vec(
+            (select(operators), select(operands), select(&["", " "])),
+            1..5,
+        );
+        (select(operands), rest).prop_map(|(first, rest)| {
+            let append =
+                |code, (operator, operand, gap)| format!("{code}{gap}{operator}{gap}{operand}");
+            rest.into_iter().fold(first.to_owned(), append)
+        })
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn every_patch_parses_and_a_swap_changes_one_operator(code in expression()) {
+            let source = as_file(&code);
+            prop_assume!(syn::parse_file(&source).is_ok());
+            let before = shape(&source);
+            for fault in discovered(&source) {
+                let after = shape(&patched(&source, &fault));
+                if let Form::Operator { to, .. } = fault.form {
+                    let changes: Vec<_> = before.iter().zip(&after).filter(|(old, new)| old != new).collect();
+                    prop_assert_eq!(changes, [(&&source[fault.span.range()], &to)], "{}", fault.name);
+                }
+            }
+        }
+    }
+}

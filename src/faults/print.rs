@@ -1,6 +1,6 @@
 //! Code as it appears in names and sentences.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 
 const BRIEF_CHARS: usize = 60;
@@ -61,6 +61,13 @@ fn is_spaced(printed: &str, left: &TokenTree, right: &TokenTree) -> bool {
     use TokenTree::{Group, Ident, Literal, Punct};
     match (left, right) {
         (Punct(_), _) if printed.ends_with([',', ';']) || printed.ends_with("->") => true,
+        // Error values are spliced in as printed, so these must stay apart.
+        (Punct(left), Punct(right))
+            if left.spacing() == Spacing::Alone
+                && matches!((left.as_char(), right.as_char()), (':', ':') | ('/', '*')) =>
+        {
+            true
+        }
         (_, Punct(right)) if right.as_char() == '|' => !printed.ends_with('|'),
         (Punct(_), Ident(_) | Literal(_)) => {
             printed.ends_with(['=', '|']) || printed.ends_with("=>")

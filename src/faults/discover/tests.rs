@@ -46,12 +46,15 @@ mod r#m { impl<'a> Add<&'a T> for &'a mut S<T> { fn add() -> Result<&mut [()], E
         "1:17: replace << with >>".to_owned(),
         format!("{body} Ok(Vec::leak(Vec::new()))"),
         format!("{body} Ok(Vec::leak(vec![()]))"),
-        format!("{body} Err(E::New(a +1))"),
+        format!("{body} Err(E::New(a +1, K{{k: ::K}}))"),
         format!("3:23: delete match arm (A, _) | B{{c:1..= 2}} in {add}"),
         format!("3:59: delete field a from struct S::<T> expression in {add}"),
     ];
     assert_eq!(
-        listed(source, "generate.error_values = ['E::New(a + 1)']"),
+        listed(
+            source,
+            "generate.error_values = ['E::New(a + 1, K { k: ::K })']"
+        ),
         expected
     );
 }
@@ -116,12 +119,14 @@ fn filters_and_skips_give_their_reasons() {
             Some("capacity hint"),
         ),
         (
-            "fn f() { v.reserve(a + b); }",
+            "fn f() { v.reserve(len + 1); }",
             "delete statement",
             Some("capacity hint"),
         ),
-        ("fn f() { v.reserve(a + b); }", "+ with -", None),
-        ("fn reserve() { v.reserve(a); }", "delete statement", None),
+        ("fn f() { v.reserve(len + 1); }", "+ with -", None),
+        ("fn f() { hall.reserve(seat); }", "delete statement", None),
+        ("fn f() { Err(error!(a + b)) }", "+ with -", None),
+        ("fn reserve() { v.reserve(len); }", "delete statement", None),
         (
             "fn f() { debug_assert!(a < b); }",
             "< with >",
@@ -313,8 +318,7 @@ fn conditions_run_from_the_outside_in() {
 #[test]
 fn every_file_is_accounted_for() {
     let code = "fn f() { g() }";
-    let lib =
-        "#[mutants::skip] mod skipped;\nmacro_rules! m {\n () => {\n\n 1 }\n}\nfn f() { g() }";
+    let lib = "#[mutants::skip] mod skipped;\nmacro_rules! m {\n () => {\n\n 1 }\n}\nfn f() { env!(\"A\") }";
     let mut project = project(&[
         ("src/broken.rs", "fn ("),
         ("src/empty.rs", "struct S;"),
