@@ -1,6 +1,7 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
 mod catalogue;
+mod clues;
 mod conditions;
 mod diff;
 mod discover;
@@ -16,6 +17,7 @@ mod never_seen;
 mod noise;
 mod operator;
 mod operators;
+mod pattern;
 mod precedence;
 mod print;
 #[cfg(test)]

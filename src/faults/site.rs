@@ -1,5 +1,6 @@
 //! Where the walk stands: what an operator may know about a node's surroundings.
 
+use super::clues::Declarations;
 use super::extent::Extent;
 use super::integers::Constants;
 use super::operator::Proposal;
@@ -77,6 +78,7 @@ pub enum Guard<'a> {
 pub struct Site<'a> {
     pub file: &'a SourceFile,
     pub config: &'a GenerateConfig,
+    pub declared: &'a Declarations,
     pub scope: Scope<'a>,
     /// Outermost first, without the node that is offered.
     pub parents: Vec<Node<'a>>,

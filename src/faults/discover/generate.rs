@@ -6,6 +6,7 @@ use crate::faults::identity::Ids;
 use crate::faults::layers::Layers;
 use crate::faults::operator::Proposer;
 use crate::faults::operators::{CLASSIC, SEMANTIC, SYNTACTIC};
+use crate::faults::pattern::UserPattern;
 use crate::faults::skips::skip_comments;
 use crate::faults::token_index::{Digest, TokenIndex};
 use crate::faults::walk::{Draft, walk};
@@ -20,6 +21,7 @@ pub struct Generator<'a> {
     pub config: &'a GenerateConfig,
     pub families: &'a Families,
     pub named: &'a [Fault],
+    pub patterns: &'a [UserPattern<'a>],
 }
 
 #[derive(Default)]
@@ -50,7 +52,8 @@ impl Generator<'_> {
         };
         // Families that are not selected run too, so that ids do not depend on the selection.
         let operators = SEMANTIC.iter().copied().flatten().chain(SYNTACTIC);
-        let proposers: Vec<&dyn Proposer> = operators.map(|operator| operator as _).collect();
+        let mut proposers: Vec<&dyn Proposer> = operators.map(|operator| operator as _).collect();
+        proposers.extend(self.patterns.iter().map(|pattern| pattern as &dyn Proposer));
         let found = walk(file, &tree, self.config, &proposers);
 
         let index = TokenIndex::of(&file.text);

@@ -6,6 +6,8 @@ mod generate;
 #[cfg(test)]
 mod tests;
 
+use super::operator::Proposer;
+use super::pattern::UserPattern;
 use super::{Selection, identity, named, print};
 use crate::model::config::{ConfigFile, GenerateConfig};
 use crate::model::{Fault, FileEntry, NAMED, Problem, Problems};
@@ -29,6 +31,7 @@ pub fn discover(
     families: Option<&[String]>,
 ) -> Result<Discovery, Problems> {
     let settings = with_printed_error_values(config)?;
+    let patterns = UserPattern::all(config)?;
     let families = Families::new(&config.config, families.or(settings.families.as_deref()))?;
     let selection = Selection::new(&settings)?;
     let mut faults = match families.is_selected(NAMED) {
@@ -40,6 +43,7 @@ pub fn discover(
         config: &settings,
         families: &families,
         named: &faults,
+        patterns: &patterns,
     };
     let results: Vec<_> = project
         .files
@@ -53,6 +57,10 @@ pub fn discover(
             Err(found) => problems.extend(found),
         }
     }
+    let wanted = patterns
+        .iter()
+        .filter(|it| families.is_selected(it.family()));
+    problems.extend(wanted.filter_map(|pattern| pattern.unmatched(project, config)));
     if !problems.is_empty() {
         return Err(Problems(problems));
     }

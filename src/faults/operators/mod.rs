@@ -3,12 +3,17 @@
 mod binary_operator;
 mod constant;
 mod drop_statement;
+mod dropped_retraction;
 mod force_condition;
 mod function_body;
+mod ignored_aggregation;
 mod integer_literal;
 mod match_arm;
 mod match_guard;
+mod moves;
+mod nan_zero;
 mod range_end;
+mod stale_state;
 mod struct_field;
 mod unary_operator;
 
@@ -20,7 +25,12 @@ pub const CONDITION: &str = "condition";
 pub const BOUND: &str = "bound";
 
 /// The operators of the semantic families, in the order of their families.
-pub const SEMANTIC: &[&[Operator]] = &[];
+pub const SEMANTIC: &[&[Operator]] = &[
+    ignored_aggregation::OPERATORS,
+    stale_state::OPERATORS,
+    nan_zero::OPERATORS,
+    dropped_retraction::OPERATORS,
+];
 
 /// The operators that know only the syntax, in the order of their families.
 pub const SYNTACTIC: &[Operator] = &[

@@ -2,6 +2,7 @@
 
 mod items;
 
+use super::clues::Declarations;
 use super::conditions::conditions;
 use super::extent::Extent;
 use super::filters::{self, Filter};
@@ -59,11 +60,13 @@ pub fn walk(
         wants_units: file.text.as_str().contains("touchstone:"),
     };
     let constants = Constants::of(tree);
+    let declared = Declarations::of(tree);
     let mut found = Found::default();
     let mut walker = Walker {
         site: Site {
             file,
             config,
+            declared: &declared,
             scope: Scope::default(),
             parents: Vec::new(),
             guards: Vec::new(),

@@ -1,0 +1,11 @@
+//! What the syntax alone tells about meaning: declared types, the words in names, and common shapes.
+
+mod declarations;
+mod names;
+mod shapes;
+mod types;
+
+pub use declarations::Declarations;
+pub use names::*;
+pub use shapes::*;
+pub use types::Type;

@@ -1,0 +1,36 @@
+use super::FAMILY;
+use crate::faults::operator::{Operator, Proposal, Propose};
+use crate::faults::pattern::Patterns;
+use crate::faults::site::Site;
+use syn::Expr;
+
+pub const OPERATOR: Operator = Operator {
+    name: "any-all",
+    family: FAMILY,
+    about: "Swaps `any` for `all`, and the other way round. If this survives, no test has elements of \
+            which only some qualify.",
+    before: "cells.iter().any(is_error)",
+    after: "cells.iter().all(is_error)",
+    propose: Propose::Expr(propose),
+};
+
+static SWAPS: Patterns = Patterns::new(&[
+    ["$all.any($test)", "$all.all($test)", "replace any with all"],
+    ["$all.all($test)", "$all.any($test)", "replace all with any"],
+]);
+
+fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+    SWAPS.propose(site, expr)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::OPERATOR;
+    use crate::faults::harness::check;
+
+    #[test]
+    fn only_calls_with_a_test_are_swapped() {
+        check(&OPERATOR, "!v.all(|x| x)", &["!v.any(|x| x)"]);
+        check(&OPERATOR, "flags.all()", &[]);
+    }
+}

@@ -1,0 +1,129 @@
+use super::FAMILY;
+use crate::faults::clues::{is_one_of, last_name, mentions};
+use crate::faults::operator::{Operator, Proposal, Propose};
+use crate::faults::site::{Site, split_guard};
+use crate::model::Form;
+use quote::ToTokens;
+use syn::Expr;
+use syn::visit::Visit;
+
+pub const OPERATOR: Operator = Operator {
+    name: "arm-as-another",
+    family: FAMILY,
+    about: "Gives one variant's match arm the body of its nearest neighbour. If this survives, no test \
+            tells the two variants apart.",
+    before: "match how { Fold::Sum => sum(all), Fold::Max => max(all) }",
+    after: "match how { Fold::Sum => sum(all), Fold::Max => sum(all) }",
+    propose: Propose::Match(propose),
+};
+
+fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
+    if (site.scope.implements).is_some_and(|name| name == "Debug" || name == "Display") {
+        return Vec::new();
+    }
+    let arms = Vec::from_iter(choice.arms.iter().filter_map(Case::of));
+    let proposals = arms.iter().enumerate().filter_map(|(index, case)| {
+        let earlier = arms[..index].iter().rev().take(REACH);
+        let mut neighbours = earlier.chain(arms[index + 1..].iter().take(REACH));
+        let donor = neighbours.find(|donor| donor.can_stand_in_for(case))?.arm;
+        let what = format!(
+            "treat {} as {}",
+            site.brief(split_guard(case.arm).0),
+            site.brief(split_guard(donor).0)
+        );
+        let needs_comma = case.arm.comma.is_none() && !matches!(*donor.body, Expr::Block(_));
+        let is_last = choice
+            .arms
+            .last()
+            .is_some_and(|last| std::ptr::eq(last, case.arm));
+        let body = [
+            site.text(&donor.body),
+            if needs_comma && !is_last { "," } else { "" },
+        ]
+        .concat();
+        Some(site.replace(&what, site.span(&case.arm.body), &body, Form::Other))
+    });
+    proposals.collect()
+}
+
+/// How many arms away a neighbour may be, which keeps a huge match from taking quadratic time.
+const REACH: usize = 8;
+
+/// An arm that picks a variant of an enum other than `Option` and `Result`.
+struct Case<'a> {
+    arm: &'a syn::Arm,
+    names: Names,
+}
+
+impl<'a> Case<'a> {
+    fn of(arm: &'a syn::Arm) -> Option<Case<'a>> {
+        let mut names = Names::default();
+        names.visit_pat(split_guard(arm).0);
+        let gives_up = matches!(&*arm.body, Expr::Macro(call)
+            if is_one_of(&last_name(&call.mac.path), "unreachable unimplemented todo panic"));
+        (names.has_variant && arm.attrs.is_empty() && !gives_up).then_some(Case { arm, names })
+    }
+
+    /// A lone payload differs in type from one variant to the next; several of the same names seldom do.
+    fn can_stand_in_for(&self, other: &Case) -> bool {
+        let (ours, theirs) = (&self.names.bound, &other.names.bound);
+        let is_used = |name: &String| mentions(self.arm.body.to_token_stream(), name);
+        self.arm.body != other.arm.body
+            && (ours.len() > 1 && ours == theirs || !ours.iter().chain(theirs).any(is_used))
+    }
+}
+
+#[derive(Default)]
+struct Names {
+    bound: Vec<String>,
+    has_variant: bool,
+}
+
+impl Visit<'_> for Names {
+    fn visit_pat_ident(&mut self, node: &syn::PatIdent) {
+        let name = node.ident.to_string();
+        if name.starts_with(char::is_uppercase) {
+            self.has_variant |= name != "None";
+        } else {
+            self.bound.push(name);
+        }
+        syn::visit::visit_pat_ident(self, node);
+    }
+
+    fn visit_path(&mut self, node: &syn::Path) {
+        self.has_variant |= !is_one_of(&last_name(node), "Some None Ok Err");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::OPERATOR;
+    use crate::faults::harness::check;
+
+    #[test]
+    fn a_body_moves_only_where_its_names_are_bound() {
+        check(
+            &OPERATOR,
+            "match v { V::Int(x) => f(x), V::Text(x) => g(x) }",
+            &[],
+        );
+        check(
+            &OPERATOR,
+            "match e { Add(a, b) => a + b, Sub(a, b) => { a - b } _ => 0 }",
+            &[
+                "match e { Add(a, b) => { a - b }, Sub(a, b) => { a - b } _ => 0 }",
+                "match e { Add(a, b) => a + b, Sub(a, b) => a + b, _ => 0 }",
+            ],
+        );
+    }
+
+    #[test]
+    fn options_equal_bodies_and_dead_arms_are_left_alone() {
+        check(&OPERATOR, "match v { Some(_) => 1, None => 2 }", &[]);
+        check(
+            &OPERATOR,
+            "match v { A => 1, B => 1, C => unreachable!() }",
+            &[],
+        );
+    }
+}

@@ -1,0 +1,64 @@
+use super::FAMILY;
+use crate::faults::operator::{Operator, Proposal, Propose};
+use crate::faults::operators::moves::swap_name;
+use crate::faults::pattern::Patterns;
+use crate::faults::site::Site;
+use syn::Expr;
+
+pub const OPERATOR: Operator = Operator {
+    name: "min-max",
+    family: FAMILY,
+    about: "Swaps a minimum for a maximum, and the other way round. If this survives, no test has \
+            candidates that differ.",
+    before: "prices.iter().min()",
+    after: "prices.iter().max()",
+    propose: Propose::Expr(propose),
+};
+
+const PAIRS: &[[&str; 2]] = &[
+    ["min", "max"],
+    ["min_by", "max_by"],
+    ["min_by_key", "max_by_key"],
+    ["minimum", "maximum"],
+];
+
+fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+    // An imported `min` does not bring `max` with it.
+    if let Expr::Call(call) = expr
+        && let Expr::Path(function) = &*call.func
+        && let Some(name) = function.path.get_ident()
+        && !site.declared.has_function(Some(""), &name.to_string())
+    {
+        return IMPORTED.propose(site, expr);
+    }
+    swap_name(site, expr, PAIRS).into_iter().collect()
+}
+
+static IMPORTED: Patterns = Patterns::new(&[
+    ["min($a, $b)", "Ord::max($a, $b)", "replace min with max"],
+    ["max($a, $b)", "Ord::min($a, $b)", "replace max with min"],
+]);
+
+#[cfg(test)]
+mod tests {
+    use super::OPERATOR;
+    use crate::faults::harness::check;
+
+    #[test]
+    fn methods_paths_and_imported_functions_are_swapped() {
+        check(&OPERATOR, "a.max(b)", &["a.min(b)"]);
+        check(&OPERATOR, "v.fold(x, f64::min)", &["v.fold(x, f64::max)"]);
+        check(&OPERATOR, "cmp::min(a, b)", &["cmp::max(a, b)"]);
+        check(&OPERATOR, "min(a, b)", &["Ord::max(a, b)"]);
+    }
+
+    #[test]
+    fn variables_and_methods_with_no_counterpart_are_left_alone() {
+        check(&OPERATOR, "max - min", &[]);
+        check(
+            &OPERATOR,
+            "impl T { fn min(&self) {} fn f(&self) { self.min() } }",
+            &[],
+        );
+    }
+}

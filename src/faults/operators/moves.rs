@@ -1,0 +1,79 @@
+//! Patches that several semantic operators make.
+//!
+//! Where a syntactic family makes the same patch, these give the same edits and form, so the two merge.
+
+use super::{binary_operator, unary_operator};
+use crate::faults::clues::condition_around;
+use crate::faults::operator::{Proposal, Proposer};
+use crate::faults::pattern::rewrite;
+use crate::faults::site::{Node, Site};
+use crate::model::Form;
+use syn::{Expr, Stmt};
+
+pub fn skip(site: &Site, stmt: &Stmt) -> Proposal {
+    let what = format!("skip {}", site.brief(stmt).trim_end_matches(';'));
+    site.replace(&what, site.span(stmt), "", Form::Other)
+}
+
+/// Gives a boolean expression a fixed value.
+pub fn force_check(site: &Site, check: &Expr, value: bool) -> Proposal {
+    let what = format!("replace {} with {value}", site.brief(check));
+    let Some((condition, is_negated)) = condition_around(site, check) else {
+        return rewrite(site, check, &what, &value.to_string());
+    };
+    let (span, value) = (site.span(condition), value != is_negated);
+    site.replace(
+        &what,
+        span,
+        &value.to_string(),
+        Form::Condition { span, value },
+    )
+}
+
+pub fn drop_minus(site: &Site, expr: &Expr) -> Option<Proposal> {
+    let proposal = unary_operator::OPERATOR
+        .propose(site, Node::Expr(expr))
+        .pop()?;
+    let name = site.name(format_args!("drop the sign of {}", site.brief(expr)));
+    Some(Proposal { name, ..proposal })
+}
+
+pub fn swap_operator(site: &Site, expr: &Expr, symbol: &str) -> Option<Proposal> {
+    let mut swaps = binary_operator::OPERATOR
+        .propose(site, Node::Expr(expr))
+        .into_iter();
+    swaps.find(|swap| matches!(swap.form, Form::Operator { to, .. } if to == symbol))
+}
+
+/// Swaps a method's or a function's name for the other of its pair.
+pub fn swap_name(site: &Site, expr: &Expr, pairs: &[[&str; 2]]) -> Option<Proposal> {
+    let is_called =
+        matches!(site.parent_expr(), Some(Expr::Call(it)) if std::ptr::eq(&*it.func, expr));
+    let name = match expr {
+        Expr::MethodCall(call) => &call.method,
+        Expr::Path(it) if is_called || it.path.segments.len() > 1 => {
+            &it.path.segments.last()?.ident
+        }
+        _ => return None,
+    };
+    let [one, other] = *pairs
+        .iter()
+        .find(|pair| name == pair[0] || name == pair[1])?;
+    let (from, to) = if name == one {
+        (one, other)
+    } else {
+        (other, one)
+    };
+    let owner = match expr {
+        Expr::MethodCall(call) => site.declared.type_of(&call.receiver).map(|it| it.name),
+        Expr::Path(it) if it.path.get_ident().is_some() => Some(String::new()),
+        _ => None,
+    };
+    let declares = |name| owner.is_some() && site.declared.has_function(owner.as_deref(), name);
+    let is_bare = owner.as_deref() == Some("") && matches!(expr, Expr::Path(_));
+    if (is_bare || declares(from)) && !declares(to) {
+        return None;
+    }
+    let what = format!("replace {from} with {to}");
+    Some(site.replace(&what, site.span(name), to, Form::Other))
+}
