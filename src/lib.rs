@@ -1,7 +1,6 @@
 //! Mutation testing that records every test, and every assertion, that kills each fault.
 //!
 //! The product is the `cargo touchstone` command; this library holds only its entry point.
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod cli;
@@ -11,3 +10,8 @@ mod lab;
 mod model;
 mod project;
 mod report;
+
+/// Runs the command that the process's arguments name, and gives its exit code.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

@@ -2,8 +2,13 @@
 
 use crate::evidence::{Evidence, FaultEntry};
 
-/// No filter, diff, shard, budget or interruption left a fault out.
+/// Nothing that a run with no options would judge was left out.
 pub fn has_every_fault(evidence: &Evidence) -> bool {
+    has_whole_families(evidence) && evidence.scope.other_families.is_empty()
+}
+
+/// No filter, diff, shard, budget or interruption left out a fault of the families that were taken.
+pub fn has_whole_families(evidence: &Evidence) -> bool {
     evidence.complete && evidence.scope.left_out.is_empty() && evidence.scope.shard.is_none()
 }
 
@@ -16,5 +21,5 @@ pub fn has_every_killer(evidence: &Evidence) -> bool {
 
 /// Only then does the lack of a kill say anything about a test or a check.
 pub fn has_whole_matrix(evidence: &Evidence) -> bool {
-    has_every_fault(evidence) && !evidence.scope.first_kill && has_every_killer(evidence)
+    has_whole_families(evidence) && !evidence.scope.first_kill && has_every_killer(evidence)
 }

@@ -1,6 +1,7 @@
 //! What the matrix says about assertions, rules, tests and the gate. No I/O.
 
 mod accept;
+mod agreement;
 mod analyse;
 mod assertions;
 mod compare;
@@ -14,9 +15,10 @@ mod tally;
 mod weak_tests;
 
 pub use accept::{Amended, Review, Standing, accept, accept_all, prune};
+pub use agreement::{Answer, sample};
 pub use analyse::analyse;
 pub use compare::{Comparison, compare};
-pub use extent::{has_every_fault, has_every_killer, has_whole_matrix};
+pub use extent::{has_every_fault, has_every_killer, has_whole_families, has_whole_matrix};
 pub use gate::*;
 pub use integrity::check_indexes;
 pub use ranking::{rank, sole_killer};

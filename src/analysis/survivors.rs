@@ -1,6 +1,6 @@
 //! Why each survivor survived, and the functions that nothing checks.
 
-use super::has_every_fault;
+use super::has_whole_families;
 use crate::evidence::{Evidence, FaultEntry, Survival, Survivor, UncheckedFunction};
 use std::collections::BTreeMap;
 
@@ -27,7 +27,7 @@ pub fn survival(fault: &FaultEntry) -> Option<Survival> {
 }
 
 pub(super) fn unchecked_functions(evidence: &Evidence) -> Option<Vec<UncheckedFunction>> {
-    if !has_every_fault(evidence) {
+    if !has_whole_families(evidence) {
         return None;
     }
     let mut bodies = BTreeMap::<_, Vec<u32>>::new();

@@ -42,6 +42,8 @@ pub struct Scope {
     /// The packages that got generated faults.
     pub packages: Vec<String>,
     pub families: Vec<String>,
+    /// The families that `--families` left out. What is said of tests holds for the others alone.
+    pub other_families: Vec<String>,
     /// The packages, features and profile that `cargo test` was given.
     pub cargo_arguments: Vec<String>,
     pub test_arguments: Vec<String>,

@@ -3,6 +3,9 @@
 mod accepted;
 mod document;
 mod findings;
+mod fingerprint;
+mod matrix;
+mod results;
 mod rules;
 #[cfg(test)]
 pub mod sample;
@@ -10,4 +13,7 @@ pub mod sample;
 pub use accepted::*;
 pub use document::*;
 pub use findings::*;
+pub use fingerprint::Fingerprint;
+pub use matrix::{Matrix, unjudged_entries};
+pub use results::Results;
 pub use rules::*;

@@ -1,1 +1,169 @@
-//! Runs tests against faults.
+//! Runs tests against faults, through the switch engine or the rebuild engine.
+
+mod baseline;
+mod bench;
+mod build;
+mod cells;
+mod folder;
+mod job;
+mod listing;
+mod platform;
+mod process;
+mod rebuild;
+mod runtime;
+mod shim;
+mod switch;
+mod tree;
+mod trial;
+mod workshop;
+
+pub use cells::SEEDS;
+pub use job::{Event, Job, Known, Ledger, Options, Phase};
+pub use shim::run_if_shim;
+
+use crate::model::{Engine, Judgement, Outcome, Suite};
+use crate::project::Project;
+use anyhow::{Result, ensure};
+use camino::Utf8PathBuf;
+use folder::Folder;
+use std::collections::{BTreeMap, HashSet};
+use switch::{Placement, Plan, Prepared, Survey};
+use tree::Tree;
+use trial::Explained;
+use workshop::Workshop;
+
+/// A place to work in. The caller sees to it that only one run uses its folder at a time.
+pub struct Lab {
+    folder: Folder,
+    tree: Tree,
+}
+
+impl Lab {
+    /// `ignored` names folders of the project that no test needs, such as the output folder.
+    pub fn new(project: &Project, folder: Utf8PathBuf, ignored: &[Utf8PathBuf]) -> Result<Lab> {
+        let folder = Folder::new(folder);
+        Ok(Lab {
+            tree: Tree::new(project, &folder, ignored)?,
+            folder,
+        })
+    }
+
+    /// A hash of every file that a build or a test could read, by its path from the workspace root.
+    pub fn file_hashes(&self) -> BTreeMap<Utf8PathBuf, blake3::Hash> {
+        self.tree.hashes()
+    }
+
+    /// Gives the job's ledger the suite, then a judgement for each fault that there is time for.
+    pub fn judge(&mut self, job: &Job) -> Result<()> {
+        job.enter(Phase::Instrument);
+        process::catch_interrupts()?;
+        platform::forbid_core_files();
+        folder::make_empty(&self.folder.temp())?;
+        shim::install(&self.folder)?;
+        let _janitor = process::Janitor::start(&self.folder)?;
+
+        let survey = Survey::new(&job.project.files);
+        let build_runtime = || {
+            (!job.options.rebuild_only)
+                .then(|| runtime::build(&self.folder, &job.project.root, &job.project.toolchain))
+        };
+        let (runtime, mut plan) = rayon::join(build_runtime, || Plan::new(job, &survey));
+        if let Some(Err(error)) = &runtime {
+            job.notice(format!("this rustc cannot compile the switch engine's runtime ({error}), so every fault is rebuilt; Rust 1.83 or later is needed for the fast path"));
+        }
+        if !matches!(runtime, Some(Ok(()))) {
+            plan.leave_alone(&plan.probes.units());
+        }
+        let mut engines = vec![Engine::Switch; job.faults.len()];
+        for (index, fault) in job.faults.iter().enumerate() {
+            if let Known::Whole(Judgement {
+                engine,
+                outcome: outcome @ Outcome::Unviable(_),
+            }) = job.ledger.known(fault)
+            {
+                (engines[index], plan.placements[index]) = (engine, Placement::Settled(outcome));
+            }
+        }
+
+        let mut workshop = Workshop::new(job, &self.folder, &mut self.tree);
+        let mut prepared = switch::prepare(&mut workshop, &mut plan)?;
+        ensure!(
+            !prepared.profiles.is_empty(),
+            "there are no tests to run, so nothing can be judged"
+        );
+        baseline::notices(&prepared.profiles)
+            .into_iter()
+            .for_each(|notice| job.notice(notice));
+        job.ledger.record_suite(suite(&mut plan, &mut prepared))?;
+
+        let count = |is_wanted: fn(&Placement) -> bool| {
+            plan.placements
+                .iter()
+                .filter(|placement| is_wanted(placement))
+                .count()
+        };
+        let rebuilt = count(|placement| matches!(placement, Placement::Rebuild));
+        (job.on_event)(Event::Planned {
+            switched: job.faults.len() - rebuilt,
+            rebuilt,
+            tests: prepared.profiles.len(),
+        });
+        job.enter(Phase::Switch);
+        for (fault, placement) in plan.placements.iter().enumerate() {
+            if let Placement::Settled(outcome) = placement {
+                job.record(fault, engines[fault], outcome.clone())?;
+            }
+        }
+        let explained = Explained::new(job.checks.len());
+        let has_witnesses = (0..job.faults.len()).any(|fault| plan.witness(fault).is_some());
+        let compiled = if has_witnesses {
+            workshop.cargo.compiled_probes()?
+        } else {
+            HashSet::new()
+        };
+        switch::judge(
+            &workshop.bench(&plan, &prepared.sources, prepared.flavour)?,
+            &plan,
+            &prepared.profiles,
+            &explained,
+            &compiled,
+        )?;
+        if rebuilt > 0 {
+            job.enter(Phase::Rebuild);
+        }
+        rebuild::judge(&mut workshop, &plan, &prepared, &explained)
+    }
+}
+
+/// Fills in what each test ran, now that the probes are final.
+fn suite(plan: &mut Plan, prepared: &mut Prepared) -> Suite {
+    let functions = plan.probes.list_functions(plan.survey);
+    let probes = &plan.probes;
+    for profile in prepared
+        .profiles
+        .iter_mut()
+        .filter(|_| prepared.flavour == build::Flavour::Guarded)
+    {
+        profile.test.functions = Some(probes.functions_in(&profile.marks).collect());
+        profile.test.checks = Some(
+            profile
+                .marks
+                .iter()
+                .filter_map(|&(slot, _)| probes.check_in(slot))
+                .collect(),
+        );
+    }
+    Suite {
+        tests: prepared
+            .profiles
+            .iter()
+            .map(|profile| profile.test.clone())
+            .collect(),
+        functions,
+        watched_checks: (0..)
+            .zip(&probes.checks)
+            .filter_map(|(check, &is_on)| is_on.then_some(check))
+            .collect(),
+        left_out: prepared.left_out.clone(),
+    }
+}

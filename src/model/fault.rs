@@ -39,6 +39,13 @@ pub struct Fault {
     pub claims: Option<Claims>,
 }
 
+impl Fault {
+    /// False if its verdict is known with no build.
+    pub fn needs_judging(&self) -> bool {
+        self.excluded.is_none() && self.compiled != Compiled::No
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Edit {
     pub file: Utf8PathBuf,

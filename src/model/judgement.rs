@@ -129,6 +129,14 @@ pub struct Failure {
     pub unstable: bool,
 }
 
+impl Cell {
+    pub fn is_kill(&self) -> bool {
+        self.failure
+            .as_ref()
+            .is_some_and(|failure| !failure.unstable)
+    }
+}
+
 impl Trial {
     pub fn kills(&self) -> impl Iterator<Item = (u32, &Failure)> {
         self.failures().filter(|(_, failure)| !failure.unstable)

@@ -36,6 +36,22 @@ pub struct Test {
 }
 
 impl Test {
+    /// The file and line that a doctest's name gives.
+    pub fn doctest_place(&self) -> Option<(camino::Utf8PathBuf, u32)> {
+        let (file, rest) = self
+            .name
+            .split_once(" - ")
+            .filter(|_| self.kind == TestKind::Doctest)?;
+        Some((
+            file.into(),
+            rest.rsplit_once("(line ")?
+                .1
+                .trim_end_matches(')')
+                .parse()
+                .ok()?,
+        ))
+    }
+
     /// Tells it from every other test of the project, and outlasts edits.
     pub fn key(&self) -> String {
         format!(

@@ -85,6 +85,12 @@ pub fn limits(evidence: &Evidence) -> Vec<String> {
     if let (Some((shard, of)), true) = (scope.shard, limits.is_empty()) {
         limits.push(format!("Only shard {shard}/{of} was judged."));
     }
+    if !scope.other_families.is_empty() {
+        limits.push(format!(
+            "Only these families were judged: {}.",
+            scope.families.join(", ")
+        ));
+    }
     if !evidence.complete {
         limits.push("The run stopped before every fault had its verdict.".into());
     }

@@ -84,6 +84,12 @@ fn notes(evidence: &Evidence) -> Vec<String> {
     if let (true, Some((shard, shards))) = (notes.is_empty(), scope.shard) {
         notes.push(format!("partial run: only shard {shard}/{shards}"));
     }
+    if !scope.other_families.is_empty() {
+        notes.push(format!(
+            "partial run: these families were left out: {}",
+            scope.other_families.join(", ")
+        ));
+    }
     if evidence.complete && !has_every_fault(evidence) && evidence.faults.is_empty() {
         notes.push("this partial run selected no fault, so there is nothing to judge".to_owned());
     }

@@ -1,7 +1,7 @@
 //! The gate cannot pass by doing nothing.
 
 use super::plan::{Families, Planned};
-use crate::analysis::has_every_fault;
+use crate::analysis::{has_every_fault, has_whole_families};
 use crate::evidence::Evidence;
 use crate::model::config::GateCheckKind;
 use crate::model::nearest;
@@ -16,7 +16,7 @@ pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
     if !evidence.specs.files.is_empty() && evidence.rules.is_empty() {
         refusals.push("specs are configured, but the evidence holds no rule".to_owned());
     }
-    if !has_every_fault(evidence) && evidence.faults.is_empty() {
+    if !has_whole_families(evidence) && evidence.faults.is_empty() {
         return refusals;
     }
     if evidence.tests.is_empty() {
@@ -24,7 +24,7 @@ pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
     }
     refusals.extend(super::named::misnamed_tests(evidence));
     // A diff or a shard may well hold only faults that do not compile.
-    if !has_every_fault(evidence) {
+    if !has_whole_families(evidence) {
         return refusals;
     }
     let mut counted = evidence
@@ -39,7 +39,7 @@ pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
         );
     } else if checks.is_empty() {
         refusals.push("`[gate]` turns off every check that applies".to_owned());
-    } else {
+    } else if has_every_fault(evidence) {
         let asked_for = checks.iter().filter(|check| check.is_asked_for);
         refusals.extend(asked_for.filter_map(|check| idle(evidence, check)));
     }

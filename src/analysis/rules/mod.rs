@@ -8,7 +8,7 @@ mod tests;
 pub use claims::Claimants;
 pub use counts::RuleCounts;
 
-use super::has_every_fault;
+use super::{has_every_fault, has_whole_families};
 use crate::evidence::{Evidence, FaultEntry, Killer, RuleEntry, RuleStatus};
 use crate::model::{Cause, MentionKind, Rule, Rulebook};
 use std::collections::{BTreeSet, HashMap};
@@ -168,7 +168,7 @@ impl<'a> Linker<'a> {
     }
 
     fn holds_all_named(&self, rule: &Rule, named: &[u32]) -> bool {
-        if has_every_fault(self.evidence) {
+        if has_whole_families(self.evidence) {
             // The config's own `families` can leave the named faults out of a full run.
             return rule.broken_by.is_empty() || !named.is_empty();
         }

@@ -5,6 +5,13 @@ use std::collections::HashSet;
 /// GitHub stops rendering Markdown at about twice this.
 const PAGE_BYTES: usize = 250_000;
 
+const BACK_LINK: &str = "Part of the [test evidence](../evidence.md).";
+
+/// Tells a page that an earlier run wrote from a file of the user's own.
+pub fn is_detail_page(text: &str) -> bool {
+    text.lines().nth(2) == Some(BACK_LINK)
+}
+
 /// A piece that stays whole.
 pub struct Block {
     /// A heading or a table's header. It is shown once for a run of blocks, and again on a new page.
@@ -109,8 +116,7 @@ impl Book {
                 end = start + (end - start) * 3 / 4;
                 body = render(start..end);
             }
-            let mut page =
-                format!("# {title}\n\nPart of the [test evidence](../evidence.md).\n\n{body}");
+            let mut page = format!("# {title}\n\n{BACK_LINK}\n\n{body}");
             if end < blocks.len() {
                 page += &format!("\n[Next page]({})\n", file(number + 1));
             }

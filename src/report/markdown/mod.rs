@@ -11,4 +11,5 @@ mod suite;
 #[cfg(test)]
 mod tests;
 
+pub use book::is_detail_page;
 pub use document::pages;

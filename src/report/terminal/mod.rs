@@ -3,17 +3,21 @@
 mod comparison;
 mod diagnostic;
 mod explain;
+mod family;
 mod ranking;
 mod screen;
 mod summary;
 mod survivors;
+mod verification;
 
 pub use comparison::comparison;
 pub use diagnostic::problems;
 pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
+pub use family::explain_family;
 pub use ranking::tests;
 pub use summary::{list, summary};
 pub use survivors::survivors;
+pub use verification::verification;
 
 use crate::evidence::FaultEntry;
 

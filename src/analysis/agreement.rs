@@ -1,0 +1,105 @@
+//! Whether the two engines say the same of a fault, and which faults to ask them about.
+
+use crate::model::{Engine, Fault, Judgement, Outcome, Suite, Verdict};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What one engine says of a fault. Tests go by their binary and stable name.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub engine: Engine,
+    pub verdict: Verdict,
+    pub killers: BTreeSet<String>,
+    unstable: BTreeSet<String>,
+}
+
+impl Answer {
+    pub fn new(suite: &Suite, judgement: &Judgement) -> Answer {
+        let mut answer = Answer {
+            engine: judgement.engine,
+            verdict: judgement.outcome.verdict(),
+            killers: BTreeSet::new(),
+            unstable: BTreeSet::new(),
+        };
+        if let Outcome::Ran(trial) = &judgement.outcome {
+            for (test, failure) in trial.failures() {
+                let test = &suite.tests[test as usize];
+                let names = if failure.unstable {
+                    &mut answer.unstable
+                } else {
+                    &mut answer.killers
+                };
+                names.insert(format!("{}::{}", test.binary, test.stable_name));
+            }
+        }
+        answer
+    }
+
+    pub fn is_caught(&self) -> bool {
+        self.verdict.is_caught()
+    }
+
+    /// A test that either engine found unstable says nothing about the other.
+    pub fn agrees_with(&self, other: &Answer) -> bool {
+        let is_unstable =
+            |test: &String| self.unstable.contains(test) || other.unstable.contains(test);
+        let same_standing = self.verdict == other.verdict
+            || (self.verdict.is_viable() && other.verdict.is_viable());
+        same_standing
+            && self
+                .killers
+                .symmetric_difference(&other.killers)
+                .all(is_unstable)
+    }
+}
+
+/// Takes a fault of each operator in turn. Ids are hashes, so their order is a fixed shuffle.
+pub fn sample<'a>(faults: &[&'a Fault], size: usize) -> Vec<&'a Fault> {
+    let mut shuffled = faults.to_vec();
+    shuffled.sort_by_key(|fault| &fault.id);
+    let mut taken: BTreeMap<&str, usize> = BTreeMap::new();
+    let with_turn = |fault: &'a Fault| {
+        (
+            *taken
+                .entry(&fault.operator)
+                .and_modify(|turn| *turn += 1)
+                .or_insert(0),
+            fault,
+        )
+    };
+    let mut turns: Vec<(usize, &Fault)> = shuffled.into_iter().map(with_turn).collect();
+    turns.sort_by_key(|&(turn, _)| turn);
+    let mut chosen: Vec<&Fault> = turns
+        .into_iter()
+        .take(size)
+        .map(|(_, fault)| fault)
+        .collect();
+    // Neighbours share most of an incremental build.
+    chosen.sort_by_key(|fault| (&fault.file, fault.span));
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answer(verdict: Verdict, killers: &[&str], unstable: &[&str]) -> Answer {
+        let names = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
+        Answer {
+            engine: Engine::Switch,
+            verdict,
+            killers: names(killers),
+            unstable: names(unstable),
+        }
+    }
+
+    #[test]
+    fn answers_differ_in_viability_or_in_a_stable_killer() {
+        let killed = answer(Verdict::Killed, &["a", "b"], &[]);
+        assert!(killed.agrees_with(&answer(Verdict::Timeout, &["a", "b"], &[])));
+        assert!(killed.agrees_with(&answer(Verdict::Killed, &["a"], &["b"])));
+        assert!(!killed.agrees_with(&answer(Verdict::Killed, &["a"], &[])));
+        let survived = answer(Verdict::Survived, &[], &[]);
+        assert!(survived.agrees_with(&answer(Verdict::Unreached, &[], &[])));
+        assert!(!survived.agrees_with(&answer(Verdict::Unviable, &[], &[])));
+    }
+}

@@ -1,0 +1,324 @@
+//! The command line.
+
+use crate::report::Format;
+use camino::Utf8PathBuf;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use std::num::NonZero;
+use std::time::Duration;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo touchstone mutate                      Judge every fault, write the evidence, apply the gate
+  cargo touchstone mutate -f src/parse.rs      Judge the faults of one file
+  cargo touchstone explain 3f9a1c07d2          Show one fault, with its killers or why it survived
+  cargo touchstone accept                      Let only new survivors fail the gate
+  cargo touchstone report --format html --open Explore the results in a browser
+
+Exit codes: 0 the gate holds; 1 bad usage, config or input, or nothing to judge; 2 the gate fails;
+4 the project does not build or pass without faults; 70 a bug in Touchstone; 130 interrupted.";
+
+/// Mutation testing that records every test, and every assertion, that kills each fault
+#[derive(Parser)]
+#[command(name = "cargo-touchstone", bin_name = "cargo touchstone", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print results and errors only
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Judge the faults, write the evidence and apply the gate
+    Mutate(Mutate),
+    /// List the faults and the account of files, with no build
+    List(List),
+    /// Check the config, the specs and every anchor, with no build
+    Check(Where),
+    /// Show one fault, test, rule or family
+    Explain(Explain),
+    /// Make reports from stored evidence
+    Report(Report),
+    /// Apply the gate to stored evidence
+    Gate(Gate),
+    /// Show each rule with its code, faults, tests and assertions
+    Specs(Stored),
+    /// Rank the tests by the faults that they kill
+    Tests(Tests),
+    /// Record survivors, so that only new ones fail the gate
+    Accept(Accept),
+    /// Judge faults with both engines, and report where they differ
+    Verify(Verify),
+}
+
+/// The project, and cargo's own options.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Project")]
+pub struct Where {
+    /// The Cargo.toml of the package or workspace
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<Utf8PathBuf>,
+    /// The folder of the package or workspace
+    #[arg(short, long, value_name = "DIR", conflicts_with = "manifest_path")]
+    pub dir: Option<Utf8PathBuf>,
+    /// The config [default: mutants.toml here, or beside the manifest]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<Utf8PathBuf>,
+    /// A package that gets faults
+    #[arg(short, long = "package", value_name = "SPEC")]
+    pub packages: Vec<String>,
+    /// Give every member of the workspace faults
+    #[arg(long)]
+    pub workspace: bool,
+    /// Run the tests of these packages only
+    #[arg(long = "test-package", value_name = "SPEC", value_delimiter = ',')]
+    pub test_packages: Vec<String>,
+    /// Features to turn on, split by commas or spaces
+    #[arg(long)]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// Build with this profile
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Require that Cargo.lock stays as it is
+    #[arg(long)]
+    pub locked: bool,
+    /// Use no network
+    #[arg(long)]
+    pub offline: bool,
+}
+
+/// Which faults.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Faults")]
+pub struct Which {
+    /// The families to take, such as `named,classic` [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    pub families: Option<Vec<String>>,
+    /// Only faults in files that match
+    #[arg(short, long = "file", value_name = "GLOB")]
+    pub files: Vec<String>,
+    /// No faults in files that match
+    #[arg(short, long = "exclude", value_name = "GLOB")]
+    pub exclude_files: Vec<String>,
+    /// Only faults whose `PATH:LINE:COL: NAME` matches
+    #[arg(short = 'F', long = "re", value_name = "REGEX")]
+    pub names: Vec<String>,
+    /// No faults whose `PATH:LINE:COL: NAME` matches
+    #[arg(short = 'E', long = "exclude-re", value_name = "REGEX")]
+    pub exclude_names: Vec<String>,
+    /// Also make functions that return a `Result` give `Err(EXPR)`
+    #[arg(long = "error", value_name = "EXPR")]
+    pub error_values: Vec<String>,
+}
+
+/// How tests are run.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Tests")]
+pub struct How {
+    /// How many tests run at once [default: the number of processors]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZero<usize>>,
+    /// Leave out the doctests
+    #[arg(long)]
+    pub no_doctests: bool,
+    /// Leave out a test, by the end of its path; `*` matches any text
+    #[arg(long = "skip-test", value_name = "NAME")]
+    pub skip_tests: Vec<String>,
+    /// Run each test this often with no fault, and see each kill this often, to find flaky tests
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub repeat: NonZero<u32>,
+    /// The time after which a test is taken to hang [default: from its own time with no fault]
+    #[arg(short, long, value_name = "TIME", value_parser = duration)]
+    pub timeout: Option<Duration>,
+    /// The time after which a fault's build is taken never to end [default: from the first build]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub build_timeout: Option<Duration>,
+    /// Arguments for every test
+    #[arg(last = true, value_name = "ARGS")]
+    pub test_arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum EngineChoice {
+    /// Switch what can be switched, and rebuild the rest
+    Auto,
+    /// Apply each patch, build, and run every test
+    Rebuild,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    /// Where the evidence goes [default: the config's `out`, else under the target folder]
+    #[arg(short, long, visible_alias = "output", value_name = "DIR")]
+    pub out: Option<Utf8PathBuf>,
+    /// More reports to write
+    #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
+    pub formats: Vec<Format>,
+    /// How faults are run
+    #[arg(long, default_value = "auto")]
+    pub engine: EngineChoice,
+    /// Stop each fault at its first killer
+    #[arg(long)]
+    pub first_kill: bool,
+    /// Show how long each phase took
+    #[arg(long)]
+    pub timings: bool,
+    #[command(flatten)]
+    pub which: Which,
+    #[command(flatten)]
+    pub how: How,
+    #[command(flatten)]
+    pub project: Where,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Take this many faults, spread over every operator [default: all]
+    #[arg(long, value_name = "N")]
+    pub sample: Option<NonZero<usize>>,
+    #[command(flatten)]
+    pub which: Which,
+    #[command(flatten)]
+    pub how: How,
+    #[command(flatten)]
+    pub project: Where,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Print JSON with `faults` and `files`
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub which: Which,
+    #[command(flatten)]
+    pub project: Where,
+}
+
+/// Evidence that a run has written.
+#[derive(Args)]
+pub struct Stored {
+    /// The folder that holds the evidence [default: where the last run wrote it]
+    #[arg(short, long, value_name = "DIR")]
+    pub out: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub project: Where,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A fault's id or name, a test, a rule, a family or an operator
+    pub subject: String,
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// The reports to make [default: terminal]
+    #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
+    pub formats: Vec<Format>,
+    /// Open the web report in a browser
+    #[arg(long)]
+    pub open: bool,
+    /// Fail if the Markdown documents are not what the evidence and today's sources give
+    #[arg(long, conflicts_with_all = ["formats", "open", "against"])]
+    pub check: bool,
+    /// Say which survivors were closed or are new, and which faults lost killers, since older evidence
+    #[arg(long, value_name = "OLD.json", conflicts_with_all = ["formats", "open"])]
+    pub against: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// More reports to write
+    #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
+    pub formats: Vec<Format>,
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Args)]
+pub struct Tests {
+    /// Choose only as many tests as fit in this time, such as `30s`
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub budget: Option<Duration>,
+    /// Print a cargo-nextest filter: for the tests within the budget, or else for a set that keeps every kill
+    #[arg(long)]
+    pub nextest: bool,
+    /// Print the ranking as JSON
+    #[arg(long, conflicts_with = "nextest")]
+    pub json: bool,
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+#[derive(Args)]
+pub struct Accept {
+    /// The survivors to accept [default: all of today's]
+    #[arg(value_name = "ID")]
+    pub ids: Vec<String>,
+    /// Record why no test can see them, rather than record them as debt
+    #[arg(long, value_name = "REASON", requires = "ids")]
+    pub equivalent: Option<String>,
+    /// Remove the entries of faults that are now killed or gone, and accept nothing
+    #[arg(long, conflicts_with = "ids")]
+    pub prune: bool,
+    #[command(flatten)]
+    pub stored: Stored,
+}
+
+impl Arguments {
+    /// Cargo passes the subcommand's own name first.
+    pub fn of_this_process() -> Result<Arguments, clap::Error> {
+        let words = std::env::args_os()
+            .enumerate()
+            .filter(|(index, word)| *index != 1 || word != "touchstone");
+        Arguments::try_parse_from(words.map(|(_, word)| word))
+    }
+}
+
+/// `90`, `1.5`, `30s` or `1h 10m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = seconds.or_else(|| text.parse::<jiff::SignedDuration>().ok()?.try_into().ok());
+    time.filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected a time above zero, such as `30s` or `10m`".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_definition_is_consistent() {
+        Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn a_time_is_seconds_or_has_units() {
+        assert_eq!(duration("1.5"), Ok(Duration::from_millis(1500)));
+        assert_eq!(duration("1h 10m"), Ok(Duration::from_secs(4200)));
+        assert!(
+            ["0", "-3s", "soon", "inf"]
+                .iter()
+                .all(|text| duration(text).is_err())
+        );
+    }
+}

@@ -1,0 +1,86 @@
+//! Results go to standard output, and all else to standard error, as with cargo.
+//!
+//! A closed pipe is no error: the run goes on, and its exit code still tells the truth.
+
+use anstyle::{AnsiColor, Style};
+use clap::ColorChoice;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static QUIET: AtomicBool = AtomicBool::new(false);
+
+pub fn set_up(color: ColorChoice, quiet: bool) {
+    QUIET.store(quiet, Relaxed);
+    match color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+}
+
+pub fn is_quiet() -> bool {
+    QUIET.load(Relaxed)
+}
+
+pub fn print(text: &str) {
+    if !text.is_empty() {
+        let _ = writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n'));
+    }
+}
+
+/// `    Building tests`.
+pub fn status(verb: &str, text: &str) {
+    if !is_quiet() {
+        let style = bold(AnsiColor::Green);
+        complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text)));
+    }
+}
+
+pub fn warning(text: &str) {
+    if !is_quiet() {
+        let style = bold(AnsiColor::Yellow);
+        complain(&format!("{style}warning{style:#}: {}", harmless(text)));
+    }
+}
+
+pub fn error(text: &str) {
+    let style = bold(AnsiColor::Red);
+    complain(&format!("{style}error{style:#}: {}", harmless(text)));
+}
+
+pub fn complain(text: &str) {
+    let _ = writeln!(anstream::stderr().lock(), "{}", text.trim_end_matches('\n'));
+}
+
+fn bold(colour: AnsiColor) -> Style {
+    colour.on_default().bold()
+}
+
+/// A test's output must neither steer the terminal nor read as a command to a CI runner.
+pub fn harmless(text: &str) -> String {
+    let line = |line: &str| {
+        let plain: String = anstream::adapter::strip_str(line)
+            .to_string()
+            .chars()
+            .filter(|&letter| letter == '\t' || !letter.is_control())
+            .collect();
+        let plain = plain.replace("##[", "## [");
+        if plain.trim_start().starts_with("::") {
+            format!("| {plain}")
+        } else {
+            plain
+        }
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn output_that_is_passed_on_gives_no_commands() {
+        assert_eq!(
+            super::harmless("a\x1b[31mb\r\n  ::error::x\n##[group]"),
+            "ab\n|   ::error::x\n## [group]"
+        );
+    }
+}

@@ -1,0 +1,173 @@
+//! `mutate`: judges the faults, writes the evidence, applies the gate.
+
+use super::arguments::{EngineChoice, Mutate};
+use super::output::{self, Output};
+use super::progress::Progress;
+use super::session::{Chosen, Session};
+use super::{Exit, console};
+use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Results, Scope};
+use crate::lab::{Job, Options};
+use crate::model::{Fault, FileStatus, Stop};
+use crate::report::Format;
+use crate::{analysis, faults};
+use anyhow::{Result, bail};
+use std::time::Instant;
+
+pub fn mutate(arguments: &Mutate) -> Result<Exit> {
+    let progress = Progress::new(Instant::now());
+    let mut session = Session::load(&arguments.project)?;
+    let chosen = session.choose(&arguments.which)?;
+    let (project, config) = (&session.project, &session.config);
+    let (rulebook, accepted) = (faults::rules(project, config)?, session.accepted()?);
+    let checks = faults::checks(project, &config.config);
+    let planned: Vec<&Fault> = chosen.found.faults.iter().collect();
+    let to_judge: Vec<&Fault> = planned
+        .iter()
+        .copied()
+        .filter(|fault| fault.needs_judging())
+        .collect();
+    if to_judge.is_empty() && planned.iter().all(|fault| fault.claims.is_none()) {
+        bail!(nothing_to_judge(&chosen));
+    }
+
+    let is_partial = !chosen.left_out.is_empty() || !chosen.other_families.is_empty();
+    let out = arguments.out.clone().unwrap_or_else(|| {
+        if is_partial {
+            session.partial_out()
+        } else {
+            session.full_out()
+        }
+    });
+    let _lock = session.lock()?;
+    let output = Output::prepare(&session, out)?;
+    let mut lab = session.lab(output.folder())?;
+    let options = Options {
+        rebuild_only: arguments.engine == EngineChoice::Rebuild,
+        first_kill: arguments.first_kill,
+        ..session.lab_options(&arguments.how)
+    };
+    let sources = session.sources_hash(&lab);
+    let results = Results::default();
+    let judged = lab.judge(&Job {
+        project,
+        faults: &to_judge,
+        checks: &checks,
+        options: &options,
+        ledger: &results,
+        on_event: &|event| progress.show(event),
+    });
+    let notices = [project.notices.clone(), progress.finish()].concat();
+    judged?;
+
+    let (suite, judgements) = results.into_parts();
+    let Matrix {
+        tests,
+        faults,
+        assertions,
+    } = Matrix::new(project, &planned, &checks, &suite, judgements);
+    if faults.len() != planned.len() {
+        return Err(Stop::Bug(format!(
+            "{} faults were planned, and {} judged",
+            planned.len(),
+            faults.len()
+        ))
+        .into());
+    }
+    let mut evidence = Evidence {
+        format: FORMAT,
+        fingerprint: Fingerprint::of_run(&sources, project, &options),
+        complete: true,
+        scope: Scope {
+            sources,
+            tests_left_out: suite.left_out,
+            ..scope(&session, &chosen, &options)
+        },
+        tests,
+        faults,
+        assertions,
+        files: chosen.found.files.clone(),
+        campaigns: config.config.campaign.clone(),
+        notices,
+        ..Evidence::default()
+    };
+    analysis::link(&mut evidence, &rulebook);
+    analysis::analyse(&mut evidence);
+
+    let gate = output::gate(&session, &evidence, &accepted);
+    let usual = [Format::Json, Format::Markdown, Format::Terminal];
+    output.publish(
+        &evidence,
+        &gate,
+        &accepted,
+        &[&usual[..], &output::with_ci(&arguments.formats)].concat(),
+    )?;
+    if arguments.timings {
+        console::complain(&progress.timings());
+    }
+    Ok(output::exit_of(&gate))
+}
+
+fn scope(session: &Session, chosen: &Chosen, options: &Options) -> Scope {
+    let project = &session.project;
+    Scope {
+        packages: project
+            .packages
+            .iter()
+            .filter(|package| package.selected)
+            .map(|package| package.name.clone())
+            .collect(),
+        families: chosen.found.families.clone(),
+        other_families: chosen.other_families.clone(),
+        cargo_arguments: project.cargo_arguments.clone(),
+        test_arguments: options.tests.args.clone(),
+        doctests: options.doctests,
+        first_kill: options.first_kill,
+        toolchain: project
+            .toolchain
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
+        left_out: chosen.left_out.clone(),
+        ..Scope::default()
+    }
+}
+
+/// Says where the project's code went.
+pub fn nothing_to_judge(chosen: &Chosen) -> String {
+    let (faults, files) = (&chosen.found.faults, &chosen.found.files);
+    let excluded = faults
+        .iter()
+        .filter(|fault| fault.excluded.is_some())
+        .count();
+    let in_macros: u32 = files.iter().filter_map(|file| file.lines_in_macros).sum();
+    let unparsed = files
+        .iter()
+        .filter(|file| file.status == FileStatus::Unparsed);
+    let mut notes = chosen.left_out.clone();
+    notes.extend((excluded > 0).then(|| format!("{excluded} faults are excluded")));
+    notes.extend((faults.len() > excluded).then(|| {
+        format!(
+            "{} faults are in code that these features and cfgs do not compile",
+            faults.len() - excluded
+        )
+    }));
+    notes.extend((in_macros > 0).then(|| {
+        format!("{in_macros} lines of code are inside macros, where only named faults reach")
+    }));
+    notes.extend(unparsed.map(|file| {
+        format!(
+            "{} could not be parsed: {}",
+            file.path,
+            file.reason.as_deref().unwrap_or_default()
+        )
+    }));
+    notes.push(format!(
+        "the families taken are {}",
+        chosen.found.families.join(", ")
+    ));
+    format!(
+        "there is nothing to judge\nnote: {}\nhelp: `cargo touchstone list` accounts for every file",
+        notes.join("\nnote: ")
+    )
+}

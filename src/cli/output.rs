@@ -1,0 +1,349 @@
+//! The output folder: writes reports so that each is whole or not there, and reads evidence back.
+
+use super::arguments::Stored;
+use super::session::Session;
+use super::{Exit, console};
+use crate::analysis::{self, GateReport, GateVerdict};
+use crate::evidence::{Accepted, Evidence, FORMAT};
+use crate::report::{self, Format, Gated, ci, terminal};
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::io::{BufReader, BufWriter, Write};
+use tempfile::NamedTempFile;
+
+const EVIDENCE_JSON: &str = "evidence.json";
+const SPECS_PAGE: &str = "specs.md";
+/// The folder of `evidence.md`'s detail pages.
+const PAGES: &str = "evidence";
+
+pub struct Output<'a> {
+    session: &'a Session,
+    folder: Utf8PathBuf,
+}
+
+pub fn gate(session: &Session, evidence: &Evidence, accepted: &Accepted) -> GateReport {
+    let today = jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date();
+    analysis::gate(evidence, &session.config.config.gate, accepted, today)
+}
+
+pub fn exit_of(gate: &GateReport) -> Exit {
+    match gate.verdict() {
+        GateVerdict::Holds => Exit::Holds,
+        GateVerdict::Fails => Exit::Fails,
+        GateVerdict::Refused => Exit::BadInput,
+    }
+}
+
+/// Adds the format of the CI system that this runs on.
+pub fn with_ci(formats: &[Format]) -> Vec<Format> {
+    let on_github = std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
+    formats
+        .iter()
+        .copied()
+        .chain(on_github.then_some(Format::Github))
+        .collect()
+}
+
+pub fn read_evidence(path: &Utf8Path) -> Result<Evidence> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let open = || fs_err::File::open(path).map(BufReader::new);
+    let parsed = serde_json::from_reader::<_, Evidence>(open()?);
+    let format = match &parsed {
+        Ok(evidence) => Some(evidence.format),
+        Err(_) => serde_json::from_reader::<_, Versioned>(open()?)
+            .ok()
+            .map(|versioned| versioned.format),
+    };
+    if let Some(format) = format.filter(|&format| format != FORMAT) {
+        bail!(
+            "`{path}` has format {format}, and this Touchstone reads format {FORMAT}\nhelp: update Touchstone, or run `cargo touchstone mutate` again"
+        );
+    }
+    let damaged = || format!("`{path}` is damaged, or is not Touchstone's evidence");
+    let mut evidence = parsed.with_context(damaged)?;
+    analysis::check_indexes(&evidence).with_context(damaged)?;
+    analysis::relink(&mut evidence);
+    analysis::analyse(&mut evidence);
+    Ok(evidence)
+}
+
+impl<'a> Output<'a> {
+    /// Makes sure that the folder can be written, before a run's time is spent.
+    pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
+        let try_writing =
+            || fs_err::create_dir_all(&folder).and_then(|()| NamedTempFile::new_in(&folder));
+        try_writing().with_context(|| format!("cannot write to the output folder `{folder}`"))?;
+        Ok(Output { session, folder })
+    }
+
+    /// The folder that was named, or else the one that the last run wrote.
+    pub fn of_last_run(session: &'a Session, stored: &Stored) -> Output<'a> {
+        let written = |folder: &Utf8PathBuf| {
+            folder
+                .join(EVIDENCE_JSON)
+                .metadata()
+                .and_then(|found| found.modified())
+                .ok()
+        };
+        let (full, partial) = (session.full_out(), session.partial_out());
+        let last = if written(&partial) > written(&full) {
+            partial
+        } else {
+            full
+        };
+        Output {
+            session,
+            folder: stored.out.clone().unwrap_or(last),
+        }
+    }
+
+    /// The folder that was named, or else that of full runs.
+    pub fn of_full_run(session: &'a Session, stored: &Stored) -> Output<'a> {
+        Output {
+            session,
+            folder: stored.out.clone().unwrap_or_else(|| session.full_out()),
+        }
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        &self.folder
+    }
+
+    pub fn has_evidence(&self) -> bool {
+        self.folder.join(EVIDENCE_JSON).exists()
+    }
+
+    pub fn read(&self) -> Result<Evidence> {
+        if !self.has_evidence() {
+            bail!(
+                "there is no evidence in `{}`\nhelp: run `cargo touchstone mutate` first, or name its folder with --out",
+                shown(&self.folder)
+            );
+        }
+        read_evidence(&self.folder.join(EVIDENCE_JSON))
+    }
+
+    /// Why the evidence cannot speak for today's sources, if it cannot.
+    pub fn staleness(&self, evidence: &Evidence) -> Result<Option<String>> {
+        let is_stale =
+            self.session.sources_hash(&self.session.lab(&self.folder)?) != evidence.scope.sources;
+        Ok(is_stale.then(|| format!("the evidence in `{}` was made from other sources; run `cargo touchstone mutate` again", shown(&self.folder))))
+    }
+
+    /// Every file is written in full before any takes the place of an older one.
+    pub fn publish(
+        &self,
+        evidence: &Evidence,
+        gate: &GateReport,
+        accepted: &Accepted,
+        formats: &[Format],
+    ) -> Result<()> {
+        let run = Gated::new(evidence, gate, accepted);
+        let formats: std::collections::BTreeSet<Format> = formats.iter().copied().collect();
+        let mut drafts = Vec::new();
+        for &format in &formats {
+            if format == Format::Json {
+                drafts.push(Draft::new(&self.folder, EVIDENCE_JSON, |file| {
+                    Ok(serde_json::to_writer(file, evidence)?)
+                })?);
+            }
+            for (name, text) in self.files(format, &run)? {
+                drafts.push(Draft::new(&self.folder, &name, |file| {
+                    Ok(file.write_all(text.as_bytes())?)
+                })?);
+            }
+        }
+        let written: Vec<Utf8PathBuf> = drafts
+            .into_iter()
+            .map(Draft::commit)
+            .collect::<Result<_>>()?;
+        if formats.contains(&Format::Markdown) {
+            self.stored_pages()
+                .iter()
+                .filter(|page| !written.contains(page))
+                .try_for_each(fs_err::remove_file)?;
+        }
+        if formats.contains(&Format::Terminal) {
+            console::print(
+                &[
+                    terminal::survivors(evidence),
+                    terminal::summary(evidence),
+                    report::gate_text(gate),
+                ]
+                .join("\n"),
+            );
+        }
+        if formats.contains(&Format::Github) {
+            self.tell_github(&run)?;
+        }
+        for name in formats.iter().filter_map(|format| format.file_name()) {
+            console::status("Wrote", shown(&self.folder.join(name)).as_str());
+        }
+        Ok(())
+    }
+
+    /// The Markdown documents that are not as this evidence would have them.
+    pub fn stale_pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<Utf8PathBuf> {
+        let wanted: Vec<(Utf8PathBuf, String)> = self
+            .pages(evidence, gate)
+            .into_iter()
+            .map(|(name, text)| (self.folder.join(name), text))
+            .collect();
+        // git may have checked them out with CRLF.
+        let differs = |(path, text): &&(Utf8PathBuf, String)| {
+            !fs_err::read_to_string(path).is_ok_and(|stored| stored.lines().eq(text.lines()))
+        };
+        let extra = self
+            .stored_pages()
+            .into_iter()
+            .filter(|page| wanted.iter().all(|(path, _)| path != page));
+        wanted
+            .iter()
+            .filter(differs)
+            .map(|(path, _)| path.clone())
+            .chain(extra)
+            .map(|path| shown(&path))
+            .collect()
+    }
+
+    fn files(&self, format: Format, run: &Gated) -> Result<Vec<(String, String)>> {
+        let name = format.file_name().unwrap_or_default();
+        let sources = |path: &str| self.session.source_text(path);
+        let text = match format {
+            Format::Terminal | Format::Github | Format::Json => return Ok(Vec::new()),
+            Format::Markdown => return Ok(self.pages(run.evidence, run.gate)),
+            Format::MutantsOut => {
+                return Ok(ci::mutants_out(run.evidence)
+                    .map(|(file, text)| (format!("{name}/{file}"), text))
+                    .into());
+            }
+            Format::Html => report::html(run, &sources),
+            Format::Sarif => ci::sarif(run, &self.workspace_in_repository()),
+            Format::Junit => ci::junit(run),
+            Format::Gitlab => ci::gitlab(run, &self.workspace_in_repository()),
+            Format::Stryker => ci::stryker(run, &sources)?,
+        };
+        Ok(vec![(name.to_owned(), text)])
+    }
+
+    fn pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<(String, String)> {
+        let mut pages = report::markdown::pages(
+            evidence,
+            gate.verdict() == GateVerdict::Holds,
+            &report::gate_lines(gate),
+        );
+        if !evidence.specs.files.is_empty() {
+            let folder = self
+                .folder
+                .canonicalize_utf8()
+                .unwrap_or_else(|_| self.folder.clone());
+            let root = pathdiff::diff_utf8_paths(&self.session.project.root, folder)
+                .filter(|root| root != "")
+                .unwrap_or_else(|| ".".into());
+            pages.push((
+                SPECS_PAGE.to_owned(),
+                report::specs_markdown(evidence, &root.as_str().replace('\\', "/")),
+            ));
+        }
+        pages
+    }
+
+    /// The detail pages that are there now. A file that Touchstone did not write is never among them.
+    fn stored_pages(&self) -> Vec<Utf8PathBuf> {
+        let folder = self.folder.join(PAGES);
+        let entries = folder
+            .read_dir_utf8()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.into_path());
+        let is_ours = |page: &Utf8PathBuf| {
+            fs_err::read_to_string(page).is_ok_and(|text| report::markdown::is_detail_page(&text))
+        };
+        entries
+            .filter(|page| !folder.is_symlink() && is_ours(page))
+            .collect()
+    }
+
+    fn tell_github(&self, run: &Gated) -> Result<()> {
+        let workspace = self.workspace_in_repository();
+        console::print(&ci::github_annotations(run, &workspace));
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
+            let mut summary = fs_err::OpenOptions::new()
+                .create(true)
+                .append(true)
+                .open(path)?;
+            summary.write_all(ci::github_summary(run, &workspace).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn workspace_in_repository(&self) -> String {
+        let root = &self.session.project.root;
+        let repository = root
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(root);
+        root.strip_prefix(repository)
+            .map_or(String::new(), |below| below.as_str().replace('\\', "/"))
+    }
+}
+
+/// A file that is written out, and waits to take its place.
+pub struct Draft {
+    file: NamedTempFile,
+    path: Utf8PathBuf,
+}
+
+impl Draft {
+    pub fn new(
+        folder: &Utf8Path,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<Draft> {
+        let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        if parent != folder && parent.is_symlink() {
+            bail!("`{parent}` is a symlink, and nothing is written outside the output folder");
+        }
+        let draft = || -> Result<NamedTempFile> {
+            fs_err::create_dir_all(parent)?;
+            // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
+            let file =
+                tempfile::Builder::new().make_in(parent, |path| std::fs::File::create_new(path))?;
+            let mut buffered = BufWriter::new(file.as_file());
+            write(&mut buffered)?;
+            buffered
+                .into_inner()
+                .map_err(|error| error.into_error())?
+                .sync_data()?;
+            Ok(file)
+        };
+        Ok(Draft {
+            file: draft().with_context(|| format!("cannot write `{path}`"))?,
+            path,
+        })
+    }
+
+    pub fn commit(self) -> Result<Utf8PathBuf> {
+        self.file
+            .persist(&self.path)
+            .with_context(|| format!("cannot write `{}`", self.path))?;
+        Ok(self.path)
+    }
+}
+
+/// Relative to the current folder, if it lies below that.
+pub fn shown(path: &Utf8Path) -> Utf8PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here)
+        .ok()
+        .filter(|below| *below != "")
+        .unwrap_or(path)
+        .to_owned()
+}

@@ -1,0 +1,177 @@
+//! Shows what the lab is doing: a bar with an estimate on a terminal, plain lines in a log.
+
+use super::console;
+use crate::lab::{Event, Phase};
+use crate::report::words::count;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::io::IsTerminal;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+pub struct Progress {
+    bar: ProgressBar,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// The time of each phase that has been entered. The current one is last, and began at `since`.
+    phases: Vec<(&'static str, Duration)>,
+    since: Instant,
+    last_line: Instant,
+    rebuilt: usize,
+    not_caught: usize,
+    notices: Vec<String>,
+}
+
+impl Progress {
+    /// The run began at `start`, by reading the project.
+    pub fn new(start: Instant) -> Progress {
+        let state = State {
+            phases: vec![("discover", Duration::ZERO)],
+            since: start,
+            last_line: start,
+            rebuilt: 0,
+            not_caught: 0,
+            notices: Vec::new(),
+        };
+        let style = ProgressStyle::with_template(
+            "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len}, about {eta} left{msg}",
+        );
+        let bar = ProgressBar::hidden()
+            .with_style(style.expect("a valid template").progress_chars("=> "))
+            .with_prefix("Judging");
+        Progress {
+            bar,
+            state: Mutex::new(state),
+        }
+    }
+
+    pub fn show(&self, event: Event) {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Entered(phase) => self.enter(&mut state, phase),
+            Event::Planned {
+                switched,
+                rebuilt,
+                tests,
+            } => {
+                state.rebuilt = rebuilt;
+                console::status(
+                    "Judging",
+                    &format!(
+                        "{} against {}",
+                        count(switched + rebuilt, "fault"),
+                        count(tests, "test")
+                    ),
+                );
+                self.start_bar(switched);
+            }
+            Event::Judged(judgement) => {
+                let verdict = judgement.outcome.verdict();
+                state.not_caught += usize::from(verdict.is_viable() && !verdict.is_caught());
+                let not_caught = format!(", {} not caught", state.not_caught);
+                self.bar.inc(1);
+                if self.bar.is_hidden() && state.last_line.elapsed() > LOG_EVERY {
+                    state.last_line = Instant::now();
+                    let (done, all, left) = (
+                        self.bar.position(),
+                        self.bar.length().unwrap_or_default(),
+                        self.bar.eta().as_secs(),
+                    );
+                    console::status(
+                        "Judged",
+                        &format!("{done} of {all}, about {left} s left{not_caught}"),
+                    );
+                }
+                self.bar.set_message(not_caught);
+            }
+            Event::Notice(notice) => state.notices.push(notice),
+        }
+    }
+
+    /// Ends the lab's phases, and gives its notices.
+    pub fn finish(&self) -> Vec<String> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        self.bar.finish_and_clear();
+        state.begin("report");
+        std::mem::take(&mut state.notices)
+    }
+
+    /// A line for each phase, with the time up to now.
+    pub fn timings(&self) -> String {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.begin("report");
+        let total = ("total", state.phases.iter().map(|&(_, time)| time).sum());
+        let order = [
+            "discover",
+            "instrument",
+            "build",
+            "doctests",
+            "baseline",
+            "switch",
+            "rebuild",
+            "report",
+        ];
+        state
+            .phases
+            .sort_by_key(|(name, _)| order.iter().position(|other| other == name));
+        let line =
+            |(name, time): &(&str, Duration)| format!("{name:>12} {:7.2} s\n", time.as_secs_f64());
+        state.phases.iter().chain([&total]).map(line).collect()
+    }
+
+    fn enter(&self, state: &mut State, phase: Phase) {
+        let (name, line) = match phase {
+            Phase::Instrument => ("instrument", None),
+            Phase::Build => ("build", Some(("Building", "the tests".to_owned()))),
+            Phase::Doctests => ("doctests", None),
+            Phase::Baseline => (
+                "baseline",
+                Some(("Running", "each test with no fault".to_owned())),
+            ),
+            Phase::Switch => ("switch", None),
+            Phase::Rebuild => (
+                "rebuild",
+                Some((
+                    "Rebuilding",
+                    format!(
+                        "for each of {} that cannot be switched",
+                        count(state.rebuilt, "fault")
+                    ),
+                )),
+            ),
+        };
+        if let Some((verb, text)) = line {
+            self.bar.suspend(|| console::status(verb, &text));
+        }
+        if phase == Phase::Rebuild {
+            self.start_bar(state.rebuilt);
+        }
+        state.begin(name);
+    }
+
+    fn start_bar(&self, length: usize) {
+        self.bar.reset();
+        self.bar.set_length(length as u64);
+        if std::io::stderr().is_terminal() && !console::is_quiet() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
+}
+
+impl State {
+    fn begin(&mut self, name: &'static str) {
+        let spent = std::mem::replace(&mut self.since, Instant::now()).elapsed();
+        if let Some((_, time)) = self.phases.last_mut() {
+            *time += spent;
+        }
+        let earlier = self
+            .phases
+            .iter()
+            .position(|(other, _)| *other == name)
+            .map(|index| self.phases.remove(index));
+        self.phases.push(earlier.unwrap_or((name, Duration::ZERO)));
+    }
+}

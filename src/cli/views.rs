@@ -1,0 +1,141 @@
+//! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
+
+use super::arguments::{Gate, Report, Stored, Tests};
+use super::output::{self, Output, exit_of, read_evidence};
+use super::session::Session;
+use super::{Exit, console};
+use crate::analysis;
+use crate::evidence::Evidence;
+use crate::report::{self, Format, nextest, terminal};
+use anyhow::{Context, Result, bail};
+
+pub fn report(arguments: &Report) -> Result<Exit> {
+    let session = Session::load(&arguments.stored.project)?;
+    if arguments.check {
+        return check_documents(&session, &arguments.stored);
+    }
+    let output = Output::of_last_run(&session, &arguments.stored);
+    let evidence = read_with_warning(&output)?;
+    if let Some(old) = &arguments.against {
+        console::print(&terminal::comparison(&analysis::compare(
+            &read_evidence(old)?,
+            &evidence,
+        )));
+        return Ok(Exit::Holds);
+    }
+    let mut formats = arguments.formats.clone();
+    formats.extend(arguments.open.then_some(Format::Html));
+    formats.extend(formats.is_empty().then_some(Format::Terminal));
+    let accepted = session.accepted()?;
+    output.publish(
+        &evidence,
+        &output::gate(&session, &evidence, &accepted),
+        &accepted,
+        &formats,
+    )?;
+    if let Some(page) = Format::Html
+        .file_name()
+        .filter(|_| arguments.open)
+        .map(|name| output.folder().join(name))
+    {
+        opener::open_browser(&page)
+            .with_context(|| format!("cannot open `{page}` in a browser"))?;
+    }
+    Ok(Exit::Holds)
+}
+
+fn check_documents(session: &Session, stored: &Stored) -> Result<Exit> {
+    let output = Output::of_full_run(session, stored);
+    let evidence = output.read()?;
+    let stale = output.stale_pages(
+        &evidence,
+        &output::gate(session, &evidence, &session.accepted()?),
+    );
+    let complaints = stale.iter().map(|page| {
+        format!("`{page}` is stale; `cargo touchstone report --format markdown` rewrites it")
+    });
+    let complaints: Vec<String> = output
+        .staleness(&evidence)?
+        .into_iter()
+        .chain(complaints)
+        .collect();
+    complaints
+        .iter()
+        .for_each(|complaint| console::error(complaint));
+    if complaints.is_empty() {
+        console::status("Checked", "the documents are up to date");
+    }
+    Ok(if complaints.is_empty() {
+        Exit::Holds
+    } else {
+        Exit::Fails
+    })
+}
+
+pub fn gate(arguments: &Gate) -> Result<Exit> {
+    let session = Session::load(&arguments.stored.project)?;
+    let output = Output::of_last_run(&session, &arguments.stored);
+    let (evidence, accepted) = (output.read()?, session.accepted()?);
+    let mut gate = output::gate(&session, &evidence, &accepted);
+    gate.refusals.extend(output.staleness(&evidence)?);
+    console::print(&report::gate_text(&gate));
+    output.publish(
+        &evidence,
+        &gate,
+        &accepted,
+        &output::with_ci(&arguments.formats),
+    )?;
+    Ok(exit_of(&gate))
+}
+
+pub fn specs(stored: &Stored) -> Result<Exit> {
+    let session = Session::load(&stored.project)?;
+    if session.config.config.specs.is_none() {
+        bail!(
+            "the config names no specs\nhelp: add `[specs]` with `files = [\"specs/*.md\"]` to `mutants.toml`"
+        );
+    }
+    console::print(&report::specs_text(&read_with_warning(
+        &Output::of_last_run(&session, stored),
+    )?));
+    Ok(Exit::Holds)
+}
+
+pub fn tests(arguments: &Tests) -> Result<Exit> {
+    let session = Session::load(&arguments.stored.project)?;
+    let evidence = read_with_warning(&Output::of_last_run(&session, &arguments.stored))?;
+    let ranking = analysis::rank(&evidence, arguments.budget);
+    let ranking = ranking.context("tests cannot be ranked from first kills\nhelp: run `cargo touchstone mutate` without --first-kill")?;
+    if arguments.json {
+        console::print(&serde_json::to_string_pretty(&ranking)?);
+    } else if arguments.nextest {
+        let filter = nextest::filter(
+            &evidence,
+            if arguments.budget.is_some() {
+                ranking.ranked.chosen()
+            } else {
+                &ranking.covering_set
+            },
+        );
+        if !filter.doctests.is_empty() {
+            console::warning(&format!(
+                "nextest cannot run these doctests, which are among the tests chosen: {}",
+                filter.doctests.join(", ")
+            ));
+        }
+        console::print(&filter.expression);
+    } else {
+        console::print(&terminal::tests(&evidence, &ranking));
+    }
+    Ok(Exit::Holds)
+}
+
+/// Old evidence may be looked at, as long as the reader knows.
+pub fn read_with_warning(output: &Output) -> Result<Evidence> {
+    let evidence = output.read()?;
+    output
+        .staleness(&evidence)?
+        .iter()
+        .for_each(|staleness| console::warning(staleness));
+    Ok(evidence)
+}

@@ -1,0 +1,276 @@
+//! Joins faults, checks and the lab's results into the entries of the evidence.
+
+use super::{AssertionEntry, FaultEntry, Killer, TestEntry};
+use crate::faults;
+use crate::model::{
+    Check, CheckKind, Compiled, Failure, Fault, Form, Item, ItemKind, Judgement, Outcome,
+    SourceFile, Suite, Test, TestKind, Verdict,
+};
+use crate::project::Project;
+use rayon::prelude::*;
+use std::collections::{HashMap, HashSet};
+
+const LONGEST_ASSERTION: usize = 200;
+
+pub struct Matrix {
+    pub tests: Vec<TestEntry>,
+    pub faults: Vec<FaultEntry>,
+    pub assertions: Vec<AssertionEntry>,
+}
+
+impl Matrix {
+    /// A fault that needed a judgement and has none is left out.
+    pub fn new(
+        project: &Project,
+        faults: &[&Fault],
+        checks: &[Check],
+        suite: &Suite,
+        mut judgements: HashMap<String, Judgement>,
+    ) -> Matrix {
+        let judge = |(entry, fault): (FaultEntry, &&Fault)| match judgements.remove(&fault.id) {
+            Some(judgement) => Some(judged(project, fault, entry, judgement)),
+            None => (!fault.needs_judging()).then_some(entry),
+        };
+        let faults = unjudged_entries(project, faults)
+            .into_iter()
+            .zip(faults)
+            .filter_map(judge)
+            .collect();
+        let places = test_places(project);
+        let tests: Vec<TestEntry> = suite
+            .tests
+            .iter()
+            .map(|test| test_entry(test, &places, checks))
+            .collect();
+        let ran: HashSet<u32> = tests
+            .iter()
+            .flat_map(|test| test.assertions.iter().flatten().copied())
+            .collect();
+        let assertion = |(check, index): (&Check, u32)| {
+            let is_seen = suite.watched_checks.binary_search(&index).is_ok()
+                || check.kind == CheckKind::ShouldPanic;
+            assertion_entry(
+                project,
+                check,
+                (is_seen || ran.contains(&index)).then(|| ran.contains(&index)),
+            )
+        };
+        Matrix {
+            assertions: checks.iter().zip(0..).map(assertion).collect(),
+            tests,
+            faults,
+        }
+    }
+}
+
+/// What is known of each fault with no build. The verdict means nothing unless it needs no judging.
+pub fn unjudged_entries(project: &Project, faults: &[&Fault]) -> Vec<FaultEntry> {
+    let same_function = |one: &&Fault, other: &&Fault| {
+        one.file == other.file && one.function == other.function && one.claims.is_none()
+    };
+    let of_one_function = |faults: &[&Fault]| {
+        let mut hashes = HashMap::new();
+        let entry = |fault: &&Fault| {
+            let file = project
+                .file(&fault.file)
+                .expect("a fault lies in a file of the project");
+            let item = file.item_at(fault.span.start).map(|item| item.span);
+            let hash = hashes
+                .entry(item)
+                .or_insert_with(|| faults::function_hash(file, fault.span.start));
+            unjudged(project, file, fault, hash.clone())
+        };
+        faults.iter().map(entry).collect::<Vec<_>>()
+    };
+    faults
+        .par_chunk_by(same_function)
+        .flat_map_iter(of_one_function)
+        .collect()
+}
+
+fn unjudged(
+    project: &Project,
+    file: &SourceFile,
+    fault: &Fault,
+    function_hash: Option<String>,
+) -> FaultEntry {
+    let (start, end) = (
+        file.text.position(fault.span.start),
+        file.text.position(fault.span.end),
+    );
+    FaultEntry {
+        id: fault.id.clone(),
+        name: fault.name.clone(),
+        family: fault.family.clone(),
+        also_in: fault.also_in.clone(),
+        operator: fault.operator.clone(),
+        function: fault.function.clone(),
+        file: fault.file.to_string(),
+        line: start.line,
+        column: start.column,
+        end_line: end.line,
+        end_column: end.column,
+        patch: faults::patch(project, fault),
+        conditions: fault.conditions.clone(),
+        in_macro_body: fault.in_macro_body,
+        whole_body: matches!(fault.form, Form::Body { .. }),
+        function_hash,
+        claims: fault.claims.clone(),
+        verdict: match fault.compiled {
+            _ if fault.excluded.is_some() => Verdict::Excluded,
+            Compiled::No => Verdict::NotCompiled,
+            Compiled::Maybe | Compiled::Yes => Verdict::default(),
+        },
+        reason: fault.excluded.clone(),
+        noise: fault.noise.clone(),
+        ..FaultEntry::default()
+    }
+}
+
+fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgement) -> FaultEntry {
+    let entry = FaultEntry {
+        engine: Some(judgement.engine),
+        verdict: judgement.outcome.verdict(),
+        ..entry
+    };
+    match judgement.outcome {
+        Outcome::Unviable(error) => FaultEntry {
+            reason: Some(error),
+            ..entry
+        },
+        Outcome::NotCompiled => entry,
+        Outcome::Ran(trial) => FaultEntry {
+            killers: Some(trial.kills().map(killer).collect()),
+            unstable: Some(
+                trial
+                    .failures()
+                    .filter(|(_, failure)| failure.unstable)
+                    .map(|(test, _)| test)
+                    .collect(),
+            ),
+            killers_complete: Some(trial.complete),
+            never_seen: trial
+                .differs_in
+                .as_ref()
+                .filter(|tests| tests.is_empty())
+                .and_then(|_| faults::never_seen(project, fault)),
+            reached_by: trial.reached_by,
+            differs_in: trial.differs_in,
+            ..entry
+        },
+    }
+}
+
+fn killer((test, failure): (u32, &Failure)) -> Killer {
+    Killer {
+        test,
+        cause: failure.cause,
+        at: failure
+            .at
+            .as_ref()
+            .map(|(file, line)| format!("{file}:{line}")),
+        message: failure.message.clone(),
+        assertion: failure.check,
+        also_fails: failure.also_fails.clone(),
+        unconfirmed: failure.unconfirmed,
+    }
+}
+
+type TestPlaces<'a> = HashMap<(&'a str, &'a str, String), (&'a SourceFile, &'a Item)>;
+
+/// Each `#[test]` function by its package, its target and the name that libtest gives it.
+fn test_places(project: &Project) -> TestPlaces<'_> {
+    let mut places = TestPlaces::new();
+    for file in &project.files {
+        let is_test = |item: &&Item| {
+            matches!(item.kind, ItemKind::Test { .. })
+                && file.compiled_at(item.span.end - 1) != Compiled::No
+        };
+        for item in file.items.iter().filter(is_test) {
+            for mount in &file.mounts {
+                places.insert(
+                    (
+                        &mount.package,
+                        &mount.target,
+                        [&mount.module[..], &item.path].concat().join("::"),
+                    ),
+                    (file, item),
+                );
+            }
+        }
+    }
+    places
+}
+
+fn test_entry(test: &Test, places: &TestPlaces, checks: &[Check]) -> TestEntry {
+    let place = places
+        .get(&(&test.package, &test.binary, test.name.clone()))
+        .filter(|_| test.kind != TestKind::Doctest);
+    let mut assertions = test
+        .checks
+        .clone()
+        .filter(|_| test.kind != TestKind::Doctest);
+    if let (Some((file, item)), Some(assertions)) = (place, &mut assertions) {
+        let first = checks
+            .partition_point(|check| (&check.file, check.anchor) < (&file.path, item.span.start));
+        let own = checks
+            .iter()
+            .zip(0..)
+            .skip(first)
+            .take_while(|(check, _)| check.file == file.path && item.span.holds(check.anchor));
+        assertions.extend(
+            own.filter(|(check, _)| check.kind == CheckKind::ShouldPanic)
+                .map(|(_, index): (_, u32)| index),
+        );
+        assertions.sort_unstable();
+    }
+    let written_at = place.map(|(file, item)| {
+        (
+            file.path.clone(),
+            file.text.line_of(item.body.unwrap_or(item.span).start),
+        )
+    });
+    let (file, line) = written_at.or_else(|| test.doctest_place()).unzip();
+    TestEntry {
+        name: test.name.clone(),
+        binary: test.binary.clone(),
+        stable_name: test.stable_name.clone(),
+        package: test.package.clone(),
+        target_kind: test.target_kind.clone(),
+        kind: test.kind,
+        file: file.map(Into::into),
+        line,
+        doc: place
+            .map(|(_, item)| item.doc.clone())
+            .filter(|doc| !doc.is_empty()),
+        seconds: test.micros as f64 / 1e6,
+        flaky: test.flaky,
+        assertions,
+    }
+}
+
+fn assertion_entry(project: &Project, check: &Check, ran: Option<bool>) -> AssertionEntry {
+    let text = &project
+        .file(&check.file)
+        .expect("a check lies in a file of the project")
+        .text;
+    let at = text.position(check.anchor);
+    let mut source = text[check.span]
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    if let Some((cut, _)) = source.char_indices().nth(LONGEST_ASSERTION) {
+        source.replace_range(cut.., "…");
+    }
+    AssertionEntry {
+        file: check.file.to_string(),
+        line: at.line,
+        column: at.column,
+        kind: check.kind,
+        text: source,
+        function: check.function.clone(),
+        ran,
+        status: None,
+        faults: Vec::new(),
+    }
+}

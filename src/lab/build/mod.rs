@@ -1,0 +1,337 @@
+//! The one door to cargo: builds the copy's tests, and learns how cargo would run them.
+
+mod diagnostic;
+mod doctests;
+mod program;
+
+pub use diagnostic::CompileError;
+pub use doctests::Doctest;
+pub use program::*;
+
+use super::folder::{self, Folder};
+use super::process::run_tool;
+use super::shim::{self, Recorded, Shim};
+use super::tree::Tree;
+use super::{Job, runtime};
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, Message};
+use std::collections::HashSet;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// Whether the sources call the runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavour {
+    Plain,
+    Guarded,
+}
+
+pub struct Cargo<'a> {
+    job: &'a Job<'a>,
+    folder: &'a Folder,
+    /// What the first good build showed. Later builds are held to it.
+    first: Option<FirstBuild>,
+}
+
+struct FirstBuild {
+    took: Duration,
+    has_long_constants: bool,
+}
+
+pub struct Build {
+    pub flavour: Flavour,
+    /// Whether cargo compiled anything.
+    pub did_work: bool,
+    pub programs: Vec<Program>,
+    rustdocs: Vec<Recorded>,
+}
+
+#[derive(Debug)]
+pub struct Rejection {
+    pub errors: Vec<CompileError>,
+    /// What cargo itself said, or why it was stopped.
+    pub output: String,
+}
+
+/// With lints capped, rustc only warns of a constant that it would otherwise give up on.
+const LONG_CONSTANT: &str = r#""code":"long_running_const_eval""#;
+const LEAST_BUILD_LIMIT: Duration = Duration::from_secs(120);
+
+impl<'a> Cargo<'a> {
+    pub fn new(job: &'a Job<'a>, folder: &'a Folder) -> Cargo<'a> {
+        Cargo {
+            job,
+            folder,
+            first: None,
+        }
+    }
+
+    pub fn build(&mut self, tree: &Tree, flavour: Flavour) -> Result<Result<Build, Rejection>> {
+        folder::make_empty(&self.folder.records())?;
+        let start = Instant::now();
+        let stops_constants = self
+            .first
+            .as_ref()
+            .is_some_and(|first| !first.has_long_constants);
+        let endless = |output: &str| stops_constants && output.contains(LONG_CONSTANT);
+        let finished = run_tool(
+            &mut self.command(tree, flavour)?,
+            self.folder,
+            self.limit(),
+            endless,
+        )?;
+
+        let (mut errors, mut artifacts) = (Vec::new(), Vec::new());
+        for message in Message::parse_stream(finished.stdout.as_bytes()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::CompilerMessage(found)
+                    if matches!(
+                        found.message.level,
+                        DiagnosticLevel::Error | DiagnosticLevel::Ice
+                    ) =>
+                {
+                    errors.push(CompileError::new(&found.message, tree));
+                }
+                _ => {}
+            }
+        }
+        if endless(&finished.stdout) {
+            return Ok(Err(Rejection {
+                errors,
+                output: "a constant takes too long to evaluate".to_owned(),
+            }));
+        }
+        if finished.status.is_none() {
+            return Ok(Err(Rejection {
+                errors,
+                output: "the build does not end".to_owned(),
+            }));
+        }
+        if !finished.succeeded() {
+            let rejection = Rejection {
+                errors,
+                output: finished.stderr,
+            };
+            if !rejection.is_over_the_code() {
+                bail!(
+                    "cargo failed, and not over the code:\n{}",
+                    rejection.report()
+                );
+            }
+            return Ok(Err(rejection));
+        }
+        let has_long_constants = finished.stdout.contains(LONG_CONSTANT);
+        self.first.get_or_insert(FirstBuild {
+            took: start.elapsed(),
+            has_long_constants,
+        });
+        self.read_records(tree, flavour, &artifacts).map(Ok)
+    }
+
+    /// The names that `compiled!` probes left in rustc's dependency files.
+    pub fn compiled_probes(&self) -> Result<HashSet<String>> {
+        let mut names = HashSet::new();
+        let files = walkdir::WalkDir::new(self.folder.build())
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != "incremental");
+        for file in files
+            .flatten()
+            .filter(|file| file.path().extension().is_some_and(|ending| ending == "d"))
+        {
+            let text = std::fs::read_to_string(file.path()).unwrap_or_default();
+            names.extend(
+                text.lines()
+                    .filter_map(|line| line.strip_prefix("# env-dep:"))
+                    .map(str::to_owned),
+            );
+        }
+        Ok(names)
+    }
+
+    fn limit(&self) -> Option<Duration> {
+        let usual = |first: &FirstBuild| {
+            self.job
+                .options
+                .build_timeout
+                .unwrap_or(LEAST_BUILD_LIMIT + first.took * 10)
+        };
+        self.first.as_ref().map(usual)
+    }
+
+    /// `cargo test`, with shims in place of the tests and of rustdoc.
+    fn command(&self, tree: &Tree, flavour: Flavour) -> Result<Command> {
+        let (project, options) = (self.job.project, self.job.options);
+        let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
+        let host = project
+            .toolchain
+            .lines()
+            .find_map(|line| line.strip_prefix("host: "))
+            .unwrap_or_default();
+        let profile = options.cargo.profile.as_deref().unwrap_or("test");
+        let settings = [
+            format!("target.\"{host}\".runner=[{}]", shim(Shim::RecordTest)?),
+            format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),
+            format!("build.rustc-workspace-wrapper={}", shim(flavour.rustc())?),
+            format!(
+                "build.build-dir={}",
+                serde_json::to_string(&self.folder.build())?
+            ),
+            format!("profile.{profile}.debug=false"),
+        ];
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        // From the user's own root, so that cargo and rustup read the user's settings, once.
+        command
+            .current_dir(&project.root)
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove("RUSTDOC");
+        // A compiler cache does not know that the wrapper adds arguments.
+        command
+            .env("RUSTC_WRAPPER", "")
+            .env("TMPDIR", self.folder.temp());
+        command.args([
+            "test",
+            "--no-fail-fast",
+            "--message-format=json",
+            "--color=never",
+        ]);
+        command
+            .arg("--manifest-path")
+            .arg(tree.root().join("Cargo.toml"));
+        command
+            .arg("--target-dir")
+            .arg(self.folder.build())
+            .args(&project.cargo_arguments);
+        for (given, flag) in [
+            (options.cargo.locked, "--locked"),
+            (options.cargo.offline, "--offline"),
+        ] {
+            if given
+                && !project
+                    .cargo_arguments
+                    .iter()
+                    .any(|argument| argument == flag)
+            {
+                command.arg(flag);
+            }
+        }
+        command.args(settings.iter().flat_map(|setting| ["--config", setting]));
+        Ok(command)
+    }
+
+    fn read_records(&self, tree: &Tree, flavour: Flavour, artifacts: &[Artifact]) -> Result<Build> {
+        let did_work = artifacts.iter().any(|artifact| !artifact.fresh);
+        let mut build = Build {
+            flavour,
+            did_work,
+            programs: Vec::new(),
+            rustdocs: Vec::new(),
+        };
+        for line in shim::take_record(self.folder, shim::COMMANDS_RECORD)? {
+            let mut recorded: Recorded = serde_json::from_str(&line)?;
+            self.undo_own_settings(&mut recorded, flavour);
+            if recorded.is_rustdoc {
+                build.rustdocs.push(recorded);
+            } else {
+                build.programs.push(Program::of_test_binary(
+                    recorded,
+                    artifacts,
+                    self.job.project,
+                    tree,
+                )?);
+            }
+        }
+        Ok(build)
+    }
+
+    /// A test that runs cargo itself then builds what is in the copy, guards and all.
+    fn undo_own_settings(&self, recorded: &mut Recorded, flavour: Flavour) {
+        recorded.environment.remove("RUSTC_WRAPPER");
+        if flavour == Flavour::Guarded {
+            recorded.environment.insert(
+                "RUSTC_WRAPPER".into(),
+                flavour.rustc().path(self.folder).into(),
+            );
+        }
+    }
+
+    /// Compiles each doctest once.
+    pub fn doctests(&self, build: &Build) -> Result<Vec<Doctest>> {
+        let mut arguments = Vec::new();
+        if build.flavour == Flavour::Guarded {
+            arguments.push(format!("-Ldependency={}", self.folder.runtime()));
+            arguments.push(format!(
+                "--extern={}={}",
+                runtime::CRATE,
+                runtime::library(self.folder)
+            ));
+        }
+        let mut all = Vec::new();
+        for recorded in build.rustdocs.iter().filter(|_| self.job.options.doctests) {
+            all.extend(doctests::compile(
+                recorded,
+                &arguments,
+                self.folder,
+                self.limit(),
+            )?);
+        }
+        Ok(all)
+    }
+}
+
+impl Flavour {
+    fn rustc(self) -> Shim {
+        match self {
+            Flavour::Plain => Shim::PlainRustc,
+            Flavour::Guarded => Shim::GuardedRustc,
+        }
+    }
+}
+
+impl Rejection {
+    /// A full disk or a killed compiler says nothing about a fault.
+    fn is_over_the_code(&self) -> bool {
+        let report = self.report();
+        let says = |words: &[&str]| words.iter().any(|word| report.contains(word));
+        says(&[
+            "could not compile",
+            "failed to run custom build command",
+            "failed to parse manifest",
+        ]) && !says(&[
+            "No space left on device",
+            "Disk quota exceeded",
+            "(signal: 9, SIGKILL",
+        ])
+    }
+
+    pub fn summary(&self) -> String {
+        let cargo_error = self
+            .output
+            .lines()
+            .find_map(|line| line.strip_prefix("error: "));
+        self.errors.first().map_or_else(
+            || cargo_error.unwrap_or(&self.output).to_owned(),
+            CompileError::summary,
+        )
+    }
+
+    pub fn report(&self) -> String {
+        let mut seen = HashSet::new();
+        let errors = self
+            .errors
+            .iter()
+            .map(|error| error.rendered.as_str())
+            .filter(|error| seen.insert(*error));
+        let cargo_error = self
+            .output
+            .find("error")
+            .map_or(self.output.as_str(), |at| &self.output[at..]);
+        errors
+            .take(10)
+            .chain([cargo_error])
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    }
+}

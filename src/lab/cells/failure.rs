@@ -1,0 +1,400 @@
+//! Reads from a finished cell whether the test failed, why, and where in the user's source.
+
+use super::worker::{End, Ran};
+use crate::lab::Job;
+use crate::lab::build::{DOC, Program, Selector};
+use crate::lab::switch::{Probes, Sources};
+use crate::lab::tree::Tree;
+use crate::model::{Cause, Check, CheckKind, Failure, SourceFile, Test};
+use camino::Utf8Path;
+use regex::Regex;
+use std::sync::LazyLock;
+
+const LONGEST_MESSAGE: usize = 300;
+
+pub struct Reader<'a> {
+    pub job: &'a Job<'a>,
+    pub tree: &'a Tree,
+    pub sources: &'a Sources,
+    pub probes: &'a Probes,
+}
+
+#[derive(Debug, PartialEq)]
+struct Panic<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
+    message: &'a str,
+}
+
+impl Failure {
+    pub(in crate::lab) fn new(cause: Cause, message: Option<&str>) -> Failure {
+        let message = message.map(|message| message.trim().chars().take(LONGEST_MESSAGE).collect());
+        Failure {
+            cause,
+            at: None,
+            message,
+            check: None,
+            also_fails: None,
+            unconfirmed: false,
+            unstable: false,
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub fn failure(
+        &self,
+        test: &Test,
+        program: &Program,
+        selector: &Selector,
+        must_fail: bool,
+        ran: &Ran,
+    ) -> Option<Failure> {
+        let status = match ran.end {
+            End::Exited(status) => status,
+            End::Deadlocked => {
+                return Some(Failure::new(
+                    Cause::Hang,
+                    Some("every thread waits for another"),
+                ));
+            }
+            End::OverLimit => {
+                return Some(Failure {
+                    unconfirmed: true,
+                    ..Failure::new(Cause::Hang, None)
+                });
+            }
+        };
+        let (passed, output) = match selector {
+            Selector::Among(name) => {
+                let heading = format!("---- {name} stdout ----");
+                let own = ran
+                    .output
+                    .split_once(&heading)
+                    .and_then(|(_, rest)| rest.split("\n---- ").next());
+                (
+                    status.success() || has_passed(&ran.output, name),
+                    own.unwrap_or(&ran.output),
+                )
+            }
+            _ => (status.success() != must_fail, ran.output.as_str()),
+        };
+        if passed {
+            return None;
+        }
+        if must_fail {
+            return Some(Failure {
+                at: test.doctest_place(),
+                ..Failure::new(Cause::Assertion, Some("the doctest did not panic"))
+            });
+        }
+        if let Some(line) = output
+            .lines()
+            .find(|line| line.starts_with("memory allocation of "))
+        {
+            return Some(Failure::new(Cause::Memory, Some(line)));
+        }
+        if let Some(failure) = self.unmet_should_panic(test, output) {
+            return Some(failure);
+        }
+        let begun = self.probes.check_in(ran.header.check);
+        let returned = output
+            .lines()
+            .rev()
+            .find(|line| line.starts_with("Error: "));
+        let overflowed = output.contains("has overflowed its stack");
+        Some(match (last_panic(output), returned) {
+            _ if overflowed => Failure::new(Cause::Crash, Some("the stack overflowed")),
+            (Some(panic), _) => self.of_panic(test, &panic, begun),
+            // A test that returns an error, or an own `main` that returns a failure, has looked at something.
+            (None, _)
+                if status.code().is_some()
+                    && (output.contains("test result: FAILED")
+                        || is_own_report(program, returned)) =>
+            {
+                let check =
+                    begun.filter(|&check| self.job.checks[check as usize].kind == CheckKind::Try);
+                let failure = Failure {
+                    at: test.doctest_place(),
+                    ..Failure::new(Cause::Assertion, returned)
+                };
+                self.at_check(failure, check)
+            }
+            (None, _) => Failure::new(Cause::Crash, Some(&status.to_string())),
+        })
+    }
+
+    fn of_panic(&self, test: &Test, panic: &Panic, begun: Option<u32>) -> Failure {
+        let by_accident = is_accident(panic.message);
+        let failure = |own: bool| {
+            Failure::new(
+                if own { Cause::Assertion } else { Cause::Panic },
+                Some(panic.message),
+            )
+        };
+        if panic.file.starts_with("./") && test.target_kind == DOC
+            || panic.file.contains("doctest_bundle_")
+        {
+            return Failure {
+                at: test.doctest_place(),
+                ..failure(!by_accident)
+            };
+        }
+        // proptest panics where its macro was called, and says where the check was.
+        let own_place =
+            property_check(panic.message).filter(|_| panic.message.starts_with("Test failed: "));
+        if let Some(check) = own_place.and_then(|(file, line)| self.check_on_line(file, line)) {
+            return self.at_check(failure(true), Some(check));
+        }
+        let Some((file, offset)) = self.locate(panic) else {
+            // In std or a dependency: an assertion library, if one of its checks was under way.
+            let check = begun.filter(|&check| {
+                self.job.checks[check as usize].kind == CheckKind::Macro && !by_accident
+            });
+            let is_property = panic
+                .message
+                .starts_with("[quickcheck] Test failed. Arguments");
+            return self.at_check(failure(check.is_some() || is_property), check);
+        };
+        let at = Some((file.path.clone(), file.text.line_of(offset)));
+        if !file.is_test_at(offset) || by_accident {
+            return Failure {
+                at,
+                ..failure(false)
+            };
+        }
+        // A helper with `#[track_caller]`, or a macro of the tests' own, reports its caller's place.
+        let check = self
+            .check_at(&file.path, offset)
+            .or(begun.filter(|&check| self.job.checks[check as usize].kind != CheckKind::Try));
+        let is_unwatched_check = || {
+            let unwatched = !self.probes.watches_checks();
+            calls_a_macro(&file.text.as_str()[offset..])
+                || unwatched && reads_as_a_check(panic.message)
+        };
+        self.at_check(
+            Failure {
+                at,
+                ..failure(check.is_some() || is_unwatched_check())
+            },
+            check,
+        )
+    }
+
+    fn unmet_should_panic(&self, test: &Test, output: &str) -> Option<Failure> {
+        let notes = [
+            "note: test did not panic as expected",
+            "note: panic did not contain expected string",
+        ];
+        let note = notes.into_iter().find(|note| output.contains(note))?;
+        let name = test.name.rsplit("::").next();
+        let is_its_own = |check: &Check| {
+            let file = self.job.project.file(&check.file);
+            check.kind == CheckKind::ShouldPanic
+                && check.function.as_ref().is_some_and(|function| {
+                    test.name.ends_with(function) && function.rsplit("::").next() == name
+                })
+                && file.is_some_and(|file| {
+                    file.mounts.iter().any(|mount| {
+                        mount.target == test.binary
+                            && test.name.starts_with(&mount.module.join("::"))
+                    })
+                })
+        };
+        let check = self
+            .job
+            .checks
+            .iter()
+            .position(is_its_own)
+            .map(|check| check as u32);
+        Some(self.at_check(
+            Failure::new(Cause::Assertion, note.strip_prefix("note: ")),
+            check,
+        ))
+    }
+
+    fn at_check(&self, failure: Failure, check: Option<u32>) -> Failure {
+        let place = check.and_then(|check| {
+            let check = &self.job.checks[check as usize];
+            Some((
+                check.file.clone(),
+                self.job
+                    .project
+                    .file(&check.file)?
+                    .text
+                    .line_of(check.anchor),
+            ))
+        });
+        Failure {
+            check,
+            at: place.or(failure.at),
+            ..failure
+        }
+    }
+
+    fn locate(&self, panic: &Panic) -> Option<(&SourceFile, usize)> {
+        let file = self
+            .job
+            .project
+            .file(&self.tree.source_path(Utf8Path::new(panic.file))?)?;
+        Some((
+            file,
+            self.sources.original_offset(file, panic.line, panic.column),
+        ))
+    }
+
+    fn check_at(&self, file: &Utf8Path, offset: usize) -> Option<u32> {
+        let found = self
+            .job
+            .checks
+            .binary_search_by(|check| (check.file.as_path(), check.anchor).cmp(&(file, offset)));
+        found.ok().map(|index| index as u32)
+    }
+
+    fn check_on_line(&self, file: &str, line: u32) -> Option<u32> {
+        let (file, start) = self.locate(&Panic {
+            file,
+            line,
+            column: 1,
+            message: "",
+        })?;
+        let line = file.text.line_span(file.text.line_of(start));
+        let is_there = |check: &Check| {
+            check.kind == CheckKind::Macro && check.file == file.path && line.holds(check.anchor)
+        };
+        self.job
+            .checks
+            .iter()
+            .position(is_there)
+            .map(|index| index as u32)
+    }
+}
+
+fn has_passed(output: &str, name: &str) -> bool {
+    [" ... ok", " - should panic ... ok"]
+        .iter()
+        .any(|end| output.contains(&format!("test {name}{end}")))
+}
+
+fn is_own_report(program: &Program, returned: Option<&str>) -> bool {
+    if program.target_kind == DOC {
+        returned.is_some()
+    } else {
+        !program.uses_libtest
+    }
+}
+
+/// The panic that ended the test. One that only passes on an earlier panic gives way to that one.
+fn last_panic(output: &str) -> Option<Panic<'_>> {
+    static HEADING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(.+):(\d+):(\d+):\r?\n").expect("a valid pattern"));
+    let mut panics = output
+        .rmatch_indices(" panicked at ")
+        .filter_map(|(at, words)| {
+            let line_start = output[..at].rfind('\n').map_or(0, |end| end + 1);
+            output[line_start..at].contains("thread '").then_some(())?;
+            let rest = &output[at + words.len()..];
+            let heading = HEADING.captures(rest)?;
+            let message = &rest[heading.get(0)?.end()..];
+            let end = ["\nnote: run with", "\n\n"]
+                .iter()
+                .filter_map(|end| message.find(end))
+                .min();
+            let (line, column) = (heading[2].parse().ok()?, heading[3].parse().ok()?);
+            Some(Panic {
+                file: heading.get(1)?.as_str(),
+                line,
+                column,
+                message: &message[..end.unwrap_or(message.len())],
+            })
+        });
+    let last = panics.next()?;
+    let passes_on = |panic: &Panic| {
+        [
+            "Test failed: ",
+            "[quickcheck] Test failed (runtime",
+            "a scoped thread panicked",
+            "panic in a ",
+        ]
+        .iter()
+        .any(|start| panic.message.starts_with(start))
+            && property_check(panic.message).is_none()
+    };
+    if passes_on(&last) {
+        panics.find(|panic| !passes_on(panic)).or(Some(last))
+    } else {
+        Some(last)
+    }
+}
+
+/// The place that `prop_assert!` puts at the end of its message.
+fn property_check(message: &str) -> Option<(&str, u32)> {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r" at (\S+\.rs):(\d+)").expect("a valid pattern"));
+    let place = PLACE.captures_iter(message).last()?;
+    Some((place.get(1)?.as_str(), place[2].parse().ok()?))
+}
+
+/// A panic of the language itself, which nobody wrote as a check.
+fn is_accident(message: &str) -> bool {
+    let starts = [
+        "attempt to ",
+        "index out of bounds",
+        "range start index",
+        "range end index",
+        "slice index starts",
+        "byte index ",
+        "capacity overflow",
+    ];
+    starts.iter().any(|start| message.starts_with(start))
+}
+
+fn reads_as_a_check(message: &str) -> bool {
+    message.starts_with("assertion ") || message.starts_with("called `")
+}
+
+fn calls_a_macro(source: &str) -> bool {
+    source
+        .trim_start_matches(|letter: char| letter.is_alphanumeric() || "_:".contains(letter))
+        .starts_with('!')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_panic_is_read_with_its_place_and_message() {
+        let output = "thread 'a' (7) panicked at src/a b.rs:1:2:\nfirst\n\nthread 'b' (8) panicked at t.rs:3:4:\nleft: 1\nright: 2\nnote: run with x\n";
+        assert_eq!(
+            last_panic(output),
+            Some(Panic {
+                file: "t.rs",
+                line: 3,
+                column: 4,
+                message: "left: 1\nright: 2"
+            })
+        );
+        assert_eq!(last_panic("a line that says panicked at t.rs:3:4:\n"), None);
+    }
+
+    #[test]
+    fn a_property_that_passes_on_a_panic_gives_way_to_it() {
+        let inner = "thread 't' panicked at src/lib.rs:1:2:\nattempt to add with overflow\n\n";
+        let passed_on = format!(
+            "{inner}thread 't' panicked at t.rs:3:1:\nTest failed: attempt to add with overflow.\n"
+        );
+        assert_eq!(
+            last_panic(&passed_on).map(|panic| panic.file),
+            Some("src/lib.rs")
+        );
+        let own = format!(
+            "{inner}thread 't' panicked at t.rs:3:1:\nTest failed: assertion failed: a at t.rs:9.\n"
+        );
+        assert_eq!(
+            last_panic(&own).and_then(|panic| property_check(panic.message)),
+            Some(("t.rs", 9))
+        );
+    }
+}

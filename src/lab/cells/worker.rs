@@ -1,0 +1,292 @@
+//! Runs one cell at a time, each in a process of its own, and stops it at its limits.
+
+use super::board::Board;
+use super::limits::Limits;
+use crate::lab::build::{Program, Selector};
+use crate::lab::folder::{self, Folder};
+use crate::lab::platform::{self, ForkServer};
+use crate::lab::process::{self, Group};
+use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, NONE, SERVE_VARIABLE};
+use crate::lab::shim::DOCTEST_NUMBER;
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+/// Settings that keep a cell short and repeatable, and its snapshots unchanged.
+const FIXED_VARIABLES: [(&str, &str); 6] = [
+    ("RUST_BACKTRACE", "0"),
+    ("RUST_LIB_BACKTRACE", "0"),
+    ("INSTA_UPDATE", "no"),
+    ("INSTA_FORCE_PASS", "0"),
+    ("PROPTEST_MAX_SHRINK_ITERS", "0"),
+    ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1"),
+];
+/// Seeds that tests get unless the user's environment sets them.
+pub const SEEDS: [(&str, &str); 1] = [("PROPTEST_RNG_SEED", "1")];
+/// Lets tests keep state outside the tree, such as a database, apart.
+const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
+
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+const MOST_SERVERS: usize = 16;
+/// Of more output than this, only the end is kept.
+const MOST_OUTPUT: u64 = 32 << 20;
+
+pub struct Request<'a> {
+    pub program: &'a Program,
+    pub selector: &'a Selector,
+    /// The slot of the fault that is on.
+    pub active: u32,
+    pub mode: u32,
+    pub limits: Limits,
+    /// Bytes, or 0 for no limit.
+    pub memory: u64,
+    pub system_temp: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Exited(ExitStatus),
+    OverLimit,
+    /// It can never go on, so waiting longer would confirm nothing.
+    Deadlocked,
+}
+
+pub struct Ran {
+    pub end: End,
+    pub took: Duration,
+    pub header: Header,
+    pub marks: Vec<(u32, u8)>,
+    pub output: String,
+}
+
+pub struct Worker {
+    number: usize,
+    board: Board,
+    board_path: Utf8PathBuf,
+    temp: Utf8PathBuf,
+    output: File,
+    test_arguments: Vec<String>,
+    /// The most recently used last. `None` for a program that does not serve.
+    servers: Vec<(Utf8PathBuf, Option<ForkServer>)>,
+    may_fork: bool,
+}
+
+impl Worker {
+    pub fn new(
+        number: usize,
+        folder: &Folder,
+        slots: u32,
+        test_arguments: &[String],
+        may_fork: bool,
+    ) -> Result<Worker> {
+        let board_path = folder.boards().join(number.to_string());
+        let temp = folder.temp().join(number.to_string());
+        folder::make_empty(&temp)?;
+        Ok(Worker {
+            number,
+            board: Board::create(&board_path, slots)?,
+            board_path,
+            output: platform::scratch_file(folder.temp().as_ref())?,
+            temp,
+            test_arguments: test_arguments.to_vec(),
+            servers: Vec::new(),
+            may_fork,
+        })
+    }
+
+    pub fn run(&mut self, request: &Request) -> Result<Ran> {
+        process::check_interrupt()?;
+        let server = self.take_server(request)?;
+        self.output.set_len(0)?;
+        let Request {
+            active,
+            mode,
+            memory,
+            ..
+        } = *request;
+        self.board.set(Header {
+            steps: 0,
+            budget: request.limits.steps,
+            memory,
+            active,
+            mode,
+            slots: 0,
+            check: NONE,
+            leader: 0,
+            outward: 0,
+        });
+        let start = Instant::now();
+        let end = match (server, request.selector) {
+            (Some(mut server), Selector::Name(selector) | Selector::Number(selector)) => {
+                server.fork(selector)?;
+                let end = self.watch(request.limits, |patience| server.wait(patience))?;
+                self.servers
+                    .push((request.program.path.clone(), Some(server)));
+                end
+            }
+            _ => {
+                let mut cell = Group::spawn(&mut self.command(request, request.selector)?)?;
+                self.board.set_leader(cell.leader());
+                if memory != 0 {
+                    platform::limit_memory(cell.leader(), memory);
+                }
+                self.watch(request.limits, |patience| cell.wait(patience))?
+            }
+        };
+        let (took, header) = (start.elapsed(), self.board.header());
+        self.board.set_leader(0);
+        if !std::fs::read_dir(&self.temp).is_ok_and(|mut left| left.next().is_none()) {
+            folder::make_empty(&self.temp)?;
+        }
+        Ok(Ran {
+            end,
+            took,
+            header,
+            marks: self.board.take_marks(),
+            output: self.read_output()?,
+        })
+    }
+
+    /// Runs the user's `reset` command as this worker.
+    pub fn reset(&self, words: &[String], program: &Program) -> Result<()> {
+        let Some((name, arguments)) = words.split_first() else {
+            return Ok(());
+        };
+        let mut command = Command::new(name);
+        command
+            .args(arguments)
+            .current_dir(&program.setting.folder)
+            .env(WORKER_VARIABLE, self.number.to_string());
+        let output = process::marked(&mut command)
+            .output()
+            .map_err(|error| anyhow::anyhow!("cannot run the `reset` command `{name}`: {error}"))?;
+        anyhow::ensure!(
+            output.status.success(),
+            "the `reset` command `{name}` failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(())
+    }
+
+    fn watch(
+        &self,
+        limits: Limits,
+        mut wait: impl FnMut(Duration) -> std::io::Result<Option<ExitStatus>>,
+    ) -> Result<End> {
+        let (mut idle, mut last_look, mut before) = (Duration::ZERO, Instant::now(), None);
+        let verdict = loop {
+            let status = wait(LOOK_EVERY)?;
+            let header = self.board.header();
+            match status {
+                Some(_) if header.steps > limits.steps => return Ok(End::OverLimit),
+                Some(status) => return Ok(End::Exited(status)),
+                None => {}
+            }
+            let now = platform::activity(header.leader);
+            let waited = std::mem::replace(&mut last_look, Instant::now()).elapsed();
+            if header.leader != 0 && !now.is_some_and(|now| now.running) {
+                idle += waited;
+            }
+            if self.output.metadata()?.len() > MOST_OUTPUT {
+                self.output.set_len(0)?;
+            }
+            let over_limit = header.steps > limits.steps
+                || idle > limits.idle
+                || now.is_some_and(|now| now.cpu > limits.cpu);
+            // Threads are not read at one instant, so one look could mislead.
+            let stuck = before
+                .filter(|&(steps, activity, _)| (steps, activity) == (header.steps, now))
+                .map_or(0, |(_, _, looks)| looks + 1);
+            if now.is_some_and(|now| now.deadlocked) && stuck >= 5 {
+                break Ok(End::Deadlocked);
+            } else if over_limit {
+                break Ok(End::OverLimit);
+            } else if let Err(interrupted) = process::check_interrupt() {
+                break Err(interrupted);
+            }
+            before = Some((header.steps, now, stuck));
+        };
+        loop {
+            platform::kill_group(self.board.header().leader);
+            if wait(LOOK_EVERY)?.is_some() {
+                return verdict;
+            }
+        }
+    }
+
+    fn take_server(&mut self, request: &Request) -> Result<Option<ForkServer>> {
+        // The placeholder selects no test, should the program turn out not to serve.
+        let (variable, placeholder) = match request.selector {
+            _ if !self.may_fork || request.system_temp => return Ok(None),
+            Selector::Name(_) => ("", Selector::Name("touchstone-no-test".to_owned())),
+            Selector::Number(_) => (DOCTEST_NUMBER, Selector::Number(u32::MAX.to_string())),
+            Selector::Whole(_) | Selector::Among(_) => return Ok(None),
+        };
+        match self
+            .servers
+            .iter()
+            .position(|(path, _)| *path == request.program.path)
+        {
+            Some(index) if self.servers[index].1.is_none() => return Ok(None),
+            Some(index) => return Ok(self.servers.remove(index).1),
+            None if self.servers.len() >= MOST_SERVERS => drop(self.servers.remove(0)),
+            None => {}
+        }
+        let mut command = self.command(request, &placeholder)?;
+        process::marked(&mut command).env(SERVE_VARIABLE, variable);
+        let server = ForkServer::start(command)?;
+        if server.is_none() {
+            self.servers.push((request.program.path.clone(), None));
+        }
+        Ok(server)
+    }
+
+    fn command(&self, request: &Request, selector: &Selector) -> Result<Command> {
+        let mut command = request.program.command();
+        match selector {
+            Selector::Name(name) if request.program.uses_libtest => {
+                command.args([name, "--exact"]).args(&self.test_arguments)
+            }
+            Selector::Name(name) => command
+                .args([name, "--exact", "--nocapture"])
+                .args(&self.test_arguments),
+            Selector::Number(number) => command.env(DOCTEST_NUMBER, number),
+            Selector::Whole(arguments) => command.args(arguments),
+            Selector::Among(_) => command
+                .env("RUST_TEST_THREADS", "1")
+                .env_remove("RUST_TEST_NOCAPTURE")
+                .args(&self.test_arguments),
+        };
+        command.envs(FIXED_VARIABLES).envs(
+            SEEDS
+                .into_iter()
+                .filter(|(name, _)| std::env::var_os(name).is_none()),
+        );
+        command
+            .env(BOARD_VARIABLE, &self.board_path)
+            .env(WORKER_VARIABLE, self.number.to_string());
+        let temp = if request.system_temp {
+            std::env::temp_dir()
+        } else {
+            self.temp.clone().into()
+        };
+        command.envs(platform::TEMP_VARIABLES.iter().map(|name| (name, &temp)));
+        command
+            .stdout(self.output.try_clone()?)
+            .stderr(self.output.try_clone()?);
+        Ok(command)
+    }
+
+    fn read_output(&mut self) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.output.seek(SeekFrom::Start(0))?;
+        (&self.output)
+            .take(2 * MOST_OUTPUT)
+            .read_to_end(&mut bytes)?;
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    }
+}

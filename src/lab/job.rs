@@ -1,0 +1,117 @@
+//! What the lab is asked to do, and where its results go.
+
+use super::process::check_interrupt;
+use super::trial::Explained;
+use crate::model::config::TestsConfig;
+use crate::model::{Cell, Check, Engine, Fault, Judgement, Outcome, Suite};
+use crate::project::{CargoOptions, Project};
+use anyhow::Result;
+use std::time::{Duration, Instant};
+
+pub struct Job<'a> {
+    pub project: &'a Project,
+    /// They are taken up in this order.
+    pub faults: &'a [&'a Fault],
+    pub checks: &'a [Check],
+    pub options: &'a Options,
+    pub ledger: &'a dyn Ledger,
+    pub on_event: &'a (dyn Fn(Event) + Sync),
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub cargo: CargoOptions,
+    pub tests: TestsConfig,
+    pub jobs: usize,
+    /// Nothing is instrumented, and every fault is rebuilt.
+    pub rebuild_only: bool,
+    pub first_kill: bool,
+    pub doctests: bool,
+    /// How often each test runs with no fault, and each kill is seen.
+    pub repeat: u32,
+    /// Confirm every stop at a budget, as is always done for named faults.
+    pub confirm_every_stop: bool,
+    pub timeout: Option<Duration>,
+    pub build_timeout: Option<Duration>,
+    /// No fault is begun after this.
+    pub deadline: Option<Instant>,
+}
+
+/// Holds the results: those that earlier runs left, and the new ones.
+pub trait Ledger: Sync {
+    /// Until `record_suite`, only an outcome with no cells can be known.
+    fn known(&self, fault: &Fault) -> Known;
+    fn record_suite(&self, suite: Suite) -> Result<()>;
+    /// Called for every fault that gets a judgement, also for one that was known.
+    fn record(&self, fault: &Fault, judgement: Judgement) -> Result<()>;
+}
+
+pub enum Known {
+    Whole(Judgement),
+    /// The cells that still hold, sorted by test. There may be none.
+    Cells(Vec<Cell>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Instrument,
+    Build,
+    Doctests,
+    Baseline,
+    Switch,
+    Rebuild,
+}
+
+pub enum Event<'a> {
+    Entered(Phase),
+    /// How many faults each engine will take, and how many tests there are.
+    Planned {
+        switched: usize,
+        rebuilt: usize,
+        tests: usize,
+    },
+    Judged(&'a Judgement),
+    Notice(String),
+}
+
+impl Job<'_> {
+    pub(super) fn enter(&self, phase: Phase) {
+        (self.on_event)(Event::Entered(phase));
+    }
+
+    pub(super) fn notice(&self, notice: String) {
+        (self.on_event)(Event::Notice(notice));
+    }
+
+    pub(super) fn record(&self, fault: usize, engine: Engine, outcome: Outcome) -> Result<()> {
+        let judgement = Judgement { engine, outcome };
+        (self.on_event)(Event::Judged(&judgement));
+        self.ledger.record(self.faults[fault], judgement)
+    }
+
+    /// The cells that are known of a fault, unless all of it is known or time is up.
+    pub(super) fn still_to_judge(
+        &self,
+        fault: usize,
+        explained: &Explained,
+    ) -> Result<Option<Vec<Cell>>> {
+        check_interrupt()?;
+        match self.ledger.known(self.faults[fault]) {
+            Known::Whole(Judgement { engine, outcome }) => {
+                if let Outcome::Ran(trial) = &outcome {
+                    trial.kills().for_each(|(_, kill)| explained.note(kill));
+                }
+                self.record(fault, engine, outcome).map(|()| None)
+            }
+            Known::Cells(_)
+                if self
+                    .options
+                    .deadline
+                    .is_some_and(|deadline| Instant::now() > deadline) =>
+            {
+                Ok(None)
+            }
+            Known::Cells(cells) => Ok(Some(cells)),
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Finds the tests of a build.
+
+use super::bench::Bench;
+use super::build::{DOC, Doctest, Launch, Program, Selector};
+use super::cells::{Habits, Limits, Request, Worker};
+use super::runtime::layout::NONE;
+use crate::model::{Stop, Test, TestKind, names_test};
+use anyhow::Result;
+use regex::Regex;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub struct Listing {
+    pub tests: Vec<(Test, Launch)>,
+    /// Names, with the reason.
+    pub left_out: Vec<(String, String)>,
+}
+
+pub fn list(bench: &Bench, programs: &[Program], doctests: Vec<Doctest>) -> Result<Listing> {
+    let mut found: Vec<(Test, Option<Launch>)> = Vec::new();
+    for tests in bench
+        .pool
+        .each(programs, |worker, program| tests_of(bench, worker, program))?
+    {
+        found.extend(tests);
+    }
+    found.extend(doctests.into_iter().map(of_doctest));
+
+    let skipped = &bench.job.options.tests.skip;
+    if let Some(unused) = skipped
+        .iter()
+        .find(|pattern| !found.iter().any(|(test, _)| matches(pattern, test)))
+    {
+        bench.job.notice(format!(
+            "no test is named `{unused}`, so there is none to skip"
+        ));
+    }
+    let mut listing = Listing {
+        tests: Vec::new(),
+        left_out: Vec::new(),
+    };
+    for (test, launch) in found {
+        match launch {
+            None => listing
+                .left_out
+                .push((test.stable_name, "ignored".to_owned())),
+            Some(_) if skipped.iter().any(|pattern| matches(pattern, &test)) => listing
+                .left_out
+                .push((test.stable_name, "skipped".to_owned())),
+            Some(launch) => listing.tests.push((test, launch)),
+        }
+    }
+    Ok(listing)
+}
+
+/// Whether a name from the config, where `*` is any text, is the end of a test's path.
+pub fn matches(pattern: &str, test: &Test) -> bool {
+    if !pattern.contains('*') {
+        return names_test(pattern, &test.binary, &test.stable_name) || pattern == test.name;
+    }
+    let expression = format!("(^|::| - ){}$", regex::escape(pattern).replace(r"\*", ".*"));
+    Regex::new(&expression).is_ok_and(|expression| {
+        expression.is_match(&format!("{}::{}", test.binary, test.stable_name))
+    })
+}
+
+pub fn of_doctest(doctest: Doctest) -> (Test, Option<Launch>) {
+    let Doctest {
+        name,
+        stable_name,
+        package,
+        target,
+        launch,
+    } = doctest;
+    let test = Test {
+        name,
+        stable_name,
+        package,
+        binary: target,
+        target_kind: DOC.to_owned(),
+        kind: TestKind::Doctest,
+        ..Test::default()
+    };
+    (test, launch)
+}
+
+fn tests_of(
+    bench: &Bench,
+    worker: &mut Worker,
+    program: &Program,
+) -> Result<Vec<(Test, Option<Launch>)>> {
+    let user_arguments = &bench.job.options.tests.args;
+    let habits = Habits::default();
+    let mut list = |arguments: &[&str]| -> Result<Result<BTreeSet<String>, String>> {
+        let arguments = ["--list", "--format", "terse"]
+            .iter()
+            .chain(arguments)
+            .map(|word| (*word).to_owned());
+        let selector = Selector::Whole(arguments.collect());
+        let limits = Limits::of_baseline(bench.job.options.timeout);
+        let request = Request {
+            program,
+            selector: &selector,
+            active: NONE,
+            mode: 0,
+            limits,
+            memory: 0,
+            system_temp: false,
+        };
+        let ran = bench.pool.run(worker, &request, &habits)?;
+        let name = |line: &str| {
+            line.strip_suffix(": test")
+                .or(line.strip_suffix(": benchmark"))
+                .map(str::to_owned)
+        };
+        Ok(if ran.exited_well() {
+            Ok(ran.output.lines().filter_map(name).collect())
+        } else {
+            Err(ran.output)
+        })
+    };
+    let entry = |name: &str, selector: Option<Selector>| {
+        let kind = if program.target_kind == "test" {
+            TestKind::Integration
+        } else {
+            TestKind::Unit
+        };
+        let test = Test {
+            name: name.to_owned(),
+            stable_name: name.to_owned(),
+            package: program.package.clone(),
+            binary: program.target.clone(),
+            target_kind: program.target_kind.clone(),
+            kind,
+            ..Test::default()
+        };
+        (
+            test,
+            selector.map(|selector| Launch::Run {
+                program: Arc::new(program.clone()),
+                selector,
+                must_fail: false,
+            }),
+        )
+    };
+
+    // A program with its own `main` can list its tests only if it also heeds a filter.
+    let can_list = program.uses_libtest
+        || (list(&["--exact", "touchstone-no-test"])?.is_ok_and(|names| names.is_empty())
+            && list(&[])?.is_ok_and(|names| !names.is_empty()));
+    if !can_list {
+        return Ok(vec![entry(
+            &program.target,
+            Some(Selector::Whole(user_arguments.clone())),
+        )]);
+    }
+    let cannot_list = |output| {
+        Stop::Baseline(format!(
+            "`{}` cannot list its tests:\n{output}",
+            program.target
+        ))
+    };
+    let user_words: Vec<&str> = user_arguments.iter().map(String::as_str).collect();
+    let names = list(&user_words)?.map_err(cannot_list)?;
+    let runs_ignored = user_words
+        .iter()
+        .any(|word| ["--ignored", "--include-ignored"].contains(word));
+    let ignored = if runs_ignored || names.is_empty() {
+        BTreeSet::new()
+    } else {
+        list(&["--ignored"])?.unwrap_or_default()
+    };
+    Ok(names
+        .iter()
+        .map(|name| {
+            entry(
+                name,
+                (!ignored.contains(name)).then(|| Selector::Name(name.clone())),
+            )
+        })
+        .collect())
+}
+
+/// The user's arguments for tests, less those that chose which tests were listed.
+pub fn without_filters(arguments: &[String]) -> Vec<String> {
+    const WITH_VALUE: [&str; 6] = [
+        "--test-threads",
+        "--color",
+        "--format",
+        "--logfile",
+        "--shuffle-seed",
+        "-Z",
+    ];
+    let mut kept = Vec::new();
+    let mut words = arguments.iter();
+    while let Some(word) = words.next() {
+        if word == "--skip" {
+            words.next();
+        } else if WITH_VALUE.contains(&word.as_str()) {
+            kept.extend([word].into_iter().chain(words.next()).cloned());
+        } else if word.starts_with('-') && word != "--exact" && !word.starts_with("--skip=") {
+            kept.push(word.clone());
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_matches_the_end_of_a_path() {
+        let test = Test {
+            stable_name: "db::connects".into(),
+            binary: "api".into(),
+            ..Test::default()
+        };
+        for (pattern, expected) in [
+            ("connects", true),
+            ("api::db::connects", true),
+            ("db::*", true),
+            ("nects", false),
+            ("b::*", false),
+        ] {
+            assert_eq!(matches(pattern, &test), expected, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn filters_choose_tests_and_other_arguments_reach_them() {
+        let words = [
+            "slow",
+            "--skip",
+            "db",
+            "--test-threads",
+            "1",
+            "--exact",
+            "--include-ignored",
+        ]
+        .map(String::from);
+        assert_eq!(
+            without_filters(&words),
+            ["--test-threads", "1", "--include-ignored"]
+        );
+    }
+}

@@ -1,0 +1,145 @@
+//! Starts processes so that none outlives the run, however the run ends.
+
+use super::folder::Folder;
+use super::platform;
+use super::shim::Shim;
+use crate::model::Stop;
+use anyhow::{Context, Result};
+use std::io::{Read, Seek};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant, SystemTime};
+
+/// Every process of a run has this in its environment.
+pub const RUN_VARIABLE: &str = "TOUCHSTONE_RUN";
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "{}-{}",
+        std::process::id(),
+        SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_nanos()
+    )
+});
+
+/// From here on a signal makes the lab stop its processes and return [`Stop::Interrupted`].
+pub fn catch_interrupts() -> Result<()> {
+    for &signal in signal_hook::consts::TERM_SIGNALS {
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
+
+pub fn check_interrupt() -> Result<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        Err(Stop::Interrupted.into())
+    } else {
+        Ok(())
+    }
+}
+
+pub fn marked(command: &mut Command) -> &mut Command {
+    command.env(RUN_VARIABLE, &*RUN_MARK)
+}
+
+/// A process that ends all marked ones when its input closes, which even SIGKILL brings about.
+pub struct Janitor(Child);
+
+impl Janitor {
+    pub fn start(folder: &Folder) -> Result<Janitor> {
+        let mut command = Command::new(Shim::Janitor.path(folder));
+        command
+            .arg(format!("{RUN_VARIABLE}={}", *RUN_MARK))
+            .env_remove(RUN_VARIABLE);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Ok(Janitor(platform::in_own_group(&mut command).spawn()?))
+    }
+}
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.0.wait();
+    }
+}
+
+/// A child whose whole group ends with it.
+pub struct Group(Child);
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> Result<Group> {
+        let child = platform::in_own_group(marked(command))
+            .stdin(Stdio::null())
+            .spawn();
+        Ok(Group(child.with_context(|| {
+            format!("cannot run {}", command.get_program().display())
+        })?))
+    }
+
+    pub fn leader(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn wait(&mut self, patience: Duration) -> std::io::Result<Option<ExitStatus>> {
+        platform::wait_for(&mut self.0, patience)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        platform::kill_group(self.leader());
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Finished {
+    /// `None` if it was stopped.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+}
+
+/// Runs a tool to its end, unless it takes too long or `give_up` says so of its output so far.
+pub fn run_tool(
+    command: &mut Command,
+    folder: &Folder,
+    limit: Option<Duration>,
+    give_up: impl Fn(&str) -> bool,
+) -> Result<Finished> {
+    let scratch = || tempfile::NamedTempFile::new_in(folder.temp());
+    let (mut stdout, mut stderr) = (scratch()?, scratch()?);
+    let mut tool = Group::spawn(command.stdout(stdout.reopen()?).stderr(stderr.reopen()?))?;
+    let start = Instant::now();
+    let mut output = Vec::new();
+    let status = loop {
+        let status = tool.wait(Duration::from_millis(50))?;
+        check_interrupt()?;
+        let fresh = stdout.read_to_end(&mut output)?;
+        let late = limit.is_some_and(|limit| start.elapsed() > limit);
+        if status.is_some() || late || (fresh > 0 && give_up(&String::from_utf8_lossy(&output))) {
+            break status;
+        }
+    };
+    let mut complaints = Vec::new();
+    stderr.rewind()?;
+    stderr.read_to_end(&mut complaints)?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok(Finished {
+        status,
+        stdout: text(&output),
+        stderr: text(&complaints),
+    })
+}

@@ -1,0 +1,69 @@
+//! Builds the runtime that guards call. Its source is embedded, so nothing else is installed.
+
+pub mod layout;
+
+// Not part of this crate; the declaration lets rustfmt find it.
+#[cfg(any())]
+mod guest;
+
+use super::folder::Folder;
+use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::process::Command;
+
+/// The name under which instrumented code finds the runtime.
+pub const CRATE: &str = "__touchstone";
+
+const SOURCES: [(&str, &str); 8] = [
+    ("guest.rs", include_str!("guest.rs")),
+    ("attach.rs", include_str!("attach.rs")),
+    ("checks.rs", include_str!("checks.rs")),
+    ("either.rs", include_str!("either.rs")),
+    ("layout.rs", include_str!("layout.rs")),
+    ("observe.rs", include_str!("observe.rs")),
+    ("outward.rs", include_str!("outward.rs")),
+    ("serve.rs", include_str!("serve.rs")),
+];
+
+pub fn library(folder: &Folder) -> Utf8PathBuf {
+    folder.runtime().join(format!("lib{CRATE}.rlib"))
+}
+
+/// Compiles the runtime with the project's own rustc, unless that is done already.
+pub fn build(folder: &Folder, root: &Utf8Path, toolchain: &str) -> Result<()> {
+    let identity = format!("{SOURCES:?}{toolchain}{}", folder.path());
+    let stamp = blake3::hash(identity.as_bytes()).to_string();
+    let stamp_file = folder.runtime().join("stamp");
+    if fs_err::read_to_string(&stamp_file).is_ok_and(|stored| stored == stamp) {
+        return Ok(());
+    }
+    // Cargo does not know that what it built depends on the old runtime.
+    if stamp_file.exists() && folder.build().exists() {
+        fs_err::remove_dir_all(folder.build())?;
+    }
+    fs_err::create_dir_all(folder.runtime())?;
+    for (name, source) in SOURCES {
+        fs_err::write(folder.runtime().join(name), source)?;
+    }
+    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+        .current_dir(root)
+        .env("TOUCHSTONE_LAB", folder.path())
+        .args([
+            "--edition=2021",
+            "--crate-type=rlib",
+            "--cap-lints=allow",
+            "--crate-name",
+            CRATE,
+        ])
+        // One unit, so that any guard brings the constructor along.
+        .args(["-Copt-level=2", "-Ccodegen-units=1", "-o"])
+        .args([library(folder), folder.runtime().join("guest.rs")])
+        .output()?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "{}",
+        complaint.lines().next().unwrap_or("rustc failed")
+    );
+    Ok(fs_err::write(stamp_file, stamp)?)
+}

@@ -1,0 +1,123 @@
+//! Whether two operators give the same value. Only primitives are judged, so no user code runs.
+
+#[derive(Clone, Copy)]
+pub enum Primitive {
+    Integer {
+        value: i128,
+        bits: u32,
+        signed: bool,
+    },
+    Float {
+        value: f64,
+        single: bool,
+    },
+}
+
+/// # Safety
+/// `at` leads to a value of the named type.
+pub unsafe fn read(type_name: &str, at: *const u8) -> Option<Primitive> {
+    macro_rules! integer {
+        ($type:ty) => {
+            Primitive::Integer {
+                value: unsafe { *(at as *const $type) } as i128,
+                bits: <$type>::BITS,
+                signed: <$type>::MIN != 0,
+            }
+        };
+    }
+    Some(match type_name.as_bytes() {
+        b"usize" => integer!(usize),
+        b"u8" | b"bool" => integer!(u8),
+        b"u16" => integer!(u16),
+        b"u32" | b"char" => integer!(u32),
+        b"u64" => integer!(u64),
+        b"isize" => integer!(isize),
+        b"i8" => integer!(i8),
+        b"i16" => integer!(i16),
+        b"i32" => integer!(i32),
+        b"i64" => integer!(i64),
+        b"f32" => Primitive::Float {
+            value: unsafe { *(at as *const f32) }.into(),
+            single: true,
+        },
+        b"f64" => Primitive::Float {
+            value: unsafe { *(at as *const f64) },
+            single: false,
+        },
+        [b'&', ..] => {
+            let referent = type_name.get(1..)?;
+            // A reference to a slice or a trait object is wider, but starts with its address too.
+            return unsafe { read(referent, *(at as *const *const u8)) };
+        }
+        _ => return None,
+    })
+}
+
+/// An overflow, a division by zero or a NaN on either side counts as a difference.
+pub fn agree(real: u32, faulty: u32, left: Primitive, right: Primitive) -> bool {
+    let value = apply(real, left, right);
+    value.is_some() && value == apply(faulty, left, right)
+}
+
+/// The bits of the result. Operators are indexes into `layout::OPERATORS`.
+#[inline(never)]
+fn apply(operator: u32, left: Primitive, right: Primitive) -> Option<i128> {
+    match (left, right) {
+        (
+            Primitive::Integer {
+                value: a,
+                bits,
+                signed,
+            },
+            Primitive::Integer { value: b, .. },
+        ) => {
+            let least = if signed { -(1 << (bits - 1)) } else { 0 };
+            let fits = |value: &i128| (least..least + (1 << bits)).contains(value);
+            let shift = (0..bits.into()).contains(&b).then_some(b as u32);
+            match operator {
+                0 => a.checked_add(b),
+                1 => a.checked_sub(b),
+                2 => a.checked_mul(b),
+                3 => a.checked_div(b),
+                4 => a.checked_div(b).filter(fits).and(a.checked_rem(b)),
+                5 => Some(a & b),
+                6 => Some(a | b),
+                7 => Some(a ^ b),
+                8 => a.checked_mul(1 << shift?),
+                9 => Some(a >> shift?),
+                _ => return compare(operator, a, b),
+            }
+            .filter(fits)
+        }
+        (Primitive::Float { value: a, single }, Primitive::Float { value: b, .. }) => {
+            let value = match operator {
+                0 => a + b,
+                1 => a - b,
+                2 => a * b,
+                3 => a / b,
+                _ => return compare(operator, a, b),
+            };
+            // One operation in f64, rounded to f32, is that operation in f32.
+            let bits = if single {
+                (value as f32).to_bits().into()
+            } else {
+                value.to_bits()
+            };
+            (!value.is_nan()).then_some(bits.into())
+        }
+        _ => None,
+    }
+}
+
+fn compare<T: PartialOrd>(operator: u32, a: T, b: T) -> Option<i128> {
+    let holds = match operator {
+        10 => a == b,
+        11 => a != b,
+        12 => a < b,
+        13 => a <= b,
+        14 => a > b,
+        15 => a >= b,
+        _ => return None,
+    };
+    Some(holds.into())
+}

@@ -1,0 +1,97 @@
+//! Forks a cell for each request, from a test binary that is loaded but has not reached `main`.
+//!
+//! Standard input is a socket. The lab sends a test's selector as a length and bytes, and gets the
+//! cell's wait status back.
+
+use crate::BOARD;
+use crate::attach::{_exit, getenv};
+use core::ffi::{c_char, c_int, c_void};
+
+unsafe extern "C" {
+    fn fork() -> c_int;
+    fn getpid() -> c_int;
+    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
+    fn kill(process: c_int, signal: c_int) -> c_int;
+    fn setpgid(process: c_int, group: c_int) -> c_int;
+    fn setrlimit64(resource: c_int, limit: *const [u64; 2]) -> c_int;
+    fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int;
+    fn unsetenv(name: *const c_char) -> c_int;
+    fn recv(socket: c_int, into: *mut c_void, length: usize, flags: c_int) -> isize;
+    fn write(file: c_int, from: *const c_void, length: usize) -> isize;
+    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
+    fn dup2(from: c_int, to: c_int) -> c_int;
+    fn close(file: c_int) -> c_int;
+    fn malloc(length: usize) -> *mut c_void;
+    fn free(block: *mut c_void);
+}
+
+const SIGKILL: c_int = 9;
+const RLIMIT_DATA: c_int = 2;
+const MSG_WAITALL: c_int = 0x100;
+const FORK_FAILED: c_int = -1;
+
+/// Returns only in a process that should go on to `main`.
+pub unsafe fn if_asked(arguments: *mut *const c_char) {
+    unsafe {
+        let variable = getenv(c"TOUCHSTONE_SERVE".as_ptr());
+        if variable.is_null() {
+            return;
+        }
+        unsetenv(c"TOUCHSTONE_SERVE".as_ptr());
+        let nothing = open(c"/dev/null".as_ptr(), 0);
+        reply(0);
+        loop {
+            let selector = request();
+            let cell = fork();
+            if cell == 0 {
+                dup2(nothing, 0);
+                close(nothing);
+                return become_cell(variable, selector, arguments);
+            }
+            let mut status = FORK_FAILED;
+            if cell > 0 {
+                waitpid(cell, &mut status, 0);
+                kill(-cell, SIGKILL);
+            }
+            free(selector.cast());
+            reply(status);
+        }
+    }
+}
+
+unsafe fn become_cell(
+    variable: *const c_char,
+    selector: *const c_char,
+    arguments: *mut *const c_char,
+) {
+    unsafe {
+        setpgid(0, 0);
+        (*BOARD).leader = getpid() as u32;
+        if (*BOARD).memory != 0 {
+            setrlimit64(RLIMIT_DATA, &[(*BOARD).memory; 2]);
+        }
+        if *variable == 0 {
+            *arguments.add(1) = selector;
+        } else {
+            setenv(variable, selector, 1);
+        }
+    }
+}
+
+unsafe fn request() -> *mut c_char {
+    unsafe {
+        let mut length = 0u32;
+        if recv(0, (&raw mut length).cast(), 4, MSG_WAITALL) != 4 {
+            _exit(0);
+        }
+        let selector = malloc(length as usize);
+        if recv(0, selector, length as usize, MSG_WAITALL) != length as isize {
+            _exit(0);
+        }
+        selector.cast()
+    }
+}
+
+unsafe fn reply(status: c_int) {
+    unsafe { write(0, (&raw const status).cast(), 4) };
+}

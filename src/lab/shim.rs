@@ -1,0 +1,202 @@
+//! This program under other names, which cargo and rustdoc call in place of their own tools.
+
+use super::folder::{self, Folder};
+use super::{platform, runtime};
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::{Command, ExitCode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shim {
+    /// rustc with lints capped. Cargo keeps what each wrapper builds apart.
+    PlainRustc,
+    /// The same with the runtime at hand.
+    GuardedRustc,
+    /// Writes down how cargo would have run a test binary.
+    RecordTest,
+    /// Writes down how cargo would have run rustdoc.
+    RecordRustdoc,
+    /// Keeps a doctest's executable instead of running it.
+    KeepDoctest,
+    /// Writes down the number of a doctest in a merged executable.
+    NumberDoctest,
+    Janitor,
+}
+
+const NAMES: [(Shim, &str); 7] = [
+    (Shim::PlainRustc, "touchstone-plain-rustc"),
+    (Shim::GuardedRustc, "touchstone-guarded-rustc"),
+    (Shim::RecordTest, "touchstone-record-test"),
+    (Shim::RecordRustdoc, "touchstone-record-rustdoc"),
+    (Shim::KeepDoctest, "touchstone-keep-doctest"),
+    (Shim::NumberDoctest, "touchstone-number-doctest"),
+    (Shim::Janitor, "touchstone-janitor"),
+];
+
+/// Picks one doctest of a merged executable. It is internal to rustdoc, so nothing relies on it unseen.
+pub const DOCTEST_NUMBER: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
+/// What precedes the name of a kept executable in a doctest's output.
+pub const KEPT: &str = "touchstone kept ";
+pub const COMMANDS_RECORD: &str = "commands";
+pub const DOCTESTS_RECORD: &str = "doctests";
+
+/// A command as cargo set it up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recorded {
+    pub is_rustdoc: bool,
+    pub arguments: Vec<String>,
+    pub folder: Utf8PathBuf,
+    pub environment: BTreeMap<String, String>,
+}
+
+impl Shim {
+    pub fn path(self, folder: &Folder) -> Utf8PathBuf {
+        let name = NAMES
+            .iter()
+            .find_map(|&(shim, name)| (shim == self).then_some(name));
+        folder.shims().join(format!(
+            "{}{}",
+            name.unwrap_or_default(),
+            env::consts::EXE_SUFFIX
+        ))
+    }
+}
+
+pub fn install(folder: &Folder) -> Result<()> {
+    folder::make_empty(&folder.shims())?;
+    let program = env::current_exe()?;
+    for (shim, _) in NAMES {
+        platform::alias(&program, shim.path(folder).as_ref())?;
+    }
+    Ok(())
+}
+
+/// Does a shim's job, if this process was started under a shim's name.
+pub fn run_if_shim() -> Option<Result<ExitCode>> {
+    let mut arguments = env::args_os();
+    let program = Utf8PathBuf::try_from(arguments.next()?).ok()?;
+    let &(shim, _) = NAMES
+        .iter()
+        .find(|(_, name)| program.file_stem() == Some(name))?;
+    let folder = Folder::new(program.parent()?.parent()?);
+    let arguments: Vec<OsString> = arguments.collect();
+    Some(match shim {
+        Shim::PlainRustc | Shim::GuardedRustc => {
+            rustc(&folder, &arguments, shim == Shim::GuardedRustc)
+        }
+        Shim::RecordTest | Shim::RecordRustdoc => {
+            record(&folder, &arguments, shim == Shim::RecordRustdoc)
+        }
+        Shim::KeepDoctest => keep_doctest(&folder, &arguments),
+        Shim::NumberDoctest => append(
+            &folder,
+            DOCTESTS_RECORD,
+            &env::var(DOCTEST_NUMBER).unwrap_or_default(),
+        ),
+        Shim::Janitor => clean_up(&arguments),
+    })
+}
+
+fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitCode> {
+    let (rustc, arguments) = arguments.split_first().context("no compiler was named")?;
+    let mut command = Command::new(rustc);
+    command.args(arguments);
+    // A test that runs cargo brings other crates past here too.
+    let is_ours = env::var("CARGO_MANIFEST_DIR")
+        .is_ok_and(|dir| Utf8Path::new(&dir).starts_with(folder.tree()));
+    let is_cargo_unit = arguments
+        .iter()
+        .any(|argument| argument.as_encoded_bytes().starts_with(b"--json="));
+    if is_ours && is_cargo_unit {
+        if !arguments
+            .iter()
+            .any(|argument| argument.as_encoded_bytes().starts_with(b"--cap-lints"))
+        {
+            command.arg("--cap-lints=allow");
+        }
+        command.arg("--force-warn=long_running_const_eval");
+    }
+    if guarded {
+        command.arg(format!("-Ldependency={}", folder.runtime()));
+    }
+    if guarded && is_ours {
+        command.arg(format!(
+            "--extern={}={}",
+            runtime::CRATE,
+            runtime::library(folder)
+        ));
+        // Guards make a long chain of operators nest several times as deep.
+        command.env("RUST_MIN_STACK", (256usize << 20).to_string());
+    }
+    let status = platform::hand_over(&mut command)?;
+    Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+}
+
+fn record(folder: &Folder, arguments: &[OsString], is_rustdoc: bool) -> Result<ExitCode> {
+    let text = |(name, value): (OsString, OsString)| {
+        Some((name.into_string().ok()?, value.into_string().ok()?))
+    };
+    let recorded = Recorded {
+        is_rustdoc,
+        arguments: arguments
+            .iter()
+            .map(|argument| argument.to_string_lossy().into_owned())
+            .collect(),
+        folder: env::current_dir()?.try_into()?,
+        environment: env::vars_os().filter_map(text).collect(),
+    };
+    append(folder, COMMANDS_RECORD, &serde_json::to_string(&recorded)?)
+}
+
+/// It fails, because rustdoc shows the output of failed doctests under their names.
+fn keep_doctest(folder: &Folder, arguments: &[OsString]) -> Result<ExitCode> {
+    let executable = std::path::Path::new(arguments.first().context("no doctest was named")?);
+    let unique = executable
+        .parent()
+        .and_then(|parent| parent.file_name())
+        .context("no doctest folder")?;
+    let name = format!("{}{}", unique.display(), env::consts::EXE_SUFFIX);
+    let kept = folder.records().join(&name);
+    fs_err::hard_link(executable, &kept).or_else(|_| fs_err::copy(executable, &kept).map(drop))?;
+    append(folder, DOCTESTS_RECORD, &name)?;
+    eprintln!("{KEPT}{name}");
+    Ok(ExitCode::FAILURE)
+}
+
+fn append(folder: &Folder, record: &str, line: &str) -> Result<ExitCode> {
+    let mut file = fs_err::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(folder.records().join(record))?;
+    file.write_all(format!("{line}\n").as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Reads a record's lines and removes it.
+pub fn take_record(folder: &Folder, record: &str) -> Result<Vec<String>> {
+    let path = folder.records().join(record);
+    let text = if path.exists() {
+        fs_err::read_to_string(&path)?
+    } else {
+        String::new()
+    };
+    folder::remove(&path)?;
+    Ok(text.lines().map(str::to_owned).collect())
+}
+
+fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
+    let mark = arguments
+        .first()
+        .and_then(|mark| mark.to_str())
+        .context("no run was named")?;
+    std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
+    // Twice, for a process that was being started during the first look.
+    platform::kill_marked(mark);
+    platform::kill_marked(mark);
+    Ok(ExitCode::SUCCESS)
+}

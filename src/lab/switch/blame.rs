@@ -1,0 +1,235 @@
+//! Decides from rustc's errors which faults to withdraw from the instrumented build.
+
+use super::outline::Returns;
+use super::placement::{Placement, Shape};
+use super::plan::Plan;
+use super::probes::Unit;
+use super::splice::{Owner, Sources};
+use crate::lab::build::CompileError;
+use crate::model::{Outcome, Span};
+use camino::Utf8PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Errors that a replacement would have anywhere: no such name, method or operator.
+const ERRORS_ANYWHERE: [&str; 7] = [
+    "E0368", "E0369", "E0412", "E0425", "E0433", "E0599", "E0600",
+];
+const TRAIT_NOT_IMPLEMENTED: &str = "E0277";
+const CONSTANT_FAILED: &str = "E0080";
+
+#[derive(Default)]
+struct Remedies {
+    unviable: BTreeMap<usize, String>,
+    escalate: BTreeSet<usize>,
+    leave_alone: BTreeSet<Unit>,
+}
+
+/// Returns false if the errors point at nothing that could be withdrawn.
+pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> bool {
+    let mut by_function: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for fault in 0..plan.placements.len() {
+        plan.functions_of(fault)
+            .into_iter()
+            .for_each(|function| by_function.entry(function).or_default().push(fault));
+    }
+    let mut blame = Blame {
+        plan,
+        sources,
+        by_function,
+        remedies: Remedies::default(),
+    };
+    let (direct, vague): (Vec<_>, Vec<_>) = errors
+        .iter()
+        .partition(|error| blame.culprit(error).is_some());
+    direct.into_iter().for_each(|error| blame.direct(error));
+    // A vague error may follow from a direct one in the same function.
+    let faults = blame
+        .remedies
+        .unviable
+        .keys()
+        .chain(&blame.remedies.escalate);
+    let mended: BTreeSet<usize> = faults
+        .flat_map(|&fault| blame.plan.functions_of(fault))
+        .collect();
+    vague
+        .into_iter()
+        .for_each(|error| blame.vague(error, &mended));
+
+    let Remedies {
+        unviable,
+        escalate,
+        leave_alone,
+    } = blame.remedies;
+    let found = !(unviable.is_empty() && escalate.is_empty() && leave_alone.is_empty());
+    for (fault, error) in unviable {
+        plan.placements[fault] = Placement::Settled(Outcome::Unviable(error));
+    }
+    escalate.into_iter().for_each(|fault| plan.escalate(fault));
+    plan.leave_alone(&Vec::from_iter(leave_alone));
+    found
+}
+
+struct Blame<'a> {
+    plan: &'a Plan<'a>,
+    sources: &'a Sources,
+    by_function: BTreeMap<usize, Vec<usize>>,
+    remedies: Remedies,
+}
+
+impl Blame<'_> {
+    /// The fault whose own code an error lies in.
+    fn culprit(&self, error: &CompileError) -> Option<usize> {
+        let in_one_fault = |(file, span): &(Utf8PathBuf, Span)| {
+            let spliced = self.sources.get(file)?;
+            let owner = spliced.owner_at(span.start);
+            let Owner::Fault(fault) = owner else {
+                return None;
+            };
+            spliced
+                .owners_in(*span)
+                .all(|other| other == owner)
+                .then_some(fault)
+        };
+        error.primary.iter().find_map(in_one_fault)
+    }
+
+    fn direct(&mut self, error: &CompileError) {
+        let Some(fault) = self.culprit(error) else {
+            return;
+        };
+        let code = error.code.as_deref().unwrap_or_default();
+        let has_named_result =
+            |&function: &usize| self.plan.survey.function(function).1.returns == Returns::Named;
+        let is_exact = self.plan.functions_of(fault).iter().all(has_named_result);
+        let is_certain = ERRORS_ANYWHERE.contains(&code)
+            || match &self.plan.placements[fault] {
+                // The constant that failed may be evaluated only because guards stand beside it.
+                _ if code == CONSTANT_FAILED => false,
+                Placement::Copies(_) => {
+                    is_exact || (code == TRAIT_NOT_IMPLEMENTED && error.message.contains("Default"))
+                }
+                Placement::Guard(guard) => {
+                    matches!(guard.shape, Shape::Operator { .. } | Shape::Statement(_))
+                        && code == TRAIT_NOT_IMPLEMENTED
+                }
+                Placement::Rebuild | Placement::Settled(_) => false,
+            };
+        if is_certain {
+            self.remedies
+                .unviable
+                .entry(fault)
+                .or_insert_with(|| error.summary());
+        } else {
+            self.remedies.escalate.insert(fault);
+        }
+    }
+
+    fn vague(&mut self, error: &CompileError, mended: &BTreeSet<usize>) {
+        let functions = |places: &[(Utf8PathBuf, Span)]| {
+            places
+                .iter()
+                .filter_map(|place| self.function_at(place))
+                .collect::<Vec<_>>()
+        };
+        let (own, mentioned) = (functions(&error.primary), functions(&error.places));
+        if error.code.as_deref() == Some(CONSTANT_FAILED) {
+            let evaluated: Vec<usize> = mentioned
+                .iter()
+                .copied()
+                .filter(|&function| self.plan.survey.function(function).1.is_const)
+                .collect();
+            if !evaluated.is_empty() {
+                return self
+                    .remedies
+                    .leave_alone
+                    .extend(evaluated.into_iter().map(Unit::Function));
+            }
+        }
+        if own.iter().any(|function| mended.contains(function)) {
+            return;
+        }
+        let starts = |places: &[(Utf8PathBuf, Span)]| -> Vec<Owner> {
+            places
+                .iter()
+                .filter_map(|(file, span)| Some(self.sources.get(file)?.owner_at(span.start)))
+                .collect()
+        };
+        let touched = error
+            .places
+            .iter()
+            .filter_map(|(file, span)| Some(self.sources.get(file)?.owners_in(*span)))
+            .flatten()
+            .collect();
+        for owners in [starts(&error.primary), starts(&error.places), touched] {
+            if self.blame_owners(&owners) {
+                return;
+            }
+        }
+        if let Some(&function) = own.first().or(mentioned.first()) {
+            self.blame_function(function);
+        }
+    }
+
+    fn blame_owners(&mut self, owners: &[Owner]) -> bool {
+        let is_guard = |fault: &usize| matches!(self.plan.placements[*fault], Placement::Guard(_));
+        let faults: Vec<usize> = owners
+            .iter()
+            .flat_map(|&owner| match owner {
+                Owner::Guard(first, count) => (first..first + count)
+                    .filter_map(|slot| self.plan.fault_in(slot))
+                    .filter(is_guard)
+                    .collect(),
+                Owner::Fault(fault) => vec![fault],
+                _ => Vec::new(),
+            })
+            .collect();
+        let checks: Vec<Unit> = owners
+            .iter()
+            .filter_map(|owner| {
+                if let Owner::Check(check) = owner {
+                    Some(Unit::Check(*check))
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let found = !faults.is_empty() || !checks.is_empty();
+        self.remedies.escalate.extend(faults);
+        self.remedies.leave_alone.extend(checks);
+        found
+    }
+
+    /// Gives up one kind of thing at a time, the likeliest first.
+    fn blame_function(&mut self, index: usize) {
+        let (file, function) = self.plan.survey.function(index);
+        let faults = self.by_function.get(&index).map_or(&[][..], Vec::as_slice);
+        let guards = |is_wanted: fn(&Shape) -> bool| -> Vec<usize> {
+            faults.iter().copied().filter(|&fault| matches!(&self.plan.placements[fault], Placement::Guard(guard) if is_wanted(&guard.shape))).collect()
+        };
+        if let Some(suspects) = [guards(Shape::changes_flow), guards(|_| true)]
+            .into_iter()
+            .find(|suspects| !suspects.is_empty())
+        {
+            return self.remedies.escalate.extend(suspects);
+        }
+        let checks = self.plan.job.checks.iter().enumerate();
+        let inside = checks.filter(|(index, check)| {
+            self.plan.probes.checks[*index]
+                && check.file == file.path
+                && function.body.encloses(check.span)
+        });
+        let inside: Vec<Unit> = inside.map(|(index, _)| Unit::Check(index)).collect();
+        if !inside.is_empty() {
+            self.remedies.leave_alone.extend(inside);
+        } else if self.plan.probes.functions[index] {
+            self.remedies.leave_alone.insert(Unit::Function(index));
+        }
+    }
+
+    fn function_at(&self, (file, span): &(Utf8PathBuf, Span)) -> Option<usize> {
+        let origin = self.sources.get(file)?.origin_of(span.start);
+        self.plan
+            .survey
+            .item_around(self.plan.survey.file_index(file)?, origin)
+    }
+}

@@ -1,0 +1,375 @@
+//! The text of each guard and probe. None adds or drops a line.
+
+use super::outline::{Function, Returns};
+use super::placement::{BodyCopy, Guard, Probe, Shape};
+use super::splice::{Insert, Owner, Splices};
+use crate::lab::runtime::{self, layout::OPERATORS};
+use crate::model::{Check, CheckKind, CheckSyntax, SourceFile, Span};
+
+const FUNCTION_RANK: u8 = 0;
+const PROBE_RANK: u8 = 1;
+const CHECK_RANK: u8 = 5;
+
+pub struct Writer<'a> {
+    file: &'a SourceFile,
+    pub splices: Splices,
+    /// The path to the runtime. With a leading `::` it needs no prelude, but edition 2015 has no such path.
+    runtime: String,
+}
+
+/// The faults that share one switch, in consecutive slots.
+pub struct Site<'a> {
+    pub first: u32,
+    /// `None` for a fault that was withdrawn; it keeps its slot.
+    pub faults: Vec<Option<(usize, &'a Guard)>>,
+    /// A name to leave in rustc's dependency file if this code is compiled.
+    pub witness: Option<String>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(file: &'a SourceFile) -> Writer<'a> {
+        let root = if file.edition < 2018 { "" } else { "::" };
+        Writer {
+            file,
+            splices: Splices::default(),
+            runtime: format!("{root}{}", runtime::CRATE),
+        }
+    }
+
+    fn calls(&self, function: &Function) -> String {
+        if function.is_const {
+            format!("{}::constant", self.runtime)
+        } else {
+            self.runtime.clone()
+        }
+    }
+
+    fn witness(&self, name: Option<&str>) -> String {
+        name.map_or(String::new(), |name| {
+            format!("{}::compiled!(\"{name}\"); ", self.runtime)
+        })
+    }
+
+    /// Notes the entry, and hands over to a copy of the body whose fault is on.
+    pub fn function(
+        &mut self,
+        index: usize,
+        function: &Function,
+        copies: &[(usize, u32, &BodyCopy)],
+        witness: Option<&str>,
+    ) {
+        let (calls, owner) = (self.calls(function), Owner::Function(index));
+        let either = function.returns == Returns::Iterator;
+        let wrapper = |variant: &str, times: usize| {
+            format!("{}::Either::{variant}(", self.runtime).repeat(times * usize::from(either))
+        };
+        let closers = |times: usize| ")".repeat(times * usize::from(either));
+        let mut before = Insert::of(
+            owner,
+            format!("{{ {}{calls}::hit({index}); ", self.witness(witness)),
+        );
+        for (depth, &(fault, slot, copy)) in copies.iter().enumerate() {
+            before = before
+                .then(
+                    owner,
+                    format!(
+                        "if {calls}::is({slot}) {{ return {}{}",
+                        wrapper("Rest", depth),
+                        wrapper("Faulty", 1)
+                    ),
+                )
+                .then_flat(fault, &copy.body)
+                .then(owner, format!("{}; }} ", closers(depth + 1)));
+        }
+        let before = before.then(owner, wrapper("Rest", copies.len()));
+        self.splices.wrap(
+            function.body,
+            FUNCTION_RANK,
+            before,
+            Insert::of(owner, format!("{} }}", closers(copies.len()))),
+        );
+        for &(_, slot, copy) in copies {
+            let hit = format!("{calls}::hit({slot}); ");
+            match copy.probe {
+                Some(Probe::Before(offset)) => self.splices.insert(offset, Insert::of(owner, hit)),
+                Some(Probe::Around(span)) => self.splices.wrap(
+                    span,
+                    PROBE_RANK,
+                    Insert::of(owner, format!("{{ {hit}")),
+                    Insert::of(owner, " }"),
+                ),
+                None => {}
+            }
+        }
+    }
+
+    pub fn loop_head(&mut self, index: usize, function: &Function, offset: usize) {
+        self.splices.insert(
+            offset,
+            Insert::of(
+                Owner::Function(index),
+                format!(" {}::step(); ", self.calls(function)),
+            ),
+        );
+    }
+
+    pub fn site(&mut self, site: &Site, function: &Function) {
+        let live = || {
+            site.faults
+                .iter()
+                .zip(1..)
+                .filter_map(|(fault, number): (_, u32)| {
+                    fault.map(|(fault, guard)| (number, fault, guard))
+                })
+        };
+        let Some((
+            _,
+            _,
+            &Guard {
+                span, ref shape, ..
+            },
+        )) = live().next()
+        else {
+            return;
+        };
+        let (first, count) = (site.first, site.faults.len() as u32);
+        let (calls, owner) = (self.calls(function), Owner::Guard(first, count));
+        let text = |text: &str| Insert::of(owner, text);
+        let witness = self.witness(site.witness.as_deref());
+        let witnessed = |call: String| {
+            if witness.is_empty() {
+                call
+            } else {
+                format!("({{ {witness}{call} }})")
+            }
+        };
+        let pick = witnessed(format!("{calls}::pick({first}, {count})"));
+        // The last arm takes every number that is left, so that the match is exhaustive.
+        let last = live().map(|(number, ..)| number).last();
+        let arm = |number: u32| {
+            if Some(number) == last {
+                " _ => ".to_owned()
+            } else {
+                format!(" {number} => ")
+            }
+        };
+        let original = std::iter::once(0)
+            .chain((1..=count).filter(|number| site.faults[*number as usize - 1].is_none()));
+        let original = original
+            .map(|number| number.to_string())
+            .collect::<Vec<_>>()
+            .join(" | ");
+
+        let (before, after) = match *shape {
+            Shape::Statement(_) | Shape::Value(_) => {
+                let (open, close) = if matches!(shape, Shape::Value(_)) {
+                    ("(", ")")
+                } else {
+                    ("", "")
+                };
+                let mut after = text(" }");
+                for (number, fault, guard) in live() {
+                    if let Shape::Statement(patched) | Shape::Value(patched) = &guard.shape {
+                        after = after
+                            .then(owner, arm(number) + "{ ")
+                            .then_flat(fault, patched)
+                            .then(owner, " }");
+                    }
+                }
+                (
+                    text(&format!("{open}match {pick} {{ {original} => {{ ")),
+                    after.then(owner, format!(" }}{close}")),
+                )
+            }
+            Shape::Condition(_) => {
+                let value = |guard: &Guard| matches!(guard.shape, Shape::Condition(true));
+                let arms: String = live()
+                    .map(|(number, _, guard)| format!("{}{},", arm(number), value(guard)))
+                    .collect();
+                let forced: u32 = live()
+                    .map(|(number, _, guard)| u32::from(value(guard)) << (number - 1))
+                    .sum();
+                let (pick, saw) = if function.is_const {
+                    (pick, "(".to_owned())
+                } else {
+                    (
+                        witnessed(format!("{calls}::force({first}, {count})")),
+                        format!("{calls}::saw({first}, {count}, {forced}, "),
+                    )
+                };
+                (
+                    text(&format!("(match {pick} {{ {original} => {saw}")),
+                    text(&format!("),{arms} }})")),
+                )
+            }
+            Shape::Arm { has_guard: false } => {
+                return self
+                    .splices
+                    .insert(span.start, text(&format!(" if {pick} == 0")));
+            }
+            Shape::Arm { has_guard: true } => (text(&format!("{pick} == 0 && (")), text(")")),
+            Shape::Logic { operator, is_and } => {
+                let not = if is_and { "" } else { "!" };
+                self.splices.replace(operator, text(") {"));
+                (
+                    text(&format!("({{ {witness}if {not}{calls}::flip({first}, ")),
+                    text(&format!(" }} else {{ {not}{calls}::is({first}) }} }})")),
+                )
+            }
+            Shape::Unary { operator } => {
+                self.splices.replace(operator, Insert::default());
+                let symbol = &self.file.text[operator];
+                let after = text(&format!(",) {{ (__v,) => match {pick} {{ 0 => ")).then_from(
+                    Some(operator.start),
+                    owner,
+                    format!("{symbol}__v, _ => __v }} }})"),
+                );
+                (text("(match ("), after)
+            }
+            Shape::Operator {
+                left,
+                operator,
+                from,
+                assigns,
+                ..
+            } => {
+                let to = |guard: &Guard| {
+                    if let Shape::Operator { to, .. } = guard.shape {
+                        to
+                    } else {
+                        from
+                    }
+                };
+                let operators = live().fold(from, |all, (number, _, guard)| {
+                    all | to(guard) << (4 * number)
+                });
+                let borrows = !assigns
+                    && from
+                        >= OPERATORS
+                            .iter()
+                            .position(|known| *known == "==")
+                            .unwrap_or_default();
+                let (l, r) = (
+                    if borrows || assigns { "*__l" } else { "__l" },
+                    if borrows { "*__r" } else { "__r" },
+                );
+                let code = |code: usize| {
+                    format!(
+                        "{l} {}{} {r},",
+                        OPERATORS[code],
+                        if assigns { "=" } else { "" }
+                    )
+                };
+                let pair = if function.is_const {
+                    pick
+                } else {
+                    witnessed(format!(
+                        "{calls}::pair({first}, {count}, {operators}, &{l}, &{r})"
+                    ))
+                };
+                let borrow = if borrows { "&" } else { "" };
+                let head = if assigns {
+                    let line_ends =
+                        "\n".repeat(self.file.text[left.join(operator)].matches('\n').count());
+                    self.splices.replace(left.join(operator), text(&line_ends));
+                    format!("), &mut {}) {{ (__r, __l)", &self.file.text[left])
+                } else {
+                    self.splices
+                        .replace(operator, text(&format!("), {borrow}(")));
+                    ")) { (__l, __r)".to_owned()
+                };
+                let mut after = text(&format!("{head} => match {pair} {{ {original} => "))
+                    .then_from(Some(span.start), owner, code(from));
+                for (number, fault, guard) in live() {
+                    after = after.then(owner, arm(number)).then_from(
+                        Some(span.start),
+                        Owner::Fault(fault),
+                        code(to(guard)),
+                    );
+                }
+                (
+                    text(&format!("(match ({borrow}(")),
+                    after.then(owner, " } })"),
+                )
+            }
+        };
+        self.splices.wrap(span, shape.rank(), before, after);
+    }
+
+    pub fn check(&mut self, index: usize, slot: u32, check: &Check) {
+        let (runtime, owner) = (&self.runtime, Owner::Check(index));
+        let text = |text: String| Insert::default().then_from(Some(check.anchor), owner, text);
+        let (begin, end) = (
+            format!("{runtime}::checks::begin({slot})"),
+            format!("{runtime}::checks::end()"),
+        );
+        let mut wrap = |span: Span, rank: u8, before: String, after: String| {
+            self.splices.wrap(span, rank, text(before), text(after))
+        };
+        match (check.syntax, check.kind) {
+            (CheckSyntax::Macro { path, arguments }, CheckKind::Assert) => {
+                let real = &self.file.text[path];
+                let bracket = &self.file.text.as_str()[arguments.start - 1..arguments.start];
+                let (stand_in, operator) = match real.rsplit('_').next() {
+                    Some("eq") => ("compares", " ==,"),
+                    Some("ne") => ("compares", " !=,"),
+                    _ => ("holds", ""),
+                };
+                if real.contains("debug_") {
+                    wrap(
+                        check.span,
+                        CHECK_RANK,
+                        "debug_assert!({ ".to_owned(),
+                        "; true })".to_owned(),
+                    );
+                }
+                let head = Span::new(path.start, arguments.start);
+                let line_ends = "\n".repeat(self.file.text[head].matches('\n').count());
+                let real = real.replace(['\r', '\n'], " ");
+                self.splices.replace(
+                    head,
+                    text(format!(
+                        "{runtime}::{stand_in}!{bracket}{slot}, [{real}],{operator}{line_ends} "
+                    )),
+                );
+            }
+            (CheckSyntax::Macro { .. }, CheckKind::Panic) => wrap(
+                check.span,
+                CHECK_RANK,
+                format!("{{ {begin}; "),
+                " }".to_owned(),
+            ),
+            (CheckSyntax::Macro { .. }, _) => wrap(
+                check.span,
+                CHECK_RANK,
+                format!("{{ {begin}; let __v = "),
+                format!("; {end}; __v }}"),
+            ),
+            (CheckSyntax::Postfix { operand, is_place }, _) => {
+                // A place cannot be moved into a tuple, but reading it fails no check either.
+                if is_place {
+                    wrap(
+                        check.span,
+                        CHECK_RANK,
+                        format!("({begin}, "),
+                        format!(", {end}).1"),
+                    );
+                } else {
+                    wrap(
+                        check.span,
+                        CHECK_RANK,
+                        "(".to_owned(),
+                        format!(", {end}).0"),
+                    );
+                    wrap(
+                        operand,
+                        CHECK_RANK - 1,
+                        "(".to_owned(),
+                        format!(", {begin}).0"),
+                    );
+                }
+            }
+            (CheckSyntax::Opaque, _) => {}
+        }
+    }
+}

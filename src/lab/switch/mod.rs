@@ -1,0 +1,23 @@
+//! The switch engine: all faults compiled in once, each behind a run-time check.
+
+mod blame;
+mod flatten;
+mod guards;
+mod hazards;
+mod inference;
+mod outline;
+mod placement;
+mod plan;
+mod prepare;
+mod probes;
+mod run;
+mod splice;
+mod survey;
+
+pub use placement::Placement;
+pub use plan::Plan;
+pub use prepare::{Prepared, prepare};
+pub use probes::Probes;
+pub use run::judge;
+pub use splice::{Owner, Sources};
+pub use survey::Survey;

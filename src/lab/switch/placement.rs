@@ -1,0 +1,398 @@
+//! Chooses how each fault is compiled in: a small guard where it stands, a second copy of its
+//! function's body, or not at all.
+
+use super::flatten::{Flat, flatten};
+use super::hazards::words;
+use super::outline::{Function, Returns};
+use super::survey::Survey;
+use crate::lab::runtime::layout::OPERATORS;
+use crate::model::{Compiled, Edit, Fault, Form, Outcome, SourceFile, Span};
+use proc_macro2::TokenStream;
+use syn::parse::Parser;
+
+#[derive(Clone, Debug)]
+pub enum Placement {
+    Guard(Guard),
+    /// One for each function that the fault edits. A copy is typed and borrowed exactly as the patch is.
+    Copies(Vec<BodyCopy>),
+    Rebuild,
+    /// Known without running a test.
+    Settled(Outcome),
+}
+
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub function: usize,
+    /// The code that it wraps.
+    pub span: Span,
+    pub shape: Shape,
+    /// The original may steer inference or captures here, so a copy is the surer choice.
+    pub prefers_copy: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// The wrapped code, or this in its place.
+    Statement(Flat),
+    Value(Flat),
+    Condition(bool),
+    /// The arm's pattern, or its guard, fails.
+    Arm {
+        has_guard: bool,
+    },
+    /// `from` and `to` index `OPERATORS`.
+    Operator {
+        left: Span,
+        operator: Span,
+        from: usize,
+        to: usize,
+        assigns: bool,
+    },
+    Logic {
+        operator: Span,
+        is_and: bool,
+    },
+    Unary {
+        operator: Span,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct BodyCopy {
+    pub function: usize,
+    pub body: Flat,
+    /// Tells whether a test gets as far as the edit. With none, entering the function is that.
+    pub probe: Option<Probe>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Probe {
+    Before(usize),
+    Around(Span),
+}
+
+impl Shape {
+    /// Guards of one rank and span share a site; of two ranks on one span the lower is outside.
+    pub fn rank(&self) -> u8 {
+        match self {
+            Shape::Statement(_) => 2,
+            Shape::Arm { .. } => 3,
+            Shape::Condition(_) => 4,
+            Shape::Value(_) => 6,
+            Shape::Operator { .. } | Shape::Logic { .. } | Shape::Unary { .. } => 7,
+        }
+    }
+
+    /// Whether it changes which code runs, and so what is moved or initialised.
+    pub fn changes_flow(&self) -> bool {
+        matches!(
+            self,
+            Shape::Statement(_) | Shape::Arm { .. } | Shape::Condition(_) | Shape::Logic { .. }
+        )
+    }
+}
+
+/// The cheapest placement that could be true.
+pub fn first_choice(survey: &Survey, fault: &Fault) -> Placement {
+    let moves_a_place = |edit: &Edit| {
+        survey.file_index(&edit.file).is_none_or(|file| {
+            survey
+                .hazards
+                .moves_a_place(file, &survey.files[file], edit)
+        })
+    };
+    if fault.edits.iter().any(moves_a_place) {
+        return Placement::Rebuild;
+    }
+    guard(survey, fault).map_or_else(|| copies(survey, fault), Placement::Guard)
+}
+
+pub fn copies(survey: &Survey, fault: &Fault) -> Placement {
+    let homed: Option<Vec<(usize, &Edit)>> = fault
+        .edits
+        .iter()
+        .map(|edit| Some((home(survey, edit)?, edit)))
+        .collect();
+    let copy_all = |homed: Vec<(usize, &Edit)>| {
+        let mut functions: Vec<usize> = homed.iter().map(|&(function, _)| function).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        // A copy of a function holds the functions inside it, unpatched.
+        let place = |function: usize| {
+            (
+                survey.functions[function].0,
+                survey.functions[function].1.body,
+            )
+        };
+        let nested = functions.windows(2).any(|pair| {
+            place(pair[0]).0 == place(pair[1]).0 && place(pair[0]).1.overlaps(place(pair[1]).1)
+        });
+        let edits_in = |function: usize| {
+            homed
+                .iter()
+                .filter(|(home, _)| *home == function)
+                .map(|&(_, edit)| edit)
+                .collect::<Vec<_>>()
+        };
+        functions
+            .iter()
+            .map(|&function| copy(survey, fault, function, &edits_in(function)).filter(|_| !nested))
+            .collect()
+    };
+    homed
+        .and_then(copy_all)
+        .map_or(Placement::Rebuild, Placement::Copies)
+}
+
+fn home(survey: &Survey, edit: &Edit) -> Option<usize> {
+    survey.function_around(survey.file_index(&edit.file)?, edit.span)
+}
+
+fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option<BodyCopy> {
+    let (file, function) = survey.function(index);
+    let replaces_body = matches!(fault.form, Form::Body { .. });
+    let is_unsafe_to_copy = function.declares_globals
+        || (!replaces_body && survey.hazards.depends_on_its_place(survey.functions[index].0, function.body))
+        // The original would give the replacement its hidden type.
+        || (replaces_body && function.returns == Returns::Opaque)
+        // Only a build of the patch can tell whether a part of a compiled function is compiled.
+        || (fault.compiled == Compiled::Maybe && file.regions.iter().any(|region| function.body.encloses(region.span) && region.span.holds(edits[0].span.start)));
+    if is_unsafe_to_copy {
+        return None;
+    }
+    let body = flatten(file.text.as_str(), function.body, edits, |tokens| {
+        syn::parse2::<syn::Block>(tokens).is_ok()
+    })?;
+    let all_edits = edits
+        .iter()
+        .fold(edits[0].span, |all, edit| all.join(edit.span));
+    Some(BodyCopy {
+        function: index,
+        body,
+        probe: probe(function, all_edits).filter(|_| !replaces_body),
+    })
+}
+
+/// The nearest place before `span` that runs whenever it does.
+fn probe(function: &Function, span: Span) -> Option<Probe> {
+    let block = function
+        .blocks
+        .iter()
+        .rfind(|block| block.span.start < span.start && span.end < block.span.end)?;
+    if let Some(&branch) = function
+        .branches
+        .iter()
+        .rfind(|branch| branch.encloses(span) && block.span.encloses(**branch))
+    {
+        return Some(Probe::Around(branch));
+    }
+    let statement = block
+        .statements
+        .iter()
+        .find(|statement| statement.span.end > span.start)
+        .or(block.statements.last());
+    // What is inserted after a statement may never run, but what precedes that statement says enough.
+    Some(Probe::Before(
+        statement.map_or(block.span.end - 1, |statement| statement.span.start),
+    ))
+}
+
+fn guard(survey: &Survey, fault: &Fault) -> Option<Guard> {
+    let changed = fault
+        .edits
+        .iter()
+        .fold(fault.edits.first()?.span, |all, edit| all.join(edit.span));
+    let file_index = survey
+        .file_index(&fault.file)
+        .filter(|_| fault.claims.is_none())?;
+    let index = survey.function_around(file_index, changed)?;
+    let (file, function) = survey.function(index);
+    let site = Site {
+        file,
+        function,
+        fault,
+        changed,
+    };
+    let (span, shape) = site
+        .own_guard()
+        .filter(|(span, _)| !site.is_frozen(*span))
+        .or_else(|| site.statement_guard())?;
+    let is_copied = matches!(shape, Shape::Statement(_) | Shape::Value(_));
+    if is_copied && survey.hazards.depends_on_its_place(file_index, span) {
+        return None;
+    }
+    let removed = if matches!(shape, Shape::Statement(_)) {
+        span
+    } else {
+        changed
+    };
+    let prefers_copy = shape.changes_flow()
+        && !matches!(shape, Shape::Logic { .. })
+        && site.steers(removed, &shape);
+    Some(Guard {
+        function: index,
+        span,
+        shape,
+        prefers_copy,
+    })
+}
+
+struct Site<'a> {
+    file: &'a SourceFile,
+    function: &'a Function,
+    fault: &'a Fault,
+    changed: Span,
+}
+
+impl Site<'_> {
+    fn own_guard(&self) -> Option<(Span, Shape)> {
+        let operator = self.fault.span;
+        let literal = || {
+            self.function
+                .literals
+                .iter()
+                .copied()
+                .find(|literal| literal.encloses(self.changed))
+        };
+        match self.fault.form {
+            Form::Literal => self.value_guard(literal()?),
+            Form::DropUnary { .. } if literal().is_some() => self.value_guard(literal()?),
+            Form::DropUnary { operand } => {
+                Some((operator.join(operand), Shape::Unary { operator }))
+            }
+            Form::Condition { span, value } => Some((span, Shape::Condition(value))),
+            Form::DropArm {
+                pattern,
+                guard: None,
+            } => Some((Span::at(pattern.end), Shape::Arm { has_guard: false })),
+            Form::DropArm {
+                guard: Some(guard), ..
+            } => (!self.is_pinned(guard)).then_some((guard, Shape::Arm { has_guard: true })),
+            Form::Operator { left, right, to } => self.operator_guard(left, right, to),
+            Form::Body { .. } | Form::Other => None,
+        }
+    }
+
+    fn operator_guard(&self, left: Span, right: Span, to: &str) -> Option<(Span, Shape)> {
+        let (operator, span) = (self.fault.span, left.join(right));
+        let from = &self.file.text[operator];
+        if self.is_pinned(span) {
+            return None;
+        }
+        if let ("&&", "||") | ("||", "&&") = (from, to) {
+            return Some((
+                span,
+                Shape::Logic {
+                    operator,
+                    is_and: from == "&&",
+                },
+            ));
+        }
+        let code = |symbol: &str| OPERATORS.iter().position(|known| *known == symbol);
+        if let (Some(from), Some(to)) = (code(from), code(to)) {
+            // Comparisons borrow their operands, and the others take them.
+            let is_comparison =
+                |code: usize| Some(code) >= OPERATORS.iter().position(|known| *known == "==");
+            return (is_comparison(from) == is_comparison(to)).then_some((
+                span,
+                Shape::Operator {
+                    left,
+                    operator,
+                    from,
+                    to,
+                    assigns: false,
+                },
+            ));
+        }
+        let (from, to) = (code(from.strip_suffix('=')?)?, code(to.strip_suffix('=')?)?);
+        // Such a place runs no code worth the name, so it may be evaluated after the value.
+        if self.file.text[left]
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_.*".contains(letter))
+        {
+            return Some((
+                span,
+                Shape::Operator {
+                    left,
+                    operator,
+                    from,
+                    to,
+                    assigns: true,
+                },
+            ));
+        }
+        self.value_guard(span)
+    }
+
+    fn value_guard(&self, span: Span) -> Option<(Span, Shape)> {
+        Some((
+            span,
+            Shape::Value(self.patched(span, |tokens| syn::parse2::<syn::Expr>(tokens).is_ok())?),
+        ))
+    }
+
+    /// For an edit within one statement, if the edit is reached whenever the statement is.
+    fn statement_guard(&self) -> Option<(Span, Shape)> {
+        let Some(Probe::Before(start)) = probe(self.function, self.changed)
+            .filter(|_| !matches!(self.fault.form, Form::Body { .. }))
+        else {
+            return None;
+        };
+        let mut statements = self
+            .function
+            .blocks
+            .iter()
+            .flat_map(|block| &block.statements);
+        let span = statements
+            .find(|statement| {
+                statement.span.start == start
+                    && statement.is_plain
+                    && statement.span.encloses(self.changed)
+            })?
+            .span;
+        let declares_nothing = |tokens: TokenStream| {
+            let statements = syn::Block::parse_within.parse2(tokens);
+            statements.is_ok_and(|statements| {
+                statements.iter().all(|statement| {
+                    matches!(statement, syn::Stmt::Expr(_, Some(_)) | syn::Stmt::Macro(_))
+                })
+            })
+        };
+        Some((
+            span,
+            Shape::Statement(self.patched(span, declares_nothing)?),
+        ))
+    }
+
+    fn patched(&self, span: Span, is_sound: fn(TokenStream) -> bool) -> Option<Flat> {
+        let edits: Vec<&Edit> = self.fault.edits.iter().collect();
+        span.encloses(self.changed)
+            .then(|| flatten(self.file.text.as_str(), span, &edits, is_sound))?
+    }
+
+    fn is_frozen(&self, span: Span) -> bool {
+        self.function
+            .frozen
+            .iter()
+            .any(|frozen| frozen.encloses(span))
+    }
+
+    fn is_pinned(&self, span: Span) -> bool {
+        self.function
+            .pinned
+            .iter()
+            .any(|&pinned| span.encloses(pinned))
+    }
+
+    /// Whether the code that the fault removes may decide a type or a capture elsewhere.
+    fn steers(&self, removed: Span, shape: &Shape) -> bool {
+        let within = |spans: &[Span]| spans.iter().any(|span| span.encloses(removed));
+        let gives_a_value = matches!(shape, Shape::Arm { .. })
+            || words(&self.file.text[removed]).any(|word| word == "break" || word == "return");
+        within(&self.function.closures)
+            || words(&self.file.text[removed]).any(|word| self.function.open_locals.contains(word))
+            || (gives_a_value
+                && (within(&self.function.untyped_values)
+                    || self.function.returns != Returns::Named))
+    }
+}

@@ -1,0 +1,356 @@
+//! Where every fault stands in the instrumented build, and the sources that follow from that.
+
+use super::guards::{Site, Writer};
+use super::placement::{self, BodyCopy, Placement, Shape};
+use super::probes::{Probes, Unit};
+use super::splice::{Insert, Owner, Sources};
+use super::survey::Survey;
+use crate::lab::Job;
+use crate::model::{Compiled, Edit, Fault, SourceFile, Span};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Copies grow with the square of a function's size. Past this many bytes of them in one function,
+/// faults that merely prefer a copy get a guard; past the second limit, the rest are rebuilt.
+const PREFERRED_COPY_BYTES: usize = 128 << 10;
+const MOST_COPY_BYTES: usize = 2 << 20;
+/// An operator's site has four bits for each of its faults.
+const MOST_FAULTS_AT_A_SITE: usize = 7;
+
+#[derive(Clone)]
+pub struct Plan<'a> {
+    pub job: &'a Job<'a>,
+    pub survey: &'a Survey<'a>,
+    pub probes: Probes,
+    /// By fault.
+    pub placements: Vec<Placement>,
+    /// The faults in the order of their slots, which follow the probes'.
+    by_slot: Vec<usize>,
+    slots: Vec<u32>,
+    /// Stretches of `by_slot` that share a guard.
+    sites: Vec<Range<usize>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(job: &'a Job<'a>, survey: &'a Survey<'a>) -> Plan<'a> {
+        let first_choice = |fault: &Fault| {
+            // Parsed text stays on its thread until it is let go.
+            proc_macro2::extra::invalidate_current_thread_spans();
+            placement::first_choice(survey, fault)
+        };
+        let placements = job
+            .faults
+            .par_iter()
+            .map(|fault| first_choice(fault))
+            .collect();
+        let probes = Probes::new(survey, job.checks);
+        let mut plan = Plan {
+            job,
+            survey,
+            probes,
+            placements,
+            by_slot: Vec::new(),
+            slots: Vec::new(),
+            sites: Vec::new(),
+        };
+        plan.share_out_copies();
+        plan.number_slots();
+        plan
+    }
+
+    fn share_out_copies(&mut self) {
+        let mut bytes = vec![0; self.survey.functions.len()];
+        for placement in &mut self.placements {
+            if let Placement::Copies(copies) = placement {
+                copies
+                    .iter()
+                    .for_each(|copy| bytes[copy.function] += copy.body.text.len());
+                if copies
+                    .iter()
+                    .any(|copy| bytes[copy.function] > MOST_COPY_BYTES)
+                {
+                    *placement = Placement::Rebuild;
+                }
+            }
+        }
+        let affordable = |placement: &Placement| {
+            let Placement::Guard(guard) = placement else {
+                return false;
+            };
+            let size = self.survey.function(guard.function).1.body.len();
+            let is_affordable =
+                guard.prefers_copy && bytes[guard.function] + size <= PREFERRED_COPY_BYTES;
+            bytes[guard.function] += size * usize::from(is_affordable);
+            is_affordable
+        };
+        let chosen: Vec<bool> = self.placements.iter().map(affordable).collect();
+        let faults = self
+            .placements
+            .par_iter_mut()
+            .zip(self.job.faults)
+            .zip(chosen);
+        faults
+            .filter(|(_, is_chosen)| *is_chosen)
+            .for_each(|((placement, fault), _)| {
+                proc_macro2::extra::invalidate_current_thread_spans();
+                *placement = placement::copies(self.survey, fault);
+            });
+    }
+
+    fn number_slots(&mut self) {
+        let site = |fault: &usize| match &self.placements[*fault] {
+            Placement::Guard(guard) => Some((guard.function, guard.span, guard.shape.rank())),
+            _ => None,
+        };
+        let takes_more = |fault: &usize| !matches!(&self.placements[*fault], Placement::Guard(guard) if matches!(guard.shape, Shape::Logic { .. } | Shape::Unary { .. } | Shape::Arm { .. }));
+        let mut by_slot: Vec<usize> = (0..self.placements.len()).collect();
+        by_slot.sort_by_key(site);
+        let (mut start, mut crowded) = (0, Vec::new());
+        for shared in by_slot.chunk_by(|one, other| site(one).is_some() && site(one) == site(other))
+        {
+            let room = if takes_more(&shared[0]) {
+                MOST_FAULTS_AT_A_SITE
+            } else {
+                1
+            };
+            crowded.extend(shared.iter().skip(room).copied());
+            if site(&shared[0]).is_some() {
+                self.sites.push(start..start + shared.len().min(room));
+            }
+            start += shared.len();
+        }
+        self.slots = vec![0; by_slot.len()];
+        for (position, &fault) in by_slot.iter().enumerate() {
+            self.slots[fault] = self.probes.slots() + position as u32;
+        }
+        self.by_slot = by_slot;
+        crowded.into_iter().for_each(|fault| self.escalate(fault));
+    }
+
+    pub fn slot(&self, fault: usize) -> u32 {
+        self.slots[fault]
+    }
+
+    pub fn slot_count(&self) -> u32 {
+        self.probes.slots() + self.by_slot.len() as u32
+    }
+
+    pub fn fault_in(&self, slot: u32) -> Option<usize> {
+        self.by_slot
+            .get(slot.checked_sub(self.probes.slots())? as usize)
+            .copied()
+    }
+
+    /// The functions that hold a fault's guard or copies.
+    pub fn functions_of(&self, fault: usize) -> Vec<usize> {
+        match &self.placements[fault] {
+            Placement::Guard(guard) => vec![guard.function],
+            Placement::Copies(copies) => copies.iter().map(|copy| copy.function).collect(),
+            Placement::Rebuild | Placement::Settled(_) => Vec::new(),
+        }
+    }
+
+    /// Moves a fault one step towards the rebuild engine.
+    pub fn escalate(&mut self, fault: usize) {
+        self.placements[fault] = match &self.placements[fault] {
+            Placement::Guard(_) => placement::copies(self.survey, self.job.faults[fault]),
+            Placement::Copies(_) => Placement::Rebuild,
+            Placement::Rebuild | Placement::Settled(_) => return,
+        };
+    }
+
+    /// Leaves functions or checks as the user wrote them. Their faults go to the rebuild engine.
+    pub fn leave_alone(&mut self, units: &[Unit]) {
+        units.iter().for_each(|&unit| self.probes.turn_off(unit));
+        for fault in 0..self.placements.len() {
+            if self
+                .functions_of(fault)
+                .iter()
+                .any(|&function| !self.probes.functions[function])
+            {
+                self.placements[fault] = Placement::Rebuild;
+            }
+        }
+    }
+
+    /// The name that shows in rustc's dependency file if a fault's guard or copy is compiled.
+    pub fn witness(&self, fault: usize) -> Option<String> {
+        let (function, offset) = match &self.placements[fault] {
+            _ if self.job.faults[fault].compiled != Compiled::Maybe => return None,
+            Placement::Guard(guard) => (guard.function, guard.span.start),
+            Placement::Copies(copies) => (copies[0].function, 0),
+            Placement::Rebuild | Placement::Settled(_) => return None,
+        };
+        let (file, function) = self.survey.function(function);
+        // Dependency files of earlier builds stay around, so the name stands for all that decides the answer.
+        let identity = format!(
+            "{:?}{}{}{offset}",
+            self.job.project.cargo_arguments, file.path, function.body.start
+        );
+        let hash = blake3::Hasher::new()
+            .update(identity.as_bytes())
+            .update(file.text[function.item].as_bytes())
+            .finalize();
+        Some(format!("TOUCHSTONE_COMPILED_{}", &hash.to_hex()[..16]))
+    }
+
+    /// The sources with every guard, copy and probe.
+    pub fn guarded(&self) -> Sources {
+        let mut writers = Writers::new(self);
+        let mut copies: Vec<Vec<(usize, u32, &BodyCopy)>> =
+            vec![Vec::new(); self.survey.functions.len()];
+        for (fault, placement) in self.placements.iter().enumerate() {
+            if let Placement::Copies(parts) = placement {
+                parts
+                    .iter()
+                    .for_each(|copy| copies[copy.function].push((fault, self.slot(fault), copy)));
+            }
+        }
+        for (index, (file, function)) in self
+            .survey
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.probes.functions[*index])
+        {
+            let witness = copies[index]
+                .iter()
+                .find_map(|&(fault, ..)| self.witness(fault));
+            writers
+                .of(*file)
+                .function(index, function, &copies[index], witness.as_deref());
+            function
+                .loop_heads
+                .iter()
+                .for_each(|&head| writers.of(*file).loop_head(index, function, head));
+        }
+        for range in &self.sites {
+            let guard = |&fault: &usize| {
+                if let Placement::Guard(guard) = &self.placements[fault] {
+                    Some((fault, guard))
+                } else {
+                    None
+                }
+            };
+            let faults: Vec<_> = self.by_slot[range.clone()].iter().map(guard).collect();
+            if let Some(&(fault, guard)) = faults.iter().flatten().next() {
+                let (file, function) = &self.survey.functions[guard.function];
+                let site = Site {
+                    first: self.slot(self.by_slot[range.start]),
+                    witness: self.witness(fault),
+                    faults,
+                };
+                writers.of(*file).site(&site, function);
+            }
+        }
+        writers.checks(|_, _| true);
+        writers.finish()
+    }
+
+    /// The sources with one fault's plain patch, and with the probes that are clear of it if `probed`.
+    pub fn patched(&self, index: usize, probed: bool) -> Sources {
+        self.with_edits(index, probed, |edit| edit.replacement.clone())
+    }
+
+    /// The same with other text in the place of each edit.
+    pub fn with_edits(
+        &self,
+        index: usize,
+        probed: bool,
+        text: impl Fn(&Edit) -> String,
+    ) -> Sources {
+        let mut writers = Writers::new(self);
+        let edits = &self.job.faults[index].edits;
+        let is_clear = |file: &SourceFile, span: Span| {
+            probed
+                && !edits.iter().any(|edit| {
+                    edit.file == file.path
+                        && edit.span.start <= span.end
+                        && span.start <= edit.span.end
+                })
+        };
+        for (slot, (file, function)) in self.survey.functions.iter().enumerate() {
+            let source = &self.survey.files[*file];
+            // A patch may have the compiler evaluate any `const fn`, or make a function one.
+            let edges = [
+                Span::new(function.item.start, function.body.start),
+                Span::at(function.body.end),
+            ];
+            if self.probes.functions[slot]
+                && !function.is_const
+                && edges.iter().all(|&edge| is_clear(source, edge))
+            {
+                writers.of(*file).function(slot, function, &[], None);
+                let heads = function
+                    .loop_heads
+                    .iter()
+                    .filter(|&&head| is_clear(source, Span::at(head)));
+                heads.for_each(|&head| writers.of(*file).loop_head(slot, function, head));
+            }
+        }
+        writers.checks(is_clear);
+        for edit in edits {
+            if let Some(file) = self.survey.file_index(&edit.file) {
+                writers
+                    .of(file)
+                    .splices
+                    .replace(edit.span, Insert::of(Owner::Fault(index), text(edit)));
+            }
+        }
+        writers.finish()
+    }
+}
+
+struct Writers<'a> {
+    plan: &'a Plan<'a>,
+    by_file: BTreeMap<usize, Writer<'a>>,
+}
+
+impl<'a> Writers<'a> {
+    fn new(plan: &'a Plan<'a>) -> Writers<'a> {
+        Writers {
+            plan,
+            by_file: BTreeMap::new(),
+        }
+    }
+
+    fn of(&mut self, file: usize) -> &mut Writer<'a> {
+        self.by_file
+            .entry(file)
+            .or_insert_with(|| Writer::new(&self.plan.survey.files[file]))
+    }
+
+    fn checks(&mut self, is_clear: impl Fn(&SourceFile, Span) -> bool) {
+        let Plan {
+            job,
+            survey,
+            probes,
+            ..
+        } = self.plan;
+        for (index, check) in job
+            .checks
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| probes.checks[*index])
+        {
+            if let Some(file) = survey
+                .file_index(&check.file)
+                .filter(|&file| is_clear(&survey.files[file], check.span))
+            {
+                self.of(file).check(index, probes.check_slot(index), check);
+            }
+        }
+    }
+
+    fn finish(self) -> Sources {
+        let files = self.plan.survey.files;
+        let apply = |(file, writer): (usize, Writer)| {
+            (
+                files[file].path.clone(),
+                writer.splices.apply(files[file].text.as_str()),
+            )
+        };
+        Sources(self.by_file.into_iter().map(apply).collect())
+    }
+}

@@ -1,0 +1,227 @@
+//! Gets to a build that compiles and whose tests pass with no fault on, giving up as little as possible.
+
+use super::blame;
+use super::plan::Plan;
+use super::probes::Unit;
+use super::splice::Sources;
+use crate::lab::Phase;
+use crate::lab::baseline::{self, Profile};
+use crate::lab::build::{Build, Flavour, Rejection};
+use crate::lab::listing;
+use crate::lab::workshop::Workshop;
+use crate::model::Stop;
+use anyhow::Result;
+
+/// After this many searches, all that is still suspect is left alone at once.
+const MOST_SEARCHES: usize = 6;
+
+pub struct Prepared {
+    pub flavour: Flavour,
+    pub sources: Sources,
+    pub profiles: Vec<Profile>,
+    pub left_out: Vec<(String, String)>,
+}
+
+enum Attempt {
+    Passed(Prepared),
+    /// rustc's errors pointed at nothing that could be withdrawn.
+    Rejected(Rejection),
+    Failed(Vec<Profile>),
+}
+
+pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
+    let mut plain_passes = false;
+    for search in 0.. {
+        let setback = match attempt(workshop, plan, None)? {
+            Attempt::Passed(prepared) => return Ok(prepared),
+            setback if plan.probes.units().is_empty() => {
+                return Err(broken_project(workshop, setback));
+            }
+            setback => setback,
+        };
+        let failing: Vec<String> = match &setback {
+            Attempt::Failed(broken) => broken.iter().map(|profile| profile.test.key()).collect(),
+            _ => Vec::new(),
+        };
+        let all = plan.probes.units();
+        if !plain_passes {
+            match attempt(workshop, &mut without(plan, &all), Some(&failing))? {
+                Attempt::Passed(_) => plain_passes = true,
+                setback => return Err(broken_project(workshop, setback)),
+            }
+        }
+        // One test at a time, since each may have its own reason.
+        let failing = &failing[..failing.len().min(1)];
+        let mut passes_without = |units: &[Unit]| {
+            Ok(matches!(
+                attempt(workshop, &mut without(plan, units), Some(failing))?,
+                Attempt::Passed(_)
+            ))
+        };
+        let ran = suspects(plan, &setback);
+        let suspects = if !ran.is_empty() && passes_without(&ran)? {
+            ran
+        } else {
+            all
+        };
+        let culprits = if search < MOST_SEARCHES {
+            last_culprit(&suspects, passes_without)?
+        } else {
+            suspects
+        };
+        workshop.job.notice(explain(plan, &setback, &culprits));
+        plan.leave_alone(&culprits);
+    }
+    unreachable!("each search leaves more alone, and with nothing left the loop returns")
+}
+
+fn without<'a>(plan: &Plan<'a>, units: &[Unit]) -> Plan<'a> {
+    let mut plan = plan.clone();
+    plan.leave_alone(units);
+    plan
+}
+
+/// Finds by halving the shortest start of `suspects` that must be left alone, and gives its last.
+fn last_culprit(
+    suspects: &[Unit],
+    mut passes_without: impl FnMut(&[Unit]) -> Result<bool>,
+) -> Result<Vec<Unit>> {
+    let (mut too_few, mut enough) = (0, suspects.len());
+    while too_few + 1 < enough {
+        let middle = too_few.midpoint(enough);
+        if passes_without(&suspects[..middle])? {
+            enough = middle;
+        } else {
+            too_few = middle;
+        }
+    }
+    Ok(vec![suspects[enough - 1]])
+}
+
+/// What the first failing test ran.
+fn suspects(plan: &Plan, setback: &Attempt) -> Vec<Unit> {
+    let Attempt::Failed(broken) = setback else {
+        return Vec::new();
+    };
+    broken[0]
+        .marks
+        .iter()
+        .filter_map(|&(slot, _)| plan.probes.unit_in(slot))
+        .collect()
+}
+
+fn explain(plan: &Plan, setback: &Attempt, culprits: &[Unit]) -> String {
+    let harm = match setback {
+        Attempt::Failed(broken) => format!("`{}` fails", broken[0].test.name),
+        _ => "the build fails".to_owned(),
+    };
+    match culprits {
+        [Unit::Function(function)] => {
+            let (file, function) = plan.survey.function(*function);
+            format!(
+                "{harm} with guards in `{}` ({}), so its faults are rebuilt one by one",
+                function.name, file.path
+            )
+        }
+        [Unit::Check(check)] => format!(
+            "{harm} with a probe on a check in {}, so that check is not watched",
+            plan.job.checks[*check].file
+        ),
+        _ => format!(
+            "{harm} with guards in place, so {} functions and checks are left alone, and their faults are rebuilt one by one",
+            culprits.len()
+        ),
+    }
+}
+
+/// Builds and runs the tests with no fault on: all of them, or those with the keys in `only`.
+fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) -> Result<Attempt> {
+    let job = workshop.job;
+    let flavour = if plan.probes.units().is_empty() {
+        Flavour::Plain
+    } else {
+        Flavour::Guarded
+    };
+    job.enter(Phase::Build);
+    let (sources, build) = match build(workshop, plan, flavour)? {
+        Ok(built) => built,
+        Err(rejection) => return Ok(Attempt::Rejected(rejection)),
+    };
+    job.enter(Phase::Doctests);
+    let needs_doctests = only.is_none_or(|keys| {
+        keys.iter()
+            .any(|key| key.contains(" - ") || key.contains(" doc "))
+    });
+    let doctests = if needs_doctests {
+        workshop.cargo.doctests(&build)?
+    } else {
+        Vec::new()
+    };
+
+    job.enter(Phase::Baseline);
+    let (profiles, left_out) = {
+        let bench = workshop.bench(plan, &sources, flavour)?;
+        let mut listing = listing::list(&bench, &build.programs, doctests)?;
+        listing
+            .tests
+            .retain(|(test, _)| only.is_none_or(|keys| keys.contains(&test.key())));
+        (baseline::measure(&bench, &listing.tests)?, listing.left_out)
+    };
+    if profiles.iter().any(|profile| profile.broken.is_some()) {
+        return Ok(Attempt::Failed(
+            profiles
+                .into_iter()
+                .filter(|profile| profile.broken.is_some())
+                .collect(),
+        ));
+    }
+    Ok(Attempt::Passed(Prepared {
+        flavour,
+        sources,
+        profiles,
+        left_out,
+    }))
+}
+
+/// Builds again and again, each time without the faults that rustc rejects.
+fn build(
+    workshop: &mut Workshop,
+    plan: &mut Plan,
+    flavour: Flavour,
+) -> Result<Result<(Sources, Build), Rejection>> {
+    loop {
+        let sources = plan.guarded();
+        match workshop.build(&sources, flavour)? {
+            Ok(build) => return Ok(Ok((sources, build))),
+            Err(rejection) if !blame::withdraw(plan, &sources, &rejection.errors) => {
+                return Ok(Err(rejection));
+            }
+            Err(_) => {}
+        }
+    }
+}
+
+fn broken_project(workshop: &Workshop, setback: Attempt) -> anyhow::Error {
+    let arguments = &workshop.job.project.cargo_arguments;
+    Stop::Baseline(match setback {
+        Attempt::Failed(broken) => {
+            let first = &broken[0];
+            let others: Vec<&str> = broken[1..].iter().map(|profile| profile.test.name.as_str()).collect();
+            let also = if others.is_empty() { String::new() } else { format!("\nnote: these fail too: {}", others.join(", ")) };
+            format!(
+                "`{}` fails before any fault is applied\n\n{}\n{also}\nhelp: reproduce it with `{}`\nhelp: if it cannot run here, leave it out with `--skip-test '{}'`",
+                first.test.name,
+                first.broken.as_deref().unwrap_or_default().trim(),
+                first.reproduction(arguments),
+                first.test.stable_name,
+            )
+        }
+        Attempt::Rejected(rejection) => format!(
+            "the project does not build before any fault is applied\n\n{}\n\nhelp: reproduce it with `cargo test {} --no-run`",
+            rejection.report(),
+            arguments.join(" "),
+        ),
+        Attempt::Passed(_) => String::new(),
+    })
+    .into()
+}

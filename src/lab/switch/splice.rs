@@ -1,0 +1,217 @@
+//! Splices text into a file by byte range, and remembers where each byte of the result came from.
+
+use super::flatten::Flat;
+use crate::model::{SourceFile, Span, Text};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// Whose a stretch of the result is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Original,
+    /// The code that a fault puts in, by the fault's index.
+    Fault(usize),
+    /// The switch around the faults of one site: its first slot and how many follow.
+    Guard(u32, u32),
+    Function(usize),
+    Check(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Segment {
+    start: usize,
+    origin: usize,
+    owner: Owner,
+}
+
+/// Text to splice in.
+#[derive(Default)]
+pub struct Insert {
+    text: String,
+    /// An origin of `None` is the place of the splice.
+    segments: Vec<(usize, Option<usize>, Owner)>,
+}
+
+impl Insert {
+    pub fn of(owner: Owner, text: impl AsRef<str>) -> Insert {
+        Insert::default().then(owner, text)
+    }
+
+    pub fn then(self, owner: Owner, text: impl AsRef<str>) -> Insert {
+        self.then_from(None, owner, text)
+    }
+
+    /// Text that stands for the code at `origin`.
+    pub fn then_from(
+        mut self,
+        origin: Option<usize>,
+        owner: Owner,
+        text: impl AsRef<str>,
+    ) -> Insert {
+        self.segments.push((self.text.len(), origin, owner));
+        self.text.push_str(text.as_ref());
+        self
+    }
+
+    pub fn then_flat(mut self, fault: usize, flat: &Flat) -> Insert {
+        let start = self.text.len();
+        self.segments.extend(
+            flat.origins
+                .iter()
+                .map(|&(at, origin)| (start + at, Some(origin), Owner::Fault(fault))),
+        );
+        self.text.push_str(&flat.text);
+        self
+    }
+}
+
+/// At one offset, what closes comes first, innermost first; then what opens, outermost first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    Closes(Reverse<usize>, Reverse<u8>),
+    Opens(Reverse<usize>, u8),
+    Replaces,
+}
+
+#[derive(Default)]
+pub struct Splices(Vec<(Span, Order, Insert)>);
+
+impl Splices {
+    /// Of two wrappings of one span, the one with the lower rank is outside.
+    pub fn wrap(&mut self, span: Span, rank: u8, before: Insert, after: Insert) {
+        self.0.push((
+            Span::at(span.start),
+            Order::Opens(Reverse(span.end), rank),
+            before,
+        ));
+        self.0.push((
+            Span::at(span.end),
+            Order::Closes(Reverse(span.start), Reverse(rank)),
+            after,
+        ));
+    }
+
+    /// Between what closes and what opens there.
+    pub fn insert(&mut self, offset: usize, insert: Insert) {
+        self.0.push((
+            Span::at(offset),
+            Order::Opens(Reverse(usize::MAX), 0),
+            insert,
+        ));
+    }
+
+    pub fn replace(&mut self, span: Span, insert: Insert) {
+        self.0.push((span, Order::Replaces, insert));
+    }
+
+    pub fn apply(mut self, source: &str) -> Spliced {
+        self.0.sort_by_key(|(span, order, _)| (span.start, *order));
+        let (mut text, mut segments, mut copied) = (String::new(), Vec::new(), 0);
+        let end = (Span::at(source.len()), Order::Replaces, Insert::default());
+        for (span, _, insert) in self.0.into_iter().chain([end]) {
+            if copied < span.start {
+                segments.push(Segment {
+                    start: text.len(),
+                    origin: copied,
+                    owner: Owner::Original,
+                });
+                text.push_str(&source[copied..span.start]);
+            }
+            let segment = |(at, origin, owner): (usize, Option<usize>, Owner)| Segment {
+                start: text.len() + at,
+                origin: origin.unwrap_or(span.start),
+                owner,
+            };
+            segments.extend(insert.segments.into_iter().map(segment));
+            text.push_str(&insert.text);
+            copied = copied.max(span.end);
+        }
+        Spliced {
+            text: Text::new(text),
+            segments,
+        }
+    }
+}
+
+pub struct Spliced {
+    pub text: Text,
+    segments: Vec<Segment>,
+}
+
+impl Spliced {
+    pub fn owner_at(&self, offset: usize) -> Owner {
+        self.segment_at(offset)
+            .map_or(Owner::Original, |segment| segment.owner)
+    }
+
+    /// The owners of every stretch that a span touches.
+    pub fn owners_in(&self, span: Span) -> impl Iterator<Item = Owner> {
+        let first = self
+            .segments
+            .partition_point(|segment| segment.start <= span.start)
+            .saturating_sub(1);
+        self.segments[first..]
+            .iter()
+            .take_while(move |segment| segment.start < span.end.max(span.start + 1))
+            .map(|segment| segment.owner)
+    }
+
+    pub fn origin_of(&self, offset: usize) -> usize {
+        self.segment_at(offset)
+            .map_or(offset, |segment| match segment.owner {
+                Owner::Original | Owner::Fault(_) => segment.origin + (offset - segment.start),
+                _ => segment.origin,
+            })
+    }
+
+    fn segment_at(&self, offset: usize) -> Option<&Segment> {
+        self.segments[..self
+            .segments
+            .partition_point(|segment| segment.start <= offset)]
+            .last()
+    }
+}
+
+/// The files of one build that differ from the user's.
+#[derive(Default)]
+pub struct Sources(pub BTreeMap<Utf8PathBuf, Spliced>);
+
+impl Sources {
+    pub fn texts(&self) -> BTreeMap<Utf8PathBuf, String> {
+        self.0
+            .iter()
+            .map(|(path, spliced)| (path.clone(), spliced.text.as_str().to_owned()))
+            .collect()
+    }
+
+    pub fn get(&self, path: &Utf8Path) -> Option<&Spliced> {
+        self.0.get(path)
+    }
+
+    /// From the place that a panic names to an offset in the user's file.
+    pub fn original_offset(&self, file: &SourceFile, line: u32, column: u32) -> usize {
+        let spliced = self.get(&file.path);
+        let text = spliced.map_or(&file.text, |spliced| &spliced.text);
+        let line = text.line_span(line);
+        // A panic counts columns as a terminal would show them, with a tab as four.
+        let mut shown = 1;
+        let is_there = |&(_, letter): &(usize, char)| {
+            let before = shown;
+            shown += if letter == '\t' {
+                4
+            } else {
+                unicode_width::UnicodeWidthChar::width(letter).unwrap_or(1) as u32
+            };
+            before >= column && shown > before
+        };
+        let offset = line.start
+            + text[line]
+                .char_indices()
+                .find(is_there)
+                .map_or(0, |(at, _)| at);
+        file.text
+            .as_str()
+            .floor_char_boundary(spliced.map_or(offset, |spliced| spliced.origin_of(offset)))
+    }
+}

@@ -1,0 +1,87 @@
+//! The functions of the whole project, numbered.
+
+use super::hazards::Hazards;
+use super::outline::{self, Function};
+use crate::model::{Compiled, Role, SourceFile, Span};
+use camino::Utf8Path;
+use rayon::prelude::*;
+use std::ops::Range;
+
+pub struct Survey<'a> {
+    pub files: &'a [SourceFile],
+    /// Those that may hold guards and probes, by file and place. The index is the function's slot.
+    pub functions: Vec<(usize, Function)>,
+    pub hazards: Hazards,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(files: &'a [SourceFile]) -> Survey<'a> {
+        let outline = |file: &SourceFile| {
+            if can_instrument(file) {
+                outline::functions(file)
+            } else {
+                Vec::new()
+            }
+        };
+        let by_file: Vec<Vec<Function>> = files.par_iter().map(outline).collect();
+        let hazards = Hazards::find(files, &by_file);
+        let numbered = by_file
+            .into_iter()
+            .enumerate()
+            .flat_map(|(index, functions)| {
+                functions.into_iter().map(move |function| (index, function))
+            });
+        let is_safe = |(index, function): &(usize, Function)| {
+            let file = &files[*index];
+            file.compiled_at(function.body.start) != Compiled::No
+                && !hazards.shows_in_doctest_builds(file, function)
+        };
+        Survey {
+            files,
+            functions: numbered.filter(is_safe).collect(),
+            hazards,
+        }
+    }
+
+    pub fn file_index(&self, path: &Utf8Path) -> Option<usize> {
+        self.files
+            .binary_search_by(|file| file.path.as_path().cmp(path))
+            .ok()
+    }
+
+    pub fn function(&self, function: usize) -> (&'a SourceFile, &Function) {
+        let (file, function) = &self.functions[function];
+        (&self.files[*file], function)
+    }
+
+    pub fn functions_of(&self, file: usize) -> Range<usize> {
+        let before = |file| self.functions.partition_point(|(other, _)| *other < file);
+        before(file)..before(file + 1)
+    }
+
+    /// The innermost function whose body holds all of a span.
+    pub fn function_around(&self, file: usize, span: Span) -> Option<usize> {
+        let begun = self.functions.partition_point(|(other, function)| {
+            (*other, function.body.start) <= (file, span.start)
+        });
+        let strictly_inside = |body: Span| {
+            body.encloses(span)
+                && !(span.is_empty() && [body.start, body.end].contains(&span.start))
+        };
+        (self.functions_of(file).start..begun)
+            .rfind(|&index| strictly_inside(self.functions[index].1.body))
+    }
+
+    /// The innermost function that a span starts in, counting its signature and attributes.
+    pub fn item_around(&self, file: usize, offset: usize) -> Option<usize> {
+        self.functions_of(file)
+            .rfind(|&index| self.functions[index].1.item.holds(offset))
+    }
+}
+
+/// Code that the compiler also runs has killers that no switch shows.
+pub fn can_instrument(file: &SourceFile) -> bool {
+    matches!(file.role, Role::Code | Role::Test)
+        && file.compiled != Compiled::No
+        && !file.runs_in_compiler
+}
