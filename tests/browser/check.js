@@ -110,11 +110,11 @@ check(
       killed.patch.replace(/\r?\n$/, "").split(/\r?\n/),
     );
     const entry = await text(page, "aside .items li");
-    for (const part of [data.tests[killer.test].name, killer.cause, killer.at, killer.message])
+    for (const part of [data.tests[killer.test].label, killer.cause, killer.at, killer.message])
       assertHolds(entry, part ?? "");
     if (killer.assertion !== null) assertHolds(entry, data.assertions[killer.assertion].text);
     await act(page, page.click(`aside [data-item="test:${killer.test}"]`));
-    assert.equal(await text(page, "aside h2"), data.tests[killer.test].name);
+    assert.equal(await text(page, "aside h2"), data.tests[killer.test].label);
     await act(page, page.goBack());
     assert.equal(await text(page, "aside h2"), killed.name);
   },
@@ -292,7 +292,7 @@ const marked = variant((copy) => {
     fault.name = fault.function = fault.family = fault.patch = MARKUP;
     for (const kill of fault.killers ?? []) kill.message = MARKUP;
   }
-  for (const entry of copy.tests) entry.name = entry.doc = MARKUP;
+  for (const entry of copy.tests) entry.label = entry.doc = MARKUP;
   for (const entry of [...copy.assertions, ...copy.rules]) entry.text = MARKUP;
 });
 

@@ -5,6 +5,7 @@ use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry
 use crate::report::Gated;
 use crate::report::gated::explanation;
 use crate::report::phrases::weaknesses;
+use crate::report::test_names::TestNames;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,6 +40,8 @@ struct Fault<'a> {
 struct Test<'a> {
     #[serde(flatten)]
     entry: &'a TestEntry,
+    /// Its name, made longer where another test has the same.
+    label: String,
     sole_kills: Option<usize>,
     remarks: Vec<&'static str>,
 }
@@ -150,12 +153,14 @@ fn scores(name: &str, tally: &Tally) -> Value {
 }
 
 fn tests(evidence: &Evidence) -> Vec<Test<'_>> {
+    let names = TestNames::of(evidence);
     let worth = |index: usize| evidence.findings.ranking.as_ref()?.tests.get(index);
     let tests = evidence.tests.iter().enumerate().map(|(index, entry)| {
         let mut remarks = weaknesses(evidence, index as u32);
         remarks.extend(entry.flaky.then_some("is flaky"));
         Test {
             entry,
+            label: names.get(index as u32).to_owned(),
             sole_kills: worth(index).map(|worth| worth.sole_kills.len()),
             remarks,
         }

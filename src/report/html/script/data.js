@@ -42,6 +42,7 @@ import { byId, groupBy } from "report/dom";
 /**
  * @typedef {object} Test
  * @property {string} name
+ * @property {string} label
  * @property {string} binary
  * @property {string} kind
  * @property {string | null} file

@@ -193,7 +193,7 @@ function patch(diff) {
           : line.startsWith("-") && "bad";
       return h("span", { class: tone }, line);
     });
-  return h("pre", { class: "patch", tabindex: 0 }, h("div", {}, lines));
+  return h("pre", { class: "patch" }, lines);
 }
 
 /** @param {Killer} killer */

@@ -25,7 +25,7 @@ export function faultLink(fault) {
 
 /** @param {number} index */
 export function testLink(index) {
-  return opener("test", index, report.tests[index].name);
+  return opener("test", index, report.tests[index].label);
 }
 
 /** @param {number} index */

@@ -56,7 +56,7 @@ export function matrixView() {
     readout,
     h(
       "div",
-      { class: "card flush" },
+      { class: "card flush scrolling" },
       rows.length > 0 ? grid(rows, tests.shown, readout) : nothingMatches(),
     ),
   );
@@ -138,12 +138,13 @@ function groupRow(faults, isFile) {
     function: isFile ? null : holder,
   };
   const killed = killCounts(faults);
-  const caught = faults.filter((fault) => fault.killers?.length).length;
+  const scored = faults.filter((fault) => !fault.claims?.equivalent);
+  const caught = scored.filter((fault) => fault.killers?.length).length;
   return {
     name,
     header: [
       h("a", { href: to("faults", filters) }, name),
-      badge(VERDICTS, caught < faults.length ? "survived" : "killed", `${caught}/${faults.length}`),
+      badge(VERDICTS, caught < scored.length ? "survived" : "killed", `${caught}/${scored.length}`),
     ],
     look: (test) => {
       const count = killed.get(test);
@@ -197,7 +198,7 @@ function grid(rows, tests, readout) {
     }),
   );
   const heads = tests.map((test) =>
-    h("th", { scope: "col", title: report.tests[test].name }, testLink(test)),
+    h("th", { scope: "col", title: report.tests[test].label }, testLink(test)),
   );
   // The keys that step through items should walk the rows alone.
   for (const head of heads) head.querySelector("a")?.removeAttribute("data-item");
@@ -229,7 +230,7 @@ function grid(rows, tests, readout) {
     });
   /** @type {(x: number, y: number) => void} */
   const describe = (x, y) =>
-    (readout.textContent = `${rows[y].name} × ${report.tests[tests[x]].name}: ${rows[y].look(tests[x]).words}`);
+    (readout.textContent = `${rows[y].name} × ${report.tests[tests[x]].label}: ${rows[y].look(tests[x]).words}`);
   onCell("mouseover", describe);
   onCell("focusin", (x, y) => {
     cursor.tabIndex = -1;

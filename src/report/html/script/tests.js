@@ -9,6 +9,9 @@ import { ASSERTION_STATUSES, badge } from "report/status";
 
 const { tests } = report;
 
+/** A fault that stopped at its first kill may have more killers than are known. */
+const AT_LEAST = report.faults.some((fault) => fault.killers_complete === false) ? "≥ " : "";
+
 export function testsView() {
   const [matches, kind, remark] = [searcher(), passes("kind"), passes("remark")];
   const shown = [...tests.keys()].filter((index) => {
@@ -16,7 +19,7 @@ export function testsView() {
     return (
       kind(test.kind) &&
       remark(...test.remarks) &&
-      matches(test.name, test.binary, test.file, test.doc)
+      matches(test.label, test.name, test.binary, test.file, test.doc)
     );
   });
   const view = listing(
@@ -42,12 +45,12 @@ export function testsView() {
           ...remarks(index),
           h("div", { class: "sub" }, `${tests[index].binary} · ${tests[index].kind}`),
         ],
-        order: (index) => tests[index].name,
+        order: (index) => tests[index].label,
       },
       {
         title: "Kills",
         style: "number",
-        show: (index) => kills[index].length,
+        show: (index) => AT_LEAST + kills[index].length,
         order: (index) => kills[index].length,
       },
       {
@@ -85,14 +88,14 @@ export function testDetail(key) {
   if (!test) return null;
   return {
     status: h("span", {}, h("span", { class: "badge plain" }, test.kind), " ", remarks(index)),
-    title: test.name,
+    title: test.label,
     body: [
       test.doc && h("p", { class: "note plain" }, test.doc),
       facts([
         ["Place", test.file && place(test.file, test.line, `test:${index}`)],
         ["Binary", test.binary],
         ["Time", time(index)],
-        ["Kills", h("a", { href: to("faults", { test: index }) }, kills[index].length)],
+        ["Kills", h("a", { href: to("faults", { test: index }) }, AT_LEAST + kills[index].length)],
         ["Sole kills", test.sole_kills],
       ]),
       section("Assertions", test.assertions, (check) => [
