@@ -23,9 +23,12 @@ for (const view of ["summary", "faults", "source", "matrix"]) {
     const page = await browser.newPage();
     await page.goto(`${url}#${view}`);
     const painted = () =>
-      new Promise((done, fail) => {
-        if (!document.querySelector("main .card")) fail(new Error("the view was not drawn"));
-        requestAnimationFrame(() => setTimeout(() => done(performance.now())));
+      new Promise((done) => {
+        const poll = () =>
+          document.querySelector("main .card")
+            ? setTimeout(() => done(performance.now()))
+            : requestAnimationFrame(poll);
+        requestAnimationFrame(poll);
       });
     times.push(Number(await page.evaluate(painted)));
     await page.close();

@@ -4,11 +4,12 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 /** @import { Report } from "report/data" */
 
-const DATA = /(?<=<script id="data" type="application\/json">)[^<]*/;
+const DATA = /(?<=<script id="data" type="application\/gzip">)[^<]*/;
 
 export function launch() {
   const candidates = (process.env.PATH ?? "")
@@ -32,10 +33,10 @@ export function givenReport() {
   if (!process.argv[2]) throw new Error("name a report: npm test -- REPORT.html");
   const path = userPath(process.argv[2]);
   const html = readFileSync(path, "utf8");
-  const json = html.match(DATA)?.[0];
-  if (!json) throw new Error(`${path} is not a Touchstone report`);
+  const packed = html.match(DATA)?.[0];
+  if (!packed) throw new Error(`${path} is not a Touchstone report`);
   /** @type {Report} */
-  const data = JSON.parse(json);
+  const data = JSON.parse(gunzipSync(Buffer.from(packed, "base64")).toString());
 
   /**
    * The address of a temporary copy with other data.
@@ -47,10 +48,7 @@ export function givenReport() {
     const folder = mkdtempSync(join(tmpdir(), "touchstone-report-"));
     process.on("exit", () => rmSync(folder, { recursive: true }));
     const file = join(folder, "report.html");
-    writeFileSync(
-      file,
-      html.replace(DATA, () => JSON.stringify(copy).replaceAll("<", "\\u003c")),
-    );
+    writeFileSync(file, html.replace(DATA, gzipSync(JSON.stringify(copy)).toString("base64")));
     return pathToFileURL(file).href;
   };
   return { url: pathToFileURL(path).href, data, variant };

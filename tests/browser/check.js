@@ -27,8 +27,9 @@ after(() => browser.close());
  * @param {(page: Page) => Promise<void>} use
  */
 function check(name, address, use) {
-  test(name, async () => {
+  test(name, async (context) => {
     const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, offline: true });
+    context.after(() => page.close());
     /** @type {string[]} */
     const problems = [];
     page.on(
@@ -40,9 +41,8 @@ function check(name, address, use) {
       const target = request.url().split("#")[0];
       if (!target.startsWith("data:") && target !== address.split("#")[0]) problems.push(target);
     });
-    await page.goto(address);
+    await load(page, page.goto(address));
     await use(page);
-    await page.close();
     assert.deepEqual(problems, []);
   });
 }
@@ -55,6 +55,16 @@ function check(name, address, use) {
 async function act(page, action) {
   await action;
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+}
+
+/**
+ * The data is unpacked after the page has loaded.
+ * @param {Page} page
+ * @param {Promise<unknown>} navigation
+ */
+async function load(page, navigation) {
+  await navigation;
+  await page.waitForSelector("main .card");
 }
 
 /** @type {(page: Page, hash: string) => Promise<void>} */
@@ -156,7 +166,7 @@ check(
     const second = (await page.locator(".matrix tbody th").nth(1).textContent()) ?? "";
     assertHolds(
       await text(page, "#readout"),
-      `${second} × ${await text(page, ".matrix thead th")}`,
+      `${second} × ${await page.locator(".matrix thead th").first().getAttribute("title")}`,
     );
     await press(page, "Enter");
     assert.equal(await text(page, "aside h2"), second);
@@ -196,7 +206,7 @@ check("search and filters narrow a list, and the address restores them", url, as
 
   const [link, screen] = [page.url(), await text(page, ".workspace")];
   await page.goto("about:blank");
-  await page.goto(link);
+  await load(page, page.goto(link));
   assert.equal(await text(page, ".workspace"), screen);
   assert.equal(await page.inputValue("#filter-file"), killed.file);
 });
@@ -265,7 +275,7 @@ check("the theme follows the system until one is chosen", url, async (page) => {
   assert.equal(await isDark(), true);
   await press(page, "t");
   assert.equal(await isDark(), false);
-  await page.reload();
+  await load(page, page.reload());
   assert.equal(await isDark(), false);
 });
 

@@ -1,11 +1,14 @@
 //! The web report: one file that works offline.
 //!
-//! The page holds its data as JSON, and `script/` draws only the part that is on screen.
+//! The page holds its data as packed JSON, and `script/` draws only the part that is on screen.
 
 mod data;
 
 use crate::report::Gated;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
+use std::io::BufWriter;
 
 macro_rules! modules {
     ($($name:literal),* $(,)?) => {
@@ -40,13 +43,21 @@ const STYLE: &str = concat!(
 
 /// A file that `sources` does not give is listed with its faults, and without its text.
 pub fn html(run: &Gated, sources: &dyn Fn(&str) -> Option<String>) -> String {
-    let data = serde_json::to_string(&data::report(run, sources));
-    let data = data.expect("the data has only strings for keys");
-    // The data goes in last, so that nothing in it can be taken for a placeholder.
+    let data = pack(&data::report(run, sources)).expect("plain data can be written to memory");
+    // JSON with no `<` can neither end its `script` element nor open a comment in it.
+    let modules = import_map().to_string().replace('<', "\\u003c");
     include_str!("page.html")
-        .replacen("{modules}", &for_script(&import_map().to_string()), 1)
+        .replacen("{modules}", &modules, 1)
         .replacen("{style}", STYLE, 1)
-        .replacen("{data}", &for_script(&data), 1)
+        .replacen("{data}", &data, 1)
+}
+
+/// JSON, gzipped, in base64. A browser unpacks megabytes far sooner than it reads them as HTML,
+/// and base64 cannot be taken for markup.
+fn pack(report: &data::Report) -> std::io::Result<String> {
+    let mut json = BufWriter::new(GzEncoder::new(Vec::new(), Compression::default()));
+    serde_json::to_writer(&mut json, report)?;
+    Ok(BASE64_STANDARD.encode(json.into_inner()?.finish()?))
 }
 
 /// Lets the modules import one another from inside one file, with no bundler.
@@ -60,11 +71,6 @@ fn import_map() -> Value {
         (format!("report/{name}"), address)
     });
     json!({ "imports": Value::from_iter(imports) })
-}
-
-/// JSON with no `<` can neither end its `script` element nor open a comment in it.
-fn for_script(json: &str) -> String {
-    json.replace('<', "\\u003c")
 }
 
 #[cfg(test)]
@@ -82,8 +88,11 @@ mod tests {
         let page = html(&Gated::new(&sample, &gate, &accepted), &|_| {
             Some(markup.into())
         });
-        let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
-        let data: Value = serde_json::from_str(data.split('<').next().unwrap()).unwrap();
+        let (_, data) = page.split_once(r#"type="application/gzip">"#).unwrap();
+        let packed = BASE64_STANDARD
+            .decode(data.split('<').next().unwrap())
+            .unwrap();
+        let data: Value = serde_json::from_reader(flate2::read::GzDecoder::new(&*packed)).unwrap();
         assert_eq!(data["faults"][0]["name"], markup);
         assert_eq!(data["tests"][0]["name"], markup);
         assert_eq!(data["files"][0]["text"], markup);

@@ -108,8 +108,17 @@ import { byId, groupBy } from "report/dom";
  * @property {SourceFile[]} files
  */
 
+/** @param {string} base64 Of gzipped JSON. */
+async function unpack(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(json).json();
+}
+
 /** @type {Report} */
-export const report = JSON.parse(byId("data").textContent ?? "");
+export const report = await unpack(byId("data").textContent ?? "");
 
 export const faultsByFile = groupBy(report.faults, (fault) => fault.file);
 export const filesByPath = new Map(report.files.map((file) => [file.path, file]));

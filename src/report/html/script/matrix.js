@@ -4,7 +4,7 @@ import { here, parameter, to } from "report/address";
 import { report, verdictOf } from "report/data";
 import { counted, groupBy, h } from "report/dom";
 import { faultFilters, selected } from "report/faults";
-import { opener, testLink } from "report/links";
+import { opener } from "report/links";
 import { menu, nothingMatches, paged } from "report/parts";
 import { CAUSES, VERDICTS, badge } from "report/status";
 
@@ -14,6 +14,7 @@ import { CAUSES, VERDICTS, badge } from "report/status";
 
 const ROWS_A_PAGE = 60;
 const COLUMNS_A_PAGE = 60;
+const HEAD_CHARACTERS = 28;
 
 /** @type {Record<string, Look>} */
 const QUIET = {
@@ -164,6 +165,24 @@ function groupRow(faults, isFile) {
   };
 }
 
+/**
+ * A long name keeps its end, which is what tells it from its neighbours.
+ * @param {number} test
+ */
+function columnHead(test) {
+  const { label } = report.tests[test];
+  const characters = [...label];
+  const shown =
+    characters.length > HEAD_CHARACTERS
+      ? `…${characters.slice(1 - HEAD_CHARACTERS).join("")}`
+      : label;
+  return h(
+    "th",
+    { scope: "col", title: label },
+    h("a", { href: here({ open: `test:${test}` }), "aria-label": label }, shown),
+  );
+}
+
 /** @param {boolean} showsCauses */
 function legend(showsCauses) {
   const heats = [1, 2, 3, 4].map((heat) => ({
@@ -197,11 +216,7 @@ function grid(rows, tests, readout) {
       return h("td", { class: `cell ${style}`, tabindex: -1 }, sign);
     }),
   );
-  const heads = tests.map((test) =>
-    h("th", { scope: "col", title: report.tests[test].label }, testLink(test)),
-  );
-  // The keys that step through items should walk the rows alone.
-  for (const head of heads) head.querySelector("a")?.removeAttribute("data-item");
+  const heads = tests.map(columnHead);
   const body = rows.map(({ name, header: [link, total] }, y) =>
     h(
       "tr",
