@@ -71,7 +71,7 @@ jobs:
       - name: Merge and report
         run: |
           cargo touchstone merge target/shards/* --out target/evidence || [ $? -eq 2 ]
-          cargo touchstone report --out target/evidence --format github --format html
+          cargo touchstone report --out target/evidence --format html
       - uses: actions/upload-artifact@v4
         with:
           name: touchstone
