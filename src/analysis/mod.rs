@@ -14,7 +14,7 @@ mod survivors;
 mod tally;
 mod weak_tests;
 
-pub use accept::{Amended, Review, Standing, accept, accept_all, prune};
+pub use accept::{Review, accept, accept_all, prune};
 pub use agreement::{Answer, sample};
 pub use analyse::analyse;
 pub use compare::{Comparison, compare};

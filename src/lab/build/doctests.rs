@@ -105,6 +105,9 @@ impl<'a> Rustdoc<'a> {
         if let Some(at) = value_at("--test-runtool") {
             arguments.drain(at - 1..=at);
         }
+        arguments.retain(|argument| {
+            !argument.starts_with("--error-format=") && !argument.starts_with("--json=")
+        });
         // A second spelling of the path tells a panic in a doctest from one in the library.
         if let Some(source) = arguments
             .iter_mut()
@@ -116,6 +119,7 @@ impl<'a> Rustdoc<'a> {
             "--test-runtool".into(),
             Shim::KeepDoctest.path(folder).into(),
             "-Cstrip=debuginfo".into(),
+            "--cap-lints=allow".into(),
         ]);
         arguments.extend_from_slice(extra);
         let run_in = value("--test-run-directory").map_or(recorded.folder.clone(), Into::into);

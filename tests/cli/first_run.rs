@@ -1,0 +1,71 @@
+//! `mutate` with no config.
+
+use crate::support::{Project, fault, killers};
+
+const ADULT: &str = "\
+/// ```
+/// assert!(demo::is_adult(40));
+/// ```
+pub fn is_adult(age: u8) -> bool {
+    age >= 18
+}
+
+#[test]
+fn a_child_is_no_adult() {
+    assert!(!is_adult(5));
+}
+";
+
+#[test]
+fn a_run_names_every_killer_and_shows_each_survivor() {
+    let project = Project::with_lib(ADULT);
+    let before = project.files();
+    project
+        .run(&["mutate"])
+        .exits(2)
+        .says("age >= 19")
+        .says("age >= 17");
+    assert_eq!(project.files(), before);
+
+    let evidence = project.json("target/touchstone/out/evidence.json");
+    let flipped = fault(&evidence, "replace >= with < in is_adult");
+    assert_eq!(
+        killers(&evidence, flipped),
+        ["a_child_is_no_adult", "src/lib.rs - is_adult (line 1)"]
+    );
+    assert_eq!(flipped["engine"], "switch");
+    assert_eq!(flipped["killers"][0]["cause"], "assertion");
+    assert_eq!(flipped["killers"][0]["at"], "src/lib.rs:10");
+    project
+        .run(&["explain", flipped["id"].as_str().unwrap()])
+        .exits(0)
+        .says("a_child_is_no_adult")
+        .says("[[fault]]");
+}
+
+#[test]
+fn a_test_that_fails_with_no_fault_is_shown_with_its_command() {
+    let project = Project::with_lib(&ADULT.replace("is_adult(5)", "is_adult(50)"));
+    let run = project.run(&["mutate", "--no-doctests"]).exits(4);
+    run.says("assertion failed: !is_adult(50)")
+        .says("--lib -- --exact a_child_is_no_adult");
+}
+
+#[test]
+fn a_project_that_does_not_build_gets_the_compilers_own_words() {
+    let run = Project::with_lib(&ADULT.replace("age >= 18", "age >= eighteen")).run(&["mutate"]);
+    let run = run.exits(4).says("cannot find value `eighteen`");
+    assert!(!run.stderr.contains("__touchstone"), "{}", run.stderr);
+}
+
+#[test]
+fn no_faults_or_no_tests_is_an_error() {
+    Project::with_lib("pub struct Empty;")
+        .run(&["mutate"])
+        .exits(1)
+        .says("nothing to judge");
+    Project::with_lib("pub fn yes() -> bool { true }")
+        .run(&["mutate"])
+        .exits(1)
+        .says("no tests");
+}

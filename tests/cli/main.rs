@@ -1,0 +1,5 @@
+//! Drives the real program on throwaway projects.
+
+mod support;
+
+mod first_run;
