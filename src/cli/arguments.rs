@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::evidence::Shard;
 use crate::report::Format;
 use camino::Utf8PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
@@ -51,6 +52,8 @@ pub enum Command {
     Tests(Tests),
     /// Record survivors, so that only new ones fail the gate
     Accept(Accept),
+    /// Join the shards of a run, or runs of different features, and apply the gate
+    Merge(Merge),
     /// Judge faults with both engines, and report where they differ
     Verify(Verify),
 }
@@ -119,6 +122,9 @@ pub struct Which {
     /// Also make functions that return a `Result` give `Err(EXPR)`
     #[arg(long = "error", value_name = "EXPR")]
     pub error_values: Vec<String>,
+    /// Only one of N parts of the faults, with K from 0; `merge` joins the parts
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
 }
 
 /// How tests are run.
@@ -177,6 +183,24 @@ pub struct Mutate {
     pub which: Which,
     #[command(flatten)]
     pub how: How,
+    #[command(flatten)]
+    pub project: Where,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The output folders of the runs
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<Utf8PathBuf>,
+    /// Where the merged evidence goes
+    #[arg(short, long, visible_alias = "output", value_name = "DIR")]
+    pub out: Utf8PathBuf,
+    /// Join whole runs of different features or platforms: a fault is caught if any caught it
+    #[arg(long)]
+    pub union: bool,
+    /// More reports to write
+    #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
+    pub formats: Vec<Format>,
     #[command(flatten)]
     pub project: Where,
 }

@@ -4,6 +4,7 @@ mod accept;
 mod arguments;
 mod console;
 mod inspect;
+mod merge;
 mod mutate;
 mod output;
 mod progress;
@@ -54,6 +55,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Mutate(arguments) => mutate::mutate(&arguments),
+        Command::Merge(arguments) => merge::merge(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::List(arguments) => inspect::list(&arguments),
         Command::Check(arguments) => inspect::check(&arguments),

@@ -19,14 +19,18 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let chosen = session.choose(&arguments.which)?;
     let (project, config) = (&session.project, &session.config);
     let (rulebook, accepted) = (faults::rules(project, config)?, session.accepted()?);
-    let checks = faults::checks(project, &config.config);
+    let checks = match chosen.is_idle {
+        true => Vec::new(),
+        false => faults::checks(project, &config.config),
+    };
     let planned: Vec<&Fault> = chosen.found.faults.iter().collect();
     let to_judge: Vec<&Fault> = planned
         .iter()
         .copied()
         .filter(|fault| fault.needs_judging())
         .collect();
-    if to_judge.is_empty() && planned.iter().all(|fault| fault.claims.is_none()) {
+    if !chosen.is_idle && to_judge.is_empty() && planned.iter().all(|fault| fault.claims.is_none())
+    {
         bail!(nothing_to_judge(&chosen));
     }
 
@@ -48,14 +52,18 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     };
     let sources = session.sources_hash(&lab);
     let results = Results::default();
-    let judged = lab.judge(&Job {
+    let job = Job {
         project,
         faults: &to_judge,
         checks: &checks,
         options: &options,
         ledger: &results,
         on_event: &|event| progress.show(event),
-    });
+    };
+    let judged = match chosen.is_idle {
+        true => Ok(()),
+        false => lab.judge(&job),
+    };
     let notices = [project.notices.clone(), progress.finish()].concat();
     judged?;
 
@@ -129,7 +137,8 @@ fn scope(session: &Session, chosen: &Chosen, options: &Options) -> Scope {
             .unwrap_or_default()
             .to_owned(),
         left_out: chosen.left_out.clone(),
-        ..Scope::default()
+        seeds: super::session::seeds(),
+        ..chosen.scope()
     }
 }
 

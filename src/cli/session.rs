@@ -2,15 +2,15 @@
 
 use super::arguments::{How, Where, Which};
 use super::console;
-use crate::evidence::{ACCEPTED_FILE, Accepted, Fingerprint};
+use crate::evidence::{ACCEPTED_FILE, Accepted, Fingerprint, Scope, Shard, ShardPlan};
 use crate::faults::{self, Discovery, Selection};
 use crate::lab::{self, Lab};
 use crate::model::config::{ConfigFile, GenerateConfig};
-use crate::model::{FileStatus, NAMED};
+use crate::model::{Fault, FileStatus, NAMED};
 use crate::project::{self, CargoOptions, Project};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::TryLockError;
 use std::time::Duration;
 
@@ -24,8 +24,23 @@ pub struct Session {
 pub struct Chosen {
     pub found: Discovery,
     pub other_families: Vec<String>,
-    /// A sentence for each filter that left faults out.
+    /// A sentence for each filter, diff or shard that left faults out.
     pub left_out: Vec<String>,
+    /// There are faults to run, but a diff or a shard chose none of them. That is no mistake.
+    pub is_idle: bool,
+    shard: Option<(Shard, ShardPlan)>,
+}
+
+impl Chosen {
+    /// The part of a run's scope that follows from the choice of faults.
+    pub fn scope(&self) -> Scope {
+        let (shard, shard_plan) = self.shard.clone().unzip();
+        Scope {
+            shard: shard.map(|shard| (shard.index, shard.count)),
+            shard_plan,
+            ..Scope::default()
+        }
+    }
 }
 
 impl Session {
@@ -90,10 +105,21 @@ impl Session {
             ));
             exclude_bare_files(&mut found, "a filter left out its faults");
         }
+        let had_work = has_work(&found.faults);
+        // A shard keeps the whole run's account of files, which the merge carries over.
+        let shard = which.shard.map(|shard| {
+            let ids = Vec::from_iter(found.faults.iter().map(|fault| fault.id.as_str()));
+            let plan = shard.plan(&ids);
+            found.faults.retain(|fault| shard.holds(&fault.id));
+            left_out.push(shard.sentence());
+            (shard, plan)
+        });
         Ok(Chosen {
+            is_idle: had_work && !has_work(&found.faults),
             found,
             other_families,
             left_out,
+            shard,
         })
     }
 
@@ -215,6 +241,21 @@ impl Session {
     fn beside_config(&self, path: &Utf8Path) -> Utf8PathBuf {
         self.config.path.with_file_name("").join(path)
     }
+}
+
+/// A named fault needs the suite even if it is not compiled, to check the tests that it names.
+fn has_work(faults: &[Fault]) -> bool {
+    let mut faults = faults.iter();
+    faults.any(|fault| fault.needs_judging() || fault.claims.is_some())
+}
+
+/// The seeds that tests get: the environment's, or else the lab's own.
+pub fn seeds() -> BTreeMap<String, String> {
+    let seed = |(name, usual): (&str, &str)| {
+        let value = std::env::var(name).unwrap_or_else(|_| usual.to_owned());
+        (name.to_owned(), value)
+    };
+    lab::SEEDS.into_iter().map(seed).collect()
 }
 
 /// Keeps the account of files true once faults have been taken out.

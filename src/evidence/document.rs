@@ -55,6 +55,12 @@ pub struct Scope {
     pub sources: String,
     /// `[K, N]`, with K from 0.
     pub shard: Option<(u32, u32)>,
+    /// Where a shard's faults stand in the whole run.
+    pub shard_plan: Option<super::ShardPlan>,
+    /// The variables that seed random tests, as the tests saw them.
+    pub seeds: std::collections::BTreeMap<String, String>,
+    /// The test command of each run that `merge --union` joined. Empty for one run.
+    pub joined: Vec<String>,
     /// A sentence for each filter, diff, shard or budget that left faults out. Empty for a full run.
     pub left_out: Vec<String>,
     /// Tests that did not run: their names, and why.

@@ -17,3 +17,9 @@ pub use fingerprint::Fingerprint;
 pub use matrix::{Matrix, unjudged_entries};
 pub use results::Results;
 pub use rules::*;
+
+mod merge;
+mod shard;
+
+pub use merge::{Part, merge_shards, merge_union};
+pub use shard::{Shard, ShardPlan};

@@ -2,9 +2,9 @@
 
 use super::plan::{Families, Planned};
 use crate::analysis::{has_every_fault, has_whole_families};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, FaultEntry};
 use crate::model::config::GateCheckKind;
-use crate::model::nearest;
+use crate::model::{Verdict, nearest};
 
 pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
     if !evidence.complete {
@@ -16,7 +16,10 @@ pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
     if !evidence.specs.files.is_empty() && evidence.rules.is_empty() {
         refusals.push("specs are configured, but the evidence holds no rule".to_owned());
     }
-    if !has_whole_families(evidence) && evidence.faults.is_empty() {
+    let is_work = |fault: &FaultEntry| {
+        fault.claims.is_some() || !matches!(fault.verdict, Verdict::Excluded | Verdict::NotCompiled)
+    };
+    if !has_whole_families(evidence) && !evidence.faults.iter().any(is_work) {
         return refusals;
     }
     if evidence.tests.is_empty() {

@@ -132,6 +132,9 @@ pub fn scope(evidence: &Evidence) -> Vec<Block> {
         suite(evidence),
         test_counts(evidence)
     );
+    if !scope.joined.is_empty() {
+        facts += &format!("- Runs joined: {}\n", codes(&scope.joined));
+    }
     for (label, names) in [("Packages", &scope.packages), ("Families", &scope.families)] {
         if !names.is_empty() {
             facts += &format!("- {label}: {}\n", codes(names));
