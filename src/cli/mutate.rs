@@ -137,7 +137,7 @@ fn scope(session: &Session, chosen: &Chosen, options: &Options) -> Scope {
             .unwrap_or_default()
             .to_owned(),
         left_out: chosen.left_out.clone(),
-        seeds: super::session::seeds(),
+        seeds: options.seeds.clone(),
         ..chosen.scope()
     }
 }

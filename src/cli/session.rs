@@ -162,6 +162,7 @@ impl Session {
             confirm_every_stop: false,
             timeout: how.timeout.or(tests.timeout.map(Duration::from_secs_f64)),
             build_timeout: how.build_timeout,
+            seeds: seeds(),
             deadline: None,
             tests,
         }
@@ -250,7 +251,7 @@ fn has_work(faults: &[Fault]) -> bool {
 }
 
 /// The seeds that tests get: the environment's, or else the lab's own.
-pub fn seeds() -> BTreeMap<String, String> {
+fn seeds() -> BTreeMap<String, String> {
     let seed = |(name, usual): (&str, &str)| {
         let value = std::env::var(name).unwrap_or_else(|_| usual.to_owned());
         (name.to_owned(), value)

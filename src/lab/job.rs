@@ -33,6 +33,8 @@ pub struct Options {
     pub confirm_every_stop: bool,
     pub timeout: Option<Duration>,
     pub build_timeout: Option<Duration>,
+    /// The variables that seed random tests.
+    pub seeds: std::collections::BTreeMap<String, String>,
     /// No fault is begun after this.
     pub deadline: Option<Instant>,
 }

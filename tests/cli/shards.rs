@@ -102,8 +102,8 @@ fn merged_shards_and_joined_runs_tell_what_whole_runs_do() {
     home.run(&["gate", "--out", "all"]).exits(2);
 
     home.run(&[&mutate[..], &["extra", "--features", "extra"]].concat())
-        .exits(2);
-    merge(&["--union", "one", "extra"]).exits(2);
+        .exits(0);
+    merge(&["--union", "one", "extra"]).exits(0);
     let (one, union) = (
         home.json("one/evidence.json"),
         home.json("all/evidence.json"),

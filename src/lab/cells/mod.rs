@@ -60,6 +60,7 @@ impl<'a> Pool<'a> {
                 folder,
                 slots,
                 &arguments,
+                &job.options.seeds,
                 flavour == Flavour::Guarded,
             )
             .map(Mutex::new)

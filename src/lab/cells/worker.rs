@@ -10,6 +10,7 @@ use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, NONE, SERVE_VARIABLE};
 use crate::lab::shim::DOCTEST_NUMBER;
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::process::{Command, ExitStatus};
@@ -69,6 +70,7 @@ pub struct Worker {
     temp: Utf8PathBuf,
     output: File,
     test_arguments: Vec<String>,
+    seeds: BTreeMap<String, String>,
     /// The most recently used last. `None` for a program that does not serve.
     servers: Vec<(Utf8PathBuf, Option<ForkServer>)>,
     may_fork: bool,
@@ -80,6 +82,7 @@ impl Worker {
         folder: &Folder,
         slots: u32,
         test_arguments: &[String],
+        seeds: &BTreeMap<String, String>,
         may_fork: bool,
     ) -> Result<Worker> {
         let board_path = folder.boards().join(number.to_string());
@@ -92,6 +95,7 @@ impl Worker {
             output: platform::scratch_file(folder.temp().as_ref())?,
             temp,
             test_arguments: test_arguments.to_vec(),
+            seeds: seeds.clone(),
             servers: Vec::new(),
             may_fork,
         })
@@ -260,11 +264,7 @@ impl Worker {
                 .env_remove("RUST_TEST_NOCAPTURE")
                 .args(&self.test_arguments),
         };
-        command.envs(FIXED_VARIABLES).envs(
-            SEEDS
-                .into_iter()
-                .filter(|(name, _)| std::env::var_os(name).is_none()),
-        );
+        command.envs(FIXED_VARIABLES).envs(&self.seeds);
         command
             .env(BOARD_VARIABLE, &self.board_path)
             .env(WORKER_VARIABLE, self.number.to_string());
