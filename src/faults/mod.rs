@@ -26,6 +26,7 @@ mod selection;
 mod site;
 mod skips;
 mod token_index;
+mod tokens;
 mod walk;
 
 pub use catalogue::{Family, catalogue};

@@ -15,7 +15,7 @@ pub enum Node<'a> {
     Expr(&'a Expr),
     Stmt(&'a syn::Stmt),
     Function(Function<'a>),
-    Block(&'a syn::Block),
+    Block,
     Arm(&'a syn::Arm),
     /// A field of a struct literal.
     Field(&'a syn::FieldValue),

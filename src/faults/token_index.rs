@@ -1,6 +1,6 @@
 //! A file's tokens, and a digest of what they become under a patch.
 
-use super::named::tokenise_part;
+use super::tokens::tokenise_part;
 use crate::model::{Edit, Span, Text, apply_edits};
 use std::hash::{DefaultHasher, Hasher};
 

@@ -47,10 +47,6 @@ impl Type {
         matches!(&*self.name, "f32" | "f64" | "{float}")
     }
 
-    pub fn is_unsigned(&self) -> bool {
-        super::is_one_of(&self.name, "u8 u16 u32 u64 u128 usize")
-    }
-
     pub fn is_std_map(&self) -> bool {
         let maps = ["HashMap", "BTreeMap", "IndexMap"];
         maps.iter().any(|map| self.name.ends_with(map))

@@ -1,8 +1,8 @@
 //! Turns an edit's `replace`, `before`, `after` or `body` into edits of the source.
 
 use super::anchor::{Anchor, Place};
-use super::tokens::{tokenise, tokenise_part};
 use super::{Key, search};
+use crate::faults::tokens::{is_word_character, tokenise, tokenise_part};
 use crate::model::{Edit, Problem, SourceFile, Span, apply_edits};
 
 /// What one edit table, or one run of lines in a patch, does at one place.
@@ -73,7 +73,7 @@ fn insertion(file: &SourceFile, span: Span, text: &str) -> String {
     let (left, right) = file.text.as_str().split_at(span.start);
     let gap = |left: &str, right: &str| {
         let ends = left.chars().next_back().zip(right.chars().next());
-        let is_one_word = |(a, b)| [a, b].into_iter().all(super::tokens::is_word_character);
+        let is_one_word = |(a, b)| [a, b].into_iter().all(is_word_character);
         if ends.is_some_and(is_one_word) {
             " "
         } else {

@@ -1,6 +1,6 @@
 //! Finds the items that an `in` key names.
 
-use super::tokens::{Token, tokenise};
+use crate::faults::tokens::{Token, tokenise};
 use crate::model::{Item, ItemKind, SourceFile, Span};
 
 /// The items of `files` whose path ends with `query`.

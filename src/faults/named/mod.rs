@@ -10,11 +10,10 @@ mod quote;
 mod search;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 pub use quote::as_named;
-pub(super) use tokens::tokenise_part;
 
+use super::tokens::tokenise_part;
 use crate::model::config::{ConfigFile, EditConfig, FaultConfig};
 use crate::model::{Claims, Compiled, Edit, Fault, Form, ItemKind, NAMED, Problem, Problems, Span};
 use crate::project::Project;
@@ -210,7 +209,7 @@ fn compiled(Place { file, span }: Place) -> Compiled {
 /// Where the outer attributes at the start of a stretch end.
 fn attributes_end(text: &str, part: Span) -> usize {
     let (mut depth, mut end) = (0, part.start);
-    for token in tokens::tokenise_part(text, part) {
+    for token in tokenise_part(text, part) {
         match token.text {
             "#" => {}
             "[" => depth += 1,

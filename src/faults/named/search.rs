@@ -1,6 +1,6 @@
 //! Finds an anchor in a stretch of a file: by tokens in Rust, and as plain text elsewhere.
 
-use super::tokens::{Bond, Token, tokenise, tokenise_part};
+use crate::faults::tokens::{Bond, Token, tokenise, tokenise_part};
 use crate::model::{Role, SourceFile, Span};
 
 pub(super) fn is_rust(file: &SourceFile) -> bool {

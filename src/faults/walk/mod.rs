@@ -277,7 +277,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_block(&mut self, block: &'a syn::Block) {
-        self.enter(Node::Block(block), |walker| {
+        self.enter(Node::Block, |walker| {
             let outer_exits = walker.site.exits.len();
             for stmt in &block.stmts {
                 walker.visit_stmt(stmt);

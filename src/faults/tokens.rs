@@ -42,7 +42,7 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn tokenise(text: &str) -> Vec<Token<'_>> {
+pub fn tokenise(text: &str) -> Vec<Token<'_>> {
     tokenise_part(text, Span::new(0, text.len()))
 }
 
@@ -73,7 +73,7 @@ pub fn tokenise_part(text: &str, part: Span) -> Vec<Token<'_>> {
     tokens
 }
 
-pub(super) fn is_word_character(character: char) -> bool {
+pub fn is_word_character(character: char) -> bool {
     character == '_' || character.is_alphanumeric() || !character.is_ascii() && !is_blank(character)
 }
 
