@@ -11,7 +11,7 @@ use crate::faults::skips::skip_comments;
 use crate::faults::token_index::{Digest, TokenIndex};
 use crate::faults::walk::{Draft, walk};
 use crate::model::config::GenerateConfig;
-use crate::model::{Fault, Problem, Role, SourceFile, Span};
+use crate::model::{Fault, Form, Problem, Role, SourceFile, Span};
 use crate::project;
 use std::collections::HashMap;
 
@@ -27,18 +27,39 @@ pub struct Generator<'a> {
 #[derive(Default)]
 pub struct Generated {
     pub faults: Vec<Fault>,
-    /// Indexes of named faults, with the families that give the same patch.
-    pub same_as_named: Vec<(usize, Vec<String>)>,
+    /// Indexes of named faults, each with the generated fault that has the same patch.
+    pub same_as_named: Vec<(usize, Twin)>,
     /// Modules that are skipped with their files, by their path within this file, and why.
     pub skipped_modules: Vec<(Vec<String>, String)>,
     pub lines_in_macros: Option<u32>,
     pub unparsed: Option<String>,
 }
 
+#[derive(Clone)]
+pub struct Twin {
+    fault: Fault,
+    /// The selected families that give it.
+    families: Vec<String>,
+}
+
+impl Twin {
+    /// Gives a named fault all that is known of its patch, so that naming a fault loses no evidence.
+    pub fn inform(self, named: &mut Fault) {
+        named.also_in = self.families;
+        named.noise = self.fault.noise;
+        named.conditions = self.fault.conditions;
+        if self.fault.form != Form::Other {
+            (named.form, named.span) = (self.fault.form, self.fault.span);
+        }
+    }
+}
+
 impl Generator<'_> {
     pub fn run(&self, file: &SourceFile) -> Result<Generated, Vec<Problem>> {
         let mut generated = Generated::default();
-        if file.role != Role::Code || !file.selected || !self.families.has_generated() {
+        let is_wanted =
+            self.families.has_generated() || self.named.iter().any(|it| it.file == file.path);
+        if file.role != Role::Code || !file.selected || !is_wanted {
             return Ok(generated);
         }
         let tree = match project::parse(&file.text, file.edition) {
@@ -69,7 +90,10 @@ impl Generator<'_> {
             .into_iter()
             .filter_map(skipped_module)
             .collect();
-        generated.lines_in_macros = Some(lines_of_code(file, &index, &found.opaque_macros));
+        generated.lines_in_macros = self
+            .families
+            .has_generated()
+            .then(|| lines_of_code(file, &index, &found.opaque_macros));
 
         let named = self.named_by_digest(file, &index);
         let unchanged = index.digest(&[]);
@@ -78,6 +102,13 @@ impl Generator<'_> {
             // A pattern that repeats a built-in fault must not change that fault's id.
             let classic = drafts.iter().find(|draft| draft.fault.family == CLASSIC);
             let id = ids.next(classic.unwrap_or(&drafts[drafts.len() - 1]));
+            if let Some(places) = named.get(&digest).filter(|_| digest != unchanged) {
+                let twin = self.twin(drafts);
+                generated
+                    .same_as_named
+                    .extend(places.iter().map(|&place| (place, twin.clone())));
+                continue;
+            }
             drafts.retain(|draft| self.families.is_selected(&draft.fault.family));
             let skip = drafts.first().and_then(|draft| skips.at(draft.anchor));
             let Some(mut fault) = merge(drafts) else {
@@ -86,18 +117,21 @@ impl Generator<'_> {
             fault.id = id;
             if digest == unchanged {
                 fault.excluded = Some(NO_OP.to_owned());
-            } else if let Some(twins) = named.get(&digest) {
-                let families = [vec![fault.family], fault.also_in].concat();
-                generated
-                    .same_as_named
-                    .extend(twins.iter().map(|&twin| (twin, families.clone())));
-                continue;
             }
             fault.excluded = skip.cloned().or(fault.excluded);
             generated.faults.push(fault);
         }
         generated.faults.sort_by_key(|fault| fault.span.start);
         Ok(generated)
+    }
+
+    fn twin(&self, mut drafts: Vec<Draft>) -> Twin {
+        let mut families: Vec<String> = drafts.iter().map(|it| it.fault.family.clone()).collect();
+        families.retain(|family| self.families.is_selected(family));
+        families.dedup();
+        drafts.sort_by_key(|draft| draft.fault.form == Form::Other);
+        let fault = merge(drafts).expect("a group has a draft");
+        Twin { fault, families }
     }
 
     /// Drafts that leave the same tokens, in source order, and within a group by family.

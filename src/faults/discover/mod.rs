@@ -67,8 +67,8 @@ pub fn discover(
 
     let files = account::settle(project, &selection, &faults, &mut generated);
     for of_file in generated {
-        for (index, also_in) in of_file.same_as_named {
-            faults[index].also_in = also_in;
+        for (index, twin) in of_file.same_as_named {
+            twin.inform(&mut faults[index]);
         }
         faults.extend(of_file.faults);
     }

@@ -202,9 +202,11 @@ fn guard(survey: &Survey, fault: &Fault) -> Option<Guard> {
         .edits
         .iter()
         .fold(fault.edits.first()?.span, |all, edit| all.join(edit.span));
+    // A named fault is a copy, unless a guard can tell whether its value ever differs.
+    let is_watchable = matches!(fault.form, Form::Operator { .. } | Form::Condition { .. });
     let file_index = survey
         .file_index(&fault.file)
-        .filter(|_| fault.claims.is_none())?;
+        .filter(|_| fault.claims.is_none() || is_watchable)?;
     let index = survey.function_around(file_index, changed)?;
     let (file, function) = survey.function(index);
     let site = Site {
