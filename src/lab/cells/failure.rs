@@ -1,5 +1,6 @@
 //! Reads from a finished cell whether the test failed, why, and where in the user's source.
 
+use super::panics::{Panic, decisive_panic, property_check};
 use super::worker::{End, Ran};
 use crate::lab::Job;
 use crate::lab::build::{DOC, Program, Selector};
@@ -7,8 +8,6 @@ use crate::lab::switch::{Probes, Sources};
 use crate::lab::tree::Tree;
 use crate::model::{Cause, Check, CheckKind, Failure, SourceFile, Test};
 use camino::Utf8Path;
-use regex::Regex;
-use std::sync::LazyLock;
 
 const LONGEST_MESSAGE: usize = 300;
 
@@ -17,14 +16,6 @@ pub struct Reader<'a> {
     pub tree: &'a Tree,
     pub sources: &'a Sources,
     pub probes: &'a Probes,
-}
-
-#[derive(Debug, PartialEq)]
-struct Panic<'a> {
-    file: &'a str,
-    line: u32,
-    column: u32,
-    message: &'a str,
 }
 
 impl Failure {
@@ -104,7 +95,8 @@ impl Reader<'_> {
             .rev()
             .find(|line| line.starts_with("Error: "));
         let overflowed = output.contains("has overflowed its stack");
-        Some(match (last_panic(output), returned) {
+        let panic = decisive_panic(output, |panic| self.locate(panic).is_none());
+        Some(match (panic, returned) {
             _ if overflowed => Failure::new(Cause::Crash, Some("the stack overflowed")),
             (Some(panic), _) => self.of_panic(test, &panic, begun),
             // A test that returns an error, or an own `main` that returns a failure, has looked at something.
@@ -257,7 +249,7 @@ impl Reader<'_> {
             file,
             line,
             column: 1,
-            message: "",
+            ..Panic::default()
         })?;
         let line = file.text.line_span(file.text.line_of(start));
         let is_there = |check: &Check| {
@@ -285,57 +277,6 @@ fn is_own_report(program: &Program, returned: Option<&str>) -> bool {
     }
 }
 
-/// The panic that ended the test. One that only passes on an earlier panic gives way to that one.
-fn last_panic(output: &str) -> Option<Panic<'_>> {
-    static HEADING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(.+):(\d+):(\d+):\r?\n").expect("a valid pattern"));
-    let mut panics = output
-        .rmatch_indices(" panicked at ")
-        .filter_map(|(at, words)| {
-            let line_start = output[..at].rfind('\n').map_or(0, |end| end + 1);
-            output[line_start..at].contains("thread '").then_some(())?;
-            let rest = &output[at + words.len()..];
-            let heading = HEADING.captures(rest)?;
-            let message = &rest[heading.get(0)?.end()..];
-            let end = ["\nnote: run with", "\n\n"]
-                .iter()
-                .filter_map(|end| message.find(end))
-                .min();
-            let (line, column) = (heading[2].parse().ok()?, heading[3].parse().ok()?);
-            Some(Panic {
-                file: heading.get(1)?.as_str(),
-                line,
-                column,
-                message: &message[..end.unwrap_or(message.len())],
-            })
-        });
-    let last = panics.next()?;
-    let passes_on = |panic: &Panic| {
-        [
-            "Test failed: ",
-            "[quickcheck] Test failed (runtime",
-            "a scoped thread panicked",
-            "panic in a ",
-        ]
-        .iter()
-        .any(|start| panic.message.starts_with(start))
-            && property_check(panic.message).is_none()
-    };
-    if passes_on(&last) {
-        panics.find(|panic| !passes_on(panic)).or(Some(last))
-    } else {
-        Some(last)
-    }
-}
-
-/// The place that `prop_assert!` puts at the end of its message.
-fn property_check(message: &str) -> Option<(&str, u32)> {
-    static PLACE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r" at (\S+\.rs):(\d+)").expect("a valid pattern"));
-    let place = PLACE.captures_iter(message).last()?;
-    Some((place.get(1)?.as_str(), place[2].parse().ok()?))
-}
-
 /// A panic of the language itself, which nobody wrote as a check.
 fn is_accident(message: &str) -> bool {
     let starts = [
@@ -358,43 +299,4 @@ fn calls_a_macro(source: &str) -> bool {
     source
         .trim_start_matches(|letter: char| letter.is_alphanumeric() || "_:".contains(letter))
         .starts_with('!')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_panic_is_read_with_its_place_and_message() {
-        let output = "thread 'a' (7) panicked at src/a b.rs:1:2:\nfirst\n\nthread 'b' (8) panicked at t.rs:3:4:\nleft: 1\nright: 2\nnote: run with x\n";
-        assert_eq!(
-            last_panic(output),
-            Some(Panic {
-                file: "t.rs",
-                line: 3,
-                column: 4,
-                message: "left: 1\nright: 2"
-            })
-        );
-        assert_eq!(last_panic("a line that says panicked at t.rs:3:4:\n"), None);
-    }
-
-    #[test]
-    fn a_property_that_passes_on_a_panic_gives_way_to_it() {
-        let inner = "thread 't' panicked at src/lib.rs:1:2:\nattempt to add with overflow\n\n";
-        let passed_on = format!(
-            "{inner}thread 't' panicked at t.rs:3:1:\nTest failed: attempt to add with overflow.\n"
-        );
-        assert_eq!(
-            last_panic(&passed_on).map(|panic| panic.file),
-            Some("src/lib.rs")
-        );
-        let own = format!(
-            "{inner}thread 't' panicked at t.rs:3:1:\nTest failed: assertion failed: a at t.rs:9.\n"
-        );
-        assert_eq!(
-            last_panic(&own).and_then(|panic| property_check(panic.message)),
-            Some(("t.rs", 9))
-        );
-    }
 }

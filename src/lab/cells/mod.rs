@@ -3,6 +3,7 @@
 mod board;
 mod failure;
 mod limits;
+mod panics;
 mod worker;
 
 pub use failure::Reader;
