@@ -1,8 +1,9 @@
 //! A status for every assertion.
 
 use super::has_whole_matrix;
-use crate::evidence::{AssertionStatus, Evidence, Killer};
+use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, Killer, TestEntry};
 use crate::model::{Cause, CheckKind};
+use std::collections::BTreeSet;
 
 pub(super) fn judge(evidence: &mut Evidence) {
     let whole = has_whole_matrix(evidence);
@@ -44,6 +45,7 @@ fn observe(evidence: &Evidence) -> Vec<Seen> {
     let mut seen = vec![Seen::default(); evidence.assertions.len()];
     let mut tried = vec![false; evidence.tests.len()];
     let mut obscured: Vec<bool> = evidence.tests.iter().map(|test| test.flaky).collect();
+    let mut failed = vec![BTreeSet::new(); evidence.tests.len()];
     for (index, fault) in (0..).zip(&evidence.faults) {
         if !fault.verdict.is_viable() {
             continue;
@@ -57,6 +59,12 @@ fn observe(evidence: &Evidence) -> Vec<Seen> {
         for killer in fault.kills() {
             tried[killer.test as usize] = true;
             obscured[killer.test as usize] |= may_hide_a_failure(evidence, killer);
+            failed[killer.test as usize].extend(
+                killer
+                    .assertion
+                    .iter()
+                    .chain(killer.also_fails.iter().flatten()),
+            );
             if let Some(check) = killer.assertion {
                 push_once(&mut seen[check as usize].kills, index);
             }
@@ -65,13 +73,49 @@ fn observe(evidence: &Evidence) -> Vec<Seen> {
             }
         }
     }
+    let entry = |&check: &u32| &evidence.assertions[check as usize];
     for (index, test) in evidence.tests.iter().enumerate() {
-        for &check in test.assertions.iter().flatten() {
-            seen[check as usize].tried |= tried[index];
-            seen[check as usize].obscured |= obscured[index];
+        let checks = test.assertions.as_deref().unwrap_or_default();
+        let should_panic = checks
+            .iter()
+            .any(|it| entry(it).kind == CheckKind::ShouldPanic);
+        let failed: Vec<&AssertionEntry> = failed[index].iter().map(entry).collect();
+        for check in checks {
+            let seen = &mut seen[*check as usize];
+            seen.tried |= tried[index];
+            seen.obscured |=
+                obscured[index] || may_fail_unseen(entry(check), test, should_panic, &failed);
         }
     }
     seen
+}
+
+/// Whether a check can fail in this test with no kill to its name. `failed` are those that did fail in it.
+fn may_fail_unseen(
+    check: &AssertionEntry,
+    test: &TestEntry,
+    should_panic: bool,
+    failed: &[&AssertionEntry],
+) -> bool {
+    let is_in_the_test = check
+        .function
+        .as_ref()
+        .is_some_and(|it| test.name.ends_with(it));
+    let precedes = |other: &AssertionEntry| {
+        (&check.file, &check.function) == (&other.file, &other.function) && check.line < other.line
+    };
+    let is_swallowed = should_panic && check.kind != CheckKind::ShouldPanic;
+    // A helper's `?` hands its error to a check of the caller's.
+    let is_handed_on = check.kind == CheckKind::Try && !is_in_the_test && !failed.is_empty();
+    // The kill goes to the panic of the thread that it waits for.
+    let gives_way = [".join()", ".recv()", ".recv_timeout("]
+        .iter()
+        .any(|call| check.text.contains(call));
+    // Another crate's macro cannot be muted.
+    let is_cut_off = failed
+        .iter()
+        .any(|it| it.kind == CheckKind::Macro && !precedes(it));
+    is_swallowed || is_handed_on || gives_way || is_cut_off
 }
 
 fn may_hide_a_failure(evidence: &Evidence, killer: &Killer) -> bool {

@@ -42,7 +42,6 @@ pub(super) fn find(evidence: &Evidence) -> WeakTests {
 /// Finds the checks that a test holds without being seen to run them.
 struct WrittenChecks<'a> {
     by_holder: HashMap<&'a str, Vec<&'a AssertionEntry>>,
-    any_unwatched: bool,
 }
 
 impl<'a> WrittenChecks<'a> {
@@ -53,10 +52,7 @@ impl<'a> WrittenChecks<'a> {
                 by_holder.entry(holder.as_str()).or_default().push(check);
             }
         }
-        WrittenChecks {
-            by_holder,
-            any_unwatched: evidence.assertions.iter().any(|check| check.ran.is_none()),
-        }
+        WrittenChecks { by_holder }
     }
 
     fn may_be_in(&self, test: &TestEntry) -> bool {
@@ -66,8 +62,8 @@ impl<'a> WrittenChecks<'a> {
         let mut held = endings.filter_map(|it| self.by_holder.get(it)).flatten();
         match &test.file {
             Some(file) => held.any(|check| check.file == *file),
-            // A macro makes this test, and may give it a check that cannot be watched.
-            None => self.any_unwatched || held.next().is_some(),
+            // A macro makes this test, and may check what it returns, as quickcheck does.
+            None => true,
         }
     }
 }
@@ -88,6 +84,7 @@ mod tests {
         planted.add_check(CheckKind::Assert, "assert!(a)", &[0, 1, 5]);
         planted.add_check(CheckKind::Panic, "panic!()", &[]);
         planted.assertions[1].function = Some("tests::guard".into());
+        planted.tests[2].file = Some("src/lib.rs".into());
         planted.tests[3].file = Some("src/lib.rs".into());
         planted.tests[4].assertions = None;
         planted.tests[5].flaky = true;
@@ -107,6 +104,13 @@ mod tests {
         let mut evidence = planted();
         evidence.tests[3].file = Some("src/m.rs".into());
         assert_eq!(find(&evidence).no_check, [2, 3]);
+    }
+
+    #[test]
+    fn a_test_that_a_macro_makes_may_have_a_check() {
+        let mut evidence = planted();
+        evidence.tests[2].file = None;
+        assert!(find(&evidence).no_check.is_empty());
     }
 
     #[test]

@@ -168,7 +168,8 @@ pub struct AssertionEntry {
     /// Whether any test runs it with no fault; `null` where that cannot be seen.
     pub ran: Option<bool>,
     pub status: Option<AssertionStatus>,
-    /// Indexes into `faults`: those it kills if it fires, or would kill if it is masked.
+    /// Indexes into `faults`: those it kills if it fires. If it is masked, some that it would kill,
+    /// which vary between runs.
     pub faults: Vec<u32>,
 }
 

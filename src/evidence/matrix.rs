@@ -48,7 +48,7 @@ impl Matrix {
             .collect();
         let assertion = |(check, index): (&Check, u32)| {
             let is_seen = suite.watched_checks.binary_search(&index).is_ok()
-                || check.kind == CheckKind::ShouldPanic;
+                || check.kind == CheckKind::ShouldPanic && is_on_a_plain_test(project, check);
             assertion_entry(
                 project,
                 check,
@@ -174,6 +174,14 @@ fn killer((test, failure): (u32, &Failure)) -> Killer {
         also_fails: failure.also_fails.clone(),
         unconfirmed: failure.unconfirmed,
     }
+}
+
+/// Of a test that a macro makes, it is not known which attribute belongs to it.
+fn is_on_a_plain_test(project: &Project, check: &Check) -> bool {
+    let holder = project
+        .file(&check.file)
+        .and_then(|file| file.item_at(check.anchor));
+    holder.is_some_and(|item| matches!(item.kind, ItemKind::Test { .. }))
 }
 
 type TestPlaces<'a> = HashMap<(&'a str, &'a str, String), (&'a SourceFile, &'a Item)>;

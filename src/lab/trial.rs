@@ -227,7 +227,8 @@ impl Hearing<'_, '_> {
             failing.extend(
                 last.filter(|&check| checks[check as usize].kind != CheckKind::ShouldPanic),
             );
-            failing.retain(|&check| Some(check) != failure.check);
+            // A check off the test's usual path would be seen only by those kills that happen to get a second look.
+            failing.retain(|&check| Some(check) != failure.check && its_checks.contains(&check));
             failing.sort_unstable();
             failing.dedup();
             failure.also_fails = Some(failing);

@@ -45,6 +45,7 @@ pub fn showcase() -> Evidence {
     ];
     let mut evidence = evidence(&tests, faults);
     evidence.tests[0].doc = Some("Two and two\nmake `4`.".into());
+    evidence.tests[1].file = Some("src/lib.rs".into());
     let doctest = &mut evidence.tests[2];
     (doctest.kind, doctest.assertions) = (TestKind::Doctest, None);
     doctest.name += " (line 1)";
