@@ -31,6 +31,9 @@ fn of_operands(left: &str, from: &str, to: &str, right: &str) -> String {
         ("<", ">") | (">", "<") => "was never less or greater than",
         ("|", "^") | ("^", "|") | ("^=", "|=") => "never had a bit in common with",
         ("|", "&") | ("&", "|") | ("|=", "&=") | ("&=", "|=") => "was always equal to",
+        ("+", "-") | ("-", "+") | ("+=", "-=") | ("-=", "+=") => {
+            return format!("adding and subtracting `{right}` always gave the same value");
+        }
         _ => return format!("`{left} {from} {right}` never gave another value than `{to}` would"),
     };
     format!("`{left}` {relation} `{right}`")
@@ -54,7 +57,11 @@ mod tests {
             ),
             (
                 "replace + with -",
-                Some("`-a + b` never gave another value than `-` would here"),
+                Some("adding and subtracting `b` always gave the same value here"),
+            ),
+            (
+                "replace + with *",
+                Some("`-a + b` never gave another value than `*` would here"),
             ),
             ("delete -", Some("`a` was always zero here")),
             (

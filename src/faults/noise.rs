@@ -3,7 +3,8 @@
 use super::integers;
 use super::precedence::symbol;
 use super::site::{Guard, Node, Site, callee, last_name, unparenthesised};
-use crate::model::Form;
+use super::tokens::tokenise_part;
+use crate::model::{Form, Span};
 use syn::{Expr, Stmt, UnOp};
 
 /// How many of the conditions around a fault are looked at.
@@ -29,9 +30,23 @@ fn of_place(site: &Site, node: Node, form: &Form) -> Option<&'static str> {
         return Some("`size_hint` is only a hint");
     }
     let forced = match (node, form) {
-        (Node::Expr(Expr::If(branch)), Form::Condition { .. }) => Some(&*branch.cond),
+        (Node::Expr(Expr::If(branch)), Form::Condition { value, .. }) => Some((branch, *value)),
         _ => None,
     };
+    let skipped = forced.filter(|(_, value)| !value).map(|(branch, _)| branch);
+    let statements = skipped.iter().flat_map(|branch| &branch.then_branch.stmts);
+    let own = if let Node::Stmt(stmt) = node {
+        Some(stmt)
+    } else {
+        None
+    };
+    if statements.chain(own).any(reports_failed_allocation) {
+        return Some("it matters only when an allocation fails");
+    }
+    if is_sized_by_pointer_width(site, node) {
+        return Some("it may matter only for another pointer width");
+    }
+    let forced = forced.map(|(branch, _)| &*branch.cond);
     let guards = site.guards.iter().rev().take(NEAREST);
     let around = guards.map(|&guard| match guard {
         Guard::If(tested) | Guard::Else(tested) | Guard::While(tested) | Guard::Arm(tested, _) => {
@@ -41,6 +56,49 @@ fn of_place(site: &Site, node: Node, form: &Form) -> Option<&'static str> {
     let mut conditions = forced.into_iter().chain(around);
     let other_build = conditions.any(|condition| depends_on_build(site, condition));
     other_build.then_some("the branch depends on the platform or on a `cfg!`, not on the input")
+}
+
+fn reports_failed_allocation(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Expr(call, _) if callee(call).is_some_and(|name| name == "handle_alloc_error"))
+}
+
+/// It is in a constant that is worked out from the pointer width, or fills an array of such a length.
+fn is_sized_by_pointer_width(site: &Site, node: Node) -> bool {
+    let inner = site.parents.iter().skip(1).chain([&node]);
+    site.parents
+        .iter()
+        .zip(inner)
+        .any(|(&outer, &inner)| match [outer, inner] {
+            [Node::Constant(_), Node::Expr(value)] => {
+                mentions_pointer_width(site, site.span(value), 2)
+            }
+            [_, Node::Expr(Expr::Repeat(array))] => {
+                mentions_pointer_width(site, site.span(&array.len), 2)
+            }
+            _ => false,
+        })
+}
+
+/// Follows the file's constants `depth` steps.
+fn mentions_pointer_width(site: &Site, span: Span, depth: u8) -> bool {
+    let file = site.file;
+    let through_constant = |name: &str| {
+        let mut items = file.items.iter().filter(|item| !item.span.overlaps(span));
+        site.constants.get(name).is_some()
+            && items.any(|item| {
+                item.path.last().is_some_and(|last| last == name)
+                    && mentions_pointer_width(site, item.span, depth - 1)
+            })
+    };
+    let words = || tokenise_part(file.text.as_str(), span).into_iter();
+    names_pointer_width(&file.text[span])
+        || depth > 0 && words().any(|it| through_constant(it.text))
+}
+
+fn names_pointer_width(code: &str) -> bool {
+    let pointers = ["usize>", "isize>", "*", "NonNull<"];
+    let mut measured = code.split("size_of::<").skip(1);
+    code.contains("size::BITS") || measured.any(|ty| pointers.iter().any(|it| ty.starts_with(it)))
 }
 
 fn depends_on_build(site: &Site, condition: &Expr) -> bool {
@@ -54,11 +112,9 @@ fn depends_on_build(site: &Site, condition: &Expr) -> bool {
             integers::literal(&binary.right).is_some() && depends_on_build(site, &binary.left)
         }
         call @ Expr::Call(_) if callee(call).is_some_and(|name| name == "size_of") => {
-            ["<usize>", "<isize>", "<*"]
-                .iter()
-                .any(|ty| site.text(call).contains(ty))
+            names_pointer_width(site.text(call))
         }
-        name @ Expr::Path(_) => matches!(site.text(name), "usize::BITS" | "isize::BITS"),
+        name @ Expr::Path(_) => mentions_pointer_width(site, site.span(name), 1),
         _ => false,
     }
 }
@@ -281,6 +337,31 @@ mod tests {
             ("if a < b { a } else { b }", "< with <=", "either branch"),
             ("(a << 8) | b", "| with ^", "share no bits"),
             ("0x80 | (a & 0x3f)", "| with ^", "share no bits"),
+            (
+                "if p.is_null() { handle_alloc_error(l); }",
+                "with false",
+                "allocation",
+            ),
+            (
+                "if p.is_null() { handle_alloc_error(l); }",
+                "delete",
+                "allocation",
+            ),
+            (
+                "const W: usize = size_of::<*const u8>(); const PAD: usize = 8 * (W < 8) as usize;",
+                "< with >",
+                "pointer width",
+            ),
+            (
+                "const W: usize = size_of::<usize>(); const PAD: usize = 8 - W; fn f() { g([!0; PAD]) }",
+                "delete !",
+                "pointer width",
+            ),
+            (
+                "const PAD: usize = 8 - size_of::<usize>();",
+                "- with +",
+                "pointer width",
+            ),
             ("1 << 0", "<< with >>", "zero"),
             (
                 "impl fmt::Debug for S { fn fmt() { g() } }",
@@ -309,6 +390,11 @@ mod tests {
             ("if a == b { g(); } a > b", "> with >="),
             ("if a == b { return; } a += 1; a > b", "> with >="),
             ("if a > most { most = a; at = i; }", "> with >="),
+            ("if p.is_null() { handle_alloc_error(l); }", "with true"),
+            (
+                "const W: usize = size_of::<u32>(); const PAD: usize = 8 * (W < 8) as usize;",
+                "< with >",
+            ),
             ("a | b", "| with ^"),
             ("a | 0x80", "| with ^"),
             ("0x30 | (a & 0x3f)", "| with ^"),

@@ -7,6 +7,8 @@ use std::fmt::Write;
 
 /// A check's details beyond this many are only counted: the other reports list every fault.
 const SHOWN: usize = 20;
+/// The document's counts must stay on its first screen, and its survivors follow them in full.
+const SHOWN_IN_DOCUMENT: usize = 5;
 
 pub fn gate_text(report: &GateReport) -> String {
     let mut out = String::new();
@@ -28,7 +30,7 @@ pub fn gate_text(report: &GateReport) -> String {
             Some((file, line)) => printable_line(&format!("{file}:{line}: {}", detail.text)),
             None => printable_line(&detail.text),
         };
-        for detail in abridged(&line.details, located) {
+        for detail in abridged(&line.details, SHOWN, located) {
             let _ = writeln!(out, "    {detail}");
         }
     }
@@ -55,7 +57,9 @@ pub fn gate_lines(report: &GateReport) -> Vec<String> {
         lines.push(format!("{} {}: {}", line.name, line.outcome, line.summary));
     }
     for line in &report.lines {
-        let details = abridged(&line.details, |detail| detail.text.clone());
+        let details = abridged(&line.details, SHOWN_IN_DOCUMENT, |detail| {
+            detail.text.clone()
+        });
         lines.extend(details.iter().map(|text| format!("{}: {text}", line.name)));
     }
     lines.extend(report.notes.iter().cloned());
@@ -75,10 +79,14 @@ fn sentence(report: &GateReport) -> &'static str {
     }
 }
 
-fn abridged(details: &[GateDetail], show: impl Fn(&GateDetail) -> String) -> Vec<String> {
-    let mut shown: Vec<String> = details.iter().take(SHOWN).map(show).collect();
-    if details.len() > SHOWN {
-        shown.push(format!("and {} more", details.len() - SHOWN));
+fn abridged(
+    details: &[GateDetail],
+    most: usize,
+    show: impl Fn(&GateDetail) -> String,
+) -> Vec<String> {
+    let mut shown: Vec<String> = details.iter().take(most).map(show).collect();
+    if details.len() > most {
+        shown.push(format!("and {} more", details.len() - most));
     }
     shown
 }

@@ -64,6 +64,10 @@ pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String>
                 shown.push("@@".to_owned());
             }
             for run in change.chunk_by(|a, b| a.0 == b.0) {
+                // A deleted statement leaves its indentation behind.
+                if matches!(run, [('+', text)] if text.trim().is_empty()) && change.len() > 1 {
+                    continue;
+                }
                 let is_cut = run.len() - 1 > longest_run;
                 let kept = if is_cut { longest_run } else { run.len() };
                 for (sign, text) in &run[..kept] {
@@ -92,6 +96,12 @@ mod tests {
             changed_lines(PATCH, "src/a.rs", usize::MAX).join("|"),
             "- a|-   b|- c|+ d|@@|- e|+ f|@@ q.sql|- -- g|+ h"
         );
+    }
+
+    #[test]
+    fn a_deletion_shows_no_empty_addition() {
+        let patch = "--- a/a.rs\n+++ b/a.rs\n@@ -1 +1 @@\n-    a();\n+    \n";
+        assert_eq!(changed_lines(patch, "a.rs", 1), ["- a();"]);
     }
 
     #[test]

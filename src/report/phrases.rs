@@ -1,9 +1,9 @@
 //! Sentences and groupings that the terminal and the document both use.
 
 use crate::analysis::has_every_killer;
-use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Survival};
+use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, FaultEntry, Survival};
 use crate::model::TestKind::{Doctest, Integration, Unit};
-use crate::model::{FileEntry, FileStatus, Verdict};
+use crate::model::{CheckKind, FileEntry, FileStatus, Verdict};
 use std::collections::HashMap;
 
 pub const MACRO_BODY: &str = "it is in a macro's body, and so changes every expansion at once";
@@ -40,6 +40,14 @@ pub fn assertion_counts(evidence: &Evidence) -> String {
     let with = |status| checks.iter().filter(|it| it.status == status).count();
     let parts = statuses.map(|(status, word)| (with(status), word));
     total_and_parts(checks.len(), &counts(parts))
+}
+
+/// `unwrap` and `?` come last: most of them only set a test up.
+pub fn assertions_with(evidence: &Evidence, status: AssertionStatus) -> Vec<&AssertionEntry> {
+    let checks = evidence.assertions.iter();
+    let mut checks = Vec::from_iter(checks.filter(|it| it.status == Some(status)));
+    checks.sort_by_key(|it| matches!(it.kind, CheckKind::Unwrap | CheckKind::Try));
+    checks
 }
 
 pub fn total_and_parts(total: usize, parts: &str) -> String {

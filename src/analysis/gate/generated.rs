@@ -30,6 +30,10 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
     if viable == 0 {
         return nothing_to_judge();
     }
+    details.sort_by_key(|it| {
+        it.fault
+            .map(|fault| evidence.faults[fault as usize].noise.is_some())
+    });
     let caught = viable - accepted - details.len();
     Finding {
         passes: Some(details.is_empty()),

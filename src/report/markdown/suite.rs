@@ -5,7 +5,7 @@ use super::escape::code;
 use super::generated::Marks;
 use super::parts::{codes, name, prose, row, table_head};
 use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Ranking};
-use crate::report::phrases::{assertion_counts, weak_tests, weaknesses};
+use crate::report::phrases::{assertion_counts, assertions_with, weak_tests, weaknesses};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
 
@@ -74,7 +74,12 @@ pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block
 }
 
 fn listed(faults: &[&FaultEntry]) -> String {
-    String::from_iter(faults.iter().map(|fault| format!("\n  - {}", name(fault))))
+    // Generated faults can share a name.
+    let item = |fault: &&FaultEntry| match fault.claims {
+        Some(_) => format!("\n  - {}", name(fault)),
+        None => format!("\n  - {} ({})", name(fault), code(&fault.id)),
+    };
+    String::from_iter(faults.iter().map(item))
 }
 
 fn sole_kills(evidence: &Evidence, ranking: &Ranking, test: u32) -> Option<String> {
@@ -126,13 +131,16 @@ pub fn weak_spots(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
     for (status, title, meaning) in statuses {
         let columns = table_head(&["Assertion", "In"], 2);
         let head = format!("### {title}\n\n{meaning}\n\n{columns}");
-        for check in evidence
-            .assertions
-            .iter()
-            .filter(|it| it.status == Some(status))
-        {
+        let rows = assertions_with(evidence, status).into_iter().map(|check| {
             let place = codes(check.function.iter().chain([&check.file]));
-            blocks.push(Block::under(&head, row([code(&check.text), place])));
+            (code(&check.text), place)
+        });
+        for same in Vec::from_iter(rows).chunk_by(|one, other| one == other) {
+            let (mut text, place) = same[0].clone();
+            if same.len() > 1 {
+                text += &format!(" ({} times)", same.len());
+            }
+            blocks.push(Block::under(&head, row([text, place])));
         }
     }
     blocks

@@ -5,7 +5,7 @@ use super::place;
 use super::screen::Screen;
 use super::survivors::judged;
 use crate::analysis::sole_killer;
-use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Killer};
+use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, FaultEntry, Killer};
 use crate::model::{Cause, Engine, Verdict};
 use crate::report::phrases::{limits, weaknesses};
 use crate::report::test_names::TestNames;
@@ -112,6 +112,21 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
 
     let checks = test.assertions.iter().flatten();
     screen.list("Checks that it runs", checks.map(|&it| check(evidence, it)));
+    let is_skipped = |it: &AssertionEntry| {
+        let is_its_own = |function: &String| {
+            test.name == *function || test.name.ends_with(&format!("::{function}"))
+        };
+        it.status == Some(AssertionStatus::NeverRan)
+            && test.file.as_ref() == Some(&it.file)
+            && it.function.as_ref().is_some_and(is_its_own)
+    };
+    let skipped = (0..)
+        .zip(&evidence.assertions)
+        .filter(|(_, it)| is_skipped(it));
+    screen.list(
+        "Checks that it does not get to",
+        skipped.map(|(it, _)| check(evidence, it)),
+    );
     let faults = || evidence.faults.iter();
     let kills = faults().filter_map(|fault| Some((fault, kill_by(fault, index)?)));
     let (sole, shared): (Vec<_>, Vec<_>) = kills.partition(|(it, _)| sole_killer(it).is_some());
@@ -144,7 +159,7 @@ fn check(evidence: &Evidence, index: u32) -> String {
     let faults = count(check.faults.len(), "fault");
     let status = match check.status {
         Some(AssertionStatus::Fires) => format!("fires on {faults}"),
-        Some(AssertionStatus::Masked) => format!("masked on {faults}"),
+        Some(AssertionStatus::Masked) => "masked".to_owned(),
         Some(AssertionStatus::Inert) => "inert".to_owned(),
         Some(AssertionStatus::NeverRan) => "never ran".to_owned(),
         None => "not known".to_owned(),

@@ -6,7 +6,8 @@ use crate::analysis::Tally;
 use crate::evidence::{AssertionStatus, Evidence, FaultEntry};
 use crate::model::{Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
-    assertion_counts, counts, file_counts, limits, test_counts, total_and_parts, weak_tests,
+    assertion_counts, assertions_with, counts, file_counts, limits, test_counts, total_and_parts,
+    weak_tests,
 };
 use crate::report::test_names::TestNames;
 use crate::report::words::{count, percent};
@@ -88,10 +89,7 @@ pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) 
             "Assertions that no fault makes fail",
         ),
     ] {
-        let checks = evidence
-            .assertions
-            .iter()
-            .filter(|it| it.status == Some(status));
+        let checks = assertions_with(evidence, status).into_iter();
         let checks = checks.map(|it| format!("{}:{}: {}", it.file, it.line, it.text));
         screen.short_list(heading, checks, most);
     }

@@ -1,4 +1,5 @@
 use super::FAMILY;
+use crate::faults::clues::{has_word, in_function_with};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::swap_name;
 use crate::faults::pattern::Patterns;
@@ -23,6 +24,10 @@ const PAIRS: &[[&str; 2]] = &[
 ];
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+    // A bound on how much to reserve aggregates nothing.
+    if in_function_with(site, "reserve") && has_word(site.text(expr), "capacity") {
+        return Vec::new();
+    }
     // An imported `min` does not bring `max` with it.
     if let Expr::Call(call) = expr
         && let Expr::Path(function) = &*call.func
@@ -55,6 +60,7 @@ mod tests {
     #[test]
     fn variables_and_methods_with_no_counterpart_are_left_alone() {
         check(&OPERATOR, "max - min", &[]);
+        check(&OPERATOR, "fn reserve_more() { n.min(MAX_CAPACITY); }", &[]);
         check(
             &OPERATOR,
             "impl T { fn min(&self) {} fn f(&self) { self.min() } }",

@@ -33,7 +33,9 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
     let Expr::MethodCall(call) = expr else {
         return Vec::new();
     };
+    let is_set = matches!(call.args.last(), Some(Expr::Tuple(value)) if value.elems.is_empty());
     if call.method != "insert"
+        || is_set
         || !is_map(site, &call.receiver)
         || was_looked_up(site, &call.receiver)
     {
@@ -89,7 +91,8 @@ mod tests {
     }
 
     #[test]
-    fn lists_and_absent_keys_are_left_alone() {
+    fn lists_sets_and_absent_keys_are_left_alone() {
+        check(&OPERATOR, "self.map.insert(k, ());", &[]);
         check(
             &OPERATOR,
             "let mut map = Self::new(); map.insert(k, v);",

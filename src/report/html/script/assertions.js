@@ -92,7 +92,7 @@ export function assertionDetail(key) {
       ]),
       section("Tests that run it", runBy, testLink),
       section(
-        check.status === "masked" ? "Faults that it would kill" : "Faults that it kills",
+        check.status === "masked" ? "Some faults that it would kill" : "Faults that it kills",
         check.faults,
         (fault) => faultLine(report.faults[fault]),
       ),
