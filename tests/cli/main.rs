@@ -2,5 +2,7 @@
 
 mod support;
 
+mod assertions;
 mod first_run;
 mod shards;
+mod specs;

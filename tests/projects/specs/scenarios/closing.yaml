@@ -1,0 +1,2 @@
+name: closing a ledger
+covers: [K7]
