@@ -15,6 +15,8 @@ const EVIDENCE_JSON: &str = "evidence.json";
 const SPECS_PAGE: &str = "specs.md";
 /// The folder of `evidence.md`'s detail pages.
 const PAGES: &str = "evidence";
+/// How the name of a file starts until it is whole.
+const DRAFT: &str = ".touchstone-draft-";
 
 pub struct Output<'a> {
     session: &'a Session,
@@ -75,9 +77,11 @@ pub fn read_evidence(path: &Utf8Path) -> Result<Evidence> {
 impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
+        crate::lab::refuse_symlinks(&session.folder())?;
         let try_writing =
-            || fs_err::create_dir_all(&folder).and_then(|()| NamedTempFile::new_in(&folder));
+            || fs_err::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
         try_writing().with_context(|| format!("cannot write to the output folder `{folder}`"))?;
+        remove_old_drafts(&folder);
         Ok(Output { session, folder })
     }
 
@@ -143,6 +147,9 @@ impl<'a> Output<'a> {
         accepted: &Accepted,
         formats: &[Format],
     ) -> Result<()> {
+        if self.folder.starts_with(self.session.folder()) {
+            crate::lab::refuse_symlinks(&self.session.folder())?;
+        }
         let run = Gated::new(evidence, gate, accepted);
         let formats: std::collections::BTreeSet<Format> = formats.iter().copied().collect();
         let mut drafts = Vec::new();
@@ -294,6 +301,16 @@ impl<'a> Output<'a> {
     }
 }
 
+/// A run that is killed while it writes leaves them. One that stays does no harm.
+fn remove_old_drafts(folder: &Utf8Path) {
+    let entries = walkdir::WalkDir::new(folder).max_depth(2).into_iter();
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) {
+            let _ = fs_err::remove_file(entry.path());
+        }
+    }
+}
+
 /// A file that is written out, and waits to take its place.
 pub struct Draft {
     file: NamedTempFile,
@@ -311,11 +328,16 @@ impl Draft {
         if parent != folder && parent.is_symlink() {
             bail!("`{parent}` is a symlink, and nothing is written outside the output folder");
         }
+        // Found now, before any other file has taken its place.
+        if path.is_dir() && !path.is_symlink() {
+            bail!("cannot write `{path}`: it is a folder");
+        }
         let draft = || -> Result<NamedTempFile> {
             fs_err::create_dir_all(parent)?;
             // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
-            let file =
-                tempfile::Builder::new().make_in(parent, |path| std::fs::File::create_new(path))?;
+            let file = tempfile::Builder::new()
+                .prefix(DRAFT)
+                .make_in(parent, |path| std::fs::File::create_new(path))?;
             let mut buffered = BufWriter::new(file.as_file());
             write(&mut buffered)?;
             buffered

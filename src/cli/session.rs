@@ -201,6 +201,7 @@ impl Session {
 
     /// Waits, as cargo does, until no other run uses this target folder. The lock lasts as long as the file.
     pub fn lock(&self) -> Result<fs_err::File> {
+        lab::refuse_symlinks(&self.folder())?;
         fs_err::create_dir_all(self.folder())?;
         let file = fs_err::File::create(self.folder().join("lock"))?;
         match file.file().try_lock() {

@@ -43,6 +43,8 @@ pub(super) fn project(files: &[(&str, &str)]) -> Project {
         packages: vec![package],
         outside_packages: Vec::new(),
         cargo_arguments: Vec::new(),
+        cargo_config: Default::default(),
+        aliases: Default::default(),
         toolchain: String::new(),
         files,
         specs: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::bench::{Bench, Run, Setup};
 use super::build::{DOC, Launch, Selector};
-use super::cells::{Habits, Limits, Usual, Worker};
+use super::cells::{End, Habits, Limits, Usual, Worker};
 use super::listing::matches;
 use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
@@ -43,12 +43,18 @@ pub fn measure(bench: &Bench, tests: &[(Test, Launch)]) -> Result<Vec<Profile>> 
         profile.measure(bench, worker)?;
         Ok(profile)
     })?;
+    // Of two tests that collide, only the one that lost is known.
+    let may_share = profiles.iter().any(|it| it.habits.may_share.load(Relaxed));
+    for profile in &profiles {
+        profile.habits.may_share.store(may_share, Relaxed);
+    }
     Ok(profiles)
 }
 
 /// Tells the user of tests that are judged in a special way.
 pub fn notices(profiles: &[Profile]) -> Vec<String> {
-    let kinds: [(&str, fn(&Profile) -> bool); 5] = [
+    type Kind = (&'static str, fn(&Profile) -> bool);
+    let kinds: [Kind; 5] = [
         ("are flaky, and never count as killers", |profile| {
             profile.test.flaky
         }),
@@ -77,7 +83,7 @@ pub fn notices(profiles: &[Profile]) -> Vec<String> {
             |profile| profile.reach_varies,
         ),
     ];
-    let notice = |(what, applies): (&str, fn(&Profile) -> bool)| {
+    let notice = |(what, applies): Kind| {
         let names: Vec<&str> = profiles
             .iter()
             .filter(|profile| applies(profile))
@@ -210,10 +216,11 @@ impl Profile {
         failed: Run,
         has_passed: bool,
     ) -> Result<Run> {
-        let is_settled = failed
-            .ran
-            .as_ref()
-            .is_none_or(|ran| !matches!(ran.end, super::cells::End::Exited(_)));
+        let had_company = self.habits.had_company.load(Relaxed);
+        let is_late = |run: &Run| run.ran.as_ref().is_some_and(|it| it.end == End::OverLimit);
+        // It may have waited for something that another test held.
+        let is_settled = failed.ran.is_none()
+            || is_late(&failed) && (!had_company || is_late(&self.run(bench, worker, true)?));
         if !is_settled {
             let retries = (0..RETRIES)
                 .map(|_| self.run(bench, worker, true))
@@ -223,9 +230,9 @@ impl Profile {
                 .filter(|run| run.failure.is_none())
                 .collect();
             if has_passed || !passing.is_empty() {
-                let was_alone =
-                    self.habits.alone.swap(true, Relaxed) || bench.job.options.jobs == 1;
-                self.test.flaky |= was_alone || passing.len() < RETRIES;
+                self.habits.alone.fetch_or(had_company, Relaxed);
+                self.test.flaky |= !had_company || passing.len() < RETRIES;
+                self.habits.may_share.fetch_or(!self.test.flaky, Relaxed);
                 self.varies = true;
                 return Ok(passing.pop().unwrap_or(failed));
             }
@@ -234,7 +241,9 @@ impl Profile {
             }
         }
         self.broken = Some(match (&failed.ran, &self.launch) {
-            (Some(ran), _) if is_settled => format!("{}\nthe test did not finish", ran.output),
+            (Some(ran), _) if !matches!(ran.end, End::Exited(_)) => {
+                format!("{}\nthe test did not finish", ran.output)
+            }
             (Some(ran), _) => ran.output.clone(),
             (None, Launch::Settled(complaint)) => complaint.clone().unwrap_or_default(),
             (None, Launch::Run { .. }) => String::new(),

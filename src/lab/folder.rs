@@ -1,7 +1,10 @@
 //! The lab's own folder, under the project's target folder.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+
+/// With less room than this, a failure may be the disk's doing.
+const LEAST_ROOM: u64 = 16 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Folder(Utf8PathBuf);
@@ -17,7 +20,8 @@ impl Folder {
 
     /// The copy of the project.
     pub fn tree(&self) -> Utf8PathBuf {
-        self.0.join("tree")
+        // Cargo looks for an enclosing workspace no higher than a folder with this name.
+        self.0.join("target/package/tree")
     }
 
     /// Cargo's target folder for that copy.
@@ -46,6 +50,39 @@ impl Folder {
     pub fn temp(&self) -> Utf8PathBuf {
         self.0.join("tmp")
     }
+
+    /// A build or a test that fails on a full disk says nothing about a fault.
+    pub fn check_room(&self) -> Result<()> {
+        ensure!(
+            super::platform::free_bytes(self.0.as_ref()).is_none_or(|free| free >= LEAST_ROOM),
+            "the disk that holds `{}` is full\nhelp: make room, and run the same command again",
+            self.0
+        );
+        Ok(())
+    }
+}
+
+/// Makes sure that no write under Touchstone's folder is led elsewhere.
+pub fn refuse_symlinks(touchstone: &Utf8Path) -> Result<()> {
+    // Deeper down lie the copy, whose links are checked as it is made, and cargo's own files.
+    const DEPTH: usize = 4;
+    let lab = Folder::new(touchstone.join("lab"));
+    let emptied = [lab.shims(), lab.temp(), lab.build().join("tmp")];
+    let is_checked = |entry: &walkdir::DirEntry| {
+        let path = entry.path();
+        let is_library = entry.depth() == DEPTH && path.starts_with(lab.build());
+        !(emptied.iter().any(|folder| folder == path) || is_library && path.extension().is_some())
+    };
+    let walk = walkdir::WalkDir::new(touchstone).max_depth(DEPTH);
+    let entries = walk.into_iter().filter_entry(is_checked).flatten();
+    let mut paths = std::iter::once(touchstone.into()).chain(entries.map(|it| it.into_path()));
+    if let Some(link) = paths.find(|path: &std::path::PathBuf| path.is_symlink()) {
+        bail!(
+            "`{}` is a symlink, and nothing is written outside the target folder\nhelp: remove it; CARGO_TARGET_DIR moves all of Touchstone's files",
+            link.display()
+        );
+    }
+    Ok(())
 }
 
 /// Leaves an empty folder at a path.
@@ -59,6 +96,10 @@ pub fn remove(path: impl AsRef<std::path::Path>) -> Result<()> {
     let path = path.as_ref();
     match path.symlink_metadata() {
         Err(_) => {}
+        // Windows takes a link to a folder for a folder.
+        Ok(found) if found.is_symlink() => {
+            fs_err::remove_file(path).or_else(|_| fs_err::remove_dir(path))?;
+        }
         Ok(found) if !found.is_dir() => fs_err::remove_file(path)?,
         Ok(_) if fs_err::remove_dir_all(path).is_ok() => {}
         Ok(_) => {

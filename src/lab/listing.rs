@@ -24,15 +24,25 @@ pub fn list(bench: &Bench, programs: &[Program], doctests: Vec<Doctest>) -> Resu
     {
         found.extend(tests);
     }
-    found.extend(doctests.into_iter().map(of_doctest));
+    let config = &bench.job.options.tests;
+    let filter = Filter::of(&config.args);
+    found.extend(
+        doctests
+            .into_iter()
+            .map(of_doctest)
+            .filter(|(test, launch)| {
+                filter.admits(&test.name) && !(filter.only_ignored && launch.is_some())
+            }),
+    );
 
-    let skipped = &bench.job.options.tests.skip;
-    if let Some(unused) = skipped
-        .iter()
-        .find(|pattern| !found.iter().any(|(test, _)| matches(pattern, test)))
-    {
+    let skipped = &config.skip;
+    let is_unused = |pattern: &&String| !found.iter().any(|(test, _)| matches(pattern, test));
+    let serial = config.serial.iter().flatten().filter(is_unused);
+    let unused = (skipped.iter().filter(is_unused).map(|it| (it, "skip")))
+        .chain(serial.map(|it| (it, "run in a serial group")));
+    for (pattern, purpose) in unused {
         bench.job.notice(format!(
-            "no test is named `{unused}`, so there is none to skip"
+            "no test is named `{pattern}`, so there is none to {purpose}"
         ));
     }
     let mut listing = Listing {
@@ -160,16 +170,17 @@ fn tests_of(
             program.target
         ))
     };
-    let user_words: Vec<&str> = user_arguments.iter().map(String::as_str).collect();
-    let names = list(&user_words)?.map_err(cannot_list)?;
-    let runs_ignored = user_words
-        .iter()
-        .any(|word| ["--ignored", "--include-ignored"].contains(word));
-    let ignored = if runs_ignored || names.is_empty() {
+    let filter = Filter::of(user_arguments);
+    let names = list(&filter.for_listing())?.map_err(cannot_list)?;
+    let mut ignored = if filter.only_ignored || filter.also_ignored || names.is_empty() {
         BTreeSet::new()
     } else {
         list(&["--ignored"])?.unwrap_or_default()
     };
+    // A harness that does not know the flag lists every test.
+    if !program.uses_libtest && ignored.is_superset(&names) {
+        ignored.clear();
+    }
     Ok(names
         .iter()
         .map(|name| {
@@ -183,26 +194,67 @@ fn tests_of(
 
 /// The user's arguments for tests, less those that chose which tests were listed.
 pub fn without_filters(arguments: &[String]) -> Vec<String> {
-    const WITH_VALUE: [&str; 6] = [
-        "--test-threads",
-        "--color",
-        "--format",
-        "--logfile",
-        "--shuffle-seed",
-        "-Z",
-    ];
-    let mut kept = Vec::new();
-    let mut words = arguments.iter();
-    while let Some(word) = words.next() {
-        if word == "--skip" {
-            words.next();
-        } else if WITH_VALUE.contains(&word.as_str()) {
-            kept.extend([word].into_iter().chain(words.next()).cloned());
-        } else if word.starts_with('-') && word != "--exact" && !word.starts_with("--skip=") {
-            kept.push(word.clone());
+    let others = Filter::of(arguments).others;
+    others.into_iter().map(str::to_owned).collect()
+}
+
+/// The user's arguments for tests, as libtest reads them.
+#[derive(Default)]
+struct Filter<'a> {
+    wanted: Vec<&'a str>,
+    skipped: Vec<&'a str>,
+    exact: bool,
+    only_ignored: bool,
+    also_ignored: bool,
+    /// Those that each test gets.
+    others: Vec<&'a str>,
+}
+
+impl<'a> Filter<'a> {
+    fn of(arguments: &'a [String]) -> Filter<'a> {
+        const WITH_VALUE: [&str; 5] = [
+            "--test-threads",
+            "--color",
+            "--logfile",
+            "--shuffle-seed",
+            "-Z",
+        ];
+        let mut filter = Filter::default();
+        let mut words = arguments.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            filter.only_ignored |= word == "--ignored";
+            filter.also_ignored |= word == "--include-ignored";
+            match word.split_once('=').unwrap_or((word, "")) {
+                ("--skip", "") => filter.skipped.extend(words.next()),
+                ("--skip", name) => filter.skipped.push(name),
+                ("--exact", _) => filter.exact = true,
+                // Nobody sees a cell's output, and verdicts are read from its usual form.
+                ("--format", "") => drop(words.next()),
+                ("--format" | "-q" | "--quiet" | "--nocapture" | "--no-capture", _) => {}
+                _ if WITH_VALUE.contains(&word) => {
+                    filter.others.extend([word].into_iter().chain(words.next()))
+                }
+                _ if word.starts_with('-') => filter.others.push(word),
+                _ => filter.wanted.push(word),
+            }
         }
+        filter
     }
-    kept
+
+    fn for_listing(&self) -> Vec<&'a str> {
+        let skips = self.skipped.iter().flat_map(|name| ["--skip", name]);
+        let words = self.wanted.iter().chain(&self.others).copied();
+        words
+            .chain(skips)
+            .chain(self.exact.then_some("--exact"))
+            .collect()
+    }
+
+    fn admits(&self, name: &str) -> bool {
+        let is_named = |word: &&str| name == *word || !self.exact && name.contains(word);
+        (self.wanted.is_empty() || self.wanted.iter().any(is_named))
+            && !self.skipped.iter().any(is_named)
+    }
 }
 
 #[cfg(test)]
@@ -242,6 +294,11 @@ mod tests {
         assert_eq!(
             without_filters(&words),
             ["--test-threads", "1", "--include-ignored"]
+        );
+        let admits = |name| Filter::of(&words[..3]).admits(name);
+        assert_eq!(
+            ["slow_sum", "slow_db", "sum"].map(admits),
+            [true, false, false]
         );
     }
 }

@@ -18,6 +18,7 @@ mod trial;
 mod workshop;
 
 pub use cells::SEEDS;
+pub use folder::refuse_symlinks;
 pub use job::{Event, Job, Known, Ledger, Options, Phase};
 pub use shim::run_if_shim;
 
@@ -64,7 +65,7 @@ impl Lab {
 
         let survey = Survey::new(&job.project.files);
         let build_runtime = || {
-            (!job.options.rebuild_only)
+            (!job.options.rebuild_only && !job.project.cargo_config.is_cross)
                 .then(|| runtime::build(&self.folder, &job.project.root, &job.project.toolchain))
         };
         let (runtime, mut plan) = rayon::join(build_runtime, || Plan::new(job, &survey));

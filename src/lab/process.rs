@@ -14,6 +14,10 @@ use std::time::{Duration, Instant, SystemTime};
 /// Every process of a run has this in its environment.
 pub const RUN_VARIABLE: &str = "TOUCHSTONE_RUN";
 
+/// A tool that has a time limit is also stopped when it has printed this much.
+const MOST_OUTPUT: u64 = 256 << 20;
+const WEIGH_EVERY: Duration = Duration::from_millis(500);
+
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
     format!(
@@ -28,7 +32,8 @@ static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
 
 /// From here on a signal makes the lab stop its processes and return [`Stop::Interrupted`].
 pub fn catch_interrupts() -> Result<()> {
-    for &signal in signal_hook::consts::TERM_SIGNALS {
+    let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
+    for signal in signals.chain(platform::hangup()) {
         signal_hook::flag::register(signal, INTERRUPTED.clone())?;
     }
     Ok(())
@@ -54,6 +59,7 @@ impl Janitor {
         let mut command = Command::new(Shim::Janitor.path(folder));
         command
             .arg(format!("{RUN_VARIABLE}={}", *RUN_MARK))
+            .arg(platform::own_group().to_string())
             .env_remove(RUN_VARIABLE);
         command
             .stdin(Stdio::piped())
@@ -112,7 +118,8 @@ impl Finished {
     }
 }
 
-/// Runs a tool to its end, unless it takes too long or `give_up` says so of its output so far.
+/// Runs a tool to its end, unless `give_up` says so of its output so far. With a `limit` it may
+/// be running a fault, and is also stopped when it takes too much time, memory or disk.
 pub fn run_tool(
     command: &mut Command,
     folder: &Folder,
@@ -123,16 +130,30 @@ pub fn run_tool(
     let (mut stdout, mut stderr) = (scratch()?, scratch()?);
     let mut tool = Group::spawn(command.stdout(stdout.reopen()?).stderr(stderr.reopen()?))?;
     let start = Instant::now();
-    let mut output = Vec::new();
+    let (mut output, mut weighed) = (Vec::new(), start);
     let status = loop {
         let status = tool.wait(Duration::from_millis(50))?;
         check_interrupt()?;
+        let printed = stdout.as_file().metadata()?.len() + stderr.as_file().metadata()?.len();
+        if limit.is_some() && printed > MOST_OUTPUT {
+            stderr.as_file().set_len(0)?;
+            break None;
+        }
         let fresh = stdout.read_to_end(&mut output)?;
-        let late = limit.is_some_and(|limit| start.elapsed() > limit);
-        if status.is_some() || late || (fresh > 0 && give_up(&String::from_utf8_lossy(&output))) {
+        let mut is_over = limit.is_some_and(|limit| start.elapsed() > limit);
+        if limit.is_some() && weighed.elapsed() > WEIGH_EVERY {
+            is_over |= platform::hogs_memory(tool.leader());
+            weighed = Instant::now();
+        }
+        if status.is_some() || is_over || (fresh > 0 && give_up(&String::from_utf8_lossy(&output)))
+        {
             break status;
         }
     };
+    drop(tool);
+    if status.is_some_and(|status| !status.success()) {
+        folder.check_room()?;
+    }
     let mut complaints = Vec::new();
     stderr.rewind()?;
     stderr.read_to_end(&mut complaints)?;

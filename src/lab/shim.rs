@@ -125,6 +125,19 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
         command.arg(format!("-Ldependency={}", folder.runtime()));
     }
     if guarded && is_ours {
+        // A package that is no member, but depends on one, is compiled without this shim.
+        let mut words = arguments.iter().skip_while(|word| *word != "--out-dir");
+        let (outputs, library) = (
+            words.nth(1).map(std::path::Path::new),
+            runtime::library(folder),
+        );
+        if let Some((deps, name)) = outputs
+            .filter(|it| it.ends_with("deps"))
+            .zip(library.file_name())
+        {
+            // It is there already for all but the first crate.
+            let _ = platform::link(library.as_ref(), &deps.join(name));
+        }
         command.arg(format!(
             "--extern={}={}",
             runtime::CRATE,
@@ -190,13 +203,21 @@ pub fn take_record(folder: &Folder, record: &str) -> Result<Vec<String>> {
 }
 
 fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
-    let mark = arguments
-        .first()
-        .and_then(|mark| mark.to_str())
-        .context("no run was named")?;
+    const MOST_LOOKS: usize = 100;
+    let word = |index: usize| arguments.get(index).and_then(|word| word.to_str());
+    let (mark, spared) = word(0).zip(word(1)).context("no run was named")?;
+    // The run's own group may hold the user's shell or script too.
+    let spared = spared.parse()?;
     std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
-    // Twice, for a process that was being started during the first look.
-    platform::kill_marked(mark);
-    platform::kill_marked(mark);
+    // Until two looks in a row find none, for a process that was being started during one.
+    let mut was_clear = false;
+    for _ in 0..MOST_LOOKS {
+        let is_clear = !platform::kill_marked(mark, spared);
+        if is_clear && was_clear {
+            break;
+        }
+        was_clear = is_clear;
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
     Ok(ExitCode::SUCCESS)
 }

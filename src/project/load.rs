@@ -73,6 +73,12 @@ fn survey(
     }
     .files(tree, &mut notices);
     files.sort_by(|one, other| one.path.cmp(&other.path));
+    if toolchain.config.is_cross {
+        notices.push(format!(
+            "the tests are built for {}, which is not this machine's own platform, so every fault is rebuilt",
+            toolchain.config.triple
+        ));
+    }
     notices.dedup();
     Ok(Project {
         root: workspace.root.clone(),
@@ -80,7 +86,9 @@ fn survey(
         packages: workspace.packages(&selection),
         outside_packages: cargo::outside_packages(workspace, &settings),
         cargo_arguments: arguments.for_cargo_test(options),
+        cargo_config: toolchain.config,
         toolchain: toolchain.version,
+        aliases: Default::default(),
         files,
         specs: Vec::new(),
         searched: Vec::new(),

@@ -12,6 +12,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use cargo::CargoConfig;
 pub use config::load_config;
 pub use load::load;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub use syntax::{parse, span_of, start_workers};
 
 use crate::model::{Document, SourceFile};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::BTreeMap;
 
 /// The options that cargo itself has.
 #[derive(Clone, Debug, Default)]
@@ -50,10 +52,13 @@ pub struct Project {
     pub outside_packages: Vec<Utf8PathBuf>,
     /// The packages, features and profile, as arguments for `cargo test` run at the root.
     pub cargo_arguments: Vec<String>,
+    pub cargo_config: CargoConfig,
     /// What `rustc -vV` prints here.
     pub toolchain: String,
     /// Sorted by path.
     pub files: Vec<SourceFile>,
+    /// The real path of each file that the config names through a symlink.
+    pub aliases: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
     pub specs: Vec<Document>,
     /// The other files that may name rules.
     pub searched: Vec<Document>,
@@ -88,6 +93,7 @@ pub struct Target {
 
 impl Project {
     pub fn file(&self, path: &Utf8Path) -> Option<&SourceFile> {
+        let path = self.aliases.get(path).map_or(path, Utf8PathBuf::as_path);
         let found = self
             .files
             .binary_search_by(|file| file.path.as_path().cmp(path));

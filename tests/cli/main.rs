@@ -3,6 +3,13 @@
 mod support;
 
 mod assertions;
+mod awkward;
 mod first_run;
+#[cfg(target_os = "linux")]
+mod isolation;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod shards;
 mod specs;
+#[cfg(unix)]
+mod surroundings;

@@ -15,7 +15,9 @@ pub use quote::as_named;
 
 use super::tokens::tokenise_part;
 use crate::model::config::{ConfigFile, EditConfig, FaultConfig};
-use crate::model::{Claims, Compiled, Edit, Fault, Form, ItemKind, NAMED, Problem, Problems, Span};
+use crate::model::{
+    Claims, Compiled, Edit, Fault, Form, ItemKind, NAMED, Problem, Problems, Role, Span,
+};
 use crate::project::Project;
 use anchor::{Anchor, Place};
 use change::Change;
@@ -193,6 +195,10 @@ fn assemble(
 /// A change is dead only when it lies inside code that is off. One that reaches out of such code,
 /// or touches the `cfg` attribute that turns it off, can still change the build.
 fn compiled(Place { file, span }: Place) -> Compiled {
+    // A macro may make a module of it, or code may read it as data.
+    if file.role == Role::Orphan {
+        return Compiled::Maybe;
+    }
     let around = file
         .regions
         .iter()

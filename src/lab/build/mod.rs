@@ -11,7 +11,7 @@ pub use program::*;
 use super::folder::{self, Folder};
 use super::process::run_tool;
 use super::shim::{self, Recorded, Shim};
-use super::tree::Tree;
+use super::tree::{Tree, unseen_sources};
 use super::{Job, runtime};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticLevel;
@@ -122,6 +122,10 @@ impl<'a> Cargo<'a> {
             }
             return Ok(Err(rejection));
         }
+        if self.first.is_none() {
+            let notices = unseen_sources(tree, self.job.project, &artifacts);
+            notices.into_iter().for_each(|it| self.job.notice(it));
+        }
         let has_long_constants = finished.stdout.contains(LONG_CONSTANT);
         self.first.get_or_insert(FirstBuild {
             took: start.elapsed(),
@@ -164,14 +168,17 @@ impl<'a> Cargo<'a> {
     fn command(&self, tree: &Tree, flavour: Flavour) -> Result<Command> {
         let (project, options) = (self.job.project, self.job.options);
         let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
-        let host = project
-            .toolchain
-            .lines()
-            .find_map(|line| line.strip_prefix("host: "))
-            .unwrap_or_default();
+        let config = &project.cargo_config;
+        let runner = if config.runner_is_text {
+            // Cargo splits a string at spaces, which the path from the root is least likely to hold.
+            let shim = Shim::RecordTest.path(self.folder);
+            serde_json::to_string(&pathdiff::diff_utf8_paths(&shim, &project.root).unwrap_or(shim))?
+        } else {
+            format!("[{}]", shim(Shim::RecordTest)?)
+        };
         let profile = options.cargo.profile.as_deref().unwrap_or("test");
         let settings = [
-            format!("target.\"{host}\".runner=[{}]", shim(Shim::RecordTest)?),
+            format!("target.\"{}\".runner={runner}", config.triple),
             format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),
             format!("build.rustc-workspace-wrapper={}", shim(flavour.rustc())?),
             format!(
@@ -185,6 +192,7 @@ impl<'a> Cargo<'a> {
         command
             .current_dir(&project.root)
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove(config.runner_variable())
             .env_remove("RUSTDOC");
         // A compiler cache does not know that the wrapper adds arguments.
         command
@@ -214,6 +222,14 @@ impl<'a> Cargo<'a> {
                     .any(|argument| argument == flag)
             {
                 command.arg(flag);
+            }
+        }
+        for (key, path) in &config.paths {
+            if let Some(copy) = tree.copy_of(path) {
+                command.args([
+                    "--config",
+                    &format!("{key}={}", serde_json::to_string(&copy)?),
+                ]);
             }
         }
         command.args(settings.iter().flat_map(|setting| ["--config", setting]));

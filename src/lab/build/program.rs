@@ -104,7 +104,16 @@ impl Program {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.path);
+        self.command_through(&[])
+    }
+
+    pub fn command_through(&self, runner: &[String]) -> Command {
+        let mut words = runner
+            .iter()
+            .map(String::as_str)
+            .chain([self.path.as_str()]);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words);
         command
             .current_dir(&self.setting.folder)
             .envs(&self.setting.environment);

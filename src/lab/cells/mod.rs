@@ -13,10 +13,21 @@ pub use worker::{End, Ran, Request, SEEDS, Worker};
 use super::Job;
 use super::build::Flavour;
 use super::folder::{self, Folder};
+use super::process::run_tool;
+use super::runtime::layout::OBSERVE;
 use super::tree::{Tree, Watch};
-use anyhow::Result;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use anyhow::{Context, Result, ensure};
+use std::process::Command;
+use std::sync::atomic::{
+    AtomicBool, AtomicUsize,
+    Ordering::{Relaxed, SeqCst},
+};
 use std::sync::{LockResult, Mutex, PoisonError, RwLock};
+use std::time::Duration;
+
+/// A test that has failed this often beside itself, and then alone too, does not collide with itself.
+const TWIN_DOUBTS: usize = 2;
+const RESET_LIMIT: Duration = Duration::from_secs(600);
 
 /// What is known about how a test treats the world around it.
 #[derive(Debug, Default)]
@@ -28,6 +39,20 @@ pub struct Habits {
     /// The config's serial groups that it is in.
     pub groups: Vec<usize>,
     pub needs_reset: bool,
+    /// Another cell ran at some moment of its last run.
+    pub had_company: AtomicBool,
+    /// Tests of its suite share something that cannot be seen, so no failure in company is trusted.
+    pub may_share: AtomicBool,
+    /// Its own cells, which may collide on something that no other test uses.
+    pub twins: Overlap,
+    pub twin_doubts: AtomicUsize,
+}
+
+/// Tells whether one run overlaps another.
+#[derive(Debug, Default)]
+pub struct Overlap {
+    begun: AtomicUsize,
+    ended: AtomicUsize,
 }
 
 pub struct Pool<'a> {
@@ -36,7 +61,14 @@ pub struct Pool<'a> {
     watch: RwLock<Watch<'a>>,
     outward_turn: Mutex<()>,
     group_turns: Vec<Mutex<()>>,
-    reset: &'a [String],
+    job: &'a Job<'a>,
+    tree: &'a Tree,
+    folder: Folder,
+    /// Whether cells tell of the ports that they take and the outside files that they write.
+    sees_outward: bool,
+    /// The user has asked libtest for one test at a time.
+    one_thread: bool,
+    all_cells: Overlap,
 }
 
 /// A panic ends the run as a bug, so a poisoned lock needs no care of its own.
@@ -46,7 +78,7 @@ pub fn unpoisoned<T>(lock: LockResult<T>) -> T {
 
 impl<'a> Pool<'a> {
     pub fn new(
-        job: &'a Job,
+        job: &'a Job<'a>,
         folder: &Folder,
         tree: &'a Tree,
         slots: u32,
@@ -55,6 +87,7 @@ impl<'a> Pool<'a> {
         let tests = &job.options.tests;
         folder::make_empty(&folder.boards())?;
         let arguments = super::listing::without_filters(&tests.args);
+        let runner = &job.project.cargo_config.runner;
         let worker = |number| {
             Worker::new(
                 number,
@@ -64,14 +97,22 @@ impl<'a> Pool<'a> {
                 &job.options.seeds,
                 flavour == Flavour::Guarded,
             )
-            .map(Mutex::new)
+            .map(|worker| Mutex::new(worker.through(runner)))
         };
         Ok(Pool {
             workers: (0..job.options.jobs).map(worker).collect::<Result<_>>()?,
             watch: RwLock::new(Watch::new(tree, folder)?),
             outward_turn: Mutex::default(),
             group_turns: tests.serial.iter().map(|_| Mutex::default()).collect(),
-            reset: &tests.reset,
+            job,
+            tree,
+            folder: folder.clone(),
+            sees_outward: flavour == Flavour::Guarded
+                && cfg!(all(target_os = "linux", target_env = "gnu")),
+            one_thread: (arguments.iter().map(|word| word.replace('=', " ") + " "))
+                .collect::<String>()
+                .contains("--test-threads 1 "),
+            all_cells: Overlap::default(),
         })
     }
 
@@ -123,11 +164,12 @@ impl<'a> Pool<'a> {
 
     /// A cell that may have seen another's writes, or taken another's port, is run again alone.
     pub fn run(&self, worker: &mut Worker, request: &Request, habits: &Habits) -> Result<Ran> {
-        if habits.alone.load(Relaxed) {
+        let threads = request.program.setting.environment.get("RUST_TEST_THREADS");
+        if habits.alone.load(Relaxed) || self.one_thread || threads.is_some_and(|it| it == "1") {
             return self.run_alone(worker, request, habits);
         }
         let was_outward = habits.outward.load(Relaxed);
-        let undisturbed = {
+        let (ran, had_twin, saw_writes) = {
             let _turns: Vec<_> = habits
                 .groups
                 .iter()
@@ -135,11 +177,33 @@ impl<'a> Pool<'a> {
                 .collect();
             let _turn = was_outward.then(|| unpoisoned(self.outward_turn.lock()));
             let watch = unpoisoned(self.watch.read());
-            let ran = self.run_now(worker, request, habits)?;
-            let collided = !was_outward && ran.header.outward != 0 && !ran.exited_well();
-            (!collided && !watch.saw_a_change()).then_some(ran)
+            let (ran, had_twin) = habits
+                .twins
+                .during(|| self.run_now(worker, request, habits));
+            (ran?, had_twin, watch.saw_a_change())
         };
-        undisturbed.map_or_else(|| self.run_alone(worker, request, habits), Ok)
+        if saw_writes || ran.ran_out_of_disk() {
+            return self.run_alone(worker, request, habits);
+        }
+        let may_have_collided = || {
+            // With no fault on, a second try would hide that a test is flaky.
+            if request.mode & OBSERVE != 0 {
+                return !was_outward && ran.header.outward != 0 && habits.had_company.load(Relaxed);
+            }
+            ran.header.outward != 0
+                || !self.sees_outward
+                || habits.may_share.load(Relaxed)
+                || had_twin && habits.twin_doubts.fetch_add(1, Relaxed) < TWIN_DOUBTS
+        };
+        let has_failed = matches!(ran.end, End::Exited(status) if !status.success());
+        if !has_failed || self.workers.len() == 1 || !may_have_collided() {
+            return Ok(ran);
+        }
+        let alone = self.run_alone(worker, request, habits)?;
+        if alone.exited_well() && alone.header.outward == 0 {
+            habits.alone.store(true, Relaxed);
+        }
+        Ok(alone)
     }
 
     pub fn run_alone(
@@ -157,20 +221,72 @@ impl<'a> Pool<'a> {
             habits.alone.store(true, Relaxed);
             watch.put_back()?;
         }
+        // What the cell itself wrote is gone by now, so a fault that fills the disk is still caught.
+        if ran.ran_out_of_disk() {
+            self.folder.check_room()?;
+        }
         Ok(ran)
     }
 
     fn run_now(&self, worker: &mut Worker, request: &Request, habits: &Habits) -> Result<Ran> {
         if habits.needs_reset {
-            worker.reset(self.reset, request.program)?;
+            self.reset(worker)?;
         }
-        let ran = worker.run(request)?;
+        let (ran, had_company) = self.all_cells.during(|| worker.run(request));
+        let ran = ran?;
+        habits.had_company.store(had_company, Relaxed);
         habits.outward.fetch_or(ran.header.outward != 0, Relaxed);
         Ok(ran)
+    }
+
+    /// Runs the user's `reset` command as this worker.
+    fn reset(&self, worker: &Worker) -> Result<()> {
+        let Some((name, arguments)) = self.job.options.tests.reset.split_first() else {
+            return Ok(());
+        };
+        let root = self.tree.root();
+        let is_path = name.contains(['/', '\\']);
+        let mut command = Command::new(if is_path {
+            root.join(name)
+        } else {
+            name.into()
+        });
+        command.args(arguments).current_dir(root);
+        command.env(worker::WORKER_VARIABLE, worker.number.to_string());
+        let finished = run_tool(&mut command, &self.folder, Some(RESET_LIMIT), |_| false)
+            .context("the `reset` command did not run")?;
+        let how = if finished.status.is_some() {
+            "failed"
+        } else {
+            "does not end"
+        };
+        ensure!(
+            finished.succeeded(),
+            "the `reset` command `{name}` {how}:\n{}{}",
+            finished.stdout,
+            finished.stderr
+        );
+        Ok(())
+    }
+}
+
+impl Overlap {
+    fn during<R>(&self, run: impl FnOnce() -> R) -> (R, bool) {
+        let ended_before = self.ended.load(SeqCst);
+        self.begun.fetch_add(1, SeqCst);
+        let result = run();
+        let overlapped = self.begun.load(SeqCst) > ended_before + 1;
+        self.ended.fetch_add(1, SeqCst);
+        (result, overlapped)
     }
 }
 
 impl Ran {
+    fn ran_out_of_disk(&self) -> bool {
+        let signs = ["No space left on device", "StorageFull"];
+        !self.exited_well() && signs.iter().any(|sign| self.output.contains(sign))
+    }
+
     pub fn exited_well(&self) -> bool {
         matches!(self.end, End::Exited(status) if status.success())
     }

@@ -28,7 +28,7 @@ const FIXED_VARIABLES: [(&str, &str); 6] = [
 /// Seeds that tests get unless the user's environment sets them.
 pub const SEEDS: [(&str, &str); 1] = [("PROPTEST_RNG_SEED", "1")];
 /// Lets tests keep state outside the tree, such as a database, apart.
-const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
+pub(super) const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const MOST_SERVERS: usize = 16;
@@ -64,7 +64,8 @@ pub struct Ran {
 }
 
 pub struct Worker {
-    number: usize,
+    pub(super) number: usize,
+    runner: Vec<String>,
     board: Board,
     board_path: Utf8PathBuf,
     temp: Utf8PathBuf,
@@ -90,6 +91,7 @@ impl Worker {
         folder::make_empty(&temp)?;
         Ok(Worker {
             number,
+            runner: Vec::new(),
             board: Board::create(&board_path, slots)?,
             board_path,
             output: platform::scratch_file(folder.temp().as_ref())?,
@@ -105,6 +107,7 @@ impl Worker {
         process::check_interrupt()?;
         let server = self.take_server(request)?;
         self.output.set_len(0)?;
+        self.output.rewind()?;
         let Request {
             active,
             mode,
@@ -154,25 +157,11 @@ impl Worker {
         })
     }
 
-    /// Runs the user's `reset` command as this worker.
-    pub fn reset(&self, words: &[String], program: &Program) -> Result<()> {
-        let Some((name, arguments)) = words.split_first() else {
-            return Ok(());
-        };
-        let mut command = Command::new(name);
-        command
-            .args(arguments)
-            .current_dir(&program.setting.folder)
-            .env(WORKER_VARIABLE, self.number.to_string());
-        let output = process::marked(&mut command)
-            .output()
-            .map_err(|error| anyhow::anyhow!("cannot run the `reset` command `{name}`: {error}"))?;
-        anyhow::ensure!(
-            output.status.success(),
-            "the `reset` command `{name}` failed:\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        Ok(())
+    /// Starts every cell through the `runner` of cargo's config, if there is one.
+    pub fn through(mut self, runner: &[String]) -> Worker {
+        self.may_fork &= runner.is_empty();
+        self.runner = runner.to_vec();
+        self
     }
 
     fn watch(
@@ -196,6 +185,7 @@ impl Worker {
             }
             if self.output.metadata()?.len() > MOST_OUTPUT {
                 self.output.set_len(0)?;
+                (&self.output).rewind()?;
             }
             let over_limit = header.steps > limits.steps
                 || idle > limits.idle
@@ -249,7 +239,7 @@ impl Worker {
     }
 
     fn command(&self, request: &Request, selector: &Selector) -> Result<Command> {
-        let mut command = request.program.command();
+        let mut command = request.program.command_through(&self.runner);
         match selector {
             Selector::Name(name) if request.program.uses_libtest => {
                 command.args([name, "--exact"]).args(&self.test_arguments)

@@ -14,28 +14,72 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+const MOST_DESCENDANTS: usize = 256;
+
+/// Of a process and its descendants together.
 pub fn activity(process: u32) -> Option<Activity> {
-    let fields = stat_fields(&format!("/proc/{process}/stat"))?;
-    let ticks: u64 = fields
-        .get(11..15)?
-        .iter()
-        .filter_map(|ticks| ticks.parse::<u64>().ok())
-        .sum();
-    let threads: Vec<PathBuf> = fs::read_dir(format!("/proc/{process}/task"))
-        .ok()?
-        .flatten()
-        .map(|thread| thread.path())
-        .collect();
-    let is_running =
-        |thread: &PathBuf| stat_fields(thread.join("stat")).is_none_or(|fields| fields[0] != "S");
+    const CPU_TICKS: std::ops::Range<usize> = 11..15;
+    let (mut ticks, mut threads, mut members) = (0, Vec::new(), 0);
+    let mut pending = vec![process.to_string()];
+    while let Some(member) = pending.pop().filter(|_| members < MOST_DESCENDANTS) {
+        let Some(fields) = stat_fields(format!("/proc/{member}/stat")) else {
+            continue;
+        };
+        members += 1;
+        let numbers = fields.get(CPU_TICKS)?.iter();
+        ticks += numbers.flat_map(|it| it.parse::<u64>()).sum::<u64>();
+        let tasks = fs::read_dir(format!("/proc/{member}/task"));
+        for thread in tasks.into_iter().flatten().flatten().map(|it| it.path()) {
+            let children = fs::read_to_string(thread.join("children")).unwrap_or_default();
+            pending.extend(children.split_whitespace().map(str::to_owned));
+            threads.push(thread);
+        }
+    }
+    // One that is stopped or has ended wants the processor as little as one that sleeps.
+    let is_running = |thread: &PathBuf| {
+        stat_fields(thread.join("stat")).is_none_or(|fields| ["R", "D"].contains(&&*fields[0]))
+    };
     let running = threads.iter().any(is_running);
-    Some(Activity {
+    (!threads.is_empty()).then(|| Activity {
         cpu: Duration::from_secs_f64(ticks as f64 / rustix::param::clock_ticks_per_second() as f64),
         running,
-        deadlocked: !running
-            && !threads.is_empty()
-            && threads.iter().all(|thread| waits_for_ever(thread)),
+        deadlocked: !running && members == 1 && threads.iter().all(|it| waits_for_ever(it)),
     })
+}
+
+/// Whether one process of a group holds over half of the machine's memory, and over 4 GiB.
+pub fn hogs_memory(leader: u32) -> bool {
+    let info = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let total = info.split_whitespace().nth(1);
+    let total_kib = total.and_then(|kib| kib.parse::<u64>().ok());
+    total_kib.is_some_and(|kib| most_memory_in(leader) > (kib * 1024 / 2).max(4 << 30))
+}
+
+fn most_memory_in(leader: u32) -> u64 {
+    const GROUP: usize = 2;
+    const RESIDENT_PAGES: usize = 21;
+    let pages = |(_, folder): (Pid, PathBuf)| {
+        let fields = stat_fields(folder.join("stat"))?;
+        let pages = fields.get(RESIDENT_PAGES)?.parse::<u64>().ok();
+        pages.filter(|_| fields[GROUP] == leader.to_string())
+    };
+    processes().filter_map(pages).max().unwrap_or(0) * rustix::param::page_size() as u64
+}
+
+fn processes() -> impl Iterator<Item = (Pid, PathBuf)> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| {
+        let number = entry.file_name().to_str()?.parse().ok()?;
+        Some((Pid::from_raw(number)?, entry.path()))
+    })
+}
+
+/// The signal of a closed terminal, unless `nohup` has asked that it be ignored.
+pub fn hangup() -> Option<i32> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let ignored = status.lines().find_map(|it| it.strip_prefix("SigIgn:"))?;
+    let signal = signal_hook::consts::SIGHUP;
+    (u128::from_str_radix(ignored.trim(), 16).ok()? >> (signal - 1) & 1 == 0).then_some(signal)
 }
 
 /// The fields after the program's name, which may hold spaces.
@@ -59,9 +103,8 @@ fn waits_for_ever(thread: &Path) -> bool {
         "98"
     };
     let call = fs::read_to_string(thread.join("syscall")).unwrap_or_default();
-    let has_children = fs::read(thread.join("children")).is_ok_and(|children| !children.is_empty());
     let words: Vec<&str> = call.split(' ').collect();
-    !has_children && matches!(words[..], [FUTEX, _, _, _, "0x0", ..])
+    matches!(words[..], [FUTEX, _, _, _, "0x0", ..])
 }
 
 pub fn limit_memory(process: u32, bytes: u64) {
@@ -73,30 +116,24 @@ pub fn limit_memory(process: u32, bytes: u64) {
     let _ = rustix::process::prlimit(Pid::from_raw(process as i32), Resource::Data, limit);
 }
 
-/// Ends every process that started with `variable` (`NAME=value`) in its environment, with its group.
-pub fn kill_marked(variable: &str) {
-    let own_group = rustix::process::getpgrp();
-    for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let number = entry
-            .file_name()
-            .to_str()
-            .and_then(|name| name.parse().ok());
-        let Some(process) = number.and_then(Pid::from_raw) else {
-            continue;
-        };
-        let environment = fs::read(entry.path().join("environ")).unwrap_or_default();
-        if environment
-            .split(|&byte| byte == 0)
-            .any(|entry| entry == variable.as_bytes())
-        {
-            if let Some(group) = rustix::process::getpgid(Some(process))
-                .ok()
-                .filter(|&group| group != own_group)
-            {
-                let _ = rustix::process::kill_process_group(group, Signal::KILL);
+/// Ends every process that started with `variable` (`NAME=value`) in its environment, with its
+/// group unless that is `spared`. Tells whether there was any.
+pub fn kill_marked(variable: &str, spared: u32) -> bool {
+    let mut found = false;
+    for (process, folder) in processes() {
+        let environment = fs::read(folder.join("environ")).unwrap_or_default();
+        let mut entries = environment.split(|&byte| byte == 0);
+        if entries.any(|entry| entry == variable.as_bytes()) {
+            found = true;
+            let group = stat_fields(folder.join("stat")).and_then(|it| it.get(2)?.parse().ok());
+            // Group 1 would stand for every process.
+            if let Some(group) = group.filter(|&group| group != spared && group > 1) {
+                kill_group(group);
             }
+            let _ = rustix::process::kill_process(process, Signal::KILL);
         }
     }
+    found
 }
 
 /// A nameless file that every writer appends to.
@@ -189,5 +226,25 @@ impl Drop for ForkServer {
     fn drop(&mut self) {
         kill_group(self.process.id());
         let _ = self.process.wait();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stopped_process_is_idle_and_its_memory_is_seen() {
+        let mut child = in_own_group(Command::new("sleep").arg("600"))
+            .spawn()
+            .unwrap();
+        let process = Pid::from_child(&child);
+        rustix::process::kill_process(process, Signal::STOP).unwrap();
+        rustix::process::waitpid(Some(process), rustix::process::WaitOptions::UNTRACED).unwrap();
+        let seen = (activity(child.id()), most_memory_in(child.id()));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(!seen.0.unwrap().running);
+        assert!((1..1 << 30).contains(&seen.1), "{}", seen.1);
     }
 }

@@ -14,11 +14,24 @@ pub fn activity(_process: u32) -> Option<Activity> {
 
 pub fn limit_memory(_process: u32, _bytes: u64) {}
 
-pub fn kill_marked(_variable: &str) {}
+pub fn hogs_memory(_leader: u32) -> bool {
+    false
+}
+
+pub fn kill_marked(_variable: &str, _spared: u32) -> bool {
+    false
+}
+
+/// The signal of a closed terminal. `nohup` leads the output away from that.
+pub fn hangup() -> Option<i32> {
+    const SIGHUP: i32 = 1;
+    (cfg!(unix) && io::IsTerminal::is_terminal(&io::stderr())).then_some(SIGHUP)
+}
 
 pub fn scratch_file(folder: &Path) -> io::Result<File> {
+    // Windows cannot shorten a file that is open for appending; there all writers share one position.
     tempfile::Builder::new()
-        .append(true)
+        .append(cfg!(unix))
         .tempfile_in(folder)
         .map(|file| file.into_file())
 }

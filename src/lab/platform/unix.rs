@@ -14,6 +14,10 @@ pub fn in_own_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
+pub fn own_group() -> u32 {
+    Pid::as_raw(Some(rustix::process::getpgrp())) as u32
+}
+
 pub fn kill_group(leader: u32) {
     if let Some(group) = Pid::from_raw(leader as i32) {
         // The group may have ended already.
@@ -47,19 +51,32 @@ pub fn alias(program: &Path, name: &Path) -> io::Result<()> {
     link(program, name)
 }
 
-/// Lets the owner change a file, or everything in a folder.
+pub fn is_program(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+}
+
+pub fn set_modified(path: &Path, time: std::time::SystemTime) -> io::Result<()> {
+    fs_err::File::open(path)?.file().set_modified(time)
+}
+
+/// The room that is left on a folder's disk, if the file system tells.
+pub fn free_bytes(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok()?;
+    let is_root = rustix::process::geteuid().is_root();
+    let free = if is_root { disk.f_bfree } else { disk.f_bavail };
+    (disk.f_blocks > 0).then(|| free.saturating_mul(disk.f_frsize))
+}
+
+/// Lets the owner add and remove files, in a folder and all below it.
 pub fn open_up(path: &Path) -> io::Result<()> {
     let found = fs_err::symlink_metadata(path)?;
-    if found.is_symlink() {
+    // A file keeps its own, since it may be a hard link to one of the user's.
+    if !found.is_dir() {
         return Ok(());
     }
-    let owner = if found.is_dir() { 0o700 } else { 0o600 };
-    fs_err::set_permissions(
-        path,
-        PermissionsExt::from_mode(found.permissions().mode() | owner),
-    )?;
-    if found.is_dir() {
-        fs_err::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))?;
+    let mode = found.permissions().mode();
+    if mode & 0o700 != 0o700 {
+        fs_err::set_permissions(path, PermissionsExt::from_mode(mode | 0o700))?;
     }
-    Ok(())
+    fs_err::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))
 }

@@ -2,19 +2,21 @@
 
 use super::Tree;
 use crate::lab::folder::{self, Folder};
-use crate::lab::platform::Watcher;
+use crate::lab::platform::{self, Watcher};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::fs::{FileType, Permissions};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::WalkDir;
 
 pub struct Watch<'a> {
     tree: &'a Tree,
     /// The copy, and the folder that cargo gives integration tests as `CARGO_TARGET_TMPDIR`.
-    folders: [PathBuf; 2],
+    folders: Vec<PathBuf>,
     after_build: Snapshot,
+    /// The files that the build wrote in the copy, which the user's tree cannot give back.
+    built: BTreeMap<PathBuf, Vec<u8>>,
     watcher: Option<Watcher>,
 }
 
@@ -26,20 +28,44 @@ struct Stamp {
     permissions: Permissions,
     /// A file's length and time.
     content: Option<(u64, SystemTime)>,
+    leads_to: Option<PathBuf>,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(tree: &'a Tree, folder: &Folder) -> Result<Watch<'a>> {
-        let target_temp = folder.build().join("tmp");
-        folder::make_empty(&target_temp)?;
-        let folders = [tree.top.clone().into(), target_temp.into()];
+        // With `build.target`, cargo puts a folder for the platform in between.
+        let platforms = folder
+            .build()
+            .read_dir_utf8()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let platforms = platforms.map(|entry| entry.path().join("tmp"));
+        let mut folders = vec![tree.top.clone().into()];
+        for temp in platforms
+            .filter(|temp| temp.is_dir())
+            .chain([folder.build().join("tmp")])
+        {
+            folder::make_empty(&temp)?;
+            folders.push(temp.into());
+        }
         let mut watch = Watch {
             tree,
             folders,
             after_build: Snapshot::new(),
+            built: BTreeMap::new(),
             watcher: None,
         };
         watch.after_build = watch.snapshot();
+        for (path, stamp) in &watch.after_build {
+            let below = path.strip_prefix(&tree.top).unwrap_or(path);
+            if stamp
+                .content
+                .is_some_and(|(_, time)| time > tree.last_written || !tree.holds(below))
+            {
+                watch.built.insert(path.clone(), fs_err::read(path)?);
+            }
+        }
         watch.arm();
         Ok(watch)
     }
@@ -53,32 +79,46 @@ impl<'a> Watch<'a> {
     }
 
     pub fn put_back(&mut self) -> Result<()> {
+        // Parents come first, so nothing is done through a link or in a closed folder.
+        for (path, before) in self.after_build.iter().filter(|(_, it)| it.kind.is_dir()) {
+            let found = Stamp::of(path);
+            if found.as_ref().is_none_or(|found| !found.kind.is_dir()) {
+                folder::remove(path)?;
+                fs_err::create_dir(path)?;
+            }
+            if found.as_ref() != Some(before) {
+                fs_err::set_permissions(path, before.permissions.clone())?;
+            }
+        }
         let now = self.snapshot();
         for (path, stamp) in &now {
-            if self
-                .after_build
-                .get(path)
-                .is_none_or(|before| before.kind != stamp.kind)
-            {
+            if self.after_build.get(path) != Some(stamp) {
                 folder::remove(path)?;
             }
         }
-        for (path, before) in self
-            .after_build
-            .iter()
-            .filter(|(path, before)| now.get(*path) != Some(before))
-        {
-            if before.kind.is_dir() {
-                fs_err::create_dir_all(path)?;
-                fs_err::set_permissions(path, before.permissions.clone())?;
-            } else if let Ok(below) = path.strip_prefix(&self.tree.top) {
-                self.tree.restore(below)?;
-            }
-            if let (Some((_, time)), Ok(file)) = (before.content, std::fs::File::open(path)) {
-                file.set_modified(time)?;
+        for (path, before) in &self.after_build {
+            if !before.kind.is_dir() && now.get(path) != Some(before) {
+                self.restore(path, before)?;
             }
         }
         self.arm();
+        Ok(())
+    }
+
+    fn restore(&self, path: &Path, before: &Stamp) -> Result<()> {
+        folder::remove(path)?;
+        if let Some(target) = &before.leads_to {
+            platform::link(target, path)?;
+        } else if let Some(bytes) = self.built.get(path) {
+            fs_err::write(path, bytes)?;
+            fs_err::set_permissions(path, before.permissions.clone())?;
+        } else if let Ok(below) = path.strip_prefix(&self.tree.top) {
+            self.tree.restore(below)?;
+        }
+        // The old time keeps the file fresh for cargo.
+        if let Some((_, time)) = before.content {
+            platform::set_modified(path, time)?;
+        }
         Ok(())
     }
 
@@ -95,28 +135,29 @@ impl<'a> Watch<'a> {
     /// Leaves out the target folder of a cargo that a test runs, which is only a cache.
     fn snapshot(&self) -> Snapshot {
         let is_kept = |entry: &walkdir::DirEntry| {
-            !entry.file_type().is_dir() || !entry.path().join("CACHEDIR.TAG").exists()
+            !entry.file_type().is_dir() || !super::is_cache(entry.path())
         };
         let entries = self
             .folders
             .iter()
             .flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_kept));
         let stamp = |entry: walkdir::DirEntry| {
-            let found = std::fs::symlink_metadata(entry.path()).ok()?;
-            let content = found
-                .modified()
-                .ok()
-                .filter(|_| found.is_file())
-                .map(|time| (found.len(), time));
-            Some((
-                entry.into_path(),
-                Stamp {
-                    kind: found.file_type(),
-                    permissions: found.permissions(),
-                    content,
-                },
-            ))
+            let stamp = Stamp::of(entry.path())?;
+            Some((entry.into_path(), stamp))
         };
         entries.flatten().filter_map(stamp).collect()
+    }
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Stamp> {
+        let found = path.symlink_metadata().ok()?;
+        let time = found.modified().ok().filter(|_| found.is_file());
+        Some(Stamp {
+            kind: found.file_type(),
+            permissions: found.permissions(),
+            content: time.map(|time| (found.len(), time)),
+            leads_to: found.is_symlink().then(|| path.read_link().ok()).flatten(),
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! What cargo and rustc say about a workspace, with no build.
 
 mod arguments;
+mod config;
 mod graph;
 mod outside;
 mod selection;
@@ -9,6 +10,7 @@ mod toolchain;
 mod units;
 
 pub(super) use arguments::Arguments;
+pub use config::CargoConfig;
 pub(super) use graph::Graph;
 pub(super) use outside::outside_packages;
 pub(super) use selection::Selection;

@@ -68,6 +68,6 @@ fn inherited_path(folder: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
     Some(root.join(value_at(&manifest, &["workspace", "dependencies", name, "path"])?.as_str()?))
 }
 
-fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
+pub(super) fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
     table.and_then(Value::as_table).into_iter().flatten()
 }

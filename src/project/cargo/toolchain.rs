@@ -1,6 +1,6 @@
 //! The compiler that cargo would use at the workspace root, and the cfgs that it sets.
 
-use super::Settings;
+use super::{CargoConfig, Settings};
 use crate::project::cfg::CfgSet;
 use camino::Utf8Path;
 use std::process::Command;
@@ -8,6 +8,7 @@ use std::process::Command;
 pub(in crate::project) struct Toolchain {
     /// What `rustc -vV` prints.
     pub version: String,
+    pub config: CargoConfig,
     /// Under the user's flags, before the profile.
     pub(super) cfgs: CfgSet,
     /// The user's flags overrule the profile on this.
@@ -39,6 +40,7 @@ impl Toolchain {
             lines = print_cfgs(&flags)?;
         }
         Ok(Toolchain {
+            config: CargoConfig::new(settings, triple, host.unwrap_or_default(), &cfgs),
             cfgs: CfgSet::from_lines(&lines),
             flags_set_debug_assertions: flags
                 .iter()

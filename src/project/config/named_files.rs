@@ -93,12 +93,6 @@ impl Reader<'_> {
                 "a fault may edit files in the workspace, and modules of its packages",
             );
         }
-        if let Ok(index) = place
-            && self.project.files[index].role == Role::Orphan
-            && is_mentioned(self.project, &path)
-        {
-            self.project.files[index].compiled = Compiled::Maybe;
-        }
         if let (Err(index), true) = (place, real.exists()) {
             match read::exact(&real) {
                 Ok(text) => {
@@ -114,13 +108,9 @@ impl Reader<'_> {
                 }
             }
         }
-        if real.exists() && path != paths::tidy(name.as_ref()) {
-            let message = format!("`{name}` is another name for `{path}`");
-            self.refuse(
-                written,
-                message,
-                "a file has one name here: its path from the workspace root, with no symlink",
-            );
+        let spelled = paths::tidy(name.as_ref());
+        if real.exists() && path != spelled {
+            self.project.aliases.insert(spelled, path);
         }
     }
 
@@ -296,15 +286,6 @@ fn from_root<'a>(root: &Utf8Path, name: &'a str) -> &'a str {
     readings
         .find(|path| root.join(path).exists())
         .unwrap_or(name)
-}
-
-/// Whether compiled code spells the file's name in a string, as it would to read the file as data.
-fn is_mentioned(project: &Project, path: &Utf8Path) -> bool {
-    let ending = format!("{}\"", path.file_name().unwrap_or_default());
-    project.files.iter().any(|file| {
-        let mut mentions = file.text.as_str().match_indices(&ending);
-        mentions.any(|(offset, _)| file.compiled_at(offset) != Compiled::No)
-    })
 }
 
 fn data_file(project: &Project, path: Utf8PathBuf, text: Text) -> SourceFile {

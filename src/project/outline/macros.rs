@@ -54,6 +54,15 @@ pub(super) fn included_path(mac: &Macro) -> Option<Vec<PathPiece>> {
     is_named(mac, "include").then(|| path_pieces(mac))?
 }
 
+/// The folder of an `automod::dir!(pub "src/parts")`.
+pub(super) fn module_folder(mac: &Macro) -> Option<String> {
+    let folder = |input: ParseStream| {
+        input.parse::<syn::Visibility>()?;
+        input.parse::<syn::LitStr>()
+    };
+    is_named(mac, "dir").then(|| Some(mac.parse_body_with(folder).ok()?.value()))?
+}
+
 fn path_pieces(mac: &Macro) -> Option<Vec<PathPiece>> {
     let mut pieces = Vec::new();
     for argument in arguments(mac) {

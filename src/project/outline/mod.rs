@@ -15,10 +15,12 @@ pub(super) struct Outline {
     /// Stretches under a condition, which includes those of the stretches around.
     pub gates: Vec<(Span, Cfg)>,
     pub links: Vec<Link>,
+    /// The modules that a macro's rules declare, by the macro's name, each with its condition.
+    pub macro_modules: Vec<(String, Cfg, Module)>,
 }
 
 /// A `mod name;` or an `include!`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Link {
     pub line: u32,
     pub condition: Cfg,
@@ -27,12 +29,16 @@ pub(super) struct Link {
     pub to: Destination,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Destination {
     Module(Module),
     /// A name given to a macro, which may declare a module of that name.
     Guess(Module),
     Include(Vec<PathPiece>),
+    /// A call of the macro with this name, whose rules may declare modules.
+    Call(String),
+    /// `automod::dir!`: each file of a folder, which is relative to the package.
+    Folder(String),
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +54,7 @@ pub(super) struct Module {
     pub paths: Vec<(Cfg, Option<String>)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum PathPiece {
     Text(String),
     ManifestDir,

@@ -146,6 +146,12 @@ impl Walk<'_> {
         if macros::is_understood(mac) {
             return self.visit_macro(mac);
         }
+        if let Some(folder) = macros::module_folder(mac) {
+            return self.link(&mac.path, Destination::Folder(folder));
+        }
+        if let Some(last) = mac.path.segments.last() {
+            self.link(&mac.path, Destination::Call(self.name(&last.ident)));
+        }
         let fragments = macros::fragments(mac.tokens.clone());
         if fragments.is_empty() {
             for word in macros::words(mac.tokens.clone()) {
@@ -189,16 +195,18 @@ impl Walk<'_> {
         }
     }
 
-    /// Modules that a macro's rules declare are taken to belong where the macro is defined.
-    fn modules_in_rules(&mut self, mac: &syn::Macro) {
-        let outer = self.condition.clone();
+    /// They belong where the macro is called, which may be in any file.
+    fn modules_in_rules(&mut self, name: &Ident, mac: &syn::Macro) {
         for node in macros::module_declarations(mac.tokens.clone()) {
-            self.condition = outer
-                .and(&Cfg::Unknown)
-                .and(&Attributes::of(&node.attrs).condition());
-            self.link(&node.ident, Destination::Module(self.module(&node)));
+            let condition = Cfg::Unknown.and(&Attributes::of(&node.attrs).condition());
+            let (name, module) = (self.name(name), self.module(&node));
+            // Another macro may be what calls it, most likely from here.
+            let outer = self.condition.clone();
+            self.condition = outer.and(&condition);
+            self.link(&node.ident, Destination::Guess(module.clone()));
+            self.condition = outer;
+            self.found.macro_modules.push((name, condition, module));
         }
-        self.condition = outer;
     }
 }
 
@@ -297,7 +305,9 @@ impl<'ast> Visit<'ast> for Walk<'_> {
         let rules = self.span(node.mac.delimiter.span().join());
         let mut entry = self.entry(ItemKind::Macro, ident, node, Some(rules));
         entry.name.push('!');
-        self.item(entry, &node.attrs, |walk| walk.modules_in_rules(&node.mac));
+        self.item(entry, &node.attrs, |walk| {
+            walk.modules_in_rules(ident, &node.mac)
+        });
     }
 
     fn visit_impl_item_macro(&mut self, node: &'ast syn::ImplItemMacro) {

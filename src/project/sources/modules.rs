@@ -37,6 +37,8 @@ pub(in crate::project) struct ModuleTree {
     pub(super) files: BTreeMap<Utf8PathBuf, (Source, Vec<Placement>)>,
     pub(super) missing: Vec<Placement>,
     pub(super) mounted_too_often: BTreeSet<Utf8PathBuf>,
+    /// Calls of macros that are not known to declare modules so far, by the macro's name.
+    calls: BTreeMap<String, Vec<(Placement, Link)>>,
 }
 
 impl ModuleTree {
@@ -60,6 +62,9 @@ impl ModuleTree {
                 .collect();
             guesses.extend(wave.extract_if(.., |placement| placement.is_guess));
             if wave.is_empty() {
+                wave = tree.expand_calls(workspace);
+            }
+            if wave.is_empty() {
                 let is_new = |guess: &Placement| {
                     guess
                         .path
@@ -70,6 +75,27 @@ impl ModuleTree {
             }
         }
         tree
+    }
+
+    /// The modules that calls of the macros seen so far declare.
+    fn expand_calls(&mut self, workspace: &Workspace) -> Vec<Placement> {
+        let outlines = self.files.values().map(|(source, _)| &source.outline);
+        let declared: Vec<_> = outlines.flat_map(|it| &it.macro_modules).collect();
+        let mut found = Vec::new();
+        for (name, condition, module) in &declared {
+            for (caller, call) in self.calls.get(name).into_iter().flatten() {
+                let link = Link {
+                    condition: call.condition.and(condition),
+                    to: Destination::Module(module.clone()),
+                    ..call.clone()
+                };
+                found.extend(caller.follow(&link, &workspace.members[caller.member].dir));
+            }
+        }
+        for (name, ..) in declared {
+            self.calls.remove(name);
+        }
+        found
     }
 
     fn read_new(&mut self, workspace: &Workspace, found: &[(Utf8PathBuf, Placement)]) {
@@ -111,6 +137,12 @@ impl ModuleTree {
         let children = links
             .flat_map(|link| placement.follow(link, package_dir))
             .collect();
+        for link in &source.outline.links {
+            if let Destination::Call(name) = &link.to {
+                let calls = self.calls.entry(name.clone()).or_default();
+                calls.push((placement.clone(), link.clone()));
+            }
+        }
         if let Some(own) = &source.outline.condition {
             placement.condition = placement.condition.and(own);
         }
@@ -150,6 +182,25 @@ impl Placement {
         Some((self.trail.last()?, self.line))
     }
 
+    /// A module for each Rust file of a folder.
+    fn each_in(&self, folder: &Utf8Path) -> Vec<Placement> {
+        let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+        let paths: BTreeSet<Utf8PathBuf> = entries.map(|entry| entry.into_path()).collect();
+        let module = |path: Utf8PathBuf| {
+            let name = path.file_name()?.strip_suffix(".rs")?;
+            if ["mod", "lib", "main"].contains(&name) {
+                return None;
+            }
+            let mut child = self.clone();
+            child.module.push(name.replace('-', "_"));
+            child.subfolder = Some(name.to_owned());
+            // Another macro may have the same name.
+            child.condition = child.condition.and(&Cfg::Unknown);
+            Some(Placement { path, ..child })
+        };
+        paths.into_iter().filter_map(module).collect()
+    }
+
     fn follow(&self, link: &Link, package_dir: &Utf8Path) -> Vec<Placement> {
         let folder = paths::folder_of(&self.path);
         let mut child = Placement {
@@ -164,6 +215,8 @@ impl Placement {
             }
         }
         match &link.to {
+            Destination::Call(_) => Vec::new(),
+            Destination::Folder(folder) => child.each_in(&package_dir.join(folder)),
             Destination::Include(pieces) => {
                 let text = pieces.iter().map(|piece| match piece {
                     PathPiece::Text(text) => text,

@@ -146,18 +146,3 @@ fn the_config_of_cargo_mutants_is_honoured() {
     ];
     assert_eq!(project.notices, notices);
 }
-
-#[test]
-fn an_orphan_that_code_may_read_is_left_to_a_build() {
-    let tree = Tree::new(&format!(
-        r#"{PACKAGE}const TEMPLATE: &str = include_str!("read.rs");
-        --- src/read.rs
-        --- src/unused.rs
-        --- mutants.toml
-        fault = [{{ name = "a", file = "src/read.rs" }}, {{ name = "b", file = "src/unused.rs" }}]"#
-    ));
-    check_files(
-        &tree.load(),
-        "src/lib.rs Code Yes\nsrc/read.rs Orphan Maybe\nsrc/unused.rs Orphan No",
-    );
-}

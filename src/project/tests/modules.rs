@@ -145,10 +145,9 @@ fn a_file_has_one_entry_however_it_is_reached() {
         "inner/mutants.toml",
         "fault = [{ name = 'a', file = 'src/link.rs' }]",
     );
-    assert!(
-        tree.error("inner")
-            .contains("`src/link.rs` is another name for `src/real.rs`")
-    );
+    let project = tree.load_with("inner", |_| {}).unwrap();
+    let named = project.file("src/link.rs".into()).unwrap();
+    assert_eq!(named.path, "src/real.rs");
 }
 
 #[test]
@@ -186,4 +185,30 @@ fn code_is_compiled_if_any_unit_of_the_test_build_has_it() {
         fn no() {}"#,
     );
     check_marks(&tree.load());
+}
+
+#[test]
+fn modules_that_macros_declare_lie_where_they_are_called() {
+    let tree = Tree::new(
+        r#"--- Cargo.toml
+        @demo
+        --- src/lib.rs
+        #[macro_use] mod rules;
+        mod shapes;
+        mod steps { automod::dir!(pub "src/all"); }
+        --- src/rules.rs
+        macro_rules! declare { () => { mod square; } }
+        --- src/shapes/mod.rs
+        declare!();
+        --- src/shapes/square.rs
+        --- src/all/first-step.rs"#,
+    );
+    check_files(
+        &tree.load(),
+        "src/all/first-step.rs Code Maybe steps::first_step
+        src/lib.rs Code Yes
+        src/rules.rs Code Yes rules
+        src/shapes/mod.rs Code Yes shapes
+        src/shapes/square.rs Code Maybe shapes::square",
+    );
 }

@@ -45,6 +45,13 @@ impl Project {
         for (path, bytes) in files_under(&source) {
             project.write(path.to_str().unwrap(), bytes);
         }
+        #[cfg(unix)]
+        for entry in WalkDir::new(&source).into_iter().map(Result::unwrap) {
+            if let Ok(to) = entry.path().read_link() {
+                let link = entry.path().strip_prefix(&source).unwrap();
+                project.link(link.to_str().unwrap(), to);
+            }
+        }
         project
     }
 
@@ -55,6 +62,12 @@ impl Project {
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, path: &str, to: impl AsRef<Path>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(to, self.path(path)).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {

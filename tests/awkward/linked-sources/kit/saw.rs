@@ -1,0 +1,3 @@
+pub fn cut(length: u32) -> u32 {
+    length / 3
+}

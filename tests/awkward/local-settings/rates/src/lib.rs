@@ -1,0 +1,3 @@
+pub fn tax(net: u32) -> u32 {
+    net / 5
+}

@@ -1,0 +1,1 @@
+pub const KILO: u32 = include!("../../kilo.in");

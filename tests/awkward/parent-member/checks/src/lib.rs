@@ -1,0 +1,4 @@
+#[test]
+fn area_of_a_door() {
+    assert_eq!(parent::area(2, 5), 10);
+}
