@@ -2,18 +2,22 @@
 
 use super::Job;
 use super::bench::Bench;
-use super::build::{Build, Cargo, Flavour, Rejection};
+use super::build::{Build, Cargo, Flavour, Rejection, pruned_manifests};
 use super::cells::{Pool, Reader};
 use super::folder::Folder;
 use super::switch::{Plan, Sources};
 use super::tree::Tree;
 use anyhow::Result;
+use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
 
 pub struct Workshop<'a> {
     pub job: &'a Job<'a>,
     pub cargo: Cargo<'a>,
     folder: &'a Folder,
     tree: &'a mut Tree,
+    /// Those that differ from the user's.
+    manifests: BTreeMap<Utf8PathBuf, String>,
     is_synced: bool,
     /// Whether the last build's sources differed from those before.
     pub sources_changed: bool,
@@ -21,14 +25,30 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn new(job: &'a Job<'a>, folder: &'a Folder, tree: &'a mut Tree) -> Workshop<'a> {
+        let mut cargo = Cargo::new(job, folder);
+        // The oracle takes no shortcuts.
+        cargo.merges_doctests = !job.options.rebuild_only;
+        let manifests = if job.options.rebuild_only {
+            BTreeMap::new()
+        } else {
+            pruned_manifests(job)
+        };
         Workshop {
             job,
-            cargo: Cargo::new(job, folder),
+            cargo,
             folder,
             tree,
+            manifests,
             is_synced: false,
             sources_changed: false,
         }
+    }
+
+    /// From here on, builds as plain cargo would. Tells whether that is a change.
+    pub fn give_up_shortcuts(&mut self) -> bool {
+        self.manifests.clear();
+        self.is_synced &= !self.cargo.is_pruned;
+        std::mem::take(&mut self.cargo.is_pruned) | std::mem::take(&mut self.cargo.merges_doctests)
     }
 
     pub fn build(
@@ -37,11 +57,39 @@ impl<'a> Workshop<'a> {
         flavour: Flavour,
     ) -> Result<Result<Build, Rejection>> {
         if std::mem::replace(&mut self.is_synced, true) {
-            self.sources_changed = self.tree.set_sources(sources.texts())?;
+            self.sources_changed = self.tree.set_sources(self.with_manifests(sources))?;
         } else {
             self.tree.sync(sources.texts())?;
+            self.prune(sources)?;
         }
         self.cargo.build(self.tree, flavour)
+    }
+
+    /// A dependency that no test names may still turn on features of those that remain, and then it stays.
+    fn prune(&mut self, sources: &Sources) -> Result<()> {
+        if self.manifests.is_empty() {
+            return Ok(());
+        }
+        let before = self.cargo.packages_and_features(self.tree)?;
+        self.tree.set_sources(self.with_manifests(sources))?;
+        self.cargo.is_pruned = true;
+        let after = self.cargo.packages_and_features(self.tree)?;
+        if !after
+            .zip(before)
+            .is_some_and(|(after, before)| after.is_subset(&before))
+        {
+            (self.manifests, self.cargo.is_pruned) = (BTreeMap::new(), false);
+            self.tree.sync(sources.texts())?;
+        }
+        Ok(())
+    }
+
+    fn with_manifests(&self, sources: &Sources) -> BTreeMap<Utf8PathBuf, String> {
+        self.manifests
+            .clone()
+            .into_iter()
+            .chain(sources.texts())
+            .collect()
     }
 
     /// For the last build.

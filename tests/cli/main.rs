@@ -13,3 +13,7 @@ mod shards;
 mod specs;
 #[cfg(unix)]
 mod surroundings;
+mod generated_programs;
+mod shards;
+mod specs;
+mod switch_lies;

@@ -35,10 +35,15 @@ struct Reported<'a> {
 pub(super) fn compile(
     recorded: &Recorded,
     extra: &[String],
+    merged: bool,
     folder: &Folder,
     limit: Option<Duration>,
 ) -> Result<Vec<Doctest>> {
-    let rustdoc = Rustdoc::new(recorded, extra, folder, limit);
+    let mut rustdoc = Rustdoc::new(recorded, extra, folder, limit);
+    rustdoc.forces_merging = merged
+        && !recorded.arguments.iter().any(|argument| {
+            argument.starts_with("--edition=") && argument.as_str() >= "--edition=2024"
+        });
     let (report, mut kept) = rustdoc.run(&[])?;
     let mut found: Vec<(String, Option<Launch>)> = Vec::new();
     let mut must_panic = Vec::new();
@@ -80,6 +85,7 @@ struct Rustdoc<'a> {
     folder: &'a Folder,
     limit: Option<Duration>,
     template: Program,
+    forces_merging: bool,
 }
 
 impl<'a> Rustdoc<'a> {
@@ -144,6 +150,7 @@ impl<'a> Rustdoc<'a> {
             folder,
             limit,
             template,
+            forces_merging: false,
         }
     }
 
@@ -155,6 +162,12 @@ impl<'a> Rustdoc<'a> {
             .envs(&self.recorded.environment)
             .args(&self.arguments);
         command.env_remove("RUST_TEST_NOCAPTURE");
+        if self.forces_merging {
+            // The option is unstable. It falls back to one executable each if the doctests do not compile together.
+            command
+                .env("RUSTC_BOOTSTRAP", "1")
+                .args(["-Zunstable-options", "--merge-doctests=auto"]);
+        }
         command.args(
             test_arguments
                 .iter()

@@ -3,10 +3,12 @@
 mod diagnostic;
 mod doctests;
 mod program;
+mod pruning;
 
 pub use diagnostic::CompileError;
 pub use doctests::Doctest;
 pub use program::*;
+pub use pruning::pruned_manifests;
 
 use super::folder::{self, Folder};
 use super::process::run_tool;
@@ -32,6 +34,10 @@ pub struct Cargo<'a> {
     folder: &'a Folder,
     /// What the first good build showed. Later builds are held to it.
     first: Option<FirstBuild>,
+    /// The copy's manifests lack some dev-dependencies, and so its lockfile will too.
+    pub is_pruned: bool,
+    /// Doctests of every edition are compiled together, as edition 2024 has them.
+    pub merges_doctests: bool,
 }
 
 struct FirstBuild {
@@ -64,6 +70,8 @@ impl<'a> Cargo<'a> {
             job,
             folder,
             first: None,
+            is_pruned: false,
+            merges_doctests: false,
         }
     }
 
@@ -187,10 +195,8 @@ impl<'a> Cargo<'a> {
             ),
             format!("profile.{profile}.debug=false"),
         ];
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        // From the user's own root, so that cargo and rustup read the user's settings, once.
+        let mut command = self.cargo("test", tree);
         command
-            .current_dir(&project.root)
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove(config.runner_variable())
             .env_remove("RUSTDOC");
@@ -198,42 +204,55 @@ impl<'a> Cargo<'a> {
         command
             .env("RUSTC_WRAPPER", "")
             .env("TMPDIR", self.folder.temp());
-        command.args([
-            "test",
-            "--no-fail-fast",
-            "--message-format=json",
-            "--color=never",
-        ]);
+        command
+            .args(["--no-fail-fast", "--message-format=json"])
+            .arg("--target-dir")
+            .arg(self.folder.build());
+        command.args(settings.iter().flat_map(|setting| ["--config", setting]));
+        Ok(command)
+    }
+
+    fn cargo(&self, subcommand: &str, tree: &Tree) -> Command {
+        let (project, options) = (self.job.project, &self.job.options.cargo);
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        // From the user's own root, so that cargo and rustup read the user's settings, once.
+        command
+            .current_dir(&project.root)
+            .args([subcommand, "--color=never"]);
         command
             .arg("--manifest-path")
             .arg(tree.root().join("Cargo.toml"));
-        command
-            .arg("--target-dir")
-            .arg(self.folder.build())
-            .args(&project.cargo_arguments);
-        for (given, flag) in [
-            (options.cargo.locked, "--locked"),
-            (options.cargo.offline, "--offline"),
-        ] {
-            if given
-                && !project
-                    .cargo_arguments
-                    .iter()
-                    .any(|argument| argument == flag)
-            {
-                command.arg(flag);
+        let mut arguments = project.cargo_arguments.iter();
+        while let Some(argument) = arguments.next() {
+            if subcommand == "tree" && argument == "--profile" {
+                arguments.next();
+            } else {
+                command.arg(argument);
             }
         }
-        for (key, path) in &config.paths {
+        for (key, path) in &project.cargo_config.paths {
             if let Some(copy) = tree.copy_of(path) {
                 command.args([
                     "--config",
-                    &format!("{key}={}", serde_json::to_string(&copy)?),
+                    &format!("{key}={}", serde_json::Value::from(copy.as_str())),
                 ]);
             }
         }
-        command.args(settings.iter().flat_map(|setting| ["--config", setting]));
-        Ok(command)
+        command.args((options.locked && !self.is_pruned).then_some("--locked"));
+        command.args(options.offline.then_some("--offline"));
+        command
+    }
+
+    /// Each package that the tests are built from, with its features. `None` if cargo cannot tell.
+    pub fn packages_and_features(&self, tree: &Tree) -> Result<Option<HashSet<String>>> {
+        let mut command = self.cargo("tree", tree);
+        command.args(["--prefix=none", "--format={p} {f}"]);
+        let finished = run_tool(&mut command, self.folder, None, |_| false)?;
+        let lines = finished
+            .stdout
+            .lines()
+            .map(|line| line.trim_end_matches(" (*)").to_owned());
+        Ok(finished.succeeded().then(|| lines.collect()))
     }
 
     fn read_records(&self, tree: &Tree, flavour: Flavour, artifacts: &[Artifact]) -> Result<Build> {
@@ -285,12 +304,17 @@ impl<'a> Cargo<'a> {
         }
         let mut all = Vec::new();
         for recorded in build.rustdocs.iter().filter(|_| self.job.options.doctests) {
-            all.extend(doctests::compile(
-                recorded,
-                &arguments,
-                self.folder,
-                self.limit(),
-            )?);
+            all.extend({
+                let compile = |merged| {
+                    doctests::compile(recorded, &arguments, merged, self.folder, self.limit())
+                };
+                // Not every rustdoc can be told to merge.
+                if self.merges_doctests {
+                    compile(true).or_else(|_| compile(false))?
+                } else {
+                    compile(false)?
+                }
+            });
         }
         Ok(all)
     }

@@ -242,7 +242,17 @@ impl Worker {
         let mut command = request.program.command_through(&self.runner);
         match selector {
             Selector::Name(name) if request.program.uses_libtest => {
-                command.args([name, "--exact"]).args(&self.test_arguments)
+                {
+                    // With one test to run, libtest need not count the processors.
+                    let has_threads = self
+                        .test_arguments
+                        .iter()
+                        .any(|word| word.starts_with("--test-threads"));
+                    command
+                        .args([name, "--exact"])
+                        .args((!has_threads).then_some("--test-threads=1"))
+                        .args(&self.test_arguments)
+                }
             }
             Selector::Name(name) => command
                 .args([name, "--exact", "--nocapture"])
@@ -261,6 +271,8 @@ impl Worker {
         let temp = if request.system_temp {
             std::env::temp_dir()
         } else {
+            // libtest would read the terminal's description, which takes a tenth of a short cell.
+            command.env_remove("TERM");
             self.temp.clone().into()
         };
         command.envs(platform::TEMP_VARIABLES.iter().map(|name| (name, &temp)));

@@ -1,9 +1,11 @@
 //! Builds the runtime that guards call. Its source is embedded, so nothing else is installed.
 
+#[expect(dead_code, reason = "some of it is for the runtime's side alone")]
 pub mod layout;
 
 // Not part of this crate; the declaration lets rustfmt find it.
 #[cfg(any())]
+#[path = "guest.rs"]
 mod guest;
 
 use super::folder::Folder;

@@ -30,10 +30,16 @@ enum Attempt {
 }
 
 pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
-    let mut plain_passes = false;
-    for search in 0.. {
+    let first_plan = plan.clone();
+    let (mut plain_passes, mut searches) = (false, 0);
+    loop {
         let setback = match attempt(workshop, plan, None)? {
             Attempt::Passed(prepared) => return Ok(prepared),
+            // What a shortcut broke says nothing about any fault.
+            _ if workshop.give_up_shortcuts() => {
+                *plan = first_plan.clone();
+                continue;
+            }
             setback if plan.probes.units().is_empty() => {
                 return Err(broken_project(workshop, setback));
             }
@@ -64,7 +70,8 @@ pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
         } else {
             all
         };
-        let culprits = if search < MOST_SEARCHES {
+        searches += 1;
+        let culprits = if searches <= MOST_SEARCHES {
             last_culprit(&suspects, passes_without)?
         } else {
             suspects
@@ -72,7 +79,6 @@ pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
         workshop.job.notice(explain(plan, &setback, &culprits));
         plan.leave_alone(&culprits);
     }
-    unreachable!("each search leaves more alone, and with nothing left the loop returns")
 }
 
 fn without<'a>(plan: &Plan<'a>, units: &[Unit]) -> Plan<'a> {
