@@ -122,13 +122,7 @@ impl Lab {
         } else {
             HashSet::new()
         };
-        switch::judge(
-            &workshop.bench(&plan, &prepared.sources, prepared.flavour)?,
-            &plan,
-            &prepared.profiles,
-            &explained,
-            &compiled,
-        )?;
+        switch::judge(&mut workshop, &plan, &prepared, &explained, &compiled)?;
         if rebuilt > 0 {
             job.enter(Phase::Rebuild);
         }

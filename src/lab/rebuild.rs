@@ -1,7 +1,6 @@
 //! The rebuild engine: applies one patch, builds, and runs every test. Slow, and plainly right.
 
-use super::baseline::Profile;
-use super::build::{Build, DOC, Flavour, Launch, Program, Rejection};
+use super::build::{Build, DOC, Flavour, Launch, Rejection};
 use super::listing::of_doctest;
 use super::runtime::layout::NONE;
 use super::switch::{Owner, Placement, Plan, Prepared, Sources};
@@ -10,7 +9,6 @@ use super::workshop::Workshop;
 use crate::model::{Cell, Compiled, Engine, Outcome, Role, Stop, Trial, Verdict};
 use anyhow::Result;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 pub fn judge(
     workshop: &mut Workshop,
@@ -94,7 +92,7 @@ impl Rebuild<'_> {
 
     fn trial(&self, workshop: &Workshop, build: &Build, sources: &Sources) -> Result<Trial> {
         let profiles = &self.prepared.profiles;
-        let mut launches = test_launches(profiles, build);
+        let mut launches = build.launches(profiles);
         let is_doctest = |test: &u32| profiles[*test as usize].test.target_kind == DOC;
         let (doctests, others): (Vec<u32>, Vec<u32>) =
             (0..profiles.len() as u32).partition(is_doctest);
@@ -182,36 +180,4 @@ fn touches_a_probe(rejection: &Rejection, sources: &Sources) -> bool {
         .filter_map(|(file, span)| Some(sources.get(file)?.owners_in(*span)))
         .flatten();
     owners.any(|owner| matches!(owner, Owner::Function(_) | Owner::Check(_)))
-}
-
-/// Each test's way of starting in the baseline, with this build's executable.
-fn test_launches(profiles: &[Profile], build: &Build) -> Vec<Option<Launch>> {
-    let key = |program: &Program| {
-        (
-            program.package.clone(),
-            program.target_kind.clone(),
-            program.target.clone(),
-        )
-    };
-    let programs: HashMap<_, _> = build
-        .programs
-        .iter()
-        .map(|program| (key(program), Arc::new(program.clone())))
-        .collect();
-    let launch = |profile: &Profile| {
-        let Launch::Run {
-            program,
-            selector,
-            must_fail,
-        } = &profile.launch
-        else {
-            return None;
-        };
-        Some(Launch::Run {
-            program: programs.get(&key(program))?.clone(),
-            selector: selector.clone(),
-            must_fail: *must_fail,
-        })
-    };
-    profiles.iter().map(launch).collect()
 }

@@ -1,12 +1,12 @@
 //! The copy of the project, with the tools that build and run it.
 
-use super::Job;
 use super::bench::Bench;
 use super::build::{Build, Cargo, Flavour, Rejection, pruned_manifests};
 use super::cells::{Pool, Reader};
 use super::folder::Folder;
 use super::switch::{Plan, Sources};
 use super::tree::Tree;
+use super::{Job, Phase};
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
@@ -63,6 +63,16 @@ impl<'a> Workshop<'a> {
             self.prune(sources)?;
         }
         self.cargo.build(self.tree, flavour)
+    }
+
+    /// The last build's sources once more, beside that build. `None` if they do not build that way.
+    pub fn build_optimised(&mut self, flavour: Flavour) -> Result<Option<Build>> {
+        self.job.enter(Phase::Build);
+        self.cargo.optimises = true;
+        let built = self.cargo.build(self.tree, flavour);
+        self.cargo.optimises = false;
+        self.job.enter(Phase::Switch);
+        Ok(built?.ok())
     }
 
     /// A dependency that no test names may still turn on features of those that remain, and then it stays.

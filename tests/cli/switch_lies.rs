@@ -72,7 +72,7 @@ const CASES: [(&str, &str, &str, &str, &[&str]); 14] = [
         "third",
         "rebuild",
         "killed",
-        &["src/lib.rs - third (line 57)"],
+        &["src/lib.rs - third (line 59)"],
     ),
     (
         "replace + with -",

@@ -10,6 +10,7 @@ pub use doctests::Doctest;
 pub use program::*;
 pub use pruning::pruned_manifests;
 
+use super::baseline::Profile;
 use super::folder::{self, Folder};
 use super::process::run_tool;
 use super::shim::{self, Recorded, Shim};
@@ -18,8 +19,9 @@ use super::{Job, runtime};
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, Message};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Whether the sources call the runtime.
@@ -38,6 +40,9 @@ pub struct Cargo<'a> {
     pub is_pruned: bool,
     /// Doctests of every edition are compiled together, as edition 2024 has them.
     pub merges_doctests: bool,
+    /// Debug assertions and overflow checks stay as the profile has them.
+    pub optimises: bool,
+    pub time_spent: Duration,
 }
 
 struct FirstBuild {
@@ -72,11 +77,14 @@ impl<'a> Cargo<'a> {
             first: None,
             is_pruned: false,
             merges_doctests: false,
+            optimises: false,
+            time_spent: Duration::ZERO,
         }
     }
 
     pub fn build(&mut self, tree: &Tree, flavour: Flavour) -> Result<Result<Build, Rejection>> {
-        folder::make_empty(&self.folder.records())?;
+        fs_err::create_dir_all(self.folder.records())?;
+        shim::take_record(self.folder, shim::COMMANDS_RECORD)?;
         let start = Instant::now();
         let stops_constants = self
             .first
@@ -90,6 +98,7 @@ impl<'a> Cargo<'a> {
             endless,
         )?;
 
+        self.time_spent += start.elapsed();
         let (mut errors, mut artifacts) = (Vec::new(), Vec::new());
         for message in Message::parse_stream(finished.stdout.as_bytes()).flatten() {
             match message {
@@ -169,7 +178,7 @@ impl<'a> Cargo<'a> {
                 .build_timeout
                 .unwrap_or(LEAST_BUILD_LIMIT + first.took * 10)
         };
-        self.first.as_ref().map(usual)
+        self.first.as_ref().filter(|_| !self.optimises).map(usual)
     }
 
     /// `cargo test`, with shims in place of the tests and of rustdoc.
@@ -208,6 +217,9 @@ impl<'a> Cargo<'a> {
             .args(["--no-fail-fast", "--message-format=json"])
             .arg("--target-dir")
             .arg(self.folder.build());
+        if self.optimises {
+            command.args(["--config", &format!("profile.{profile}.opt-level=1")]);
+        }
         command.args(settings.iter().flat_map(|setting| ["--config", setting]));
         Ok(command)
     }
@@ -293,6 +305,7 @@ impl<'a> Cargo<'a> {
 
     /// Compiles each doctest once.
     pub fn doctests(&self, build: &Build) -> Result<Vec<Doctest>> {
+        folder::make_empty(&self.folder.records())?;
         let mut arguments = Vec::new();
         if build.flavour == Flavour::Guarded {
             arguments.push(format!("-Ldependency={}", self.folder.runtime()));
@@ -317,6 +330,40 @@ impl<'a> Cargo<'a> {
             });
         }
         Ok(all)
+    }
+}
+
+impl Build {
+    /// Each test's way of starting in the baseline, with this build's executable. Doctests have none.
+    pub fn launches(&self, profiles: &[Profile]) -> Vec<Option<Launch>> {
+        let key = |program: &Program| {
+            (
+                program.package.clone(),
+                program.target_kind.clone(),
+                program.target.clone(),
+            )
+        };
+        let programs: HashMap<_, _> = self
+            .programs
+            .iter()
+            .map(|program| (key(program), Arc::new(program.clone())))
+            .collect();
+        let launch = |profile: &Profile| {
+            let Launch::Run {
+                program,
+                selector,
+                must_fail,
+            } = &profile.launch
+            else {
+                return None;
+            };
+            Some(Launch::Run {
+                program: programs.get(&key(program))?.clone(),
+                selector: selector.clone(),
+                must_fail: *must_fail,
+            })
+        };
+        profiles.iter().map(launch).collect()
     }
 }
 

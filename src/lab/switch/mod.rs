@@ -5,6 +5,7 @@ mod flatten;
 mod guards;
 mod hazards;
 mod inference;
+mod optimise;
 mod outline;
 mod placement;
 mod plan;

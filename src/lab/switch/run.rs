@@ -1,77 +1,81 @@
 //! Runs each switched fault against the tests that reach it.
 
+use super::optimise::{may_be_optimised, optimised_launches};
 use super::placement::{Placement, Shape};
 use super::plan::Plan;
+use super::prepare::Prepared;
+use crate::lab::Known;
 use crate::lab::baseline::Profile;
 use crate::lab::bench::{Bench, Setup};
 use crate::lab::build::Launch;
 use crate::lab::cells::{Limits, Worker};
 use crate::lab::runtime::layout::{DIFFERS, FATAL_CANARY, UNSEEN};
 use crate::lab::trial::{Explained, Hearing};
-use crate::model::{Engine, Outcome, Stop, Trial};
+use crate::lab::workshop::Workshop;
+use crate::model::{Cell, Engine, Outcome, Stop, Trial};
 use anyhow::Result;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// `compiled` holds the witnesses that the build left behind.
 pub fn judge(
-    bench: &Bench,
+    workshop: &mut Workshop,
     plan: &Plan,
-    profiles: &[Profile],
+    prepared: &Prepared,
     explained: &Explained,
     compiled: &HashSet<String>,
 ) -> Result<()> {
-    let job = bench.job;
+    let (job, profiles) = (workshop.job, &prepared.profiles);
+    let reach = Reach::new(plan, profiles);
+    let judge_all = |workshop: &Workshop, faults: &[usize], launches: &[Option<Launch>]| {
+        let bench = &workshop.bench(plan, &prepared.sources, prepared.flavour)?;
+        bench
+            .pool
+            .with_a_worker(|worker| prove_the_instrument(bench, worker, plan, profiles))?;
+        bench.pool.each(faults, |worker, &fault| {
+            let Some(known) = job.still_to_judge(fault, explained)? else {
+                return Ok(());
+            };
+            if plan
+                .witness(fault)
+                .is_some_and(|witness| !compiled.contains(&witness))
+            {
+                return job.record(fault, Engine::Switch, Outcome::NotCompiled);
+            }
+            let hearing = Hearing {
+                bench,
+                profiles,
+                launches,
+                explained,
+                fault: job.faults[fault],
+                active: plan.slot(fault),
+                known: &known,
+            };
+            let (cells, complete) = hearing.run_all(worker, &reach.tests_to_run(fault))?;
+            job.record(
+                fault,
+                Engine::Switch,
+                Outcome::Ran(reach.trial(fault, cells, complete)),
+            )
+        })
+    };
     let is_switched = |fault: &usize| {
         matches!(
             plan.placements[*fault],
             Placement::Guard(_) | Placement::Copies(_)
         )
     };
-    let faults: Vec<usize> = (0..job.faults.len()).filter(is_switched).collect();
-    let reach = Reach::new(plan, profiles);
-    let launches: Vec<Option<Launch>> = profiles
+    let (others, exact): (Vec<usize>, Vec<usize>) = (0..job.faults.len())
+        .filter(is_switched)
+        .partition(|&fault| may_be_optimised(job.faults[fault]));
+    let usual: Vec<Option<Launch>> = profiles
         .iter()
         .map(|profile| Some(profile.launch.clone()))
         .collect();
-    bench
-        .pool
-        .with_a_worker(|worker| prove_the_instrument(bench, worker, plan, profiles))?;
-    let judge_one = |worker: &mut Worker, &fault: &usize| {
-        let Some(known) = job.still_to_judge(fault, explained)? else {
-            return Ok(());
-        };
-        if plan
-            .witness(fault)
-            .is_some_and(|witness| !compiled.contains(&witness))
-        {
-            return job.record(fault, Engine::Switch, Outcome::NotCompiled);
-        }
-        let hearing = Hearing {
-            bench,
-            profiles,
-            launches: &launches,
-            explained,
-            fault: job.faults[fault],
-            active: plan.slot(fault),
-            known: &known,
-        };
-        let (cells, complete) = hearing.run_all(worker, &reach.tests_to_run(fault))?;
-        let mut trial = Trial {
-            reached_by: None,
-            differs_in: reach.differs_in(fault),
-            cells,
-            complete,
-        };
-        let mut reached_by: Vec<u32> = reach
-            .reached_by(fault)
-            .chain(trial.failures().map(|(test, _)| test))
-            .collect();
-        reached_by.sort_unstable();
-        reached_by.dedup();
-        trial.reached_by = Some(reached_by);
-        job.record(fault, Engine::Switch, Outcome::Ran(trial))
-    };
-    bench.pool.each(&faults, judge_one).map(drop)
+    if !exact.is_empty() {
+        judge_all(workshop, &exact, &usual)?;
+    }
+    let optimised = optimised_launches(workshop, plan, prepared, &reach.cells_to_run(&others))?;
+    judge_all(workshop, &others, optimised.as_ref().unwrap_or(&usual)).map(drop)
 }
 
 /// One built-in fault must be killed and one must survive, or no verdict can be trusted.
@@ -149,6 +153,37 @@ impl<'a> Reach<'a> {
 
     fn at(&self, slot: u32) -> impl Iterator<Item = (u32, u8)> {
         self.by_slot[slot as usize].iter().copied()
+    }
+
+    fn trial(&self, fault: usize, cells: Vec<Cell>, complete: bool) -> Trial {
+        let failing = cells
+            .iter()
+            .filter(|cell| cell.failure.is_some())
+            .map(|cell| cell.test);
+        let reached_by: BTreeSet<u32> = self.reached_by(fault).chain(failing).collect();
+        Trial {
+            reached_by: Some(Vec::from_iter(reached_by)),
+            differs_in: self.differs_in(fault),
+            cells,
+            complete,
+        }
+    }
+
+    /// For each test, how many of these faults it has yet to face.
+    fn cells_to_run(&self, faults: &[usize]) -> Vec<u32> {
+        let job = self.plan.job;
+        let mut cells = vec![0; self.profiles.len()];
+        for &fault in faults {
+            if let Known::Cells(known) = job.ledger.known(job.faults[fault]) {
+                let is_new =
+                    |test: &u32| known.binary_search_by_key(test, |cell| cell.test).is_err();
+                self.tests_to_run(fault)
+                    .into_iter()
+                    .filter(is_new)
+                    .for_each(|test| cells[test as usize] += 1);
+            }
+        }
+        cells
     }
 
     fn reached_by(&self, fault: usize) -> impl Iterator<Item = u32> {

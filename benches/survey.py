@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Run `mutate` and `verify` with no config on popular crates of different styles.
+
+    benches/survey.py BINARY WORK [--faults 60] [--verify 4] [--crates itoa,hex]
+
+Each run is a shard of about `--faults` faults of all families. Rows are kept in WORK/survey.json.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from crates import fresh_copy, measure, read_evidence, table
+
+CRATES = {
+    "adler2@2.0.1": "numerics, no_std",
+    "anyhow@1.0.100": "unsafe, build script",
+    "arrayvec@0.7.6": "unsafe, const generics",
+    "atomic-waker@1.1.2": "async, atomics",
+    "bitflags@2.9.4": "macro-heavy",
+    "byteorder@1.5.0": "unsafe, property tests",
+    "cfg-if@1.0.4": "macros only",
+    "either@1.15.0": "generics, macros",
+    "fastrand@2.3.0": "random",
+    "fnv@1.0.7": "edition 2015",
+    "futures-lite@2.6.1": "async",
+    "glob@0.3.3": "file system",
+    "heck@0.5.0": "text",
+    "hex@0.4.3": "encoding",
+    "httpdate@1.0.3": "parser",
+    "itoa@1.0.15": "unsafe, macros",
+    "lazy_static@1.5.0": "macros, global state",
+    "num-integer@0.1.46": "numerics, macros",
+    "once_cell@1.21.3": "unsafe, threads",
+    "paste@1.0.15": "proc macro",
+    "rustc-demangle@0.1.26": "parser, no_std",
+    "rustfilt@0.2.1": "binary",
+    "serde_urlencoded@0.7.1": "serde derives",
+    "shlex@1.3.0": "parser, edition 2015",
+    "smallvec@1.15.1": "unsafe",
+    "termcolor@1.4.1": "platform cfgs",
+}
+HEAD = ["Crate", "Style", "Files", "Faults", "Sampled", "Engines", "`verify`"]
+LIMIT_SECONDS = 900
+
+
+def counts(values: Iterable[str | None]) -> str:
+    counted = Counter(value for value in values if value).most_common()
+    return ", ".join(f"{count} {value}" for value, count in counted)
+
+
+def first_error(output: str) -> str:
+    found = re.search(r"^error.*(\nnote: .*)?", output, re.MULTILINE)
+    return found[0].replace("\n", "; ") if found else "no answer in time"
+
+
+def survey(crate: str, options: argparse.Namespace) -> list[str]:
+    folder = fresh_copy(crate, options.work)
+    binary, out = options.binary.resolve(), folder / "target" / "survey"
+    listing = subprocess.run([binary, "list", "--json"], cwd=folder, capture_output=True, check=True)
+    listed = json.loads(listing.stdout)
+    open_faults = sum(fault["verdict"] is None for fault in listed["faults"])
+    row = [crate, CRATES[crate], counts(file["status"] for file in listed["files"])]
+    row.append(str(len(listed["faults"])))
+    shards = open_faults // options.faults
+    part = ["--shard", f"0/{shards}"] if shards > 1 else []
+    run = measure([binary, "mutate", "--timings", "--out", out, *part], folder, LIMIT_SECONDS)
+    log = run.output
+    if run.code in (0, 2):
+        faults = read_evidence(out)["faults"]
+        row += [counts(fault[key] for fault in faults) for key in ("verdict", "engine")]
+        checked = measure([binary, "verify", "--sample", str(options.verify)], folder, LIMIT_SECONDS)
+        result = re.search(r"(\d+) faults? verified.*: (.*)", checked.output)
+        row.append(f"{result[2]} in {result[1]}" if result else first_error(checked.output))
+        log += checked.output
+    else:
+        own_tests = ""
+        if run.code == 4:
+            passes = measure(["cargo", "test"], folder, LIMIT_SECONDS).code == 0
+            own_tests = f" (`cargo test` {'passes' if passes else 'fails too'})"
+        row += [f"exit {run.code}: {first_error(run.output)}{own_tests}", "", ""]
+    (options.work / f"{folder.name}.log").write_text(log, encoding="utf-8")
+    shutil.rmtree(folder / "target", ignore_errors=True)
+    return row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
+    parser.add_argument("--faults", type=int, default=60)
+    parser.add_argument("--verify", type=int, default=4)
+    parser.add_argument("--crates", help="names without versions; default: all")
+    options = parser.parse_args()
+    options.work = options.work.resolve()
+    stored = options.work / "survey.json"
+    rows: dict[str, list[str]] = json.loads(stored.read_bytes()) if stored.exists() else {}
+    for crate in CRATES:
+        if not options.crates or crate.partition("@")[0] in options.crates.split(","):
+            rows[crate] = survey(crate, options)
+            stored.write_text(json.dumps(rows, indent=1), encoding="utf-8")
+    print(table(HEAD, [rows[crate] for crate in CRATES if crate in rows]))
+
+
+if __name__ == "__main__":
+    main()
