@@ -36,6 +36,7 @@ pub fn evidence(tests: &[&str], faults: impl IntoIterator<Item = FaultEntry>) ->
         tests: tests.iter().map(test).collect(),
         faults: faults.into_iter().collect(),
         files: vec![FileEntry {
+            package: None,
             path: "src/lib.rs".into(),
             status: FileStatus::Mutated,
             reason: None,

@@ -137,6 +137,8 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileEntry {
     pub path: String,
+    /// The workspace member that it belongs to.
+    pub package: Option<String>,
     pub status: FileStatus,
     /// Why it is excluded or unparsed.
     pub reason: Option<String>,

@@ -59,6 +59,7 @@ pub fn showcase() -> Evidence {
         about: "A total drifts from its parts.".into(),
     });
     let file = |path: &str, status, reason: Option<&str>| FileEntry {
+        package: None,
         path: path.into(),
         status,
         reason: reason.map(String::from),

@@ -33,6 +33,7 @@ pub fn settle(
         let (status, reason) = status(file, generated, left_out, has_named);
         entries.push(FileEntry {
             path: file.path.to_string(),
+            package: file.package.clone(),
             status,
             reason,
             lines_in_macros: generated.lines_in_macros,

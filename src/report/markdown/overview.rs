@@ -5,7 +5,8 @@ use super::escape::code;
 use super::parts::{codes, prose, row, table_head};
 use crate::analysis::Tally;
 use crate::evidence::Evidence;
-use crate::model::FileStatus::{Excluded, NotCompiled, Orphan, Unparsed};
+use crate::model::FileEntry;
+use crate::model::FileStatus::{Excluded, Mutated, NotCompiled, Orphan, Unparsed};
 use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, test_counts};
 use crate::report::words::{count, percent};
 use regex::Regex;
@@ -140,12 +141,26 @@ pub fn scope(evidence: &Evidence) -> Vec<Block> {
             facts += &format!("- {label}: {}\n", codes(names));
         }
     }
-    facts += &format!("- Files: {}\n", file_counts(&evidence.files));
+    // A new file in another member of the workspace is an unrelated edit.
+    let is_concerned = |file: &&FileEntry| {
+        file.status == Mutated
+            || file
+                .package
+                .as_ref()
+                .is_none_or(|package| scope.packages.contains(package))
+    };
+    let files: Vec<FileEntry> = evidence
+        .files
+        .iter()
+        .filter(is_concerned)
+        .cloned()
+        .collect();
+    facts += &format!("- Files: {}\n", file_counts(&files));
     let mut blocks = vec![Block::new(facts)];
 
     for (status, word) in FILE_STATUSES {
         if matches!(status, NotCompiled | Excluded | Unparsed | Orphan) {
-            let files = evidence.files.iter().filter(|file| file.status == status);
+            let files = files.iter().filter(|file| file.status == status);
             blocks.extend(files.map(|file| {
                 let item = format!("- {}: {word}\n", code(&file.path));
                 Block::under("Files that were not judged:\n\n", item)
