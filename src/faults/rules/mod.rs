@@ -54,6 +54,7 @@ pub fn rules(project: &Project, config: &ConfigFile) -> Result<Rulebook, Problem
     for mentions::Found { id, mention, .. } in found {
         match ids.index(&id) {
             Some(index) => rules[index].mentions.push(mention),
+            None if is_out_of_scope(project, &mention.file) => {}
             None => unknown_tags.push(UnknownTag {
                 nearest: (nearest.entry(id.clone()))
                     .or_insert_with(|| ids.nearest(&id).map(str::to_owned))
@@ -70,6 +71,15 @@ pub fn rules(project: &Project, config: &ConfigFile) -> Result<Rulebook, Problem
         unknown_tags,
     };
     Ok(Rulebook { specs, rules })
+}
+
+/// A member that is neither judged nor tested may answer to the specs of another config.
+fn is_out_of_scope(project: &Project, file: &str) -> bool {
+    let owner = project
+        .file(file.into())
+        .and_then(|file| file.package.as_ref());
+    let mut packages = project.packages.iter();
+    packages.any(|package| Some(&package.name) == owner && !package.selected && !package.tested)
 }
 
 fn id_pattern(settings: &SpecsConfig, config: &ConfigFile) -> Result<IdPattern, Problems> {
