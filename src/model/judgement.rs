@@ -170,3 +170,56 @@ impl Outcome {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A test that fails with a cause, stably or not.
+    fn fails(cause: Cause, unstable: bool) -> Cell {
+        let failure = Failure {
+            cause,
+            at: None,
+            message: None,
+            check: None,
+            also_fails: None,
+            unconfirmed: false,
+            unstable,
+        };
+        Cell {
+            failure: Some(Box::new(failure)),
+            ..passes()
+        }
+    }
+
+    fn passes() -> Cell {
+        Cell {
+            test: 0,
+            failure: None,
+            more_functions: None,
+        }
+    }
+
+    #[test]
+    fn a_verdict_says_only_what_was_seen() {
+        use Verdict::*;
+        let (hangs, panics) = (fails(Cause::Hang, false), fails(Cause::Panic, false));
+        let wavers = fails(Cause::Assertion, true);
+        for (reached_by, cells, kills, verdict) in [
+            (Some(vec![0]), vec![hangs.clone(), panics], 2, Killed),
+            (Some(vec![0]), vec![hangs, wavers.clone()], 1, Timeout),
+            (Some(vec![0]), vec![passes(), wavers], 0, Flaky),
+            (Some(vec![0]), vec![passes()], 0, Survived),
+            (None, vec![passes()], 0, Survived),
+            (Some(Vec::new()), Vec::new(), 0, Unreached),
+        ] {
+            assert_eq!(cells.iter().filter(|cell| cell.is_kill()).count(), kills);
+            let trial = Trial {
+                reached_by,
+                cells,
+                ..Trial::default()
+            };
+            assert_eq!(Outcome::Ran(trial).verdict(), verdict);
+        }
+    }
+}
