@@ -3,7 +3,7 @@
 use crate::evidence::Shard;
 use crate::report::Format;
 use camino::Utf8PathBuf;
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use std::num::NonZero;
 use std::time::Duration;
 
@@ -27,9 +27,9 @@ pub struct Arguments {
     /// Print results and errors only
     #[arg(short, long, global = true)]
     pub quiet: bool,
-    /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
-    pub color: ColorChoice,
+    /// When to use colour [default: CARGO_TERM_COLOR, else auto]
+    #[arg(long, global = true, value_name = "WHEN")]
+    pub color: Option<ColorChoice>,
 }
 
 #[derive(Subcommand)]
@@ -56,6 +56,20 @@ pub enum Command {
     Merge(Merge),
     /// Judge faults with both engines, and report where they differ
     Verify(Verify),
+    /// Write a short, commented mutants.toml for this project
+    Init(Where),
+    /// Print the JSON Schema of mutants.toml or evidence.json
+    Schema { of: SchemaOf },
+    /// Print a shell's completions for `cargo-touchstone`
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaOf {
+    /// mutants.toml
+    Config,
+    /// evidence.json
+    Evidence,
 }
 
 /// The project, and cargo's own options.
@@ -310,7 +324,12 @@ impl Arguments {
         let words = std::env::args_os()
             .enumerate()
             .filter(|(index, word)| *index != 1 || word != "touchstone");
-        Arguments::try_parse_from(words.map(|(_, word)| word))
+        let matches = Arguments::definition().try_get_matches_from(words.map(|(_, word)| word))?;
+        Arguments::from_arg_matches(&matches)
+    }
+
+    pub fn definition() -> clap::Command {
+        Arguments::command().mut_subcommands(super::help::with_examples)
     }
 }
 
@@ -328,7 +347,6 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use clap::CommandFactory;
 
     #[test]
     fn the_definition_is_consistent() {

@@ -3,18 +3,37 @@
 //! A closed pipe is no error: the run goes on, and its exit code still tells the truth.
 
 use anstyle::{AnsiColor, Style};
+use anyhow::{Result, bail};
 use clap::ColorChoice;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
-pub fn set_up(color: ColorChoice, quiet: bool) {
-    QUIET.store(quiet, Relaxed);
+/// Takes the defaults that cargo takes from the environment.
+pub fn follow_cargo() -> Result<()> {
+    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let color = match setting("CARGO_TERM_COLOR").map(|value| (value.parse(), value)) {
+        Some((Ok(color), _)) => Some(color),
+        Some((Err(_), value)) => {
+            bail!("CARGO_TERM_COLOR must be auto, always or never, not `{value}`")
+        }
+        None => None,
+    };
+    set_up(
+        color,
+        setting("CARGO_TERM_QUIET").is_some_and(|value| value == "true"),
+    );
+    Ok(())
+}
+
+pub fn set_up(color: Option<ColorChoice>, quiet: bool) {
+    QUIET.fetch_or(quiet, Relaxed);
     match color {
-        ColorChoice::Auto => {}
-        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
-        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        None => {}
+        Some(ColorChoice::Auto) => anstream::ColorChoice::Auto.write_global(),
+        Some(ColorChoice::Always) => anstream::ColorChoice::Always.write_global(),
+        Some(ColorChoice::Never) => anstream::ColorChoice::Never.write_global(),
     }
 }
 

@@ -3,12 +3,17 @@
 mod accept;
 mod arguments;
 mod console;
+mod help;
+mod init;
 mod inspect;
+#[cfg(test)]
+mod manual;
 mod merge;
 mod mutate;
 mod output;
 mod progress;
 mod session;
+mod setup;
 mod verify;
 mod views;
 
@@ -31,6 +36,10 @@ enum Exit {
 pub fn run() -> ExitCode {
     if let Some(result) = lab::run_if_shim() {
         return result.unwrap_or_else(|error| ExitCode::from(complain(&error) as u8));
+    }
+    // Before the arguments are read, since help and usage errors have colour too.
+    if let Err(error) = console::follow_cargo() {
+        return ExitCode::from(complain(&error) as u8);
     }
     let arguments = match Arguments::of_this_process() {
         Ok(arguments) => arguments,
@@ -64,6 +73,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Gate(arguments) => views::gate(&arguments),
         Command::Specs(arguments) => views::specs(&arguments),
         Command::Tests(arguments) => views::tests(&arguments),
+        Command::Init(place) => init::init(&place),
+        Command::Schema { of } => setup::schema(of),
+        Command::Completions { shell } => setup::completions(shell),
         Command::Accept(arguments) => accept::accept(&arguments),
     }
 }

@@ -9,6 +9,9 @@ mod first_run;
 mod isolation;
 #[cfg(target_os = "linux")]
 mod mishaps;
+mod from_cargo_mutants;
+mod manual;
+mod setup;
 mod shards;
 mod specs;
 #[cfg(unix)]

@@ -34,10 +34,12 @@ pub struct GateCheck {
     pub off: bool,
 }
 
+/// One more check, or other settings for a default one.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "GateCheck")]
 struct WrittenCheck {
+    /// What must hold.
     kind: GateCheckKind,
     /// The floor of `score` or `assertion-score`, as a percentage.
     #[schemars(with = "Option<f64>")]

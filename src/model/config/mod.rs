@@ -87,9 +87,11 @@ pub struct TestsConfig {
     pub timeout: Option<f64>,
 }
 
+/// Words for the evidence document about a group of named faults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Campaign {
+    /// What its faults give as their `campaign`.
     pub name: String,
     /// What its faults have in common.
     pub about: String,
@@ -99,6 +101,7 @@ pub struct Campaign {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PatternConfig {
+    /// The family's name. Several patterns may share one.
     #[schemars(with = "String")]
     pub family: Spanned<String>,
     /// An expression or a statement with `$name` holes.

@@ -1,0 +1,37 @@
+//! `schema` and `completions`: files for an editor and a shell.
+
+use super::arguments::{Arguments, SchemaOf};
+use super::{Exit, console};
+use crate::evidence::Evidence;
+use crate::model::config::Config;
+use anyhow::Result;
+use schemars::generate::SchemaSettings;
+
+pub fn schema(of: SchemaOf) -> Result<Exit> {
+    console::print(&serde_json::to_string_pretty(&schema_of(of))?);
+    Ok(Exit::Holds)
+}
+
+pub fn schema_of(of: SchemaOf) -> schemars::Schema {
+    // The draft that the editors' TOML plugins read.
+    let settings = SchemaSettings::draft07();
+    match of {
+        SchemaOf::Config => settings.into_generator().into_root_schema_for::<Config>(),
+        SchemaOf::Evidence => {
+            (settings.for_serialize().into_generator()).into_root_schema_for::<Evidence>()
+        }
+    }
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    // Written straight to standard output, it would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Arguments::definition(),
+        "cargo-touchstone",
+        &mut script,
+    );
+    console::print(&String::from_utf8(script)?);
+    Ok(Exit::Holds)
+}
