@@ -162,7 +162,7 @@ mod tests {
 
     #[test]
     fn a_variable_is_open_unless_its_value_or_annotation_gives_its_type() {
-        let body = "{ let a = Vec::new(); let b: Vec<_> = x; let c = 0; let d: u8; let e = c + 1; for f in 0..9 {}
+        let body = "{ let a = Vec::new(); let b: Vec<_> = x.collect(); let c = 0; let d: u8; let e = c + 1; for f in 0..9 {}
                       let p: u8 = 0; let q = a.len(); let r = self.items.first(); let s = 1u8; for t in 0..q {} }";
         let mut open: Vec<String> = open_locals(&syn::parse_str(body).unwrap())
             .into_iter()
