@@ -51,9 +51,9 @@ pub struct Mention {
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum MentionKind {
-    /// `implements: K4` or `r[impl K4]`.
+    /// An `implements` tag, or an `impl` marker.
     Implements,
-    /// `covers: K4` or `r[verify K4]`.
+    /// A `covers` tag, or a `verify` marker.
     Covers,
     /// The id alone, which claims nothing.
     Bare,
