@@ -25,7 +25,7 @@ jobs:
         run: cargo install --locked --git "${TOUCHSTONE_GIT:?set this repository variable}" cargo-touchstone
       - name: Judge the change
         run: cargo touchstone mutate --since HEAD^1 --out target/evidence --format html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: touchstone

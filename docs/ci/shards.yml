@@ -18,7 +18,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - run: cargo install --locked --root tool --git "${TOUCHSTONE_GIT:?set this repository variable}" cargo-touchstone
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: tool
           path: tool/bin/cargo-touchstone
@@ -34,7 +34,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: tool
           path: ~/.cargo/bin
@@ -44,7 +44,7 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         # Exit code 2 is the gate's, and the gate is applied after the merge.
         run: cargo touchstone mutate --shard "$SHARD" --out target/evidence || [ $? -eq 2 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.shard }}
           path: target/evidence
@@ -59,12 +59,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: tool
           path: ~/.cargo/bin
       - run: chmod +x ~/.cargo/bin/cargo-touchstone
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: target/shards
@@ -72,7 +72,7 @@ jobs:
         run: |
           cargo touchstone merge target/shards/* --out target/evidence || [ $? -eq 2 ]
           cargo touchstone report --out target/evidence --format html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: touchstone
           path: target/evidence
