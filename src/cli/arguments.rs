@@ -128,10 +128,20 @@ pub struct Which {
     #[arg(short, long = "exclude", value_name = "GLOB")]
     pub exclude_files: Vec<String>,
     /// Only faults whose `PATH:LINE:COL: NAME` matches
-    #[arg(short = 'F', long = "re", value_name = "REGEX")]
+    #[arg(
+        short = 'F',
+        long = "re",
+        value_name = "REGEX",
+        allow_hyphen_values = true
+    )]
     pub names: Vec<String>,
     /// No faults whose `PATH:LINE:COL: NAME` matches
-    #[arg(short = 'E', long = "exclude-re", value_name = "REGEX")]
+    #[arg(
+        short = 'E',
+        long = "exclude-re",
+        value_name = "REGEX",
+        allow_hyphen_values = true
+    )]
     pub exclude_names: Vec<String>,
     /// Also make functions that return a `Result` give `Err(EXPR)`
     #[arg(long = "error", value_name = "EXPR")]
