@@ -25,3 +25,7 @@ pub use ranking::{rank, sole_killer};
 pub use rules::{Claimants, RuleCounts, is_meant, link, proof_by, relink, rule_shortfall};
 pub use survivors::survival;
 pub use tally::Tally;
+
+mod affected;
+
+pub use affected::{Diff, Reach};

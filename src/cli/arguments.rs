@@ -54,6 +54,8 @@ pub enum Command {
     Accept(Accept),
     /// Join the shards of a run, or runs of different features, and apply the gate
     Merge(Merge),
+    /// Apply one fault's plain patch to a fresh copy, and compare its tests with the stored result
+    Replay(Replay),
     /// Judge faults with both engines, and report where they differ
     Verify(Verify),
     /// Write a short, commented mutants.toml for this project
@@ -146,6 +148,15 @@ pub struct Which {
     /// Also make functions that return a `Result` give `Err(EXPR)`
     #[arg(long = "error", value_name = "EXPR")]
     pub error_values: Vec<String>,
+    /// Only faults that this diff affects; `-` reads standard input
+    #[arg(short = 'D', long, value_name = "FILE", group = "diff")]
+    pub in_diff: Option<Utf8PathBuf>,
+    /// Only faults that the changes since the merge base with REV affect, committed or not
+    #[arg(long, value_name = "REV", group = "diff")]
+    pub since: Option<String>,
+    /// The evidence that tells which faults a changed test killed [default: that of the last whole run]
+    #[arg(long, value_name = "DIR", requires = "diff")]
+    pub earlier: Option<Utf8PathBuf>,
     /// Only one of N parts of the faults, with K from 0; `merge` joins the parts
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
@@ -227,6 +238,24 @@ pub struct Merge {
     pub formats: Vec<Format>,
     #[command(flatten)]
     pub project: Where,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A fault's id or name, or a file that --export wrote
+    #[arg(value_name = "FAULT")]
+    pub subject: String,
+    /// Write all that another checkout needs to replay it, and run nothing
+    #[arg(long, value_name = "FILE", conflicts_with = "keep")]
+    pub export: Option<Utf8PathBuf>,
+    /// Leave the patched copy, for a debugger
+    #[arg(long)]
+    pub keep: bool,
+    /// The time after which a test is taken to hang [default: from its own time with no fault]
+    #[arg(short, long, value_name = "TIME", value_parser = duration)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub stored: Stored,
 }
 
 #[derive(Args)]

@@ -50,5 +50,6 @@ pub fn merge(arguments: &Merge) -> Result<Exit> {
     let usual = [Format::Json, Format::Markdown, Format::Terminal];
     let formats = [&usual[..], &output::with_ci(&arguments.formats)].concat();
     output.publish(&evidence, &gate, &accepted, &formats)?;
+    super::changes::remember(&session, &evidence, output.folder())?;
     Ok(output::exit_of(&gate))
 }

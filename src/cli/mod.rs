@@ -2,6 +2,7 @@
 
 mod accept;
 mod arguments;
+mod changes;
 mod console;
 mod help;
 mod init;
@@ -12,6 +13,7 @@ mod merge;
 mod mutate;
 mod output;
 mod progress;
+mod replay;
 mod session;
 mod setup;
 mod verify;
@@ -65,6 +67,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Mutate(arguments) => mutate::mutate(&arguments),
         Command::Merge(arguments) => merge::merge(&arguments),
+        Command::Replay(arguments) => replay::replay(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::List(arguments) => inspect::list(&arguments),
         Command::Check(arguments) => inspect::check(&arguments),

@@ -16,7 +16,7 @@ use std::time::Instant;
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let progress = Progress::new(Instant::now());
     let mut session = Session::load(&arguments.project)?;
-    let chosen = session.choose(&arguments.which)?;
+    let chosen = session.choose_for(&arguments.which, arguments.out.as_deref())?;
     let (project, config) = (&session.project, &session.config);
     let (rulebook, accepted) = (faults::rules(project, config)?, session.accepted()?);
     let checks = match chosen.is_idle {
@@ -109,6 +109,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         &accepted,
         &[&usual[..], &output::with_ci(&arguments.formats)].concat(),
     )?;
+    super::changes::remember(&session, &evidence, output.folder())?;
     if arguments.timings {
         console::complain(&progress.timings());
     }

@@ -70,6 +70,11 @@ impl Session {
     }
 
     pub fn choose(&mut self, which: &Which) -> Result<Chosen> {
+        self.choose_for(which, None)
+    }
+
+    /// `out` is where the run will write, and so where an earlier one may have.
+    pub fn choose_for(&mut self, which: &Which, out: Option<&Utf8Path>) -> Result<Chosen> {
         self.config
             .config
             .generate
@@ -106,6 +111,7 @@ impl Session {
             exclude_bare_files(&mut found, "a filter left out its faults");
         }
         let had_work = has_work(&found.faults);
+        left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
         // A shard keeps the whole run's account of files, which the merge carries over.
         let shard = which.shard.map(|shard| {
             let ids = Vec::from_iter(found.faults.iter().map(|fault| fault.id.as_str()));
@@ -187,12 +193,17 @@ impl Session {
     }
 
     pub fn lab(&self, out: &Utf8Path) -> Result<Lab> {
+        self.lab_in("lab", out)
+    }
+
+    /// A lab with a copy and a build of its own, in the folder `name`.
+    pub fn lab_in(&self, name: &str, out: &Utf8Path) -> Result<Lab> {
         let resolved = |folder: &Utf8Path| folder.canonicalize_utf8().ok();
         let outputs: Vec<Utf8PathBuf> = [out, &self.full_out()]
             .into_iter()
             .filter_map(resolved)
             .collect();
-        Lab::new(&self.project, self.folder().join("lab"), &outputs)
+        Lab::new(&self.project, self.folder().join(name), &outputs)
     }
 
     pub fn sources_hash(&self, lab: &Lab) -> String {

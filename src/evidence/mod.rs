@@ -23,3 +23,7 @@ mod shard;
 
 pub use merge::{Part, merge_shards, merge_union};
 pub use shard::{Shard, ShardPlan};
+
+mod bundle;
+
+pub use bundle::{Bundle, Expected};

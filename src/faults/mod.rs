@@ -48,3 +48,9 @@ mod rules;
 pub use rules::rules;
 #[cfg(test)]
 pub use rules::sample_rules;
+
+pub mod changes;
+
+pub use named::edits_of;
+#[cfg(test)]
+pub use sample::project as sample_project;

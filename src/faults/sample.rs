@@ -4,7 +4,7 @@ use crate::model::Role;
 use crate::project::{Package, Project, Target, sample_file};
 
 /// The package `demo`. Files that are not Rust are data, and each file under `tests/` is a target.
-pub(super) fn project(files: &[(&str, &str)]) -> Project {
+pub fn project(files: &[(&str, &str)]) -> Project {
     let mut files: Vec<_> = files
         .iter()
         .map(|(path, text)| sample_file(path, text))

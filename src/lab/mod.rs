@@ -10,6 +10,7 @@ mod listing;
 mod platform;
 mod process;
 mod rebuild;
+mod replay;
 mod runtime;
 mod shim;
 mod switch;
@@ -20,6 +21,7 @@ mod workshop;
 pub use cells::SEEDS;
 pub use folder::refuse_symlinks;
 pub use job::{Event, Job, Known, Ledger, Options, Phase};
+pub use replay::{Replayed, Rerun};
 pub use shim::run_if_shim;
 
 use crate::model::{Engine, Judgement, Outcome, Suite};

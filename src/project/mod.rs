@@ -3,6 +3,7 @@
 mod cargo;
 mod cfg;
 mod config;
+pub mod git;
 mod load;
 mod outline;
 mod paths;

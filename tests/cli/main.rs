@@ -12,6 +12,9 @@ mod mishaps;
 mod from_cargo_mutants;
 mod manual;
 mod setup;
+mod diffs;
+mod first_run;
+mod replay;
 mod shards;
 mod specs;
 #[cfg(unix)]

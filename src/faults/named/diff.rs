@@ -5,17 +5,19 @@ use crate::model::{Span, Text};
 use regex::Regex;
 use std::sync::LazyLock;
 
-pub(super) struct Hunk<'a> {
+pub struct Hunk<'a> {
     /// As the `+++` line gives it, unquoted.
     pub path: String,
     /// The `@@` line.
     pub header: Span,
     /// How many lines of the old file come before it.
     pub lines_before: usize,
+    /// The same for the new file.
+    pub new_lines_before: usize,
     pub lines: Vec<Line<'a>>,
 }
 
-pub(super) struct Line<'a> {
+pub struct Line<'a> {
     pub side: Side,
     /// Without its marker and line end.
     pub text: &'a str,
@@ -23,13 +25,13 @@ pub(super) struct Line<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub enum Side {
     Both,
     Old,
     New,
 }
 
-pub(super) struct Malformed {
+pub struct Malformed {
     pub why: &'static str,
     pub line: Span,
 }
@@ -48,16 +50,13 @@ const FILE_OPERATIONS: [&str; 7] = [
 ];
 
 static HUNK_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^@@ -([0-9]+)(?:,([0-9]+))? \+[0-9]+(?:,([0-9]+))? @@").expect("a valid pattern")
+    Regex::new(r"^@@ -([0-9]+)(?:,([0-9]+))? \+([0-9]+)(?:,([0-9]+))? @@").expect("a valid pattern")
 });
 
 type Lines<'a> = [(Span, &'a str)];
 
-pub(super) fn hunks(diff: &Text) -> Result<Vec<Hunk<'_>>, Malformed> {
-    let spans = (1..)
-        .map(|number| diff.line_span(number))
-        .take_while(|it| !it.is_empty());
-    let lines: Vec<_> = spans.map(|span| (span, bare(&diff[span]))).collect();
+pub fn hunks(diff: &Text) -> Result<Vec<Hunk<'_>>, Malformed> {
+    let lines = lines(diff);
     let (mut hunks, mut path, mut rest) = (Vec::new(), None, &lines[..]);
     while let [(line, text), after @ ..] = rest {
         let malformed = |why| Malformed { why, line: *line };
@@ -87,17 +86,24 @@ pub(super) fn hunks(diff: &Text) -> Result<Vec<Hunk<'_>>, Malformed> {
     Ok(hunks)
 }
 
+pub fn lines(diff: &Text) -> Vec<(Span, &str)> {
+    let spans = (1..)
+        .map(|number| diff.line_span(number))
+        .take_while(|it| !it.is_empty());
+    spans.map(|span| (span, bare(&diff[span]))).collect()
+}
+
 /// A line without its line end or a byte-order mark.
-pub(super) fn bare(line: &str) -> &str {
+pub fn bare(line: &str) -> &str {
     line.trim_end_matches(['\r', '\n']).trim_start_matches(BOM)
 }
 
 /// `git format-patch` ends with `-- `, which is no change.
-fn is_stray_change(text: &str) -> bool {
+pub fn is_stray_change(text: &str) -> bool {
     text.starts_with(['+', '-']) && text.trim_end() != "--"
 }
 
-fn file_header(lines: &Lines) -> Option<(String, String)> {
+pub fn file_header(lines: &Lines) -> Option<(String, String)> {
     let [(_, old), (_, new), ..] = lines else {
         return None;
     };
@@ -108,7 +114,7 @@ fn file_header(lines: &Lines) -> Option<(String, String)> {
 }
 
 /// Drops a timestamp, and undoes git's quoting of unusual names.
-fn path(field: &str) -> String {
+pub fn path(field: &str) -> String {
     let name = field.split('\t').next().unwrap_or(field).trim_end();
     let Some(quoted) = name.strip_prefix('"').and_then(|it| it.strip_suffix('"')) else {
         return name.to_owned();
@@ -133,7 +139,7 @@ fn path(field: &str) -> String {
 }
 
 /// Takes one hunk off the start of `rest`.
-fn hunk<'a>(path: String, rest: &mut &Lines<'a>) -> Result<Hunk<'a>, &'static str> {
+pub fn hunk<'a>(path: String, rest: &mut &Lines<'a>) -> Result<Hunk<'a>, &'static str> {
     let (header, text) = rest[0];
     *rest = &rest[1..];
     let unreadable = "a hunk's header must read like `@@ -12,3 +12,4 @@`";
@@ -143,7 +149,8 @@ fn hunk<'a>(path: String, rest: &mut &Lines<'a>) -> Result<Hunk<'a>, &'static st
             .get(group)
             .map_or(Ok(1), |it| it.as_str().parse::<usize>().or(Err(unreadable)))
     };
-    let (start, mut old, mut new) = (number(1)?, number(2)?, number(3)?);
+    let (start, mut old, mut new) = (number(1)?, number(2)?, number(4)?);
+    let new_lines_before = number(3)?.saturating_sub(usize::from(new > 0));
     let lines_before = start.saturating_sub(usize::from(old > 0));
 
     let mut lines = Vec::new();
@@ -174,6 +181,7 @@ fn hunk<'a>(path: String, rest: &mut &Lines<'a>) -> Result<Hunk<'a>, &'static st
         path,
         header,
         lines_before,
+        new_lines_before,
         lines,
     })
 }

@@ -2,7 +2,7 @@
 
 mod anchor;
 mod change;
-mod diff;
+pub(super) mod diff;
 mod items;
 mod keys;
 mod patch_file;
@@ -11,6 +11,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+pub use patch_file::edits_of;
 pub use quote::as_named;
 
 use super::tokens::tokenise_part;

@@ -4,7 +4,7 @@ use super::anchor::{Place, normalised};
 use super::change::{Change, line_end};
 use super::diff::{self, Hunk, Line, Side};
 use super::{Context, Key};
-use crate::model::{Edit, Problem, SourceFile, Span};
+use crate::model::{Edit, Problem, SourceFile, Span, Text};
 use crate::project::Project;
 use camino::Utf8Path;
 
@@ -70,6 +70,22 @@ pub(super) fn changes<'a>(
         Ok(changes)
     } else {
         Err(problems)
+    }
+}
+
+/// The edits of a fault's stored patch, or why it does not apply.
+pub fn edits_of(project: &Project, patch: &str) -> Result<Vec<Edit>, String> {
+    let (patch, mut edits) = (Text::new(patch), Vec::new());
+    for hunk in diff::hunks(&patch).map_err(|it| it.why)? {
+        let misfit = || format!("`{}` does not have its lines", hunk.path);
+        let file = file_of(project, &hunk.path).ok_or_else(misfit)?;
+        let changes = apply(file, &hunk, lines_before(file, &hunk).ok_or_else(misfit)?);
+        edits.extend(changes.into_iter().flat_map(|change| change.edits));
+    }
+    edits.sort();
+    match edits.is_empty() {
+        true => Err("it changes nothing".to_owned()),
+        false => Ok(edits),
     }
 }
 

@@ -21,5 +21,6 @@ pub use plan::Plan;
 pub use prepare::{Prepared, prepare};
 pub use probes::Probes;
 pub use run::judge;
+pub use splice::{Insert, Splices};
 pub use splice::{Owner, Sources};
 pub use survey::Survey;

@@ -1,0 +1,266 @@
+//! The faults whose killers a diff changes or deletes.
+//!
+//! Earlier evidence may be of any older commit, so tests are found by name, never by line.
+
+use super::code::{is_container, is_in_head, touched, users};
+use super::marks::{Kind, Mark, is_changed_data};
+use super::{Diff, words};
+use crate::evidence::{Evidence, TestEntry};
+use crate::faults::changes::Change;
+use crate::model::{Compiled, Fault, Item, ItemKind, Role, SourceFile, TestKind, Text};
+use camino::Utf8Path;
+use std::collections::HashSet;
+
+/// Folders whose files tests read by paths that they compute.
+const DATA_FOLDERS: [&str; 4] = ["tests", "snapshots", "fixtures", "testdata"];
+
+pub struct ChangedKillers<'a> {
+    ids: HashSet<&'a str>,
+    /// By file and name, for faults whose id has changed since.
+    others: HashSet<(&'a Utf8Path, &'a str)>,
+    test_names: HashSet<&'a str>,
+}
+
+impl<'a> ChangedKillers<'a> {
+    pub fn new(diff: &'a Diff<'a>, marks: &[Mark<'a>], faults: &[Fault]) -> ChangedKillers<'a> {
+        let changed = ChangedTests::new(diff, marks);
+        let today: HashSet<&str> = faults.iter().map(|fault| fault.id.as_str()).collect();
+        let (mut ids, mut others) = (HashSet::new(), HashSet::new());
+        for evidence in diff.earlier {
+            let tests = evidence.tests.iter();
+            let tests = Vec::from_iter(tests.map(|test| changed.hold(evidence, test)));
+            for fault in &evidence.faults {
+                if !fault.kills().iter().any(|kill| tests[kill.test as usize]) {
+                    continue;
+                }
+                match today.contains(fault.id.as_str()) {
+                    true => ids.insert(fault.id.as_str()),
+                    false => others.insert((path_today(diff, &fault.file), fault.name.as_str())),
+                };
+            }
+        }
+        let names = changed.items.iter().map(|&(_, name)| name);
+        ChangedKillers {
+            ids,
+            others,
+            test_names: names.chain(removed_functions(diff)).collect(),
+        }
+    }
+
+    /// What a named fault claims of a test can be followed with no evidence.
+    pub fn affect(&self, fault: &Fault) -> bool {
+        let claims = fault.claims.iter();
+        let mut claimed = claims.flat_map(|claims| claims.killed_by.iter().chain(&claims.spares));
+        self.ids.contains(fault.id.as_str())
+            || (self.others).contains(&(fault.file.as_path(), fault.name.as_str()))
+            || claimed.any(|test| self.test_names.contains(last_name(test)))
+    }
+}
+
+struct ChangedTests<'a> {
+    diff: &'a Diff<'a>,
+    /// Tests and their helpers, by file and own name.
+    items: HashSet<(&'a Utf8Path, &'a str)>,
+    /// By package and target: where something other than a plain test changed.
+    targets: HashSet<(&'a str, &'a str)>,
+    /// With no name, all the docs of the file.
+    docs: HashSet<(&'a Utf8Path, Option<&'a str>)>,
+    packages: HashSet<&'a str>,
+    changes_rust: bool,
+}
+
+impl<'a> ChangedTests<'a> {
+    fn new(diff: &'a Diff<'a>, marks: &[Mark<'a>]) -> ChangedTests<'a> {
+        let is_rust = |change: &Change| change.path.extension() == Some("rs");
+        let mut changed = ChangedTests {
+            diff,
+            items: HashSet::new(),
+            targets: HashSet::new(),
+            docs: HashSet::new(),
+            packages: diff
+                .changes
+                .iter()
+                .flat_map(|it| retested(diff, it))
+                .collect(),
+            changes_rust: diff.changes.iter().any(is_rust),
+        };
+        let mut found = Vec::new();
+        for mark in marks {
+            let file = mark.file;
+            let line = &file.text[mark.span];
+            if mark.kind == Kind::Doc || line.contains("doc = ") || line.contains("doctest") {
+                let item = file.item_at(mark.span.start);
+                let name = item.filter(|_| mark.kind == Kind::Doc).map(own_name);
+                changed.docs.insert((&file.path, name));
+            }
+            if mark.kind != Kind::Doc {
+                found.extend(changed.items_under(mark).into_iter().map(|it| (file, it)));
+            }
+        }
+        let names = found.iter().flat_map(|(_, item)| called_by(item)).collect();
+        let is_test_code = |file: &SourceFile, item: &Item| serves_tests(file, item.span.end - 1);
+        found.extend(users(diff.project, names, is_test_code, called_by));
+        for (file, item) in found {
+            changed.items.insert((&file.path, own_name(item)));
+            if !is_test(item) {
+                changed.add_targets_of(file);
+            }
+        }
+        changed
+    }
+
+    /// The items of test code whose meaning a mark may change.
+    fn items_under(&mut self, mark: &Mark<'a>) -> Vec<&'a Item> {
+        let (file, at) = (mark.file, mark.span.start);
+        let around: Vec<&Item> = touched(mark).collect();
+        let mut items: Vec<&Item> = around.clone();
+        items.retain(|item| !is_container(item));
+        if items.is_empty() && (serves_tests(file, at) || !around.is_empty()) {
+            // An import, a header or a macro call bears on all that stands beside it.
+            let holder = around.last();
+            let is_head = holder.is_some_and(|item| is_in_head(mark, item));
+            if is_head || mark.kind != Kind::Removal {
+                let is_inside = |it: &&Item| holder.is_none_or(|by| by.span.encloses(it.span));
+                items.extend(file.items.iter().filter(is_inside));
+            }
+            if serves_tests(file, at) {
+                self.add_targets_of(file);
+            }
+        } else if items.is_empty() {
+            // Outside every item, a macro call may make tests.
+            self.add_targets_of(file);
+        }
+        items.retain(|item| !is_container(item) && serves_tests(file, item.span.end - 1));
+        items
+    }
+
+    fn add_targets_of(&mut self, file: &'a SourceFile) {
+        let mounts = file.mounts.iter();
+        (self.targets).extend(mounts.map(|mount| (mount.package.as_str(), mount.target.as_str())));
+    }
+
+    fn hold(&self, evidence: &Evidence, test: &TestEntry) -> bool {
+        let runs_changed_check = test.assertions.iter().flatten().any(|&check| {
+            let check = &evidence.assertions[check as usize];
+            let holder = check.function.as_deref().map_or("", last_name);
+            (self.items).contains(&(path_today(self.diff, &check.file), holder))
+        });
+        runs_changed_check || self.packages.contains(test.package.as_str()) || self.hold_own(test)
+    }
+
+    fn hold_own(&self, test: &TestEntry) -> bool {
+        let project = self.diff.project;
+        let Some(file) = &test.file else {
+            // A macro made it, or it is a program of its own.
+            let packages = project.packages.iter().filter(|it| it.name == test.package);
+            let mut targets = packages.flat_map(|package| &package.targets);
+            let is_gone = !targets.any(|target| target.name == test.binary);
+            let loses_a_file = self.diff.changes.iter().any(|change| {
+                change.path.extension() == Some("rs") && project.file(&change.path).is_none()
+            });
+            return (self.targets).contains(&(test.package.as_str(), test.binary.as_str()))
+                || (is_gone && self.changes_rust)
+                || loses_a_file;
+        };
+        let path = path_today(self.diff, file);
+        if test.kind == TestKind::Doctest {
+            let item = test.stable_name.split_once(" - ").map_or("", |(_, it)| it);
+            let mut names = words(item).map(Some).chain([None]);
+            // Docs that a file includes go by that file's name, which may lead through `..`.
+            let is_included = project.file(path).is_none();
+            let mut changes = self.diff.changes.iter();
+            return names.any(|name| self.docs.contains(&(path, name)))
+                || (is_included && changes.any(|it| it.path.file_name() == path.file_name()));
+        }
+        let name = last_name(&test.name);
+        let still_runs = project.file(path).is_some_and(|file| {
+            let is_it = |item: &Item| {
+                let module = file.mounts.iter().map(|mount| &mount.module[..]);
+                let mut names = module.map(|module| [module, &item.path].concat().join("::"));
+                is_test(item)
+                    && own_name(item) == name
+                    && file.compiled_at(item.span.end - 1) != Compiled::No
+                    && names.any(|full| full == test.name)
+            };
+            file.items.iter().any(is_it)
+        });
+        self.items.contains(&(path, name)) || (self.changes_rust && !still_runs)
+    }
+}
+
+/// The package all of whose tests a change may bear on: through its manifest, or data that no string names.
+fn retested<'a>(diff: &Diff<'a>, change: &Change) -> Option<&'a str> {
+    let packages = diff.project.packages.iter();
+    let holders = packages.filter(|package| change.path.starts_with(&package.dir));
+    let package = holders.max_by_key(|package| package.dir.as_str().len())?;
+    let below = change.path.strip_prefix(&package.dir).ok()?;
+    let is_data = is_changed_data(diff, change)
+        && below.extension() != Some("rs")
+        && below.iter().any(|part| DATA_FOLDERS.contains(&part))
+        && !is_named_in_code(diff, below);
+    let is_manifest = below == "Cargo.toml" && !change.is_addition() && may_turn_tests_off(change);
+    (!below.starts_with("..") && (is_data || is_manifest)).then_some(package.name.as_str())
+}
+
+/// As `test = false`, `required-features` or a feature's new meaning can.
+fn may_turn_tests_off(manifest: &Change) -> bool {
+    let settings = |text: &Option<Text>| {
+        let text = text.as_ref()?.as_str().trim_start_matches('\u{feff}');
+        let table: toml::Table = text.parse().ok()?;
+        let own = ["lib", "bin", "test", "example", "features"].map(|key| table.get(key).cloned());
+        let package = table.get("package");
+        let automatic = ["autotests", "autobins"].map(|key| package?.get(key).cloned());
+        Some((own, automatic))
+    };
+    let (old, new) = (settings(&manifest.old), settings(&manifest.new));
+    old.is_none() || old != new
+}
+
+fn is_named_in_code(diff: &Diff, path: &Utf8Path) -> bool {
+    let quoted = format!("{}\"", path.file_name().unwrap_or_default());
+    let mut files = diff.project.files.iter();
+    files.any(|file| file.text.as_str().contains(&quoted))
+}
+
+/// Test code, or a package that gets no faults, such as one of shared test helpers.
+fn serves_tests(file: &SourceFile, offset: usize) -> bool {
+    file.is_test_at(offset) || (!file.selected && file.role == Role::Code)
+}
+
+fn is_test(item: &Item) -> bool {
+    matches!(item.kind, ItemKind::Test { .. })
+}
+
+fn own_name(item: &Item) -> &str {
+    item.path.last().map_or("", |name| last_name(name))
+}
+
+fn last_name(path: &str) -> &str {
+    words(path).last().unwrap_or_default()
+}
+
+/// The words by which other code comes to run an item. A trait's method may run unnamed, as `drop` does.
+fn called_by(item: &Item) -> Vec<&str> {
+    let of_trait = item.path.iter().filter(|part| part.starts_with('<'));
+    let types = of_trait.filter_map(|part| words(part).next());
+    let own = (!is_test(item)).then(|| own_name(item));
+    types.chain(own).collect()
+}
+
+/// The names of the functions whose first line a diff removes.
+fn removed_functions<'a>(diff: &Diff<'a>) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for change in diff.changes {
+        let Some(old) = &change.old else { continue };
+        let lines = change.runs.iter().flat_map(|run| run.old.clone());
+        let lines = lines.map(|line| words(&old[old.line_span(line)]));
+        names.extend(lines.filter_map(|words| words.skip_while(|&word| word != "fn").nth(1)));
+    }
+    names
+}
+
+fn path_today<'a>(diff: &Diff<'a>, path: &'a str) -> &'a Utf8Path {
+    let mut changes = diff.changes.iter();
+    let rename = changes.find(|change| change.renamed_from.as_deref() == Some(path.into()));
+    rename.map_or(path.into(), |change| &change.path)
+}

@@ -1,0 +1,177 @@
+//! `--in-diff` and `--since`: reads the diff and the earlier evidence, and narrows the faults by them.
+
+use super::arguments::Which;
+use super::console;
+use super::output::read_evidence;
+use super::session::{Session, exclude_bare_files};
+use crate::analysis::{self, Diff, Reach};
+use crate::evidence::Evidence;
+use crate::faults::changes::{self, Change, Tree};
+use crate::faults::{self, Discovery};
+
+use crate::model::Text;
+use crate::project::git;
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::io::Read;
+
+const EVIDENCE_JSON: &str = "evidence.json";
+/// Holds the evidence of the last whole run, wherever that was written.
+const LAST_WHOLE_RUN: &str = "last-whole-run";
+
+/// Keeps the faults that the diff affects, if there is one, and tells what was left out.
+pub fn narrow(
+    session: &Session,
+    which: &Which,
+    out: Option<&Utf8Path>,
+    found: &mut Discovery,
+) -> Result<Vec<String>> {
+    let root = &session.project.root;
+    let changes = match (&which.in_diff, &which.since) {
+        (Some(file), _) => of_file(session, file)?,
+        (None, Some(revision)) => since(root, revision)?,
+        (None, None) => return Ok(Vec::new()),
+    };
+    let earlier = earlier(session, which, out)?;
+    let diff = Diff {
+        changes: &changes,
+        project: &session.project,
+        config: &session.config,
+        config_path: &from_root(root, &session.config.path),
+        accepted: &session.accepted()?,
+        accepted_path: &from_root(root, &session.accepted_path()),
+        rulebook: &faults::rules(&session.project, &session.config)?,
+        earlier: &earlier,
+    };
+    let reach = diff.reach(&found.faults);
+    let mut is_reached = reach.iter().map(Option::is_some);
+    found.faults.retain(|_| is_reached.next() == Some(true));
+    exclude_bare_files(found, "the diff affects none of its faults");
+
+    let mut sentences = vec![summary(&reach)];
+    if earlier.is_empty() && !changes.is_empty() {
+        sentences.push("There is no earlier evidence to ask which faults a changed test killed; `--earlier DIR` names some.".to_owned());
+    }
+    let build_files = diff.build_files().join(", ");
+    if !build_files.is_empty() {
+        sentences.push(format!(
+            "Only a whole run shows all that the change to {build_files} does."
+        ));
+    }
+    for sentence in &sentences {
+        console::status("Diff", sentence);
+    }
+    Ok(sentences)
+}
+
+/// Keeps a whole run's evidence for later diffs, whose own evidence may take its place.
+pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Result<()> {
+    if analysis::has_whole_families(evidence) {
+        let kept = session.folder().join(LAST_WHOLE_RUN);
+        let (written, draft) = (folder.join(EVIDENCE_JSON), kept.join("draft"));
+        fs_err::create_dir_all(&kept)?;
+        fs_err::copy(written, &draft)?;
+        fs_err::rename(draft, kept.join(EVIDENCE_JSON))?;
+    }
+    Ok(())
+}
+
+fn summary(reach: &[Option<Reach>]) -> String {
+    let ways = [
+        (Reach::Code, "in changed code"),
+        (Reach::Killers, "with a changed killer"),
+        (Reach::Settings, "through the config or a rule"),
+    ];
+    let part = |(way, words)| {
+        let count = reach.iter().filter(|it| **it == Some(way)).count();
+        (count > 0).then(|| format!("{count} {words}"))
+    };
+    let parts = Vec::from_iter(ways.into_iter().filter_map(part)).join(", ");
+    match reach.iter().flatten().count() {
+        0 => "The diff affects no fault.".to_owned(),
+        some => format!(
+            "The diff affects {some} of {} faults: {parts}.",
+            reach.len()
+        ),
+    }
+}
+
+fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<Vec<Evidence>> {
+    if let Some(named) = &which.earlier {
+        let file = match named.is_dir() {
+            true => named.join(EVIDENCE_JSON),
+            false => named.clone(),
+        };
+        let evidence = read_evidence(&file).context("cannot use the earlier evidence")?;
+        return Ok(vec![evidence]);
+    }
+    let usual = [session.full_out(), session.folder().join(LAST_WHOLE_RUN)];
+    let files = usual.iter().map(Utf8PathBuf::as_path).chain(out);
+    let files = files.map(|folder| folder.join(EVIDENCE_JSON));
+    let mut found = Vec::new();
+    for file in files.filter(|file| file.exists()) {
+        match read_evidence(&file) {
+            Ok(evidence) => found.extend(Some(evidence).filter(analysis::has_whole_families)),
+            Err(error) => console::warning(&format!("{error:#}")),
+        }
+    }
+    Ok(found)
+}
+
+fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
+    let (name, mut bytes) = (file.as_str(), Vec::new());
+    match name {
+        "-" => std::io::stdin().read_to_end(&mut bytes).map(drop),
+        _ => std::fs::read(file).map(|all| bytes = all),
+    }
+    .with_context(|| format!("cannot read the diff `{name}`"))?;
+    ensure!(
+        !bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"),
+        "the diff `{name}` is in UTF-16\nhelp: write it with `git diff --output=FILE`, which keeps it in UTF-8"
+    );
+    let root = &session.project.root;
+    let repository = root.ancestors().find(|it| it.join(".git").exists());
+    let is_inside = |folder: &&Utf8Path| repository.is_none_or(|top| folder.starts_with(top));
+    let starts = repository.into_iter();
+    let starts = starts.chain(root.ancestors().take_while(is_inside));
+    let mut starts: Vec<Utf8PathBuf> = starts.map(Utf8Path::to_owned).collect();
+    starts.extend(Utf8Path::new(".").canonicalize_utf8());
+    let tree = Tree {
+        root,
+        starts: &starts,
+        read: &read,
+    };
+    let text = Text::new(String::from_utf8_lossy(&bytes));
+    Ok(changes::changes(name, &text, &tree)?)
+}
+
+fn since(root: &Utf8Path, revision: &str) -> Result<Vec<Change>> {
+    let history = git::since(root, revision)?;
+    let tree = Tree {
+        root,
+        starts: std::slice::from_ref(&history.top),
+        read: &read,
+    };
+    let mut changes = changes::changes_from_git(&Text::new(history.diff), &tree)?;
+    let untracked = history.untracked.iter().map(|it| history.top.join(it));
+    changes.extend(untracked.map(|path| Change::added(relative(root, &path))));
+    Ok(changes)
+}
+
+fn read(path: &Utf8Path) -> Option<String> {
+    path.symlink_metadata().ok()?;
+    let bytes = path.is_file().then(|| std::fs::read(path).ok());
+    Some(String::from_utf8_lossy(&bytes.flatten().unwrap_or_default()).into_owned())
+}
+
+/// The file need not exist.
+fn from_root(root: &Utf8Path, file: &Utf8Path) -> Utf8PathBuf {
+    let folder = file.parent().and_then(|it| it.canonicalize_utf8().ok());
+    let real = folder.zip(file.file_name()).map(|(at, name)| at.join(name));
+    relative(root, real.as_deref().unwrap_or(file))
+}
+
+fn relative(root: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
+    let below = pathdiff::diff_utf8_paths(path, root).unwrap_or_else(|| path.to_owned());
+    below.as_str().replace('\\', "/").into()
+}

@@ -1,0 +1,204 @@
+//! `replay`: runs one fault's tests against its plain patch, and compares with the stored result.
+
+use super::arguments::{How, Replay};
+use super::output::{Draft, Output, shown};
+use super::session::Session;
+use super::{Exit, console};
+use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
+use crate::faults;
+use crate::lab::{Event, Job, Known, Lab, Ledger, Options, Phase, Replayed, Rerun};
+use crate::model::{Cause, Fault, Judgement, Suite, Verdict, nearest};
+use anyhow::{Result, anyhow, bail, ensure};
+use camino::Utf8Path;
+use std::num::NonZero;
+
+pub fn replay(arguments: &Replay) -> Result<Exit> {
+    let mut session = Session::load(&arguments.stored.project)?;
+    let output = Output::of_last_run(&session, &arguments.stored);
+    let (subject, out) = (arguments.subject.as_str(), output.folder().to_owned());
+    let bundle = if Utf8Path::new(subject).is_file() {
+        Bundle::parse(subject, &String::from_utf8_lossy(&fs_err::read(subject)?))?
+    } else {
+        let evidence = output.read()?;
+        Bundle::of(&evidence, find(&evidence, subject)?)?
+    };
+    if let Some(file) = &arguments.export {
+        return export(&bundle, file);
+    }
+
+    ensure!(
+        session.sources_hash(&session.lab(&out)?) == bundle.sources,
+        "`{}` was judged on other sources than these\nhelp: check out the commit that was judged, or run `cargo touchstone mutate` again",
+        bundle.name
+    );
+    let toolchain = session.project.toolchain.lines().next().unwrap_or_default();
+    if toolchain != bundle.toolchain {
+        let stored = &bundle.toolchain;
+        console::warning(&format!("it was judged with {stored}; this is {toolchain}"));
+    }
+    let edits = faults::edits_of(&session.project, &bundle.patch)
+        .map_err(|why| anyhow!("the stored patch does not apply: {why}"))?;
+    session.project.cargo_arguments = bundle.cargo_arguments.clone();
+
+    let _lock = session.lock()?;
+    let mut lab = session.lab_in("replay", &out)?;
+    console::print(&console::harmless(&format!(
+        "{} {}\n{}",
+        bundle.id, bundle.name, bundle.patch
+    )));
+    let job = Job {
+        project: &session.project,
+        faults: &[],
+        checks: &faults::checks(&session.project, &session.config.config),
+        options: &options(&session, &bundle, arguments),
+        ledger: &NoLedger,
+        on_event: &announce,
+    };
+    let keys = Vec::from_iter(bundle.tests.iter().map(|test| test.key.as_str()));
+    let replayed = lab.replay(&job, &edits, &keys);
+    if !arguments.keep {
+        lab.discard_copy()?;
+    }
+    let replayed = replayed?;
+    let exit = compare(&bundle, &replayed);
+    if arguments.keep {
+        tell_of_copy(&lab, &bundle, &replayed);
+    }
+    Ok(exit)
+}
+
+fn find<'a>(evidence: &'a Evidence, subject: &str) -> Result<&'a FaultEntry> {
+    let label = |it: &FaultEntry| format!("{}:{}:{}: {}", it.file, it.line, it.column, it.name);
+    let is_meant = |fault: &&FaultEntry| {
+        (subject.len() >= 4 && fault.id.starts_with(subject))
+            || [&fault.name, &label(fault)].iter().any(|it| *it == subject)
+    };
+    match Vec::from_iter(evidence.faults.iter().filter(is_meant))[..] {
+        [fault] => Ok(fault),
+        [] => {
+            let names = evidence.faults.iter().flat_map(|it| [&*it.id, &it.name]);
+            let near = nearest(subject, names).map(|it| format!("\nhelp: the nearest is `{it}`"));
+            let near = near.unwrap_or_default();
+            bail!("`{subject}` is no file, and no fault of the stored evidence{near}")
+        }
+        ref several => {
+            let lines = several
+                .iter()
+                .map(|it| format!("\n  {} {}", it.id, label(it)));
+            let lines = String::from_iter(lines);
+            bail!("`{subject}` names several faults:{lines}\nhelp: name one by its id")
+        }
+    }
+}
+
+fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
+    let folder = file.parent().filter(|folder| *folder != "");
+    let Some(name) = file.file_name() else {
+        bail!("`{file}` is not a file's name");
+    };
+    let write = |out: &mut dyn std::io::Write| Ok(out.write_all(bundle.print().as_bytes())?);
+    Draft::new(folder.unwrap_or(".".into()), name, write)?.commit()?;
+    console::status("Wrote", file.as_str());
+    Ok(Exit::Holds)
+}
+
+fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> Options {
+    let mut options = session.lab_options(&How {
+        jobs: None,
+        no_doctests: !bundle.tests.iter().any(|test| test.is_doctest),
+        skip_tests: Vec::new(),
+        repeat: NonZero::<u32>::MIN,
+        timeout: arguments.timeout,
+        build_timeout: None,
+        test_arguments: Vec::new(),
+    });
+    options.rebuild_only = true;
+    options.tests.skip.clear();
+    options.tests.args = bundle.test_arguments.clone();
+    options.seeds.extend(bundle.seeds.clone());
+    options
+}
+
+fn announce(event: Event) {
+    match event {
+        Event::Entered(Phase::Baseline) => console::status("Running", "its tests with no fault"),
+        Event::Entered(Phase::Rebuild) => console::status("Running", "them with the patch"),
+        Event::Notice(notice) => console::warning(&notice),
+        _ => {}
+    }
+}
+
+/// Shows what each test printed, and every way in which the replay differs from the stored result.
+fn compare(bundle: &Bundle, replayed: &Replayed) -> Exit {
+    let mut differences = Vec::new();
+    let (agrees, seen) = match replayed {
+        Replayed::Unviable(report) => {
+            console::print(&console::harmless(report));
+            (bundle.verdict == Verdict::Unviable, "does not build")
+        }
+        Replayed::Ran(reruns) => {
+            for (test, rerun) in bundle.tests.iter().zip(reruns) {
+                differences.extend(show(test, rerun));
+            }
+            match reruns.iter().any(|rerun| rerun.fails.is_some()) {
+                true => (bundle.verdict.is_caught(), "is caught"),
+                false if reruns.is_empty() => (false, "builds, and meets no test"),
+                false => (bundle.verdict.is_survivor(), "survives"),
+            }
+        }
+    };
+    let stored = bundle.verdict.as_str();
+    differences.extend((!agrees).then(|| format!("it {seen}, but was stored as {stored}")));
+    if differences.is_empty() {
+        console::print(&format!(
+            "The replay agrees with the stored result: {stored}."
+        ));
+        return Exit::Holds;
+    }
+    console::print(&console::harmless(&format!(
+        "The replay differs from the stored result:\n  {}",
+        differences.join("\n  ")
+    )));
+    Exit::Fails
+}
+
+/// Gives the difference, if there is one.
+fn show(test: &Expected, rerun: &Rerun) -> Option<String> {
+    let told = |fails: Option<Cause>| match fails {
+        None => "passes".to_owned(),
+        Some(cause) => format!("fails ({cause:?})").to_lowercase(),
+    };
+    let (name, seen, stored) = (&test.name, told(rerun.fails), told(test.fails));
+    let text = format!("\n---- {name} {seen} ----\n{}", rerun.output.trim());
+    console::print(&console::harmless(&text));
+    (!test.agrees_with(rerun.fails)).then(|| format!("`{name}` {seen}; as stored, it {stored}"))
+}
+
+fn tell_of_copy(lab: &Lab, bundle: &Bundle, replayed: &Replayed) {
+    let mut text = format!("The patched copy is kept in {}", shown(lab.copy()));
+    if let Replayed::Ran(reruns) = replayed
+        && let Some(Rerun { command, .. }) = reruns.first()
+    {
+        let seeds = bundle.seeds.iter();
+        let seeds = String::from_iter(seeds.map(|(name, seed)| format!("{name}={seed} ")));
+        text += &format!("\nTo run its first test there: {seeds}{command}");
+    }
+    console::print(&console::harmless(&text));
+}
+
+/// A replay takes nothing from earlier runs, and leaves nothing for later ones.
+struct NoLedger;
+
+impl Ledger for NoLedger {
+    fn known(&self, _: &Fault) -> Known {
+        Known::Cells(Vec::new())
+    }
+
+    fn record_suite(&self, _: Suite) -> Result<()> {
+        Ok(())
+    }
+
+    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
+        Ok(())
+    }
+}
