@@ -116,7 +116,9 @@ def report(results: Results) -> str:
     ratios = []
     for slower, faster in RATIOS:
         for label, crates in (("light", LIGHT), ("heavy", HEAVY)):
-            pairs = [[results.get(crate, {}).get(tool) for tool in (slower, faster)] for crate in crates]
+            pairs = [
+                [results.get(crate, {}).get(tool) for tool in (slower, faster)] for crate in crates
+            ]
             each = [
                 one["seconds"] / other["seconds"]
                 for one, other in pairs

@@ -64,7 +64,9 @@ def first_error(output: str) -> str:
 def survey(crate: str, options: argparse.Namespace) -> list[str]:
     folder = fresh_copy(crate, options.work)
     binary, out = options.binary.resolve(), folder / "target" / "survey"
-    listing = subprocess.run([binary, "list", "--json"], cwd=folder, capture_output=True, check=True)
+    listing = subprocess.run(
+        [binary, "list", "--json"], cwd=folder, capture_output=True, check=True
+    )
     listed = json.loads(listing.stdout)
     open_faults = sum(fault["verdict"] is None for fault in listed["faults"])
     row = [crate, CRATES[crate], counts(file["status"] for file in listed["files"])]
@@ -76,7 +78,9 @@ def survey(crate: str, options: argparse.Namespace) -> list[str]:
     if run.code in (0, 2):
         faults = read_evidence(out)["faults"]
         row += [counts(fault[key] for fault in faults) for key in ("verdict", "engine")]
-        checked = measure([binary, "verify", "--sample", str(options.verify)], folder, LIMIT_SECONDS)
+        checked = measure(
+            [binary, "verify", "--sample", str(options.verify)], folder, LIMIT_SECONDS
+        )
         result = re.search(r"(\d+) faults? verified.*: (.*)", checked.output)
         row.append(f"{result[2]} in {result[1]}" if result else first_error(checked.output))
         log += checked.output
