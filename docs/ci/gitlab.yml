@@ -42,6 +42,4 @@ touchstone-merge:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   needs: [touchstone-shard]
   script:
-    - cargo touchstone merge target/shards/* --out target/evidence || [ $? -eq 2 ]
-    - cargo touchstone report --out target/evidence --format junit --format gitlab --format html
-    - cargo touchstone gate --out target/evidence
+    - cargo touchstone merge target/shards/* --out target/evidence --format junit --format gitlab --format html

@@ -68,12 +68,10 @@ jobs:
         with:
           pattern: shard-*
           path: target/shards
-      - name: Merge and report
-        run: |
-          cargo touchstone merge target/shards/* --out target/evidence || [ $? -eq 2 ]
-          cargo touchstone report --out target/evidence --format html
+      - name: Merge, report and apply the gate
+        run: cargo touchstone merge target/shards/* --out target/evidence --format html
       - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
         with:
           name: touchstone
           path: target/evidence
-      - run: cargo touchstone gate --out target/evidence

@@ -49,7 +49,10 @@ pub fn narrow(
     exclude_bare_files(found, "the diff affects none of its faults");
 
     let mut sentences = vec![summary(&reach)];
-    if earlier.is_empty() && !changes.is_empty() {
+    if changes.is_empty() {
+        // As it is when the command that should have made it failed.
+        sentences.push("It is empty.".to_owned());
+    } else if earlier.is_empty() {
         sentences.push("There is no earlier evidence to ask which faults a changed test killed; `--earlier DIR` names some.".to_owned());
     }
     let build_files = diff.build_files().join(", ");

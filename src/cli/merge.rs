@@ -42,7 +42,7 @@ pub fn merge(arguments: &Merge) -> Result<Exit> {
     let output = Output::prepare(&session, arguments.out.clone())?;
     ensure!(
         output.staleness(&evidence)?.is_none(),
-        "these runs were made from other sources than those in `{}`, so its gate cannot speak for them\nhelp: merge in a checkout of the same commit, or name one with --manifest-path",
+        "these runs were made from other sources than those in `{}`, so its gate cannot speak for them\nhelp: merge in a checkout of the same commit, or name it with the --manifest-path and --config that the runs had",
         session.project.root
     );
     let accepted = session.accepted()?;

@@ -65,6 +65,7 @@ fn functions(listed: Run) -> Vec<String> {
 #[test]
 fn a_weakened_test_cannot_slip_through() {
     let project = repository();
+    run(&project, "mutate --since HEAD").exits(0).says("empty");
     project.write("README.md", "A fine demo.\n");
     run(&project, "mutate --since HEAD")
         .exits(0)
@@ -74,16 +75,25 @@ fn a_weakened_test_cannot_slip_through() {
 
     run(&project, "mutate --no-doctests --out out").exits(0);
     project.write("ws/tests/suite.rs", SUITE.replace("(3, 4), 7", "(2, 2), 4"));
-    // The second run finds only the first one's partial evidence in `out`.
-    for _ in 0..2 {
-        run(&project, "mutate --no-doctests --out out --since HEAD")
-            .exits(2)
-            .says("with a changed killer");
-        let evidence = project.json("out/evidence.json");
-        let survivor = fault(&evidence, "replace + with * in total");
-        assert_eq!(survivor["verdict"], "survived");
-        assert!(!evidence["faults"].to_string().contains("is_adult"));
-    }
+    let mutate = |more: &str| {
+        run(
+            &project,
+            &format!("mutate --no-doctests --since HEAD {more}"),
+        )
+    };
+    mutate("--out out").exits(2).says("with a changed killer");
+    let evidence = project.json("out/evidence.json");
+    let survivor = fault(&evidence, "replace + with * in total");
+    assert_eq!(survivor["verdict"], "survived");
+    assert!(!evidence["faults"].to_string().contains("is_adult"));
+
+    // The whole run's evidence in `out` has been replaced by now, and must still be known.
+    mutate("--shard 0/2 --out out/0");
+    mutate("--shard 1/2 --out out/1");
+    let merge = ["merge", "out/0", "out/1", "--out", "out/all", "-d", "ws"];
+    project.run(&merge).exits(2);
+    let merged = project.read("out/all/evidence.md");
+    assert_eq!(merged, project.read("out/evidence.md"));
 
     git(&project, "checkout -q ws/tests/suite.rs");
     git(&project, "mv ws/tests/suite.rs ws/tests/renamed.rs");

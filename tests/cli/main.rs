@@ -4,22 +4,22 @@ mod support;
 
 mod assertions;
 mod awkward;
-mod first_run;
-#[cfg(target_os = "linux")]
-mod isolation;
-#[cfg(target_os = "linux")]
-mod mishaps;
-mod from_cargo_mutants;
-mod manual;
-mod setup;
 mod diffs;
 mod first_run;
+mod first_run;
+mod from_cargo_mutants;
+mod generated_programs;
+#[cfg(target_os = "linux")]
+mod isolation;
+mod manual;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod replay;
+mod setup;
 mod shards;
+mod shards;
+mod specs;
 mod specs;
 #[cfg(unix)]
 mod surroundings;
-mod generated_programs;
-mod shards;
-mod specs;
 mod switch_lies;
