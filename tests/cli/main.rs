@@ -6,7 +6,6 @@ mod assertions;
 mod awkward;
 mod diffs;
 mod first_run;
-mod first_run;
 mod from_cargo_mutants;
 mod generated_programs;
 #[cfg(target_os = "linux")]
@@ -17,8 +16,6 @@ mod mishaps;
 mod replay;
 mod setup;
 mod shards;
-mod shards;
-mod specs;
 mod specs;
 #[cfg(unix)]
 mod surroundings;
