@@ -211,6 +211,18 @@ pub struct Mutate {
     /// Stop each fault at its first killer
     #[arg(long)]
     pub first_kill: bool,
+    /// Reuse nothing from earlier runs
+    #[arg(long)]
+    pub fresh: bool,
+    /// Judge named faults first and stop after this time, such as `10m`; the next run goes on
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub budget: Option<Duration>,
+    /// Only run the tests with no fault, and record that in the output folder for shards to share
+    #[arg(long, requires = "out", conflicts_with_all = ["baseline", "budget", "shard"])]
+    pub baseline_only: bool,
+    /// Take the runs with no fault from a folder that `--baseline-only` wrote
+    #[arg(long, value_name = "DIR")]
+    pub baseline: Option<Utf8PathBuf>,
     /// Show how long each phase took
     #[arg(long)]
     pub timings: bool,

@@ -2,11 +2,13 @@
 
 mod accept;
 mod arguments;
+mod baseline;
 mod changes;
 mod console;
 mod help;
 mod init;
 mod inspect;
+mod lasting;
 #[cfg(test)]
 mod manual;
 mod merge;

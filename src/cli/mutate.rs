@@ -1,20 +1,24 @@
 //! `mutate`: judges the faults, writes the evidence, applies the gate.
 
 use super::arguments::{EngineChoice, Mutate};
+use super::lasting::{Judged, Run, reuse_line};
 use super::output::{self, Output};
 use super::progress::Progress;
 use super::session::{Chosen, Session};
-use super::{Exit, console};
+use super::{Exit, baseline, console};
 use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Results, Scope};
-use crate::lab::{Job, Options};
+use crate::lab::{self, Job, Options};
 use crate::model::{Fault, FileStatus, Stop};
 use crate::report::Format;
 use crate::{analysis, faults};
 use anyhow::{Result, bail};
+use std::sync::Arc;
 use std::time::Instant;
 
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
-    let progress = Progress::new(Instant::now());
+    let start = Instant::now();
+    lab::exit_on_interrupt()?;
+    let progress = Progress::new(start);
     let mut session = Session::load(&arguments.project)?;
     let chosen = session.choose_for(&arguments.which, arguments.out.as_deref())?;
     let (project, config) = (&session.project, &session.config);
@@ -45,29 +49,58 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let _lock = session.lock()?;
     let output = Output::prepare(&session, out)?;
     let mut lab = session.lab(output.folder())?;
-    let options = Options {
+    let mut options = Options {
         rebuild_only: arguments.engine == EngineChoice::Rebuild,
         first_kill: arguments.first_kill,
+        deadline: arguments
+            .budget
+            .and_then(|budget| start.checked_add(budget)),
         ..session.lab_options(&arguments.how)
     };
     let sources = session.sources_hash(&lab);
-    let results = Results::default();
-    let job = Job {
-        project,
+    let fingerprint = Fingerprint::of_run(&sources, project, &options);
+    if arguments.baseline_only {
+        let recorded = lab.record_baseline(&Job {
+            project,
+            faults: &to_judge,
+            checks: &checks,
+            options: &options,
+            ledger: &Results::default(),
+            on_event: &|event| progress.show(event),
+        });
+        progress
+            .finish()
+            .iter()
+            .for_each(|notice| console::warning(notice));
+        baseline::write(output.folder(), fingerprint, &recorded?)?;
+        return Ok(Exit::Holds);
+    }
+    if let Some(folder) = &arguments.baseline {
+        options.baseline = Some(Arc::new(baseline::read(folder, &fingerprint)?));
+    }
+    let run = Run {
+        session: &session,
         faults: &to_judge,
         checks: &checks,
         options: &options,
-        ledger: &results,
-        on_event: &|event| progress.show(event),
+        fresh: arguments.fresh,
     };
     let judged = match chosen.is_idle {
-        true => Ok(()),
-        false => lab.judge(&job),
+        true => Judged::default(),
+        false => run.judge(&mut lab, &progress)?,
     };
-    let notices = [project.notices.clone(), progress.finish()].concat();
-    judged?;
+    if options.deadline.is_some() && judged.judgements.len() < to_judge.len() {
+        console::print(&reuse_line(&judged.reuse));
+        console::print(&run.what_is_left(&judged));
+        return Ok(Exit::Interrupted);
+    }
 
-    let (suite, judgements) = results.into_parts();
+    let Judged {
+        suite,
+        judgements,
+        notices,
+        reuse,
+    } = judged;
     let Matrix {
         tests,
         faults,
@@ -83,7 +116,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     }
     let mut evidence = Evidence {
         format: FORMAT,
-        fingerprint: Fingerprint::of_run(&sources, project, &options),
+        fingerprint,
         complete: true,
         scope: Scope {
             sources,
@@ -95,7 +128,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         assertions,
         files: chosen.found.files.clone(),
         campaigns: config.config.campaign.clone(),
-        notices,
+        notices: [project.notices.clone(), notices].concat(),
         ..Evidence::default()
     };
     analysis::link(&mut evidence, &rulebook);
@@ -103,13 +136,12 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
 
     let gate = output::gate(&session, &evidence, &accepted);
     let usual = [Format::Json, Format::Markdown, Format::Terminal];
-    output.publish(
-        &evidence,
-        &gate,
-        &accepted,
-        &[&usual[..], &output::with_ci(&arguments.formats)].concat(),
-    )?;
-    super::changes::remember(&session, &evidence, output.folder())?;
+    let formats = [&usual[..], &output::with_ci(&arguments.formats)].concat();
+    lab::with_interrupts_held(|| {
+        output.publish(&evidence, &gate, &accepted, &formats)?;
+        super::changes::remember(&session, &evidence, output.folder())
+    })?;
+    console::print(&reuse_line(&reuse));
     if arguments.timings {
         console::complain(&progress.timings());
     }

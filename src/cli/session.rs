@@ -170,6 +170,7 @@ impl Session {
             build_timeout: how.build_timeout,
             seeds: seeds(),
             deadline: None,
+            baseline: None,
             tests,
         }
     }

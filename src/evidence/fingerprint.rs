@@ -1,24 +1,44 @@
-//! Hashes that tell whether stored results are of today's project.
+//! Hashes that tell whether stored results are of today's project. None depends on where it lies.
 
+use super::inputs::{Input, Inputs};
 use crate::lab::{Options, SEEDS};
 use crate::model::config::ConfigFile;
-use crate::project::Project;
+use crate::project::{self, Project};
 use camino::Utf8PathBuf;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-/// Variables that change what cargo builds.
-const BUILD_VARIABLES: [&str; 5] = [
+/// The starts of the names of variables that change what cargo builds, or what tests try.
+const VARIABLES: [&str; 10] = [
     "RUSTFLAGS",
     "RUSTDOCFLAGS",
-    "CARGO_ENCODED_RUSTFLAGS",
+    "RUSTC_BOOTSTRAP",
+    "RUST_MIN_STACK",
+    "CARGO_ENCODED_",
     "CARGO_BUILD_RUSTFLAGS",
+    "CARGO_BUILD_RUSTDOCFLAGS",
     "CARGO_PROFILE_",
+    "PROPTEST_",
+    "QUICKCHECK_",
+];
+
+/// The keys of cargo's config that can change a verdict. Mirrors, caches and folders cannot.
+const CARGO_KEYS: [&str; 10] = [
+    "build.rustflags",
+    "build.rustdocflags",
+    "build.target",
+    "env",
+    "patch",
+    "paths",
+    "profile",
+    "resolver",
+    "target",
+    "unstable",
 ];
 
 pub struct Fingerprint;
 
 impl Fingerprint {
-    /// Of the code, manifests, specs and config, and of each other file that the code names.
+    /// Of the code, manifests, specs and config, of packages outside, and of the tests' data.
     ///
     /// `[gate]` is left out, so that a changed gate can be applied to stored evidence.
     pub fn of_sources(
@@ -26,23 +46,16 @@ impl Fingerprint {
         config: &ConfigFile,
         files: &BTreeMap<Utf8PathBuf, blake3::Hash>,
     ) -> String {
-        let literals = project
-            .files
-            .iter()
-            .flat_map(|file| file.text.as_str().split('"'));
-        let named: HashSet<&str> = literals
-            .filter_map(|literal| literal.rsplit('/').next())
-            .collect();
-        let is_source = |path: &Utf8PathBuf| {
-            let name = path.file_name().unwrap_or_default();
-            let is_config = project.root.join(path) == config.path;
-            project.file(path).is_some()
-                || ["Cargo.toml", "Cargo.lock"].contains(&name)
-                || (named.contains(name) && !is_config)
+        let is_source = |(path, input): &(&Utf8PathBuf, &Input)| {
+            input.is_data
+                || project.file(path).is_some()
+                || path.extension() == Some("rs")
+                || matches!(path.file_name(), Some("Cargo.toml" | "Cargo.lock"))
         };
         let mut hasher = blake3::Hasher::new();
-        for (path, hash) in files.iter().filter(|(path, _)| is_source(path)) {
-            hasher.update(format!("{path} {hash}\n").as_bytes());
+        let inputs = Inputs::new(project, config, files);
+        for (path, input) in inputs.files.iter().filter(is_source) {
+            hasher.update(format!("{path} {}\n", input.hash).as_bytes());
         }
         for document in [&project.specs, &project.searched, &project.patches]
             .into_iter()
@@ -62,37 +75,61 @@ impl Fingerprint {
 
     /// Of the sources, and of all else that could change a verdict.
     pub fn of_run(sources: &str, project: &Project, options: &Options) -> String {
-        let is_relevant = |name: &str| {
-            BUILD_VARIABLES
-                .iter()
-                .chain(SEEDS.iter().map(|(name, _)| name))
-                .any(|start| name.starts_with(start))
-        };
-        let variables: BTreeMap<_, _> = std::env::vars_os()
-            .filter(|(name, _)| name.to_str().is_some_and(is_relevant))
+        let settings = Fingerprint::of_settings(project, options);
+        short(blake3::Hasher::new().update(format!("{sources} {settings}").as_bytes()))
+    }
+
+    /// Of the toolchain, features, flags and seeds, and of how tests are run.
+    pub fn of_settings(project: &Project, options: &Options) -> String {
+        let is_relevant = |name: &str| VARIABLES.iter().any(|start| name.starts_with(start));
+        let mut variables: BTreeMap<_, _> = SEEDS
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
             .collect();
-        let Options {
-            tests,
-            rebuild_only,
-            first_kill,
-            doctests,
-            repeat,
-            timeout,
-            ..
-        } = options;
-        let settings = (
+        variables.extend(std::env::vars_os().filter(|(name, _)| {
+            name.to_str().is_some_and(|name| {
+                is_relevant(name)
+                    || name == "CARGO_BUILD_TARGET"
+                    || (name.starts_with("CARGO_TARGET_") && name.ends_with("_RUSTFLAGS"))
+            })
+        }));
+        let arguments: Vec<&String> = project
+            .cargo_arguments
+            .iter()
+            .filter(|argument| !["--locked", "--offline"].contains(&argument.as_str()))
+            .collect();
+        let build = (
             env!("CARGO_PKG_VERSION"),
             &project.toolchain,
-            &project.cargo_arguments,
+            arguments,
             variables,
-            SEEDS,
+            cargo_config(project),
         );
-        let identity = format!(
-            "{sources} {settings:?} {:?}",
-            (tests, rebuild_only, first_kill, doctests, repeat, timeout)
+        let tests = (
+            &options.tests,
+            options.rebuild_only,
+            options.first_kill,
+            options.doctests,
+            options.repeat,
+            options.timeout,
+            options.build_timeout,
         );
-        short(blake3::Hasher::new().update(identity.as_bytes()))
+        short(blake3::Hasher::new().update(format!("{build:?} {tests:?}").as_bytes()))
     }
+}
+
+fn cargo_config(project: &Project) -> Vec<String> {
+    let files = project::cargo_config_files(&project.root);
+    let setting = |file: &toml::Value, key: &str| {
+        let value = key
+            .split('.')
+            .try_fold(file, |table, part| table.get(part))?;
+        Some(format!("{key} = {value}"))
+    };
+    files
+        .iter()
+        .flat_map(|file| CARGO_KEYS.iter().filter_map(|key| setting(file, key)))
+        .collect()
 }
 
 fn short(hasher: &blake3::Hasher) -> String {

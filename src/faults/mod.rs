@@ -36,6 +36,7 @@ pub use identity::function_hash;
 pub use never_seen::never_seen;
 pub use operator::Operator;
 pub use selection::Selection;
+pub use token_index::tokens;
 
 mod checks;
 mod named;

@@ -105,7 +105,7 @@ pub fn notices(profiles: &[Profile]) -> Vec<String> {
 }
 
 impl Profile {
-    fn new(bench: &Bench, test: &Test, launch: &Launch) -> Profile {
+    pub fn new(bench: &Bench, test: &Test, launch: &Launch) -> Profile {
         let config = &bench.job.options.tests;
         let is_in = |group: &usize| {
             config.serial[*group]

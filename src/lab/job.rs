@@ -1,11 +1,13 @@
 //! What the lab is asked to do, and where its results go.
 
 use super::process::check_interrupt;
+use super::shared::Baseline;
 use super::trial::Explained;
 use crate::model::config::TestsConfig;
 use crate::model::{Cell, Check, Engine, Fault, Judgement, Outcome, Suite};
 use crate::project::{CargoOptions, Project};
 use anyhow::Result;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub struct Job<'a> {
@@ -35,8 +37,10 @@ pub struct Options {
     pub build_timeout: Option<Duration>,
     /// The variables that seed random tests.
     pub seeds: std::collections::BTreeMap<String, String>,
-    /// No fault is begun after this.
+    /// No fault is begun after this, and named faults are judged before all others.
     pub deadline: Option<Instant>,
+    /// It stands in for the runs with no fault.
+    pub baseline: Option<Arc<Baseline>>,
 }
 
 /// Holds the results: those that earlier runs left, and the new ones.
@@ -46,6 +50,10 @@ pub trait Ledger: Sync {
     fn record_suite(&self, suite: Suite) -> Result<()>;
     /// Called for every fault that gets a judgement, also for one that was known.
     fn record(&self, fault: &Fault, judgement: Judgement) -> Result<()>;
+    /// Whether anything new was recorded. A deadline waits for that, so that every run gets further.
+    fn has_advanced(&self) -> bool {
+        true
+    }
 }
 
 pub enum Known {
@@ -91,6 +99,11 @@ impl Job<'_> {
         self.ledger.record(self.faults[fault], judgement)
     }
 
+    pub(super) fn is_out_of_time(&self) -> bool {
+        let deadline = self.options.deadline;
+        deadline.is_some_and(|deadline| Instant::now() > deadline) && self.ledger.has_advanced()
+    }
+
     /// The cells that are known of a fault, unless all of it is known or time is up.
     pub(super) fn still_to_judge(
         &self,
@@ -105,14 +118,7 @@ impl Job<'_> {
                 }
                 self.record(fault, engine, outcome).map(|()| None)
             }
-            Known::Cells(_)
-                if self
-                    .options
-                    .deadline
-                    .is_some_and(|deadline| Instant::now() > deadline) =>
-            {
-                Ok(None)
-            }
+            Known::Cells(_) if self.is_out_of_time() => Ok(None),
             Known::Cells(cells) => Ok(Some(cells)),
         }
     }

@@ -5,13 +5,16 @@ mod bench;
 mod build;
 mod cells;
 mod folder;
+mod interrupts;
 mod job;
+mod linked;
 mod listing;
 mod platform;
 mod process;
 mod rebuild;
 mod replay;
 mod runtime;
+mod shared;
 mod shim;
 mod switch;
 mod tree;
@@ -20,8 +23,10 @@ mod workshop;
 
 pub use cells::SEEDS;
 pub use folder::refuse_symlinks;
+pub use interrupts::{exit_on_interrupt, with_interrupts_held};
 pub use job::{Event, Job, Known, Ledger, Options, Phase};
 pub use replay::{Replayed, Rerun};
+pub use shared::Baseline;
 pub use shim::run_if_shim;
 
 use crate::model::{Engine, Judgement, Outcome, Suite};
@@ -29,6 +34,7 @@ use crate::project::Project;
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use folder::Folder;
+use linked::Linked;
 use std::collections::{BTreeMap, HashSet};
 use switch::{Placement, Plan, Prepared, Survey};
 use tree::Tree;
@@ -39,44 +45,87 @@ use workshop::Workshop;
 pub struct Lab {
     folder: Folder,
     tree: Tree,
+    linked: Linked,
 }
 
 impl Lab {
     /// `ignored` names folders of the project that no test needs, such as the output folder.
     pub fn new(project: &Project, folder: Utf8PathBuf, ignored: &[Utf8PathBuf]) -> Result<Lab> {
         let folder = Folder::new(folder);
+        let tree = Tree::new(project, &folder, ignored)?;
         Ok(Lab {
-            tree: Tree::new(project, &folder, ignored)?,
+            linked: Linked::find(project, &tree),
+            tree,
             folder,
         })
     }
 
     /// A hash of every file that a build or a test could read, by its path from the workspace root.
     pub fn file_hashes(&self) -> BTreeMap<Utf8PathBuf, blake3::Hash> {
-        self.tree.hashes()
+        self.linked.hashes().chain(self.tree.hashes()).collect()
     }
 
     /// Gives the job's ledger the suite, then a judgement for each fault that there is time for.
     pub fn judge(&mut self, job: &Job) -> Result<()> {
-        job.enter(Phase::Instrument);
-        process::catch_interrupts()?;
-        platform::forbid_core_files();
-        folder::make_empty(&self.folder.temp())?;
-        shim::install(&self.folder)?;
-        let _janitor = process::Janitor::start(&self.folder)?;
+        self.work(job, |lab, survey| {
+            // A rebuild takes the place of the switched build, so the others need one of their own.
+            let held_back = lab.judge_round(job, survey, job.options.deadline.is_some())?;
+            if held_back && !job.is_out_of_time() {
+                lab.judge_round(job, survey, false)?;
+            }
+            Ok(())
+        })
+    }
 
-        let survey = Survey::new(&job.project.files);
+    /// Runs the tests with no fault, and judges nothing.
+    pub fn record_baseline(&mut self, job: &Job) -> Result<Baseline> {
+        self.work(job, |lab, survey| {
+            let mut plan = lab.plan(job, survey)?;
+            let prepared = prepare(
+                &mut Workshop::new(job, &lab.folder, &mut lab.tree),
+                &mut plan,
+            )?;
+            Ok(Baseline::new(&plan, &prepared.profiles))
+        })
+    }
+
+    fn work<T>(
+        &mut self,
+        job: &Job,
+        work: impl FnOnce(&mut Lab, &Survey) -> Result<T>,
+    ) -> Result<T> {
+        with_interrupts_held(|| {
+            job.enter(Phase::Instrument);
+            platform::forbid_core_files();
+            folder::make_empty(&self.folder.temp())?;
+            shim::install(&self.folder)?;
+            let _janitor = process::Janitor::start(&self.folder)?;
+
+            work(self, &Survey::new(&job.project.files))
+        })
+    }
+
+    fn plan<'a>(&self, job: &'a Job, survey: &'a Survey) -> Result<Plan<'a>> {
         let build_runtime = || {
             (!job.options.rebuild_only && !job.project.cargo_config.is_cross)
                 .then(|| runtime::build(&self.folder, &job.project.root, &job.project.toolchain))
         };
-        let (runtime, mut plan) = rayon::join(build_runtime, || Plan::new(job, &survey));
+        let (runtime, mut plan) = rayon::join(build_runtime, || Plan::new(job, survey));
         if let Some(Err(error)) = &runtime {
             job.notice(format!("this rustc cannot compile the switch engine's runtime ({error}), so every fault is rebuilt; Rust 1.83 or later is needed for the fast path"));
         }
         if !matches!(runtime, Some(Ok(()))) {
             plan.leave_alone(&plan.probes.units());
         }
+        if let Some(baseline) = &job.options.baseline {
+            baseline.constrain(&mut plan)?;
+        }
+        Ok(plan)
+    }
+
+    /// Tells whether it held generated faults back, so as to get to named ones that need a rebuild.
+    fn judge_round(&mut self, job: &Job, survey: &Survey, named_first: bool) -> Result<bool> {
+        let mut plan = self.plan(job, survey)?;
         let mut engines = vec![Engine::Switch; job.faults.len()];
         for (index, fault) in job.faults.iter().enumerate() {
             if let Known::Whole(Judgement {
@@ -89,14 +138,7 @@ impl Lab {
         }
 
         let mut workshop = Workshop::new(job, &self.folder, &mut self.tree);
-        let mut prepared = switch::prepare(&mut workshop, &mut plan)?;
-        ensure!(
-            !prepared.profiles.is_empty(),
-            "there are no tests to run, so nothing can be judged"
-        );
-        baseline::notices(&prepared.profiles)
-            .into_iter()
-            .for_each(|notice| job.notice(notice));
+        let mut prepared = prepare(&mut workshop, &mut plan)?;
         job.ledger.record_suite(suite(&mut plan, &mut prepared))?;
 
         let count = |is_wanted: fn(&Placement) -> bool| {
@@ -117,6 +159,7 @@ impl Lab {
                 job.record(fault, engines[fault], outcome.clone())?;
             }
         }
+        let held_back = named_first && hold_back_generated(&mut plan);
         let explained = Explained::new(job.checks.len());
         let has_witnesses = (0..job.faults.len()).any(|fault| plan.witness(fault).is_some());
         let compiled = if has_witnesses {
@@ -128,8 +171,43 @@ impl Lab {
         if rebuilt > 0 {
             job.enter(Phase::Rebuild);
         }
-        rebuild::judge(&mut workshop, &plan, &prepared, &explained)
+        rebuild::judge(&mut workshop, &plan, &prepared, &explained)?;
+        Ok(held_back)
     }
+}
+
+fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
+    let job = workshop.job;
+    let prepared = switch::prepare(workshop, plan)?;
+    ensure!(
+        !prepared.profiles.is_empty(),
+        "there are no tests to run, so nothing can be judged"
+    );
+    baseline::notices(&prepared.profiles)
+        .into_iter()
+        .for_each(|notice| job.notice(notice));
+    Ok(prepared)
+}
+
+/// If a named fault waits for its rebuild, takes from both engines all generated faults that are not known.
+fn hold_back_generated(plan: &mut Plan) -> bool {
+    let job = plan.job;
+    let is_open = |&fault: &usize| matches!(job.ledger.known(job.faults[fault]), Known::Cells(_));
+    let (named, mut generated): (Vec<usize>, Vec<usize>) =
+        (0..job.faults.len()).partition(|&fault| job.faults[fault].claims.is_some());
+    let is_rebuilt = |&fault: &usize| matches!(plan.placements[fault], Placement::Rebuild);
+    if !named
+        .iter()
+        .any(|fault| is_rebuilt(fault) && is_open(fault))
+    {
+        return false;
+    }
+    generated.retain(is_open);
+    for &fault in &generated {
+        // Settled faults have been recorded by now, so this outcome goes nowhere.
+        plan.placements[fault] = Placement::Settled(Outcome::NotCompiled);
+    }
+    !generated.is_empty()
 }
 
 /// Fills in what each test ran, now that the probes are final.

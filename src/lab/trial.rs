@@ -215,6 +215,12 @@ impl Hearing<'_, '_> {
                 ..self.setup(cell.test, Patience::First)
             },
         )?;
+        // What this run shows holds only while the functions that it went on to stay as they are.
+        if let Some(more) = &mut cell.more_functions {
+            more.extend(self.more_functions(cell.test, &run).unwrap_or_default());
+            more.sort_unstable();
+            more.dedup();
+        }
         let noted = run
             .marks()
             .iter()
@@ -240,12 +246,7 @@ impl Hearing<'_, '_> {
     fn cell(&self, worker: &mut Worker, test: u32, patience: Patience) -> Result<Cell> {
         let run = self.run(worker, test, self.setup(test, patience))?;
         let profile = self.profile(test);
-        let more_functions = profile.test.functions.as_ref().map(|usual| {
-            let entered = self.bench.reader.probes.functions_in(run.marks());
-            entered
-                .filter(|function| usual.binary_search(function).is_err())
-                .collect()
-        });
+        let more_functions = self.more_functions(test, &run);
         let failure = run.failure.map(|failure| {
             Box::new(Failure {
                 unstable: profile.test.flaky,
@@ -256,6 +257,22 @@ impl Hearing<'_, '_> {
             test,
             failure,
             more_functions,
+        })
+    }
+
+    /// Unknown if the build had lost its probes.
+    fn more_functions(&self, test: u32, run: &Run) -> Option<Vec<u32>> {
+        let usual = self.profile(test).test.functions.as_ref()?;
+        let mut entered = self
+            .bench
+            .reader
+            .probes
+            .functions_in(run.marks())
+            .peekable();
+        (usual.is_empty() || entered.peek().is_some()).then(|| {
+            entered
+                .filter(|it| usual.binary_search(it).is_err())
+                .collect()
         })
     }
 

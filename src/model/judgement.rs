@@ -117,15 +117,21 @@ pub struct Cell {
 pub struct Failure {
     pub cause: Cause,
     /// The file and line in the user's own source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<(Utf8PathBuf, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// The check that failed, as an index into the run's checks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<u32>,
     /// The checks that fail as well once earlier failures are muted, if that was looked at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub also_fails: Option<Vec<u32>>,
     /// It was stopped at its first budget, and not tried with the far larger one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unconfirmed: bool,
     /// It did not fail every time, or failed with no fault too. It is no kill.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unstable: bool,
 }
 

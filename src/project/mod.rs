@@ -14,6 +14,7 @@ mod syntax;
 mod tests;
 
 pub use cargo::CargoConfig;
+pub use cargo::cargo_config_files;
 pub use config::load_config;
 pub use load::load;
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod assertions;
 mod awkward;
 mod diffs;
 mod first_run;
+mod first_run;
 mod from_cargo_mutants;
 mod generated_programs;
 #[cfg(target_os = "linux")]
@@ -14,8 +15,11 @@ mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod replay;
+mod reruns;
 mod setup;
 mod shards;
+mod shards;
+mod specs;
 mod specs;
 #[cfg(unix)]
 mod surroundings;

@@ -171,7 +171,11 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         listing
             .tests
             .retain(|(test, _)| only.is_none_or(|keys| keys.contains(&test.key())));
-        (baseline::measure(&bench, &listing.tests)?, listing.left_out)
+        let profiles = match &job.options.baseline {
+            Some(recorded) => recorded.profiles(&bench, plan, &listing.tests)?,
+            None => baseline::measure(&bench, &listing.tests)?,
+        };
+        (profiles, listing.left_out)
     };
     if profiles.iter().any(|profile| profile.broken.is_some()) {
         return Ok(Attempt::Failed(

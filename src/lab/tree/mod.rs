@@ -112,6 +112,17 @@ impl Tree {
         files.into_par_iter().filter_map(hash).collect()
     }
 
+    /// Each symlink of the copy by its path from the workspace root, with what it leads to.
+    pub fn links(&self) -> impl Iterator<Item = (Utf8PathBuf, PathBuf)> {
+        self.plan.entries.iter().filter_map(|(path, entry)| {
+            let Entry::Link(target) = entry else {
+                return None;
+            };
+            let path = self.source_path(&self.top.join(path.to_str()?))?;
+            Some((path, target.clone()))
+        })
+    }
+
     /// From a path that rustc or a test printed to the project's name for that file.
     pub fn source_path(&self, printed: &Utf8Path) -> Option<Utf8PathBuf> {
         let path = resolve(&self.root, printed);

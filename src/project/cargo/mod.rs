@@ -24,6 +24,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{MetadataCommand, TargetKind};
 use std::process::{Command, Stdio};
 
+/// Cargo's config files that apply in a folder, nearest first.
+pub fn cargo_config_files(root: &Utf8Path) -> Vec<toml::Value> {
+    let settings = Settings::at(root);
+    settings.files().map(|(_, file)| file.clone()).collect()
+}
+
 pub(super) struct Workspace {
     pub root: Utf8PathBuf,
     pub target_dir: Utf8PathBuf,

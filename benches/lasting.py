@@ -1,0 +1,210 @@
+#!/usr/bin/env python3
+"""Checks that killed, sharded and repeated runs agree with one run, and times reruns.
+
+    benches/lasting.py PROJECT BINARY [--kills N] [--edit FUNCTION] [-- MUTATE ARGUMENTS]
+
+PROJECT is the folder that `mutate` runs in. It is copied, and never changed.
+Exits with 1 if any evidence differs or a speed target is missed.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SHARDS = 4
+ROUNDS = 3
+MOST_SECONDS_UNCHANGED = 1.0
+MOST_TIMES_CARGO_TEST = 3.0
+
+
+@dataclass
+class Checkout:
+    folder: Path
+    mutate_command: list[str]
+
+    def start(self, command: list[str]) -> subprocess.Popen[str]:
+        environment = {
+            name: value for name, value in os.environ.items() if name != "CARGO_TARGET_DIR"
+        }
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def run(self, command: list[str], allowed: tuple[int, ...] = (0, 2)) -> float:
+        """Gives the seconds that it took."""
+        start = time.monotonic()
+        process = self.start(command)
+        output, _ = process.communicate()
+        if process.returncode not in allowed:
+            sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n{output}")
+        return time.monotonic() - start
+
+    def command(self, *more: str) -> list[str]:
+        binary, *arguments = self.mutate_command
+        return [binary, "mutate", "--out", str(self.out), *more, *arguments]
+
+    def mutate(self, *more: str) -> float:
+        return self.run(self.command(*more))
+
+    @property
+    def out(self) -> Path:
+        return self.folder.parent / "out"
+
+    def document(self) -> str:
+        return (self.out / "evidence.md").read_text()
+
+    def evidence(self) -> Any:
+        return json.loads((self.out / "evidence.json").read_text())
+
+    def journal_lines(self) -> int:
+        journals = self.folder.glob("target/touchstone/journals/*.journal")
+        return sum(journal.read_bytes().count(b"\n") for journal in journals)
+
+
+def kill_and_resume(
+    checkout: Checkout, kills: int, faults: int, seconds: float, chance: random.Random
+) -> int:
+    """Spreads kills over the run: some by the clock, early on, and the rest by the journal's length."""
+    landed = 0
+    early = [(0, chance.uniform(0, seconds / kills)) for _ in range(kills // 4)]
+    late = sorted((chance.randrange(3, faults + 3), 0.0) for _ in range(kills - len(early)))
+    for lines, delay in early + late:
+        process = checkout.start(checkout.command("--quiet"))
+        time.sleep(delay)
+        while checkout.journal_lines() < lines and process.poll() is None:
+            time.sleep(0.002)
+        if checkout.journal_lines() > lines > 0:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(chance.uniform(0, seconds / kills / 4))
+        landed += process.poll() is None
+        process.kill()
+        process.communicate()
+    checkout.mutate()
+    return landed
+
+
+def small_function(evidence: Any, wanted: str | None) -> Any:
+    """A fault that replaces the body of the named function, or of the short one with the median reach."""
+    bodies = {
+        (fault["file"], fault["function"]): fault
+        for fault in evidence["faults"]
+        if fault["whole_body"] and fault["reached_by"]
+        if fault["function"] == wanted or (wanted is None and fault["patch"].count("\n-") <= 5)
+    }
+    if not bodies:
+        sys.exit("found no small function that tests reach; name one with --edit")
+    by_reach = sorted(bodies.values(), key=lambda fault: len(fault["reached_by"]))
+    return by_reach[len(by_reach) // 2]
+
+
+def edit(checkout: Checkout, fault: Any, number: int) -> None:
+    """Puts a statement that does nothing at the start of the function's body."""
+    path = checkout.folder / fault["file"]
+    lines = path.read_text().splitlines(keepends=True)
+    text, offset = "".join(lines), len("".join(lines[: fault["line"] - 1])) + fault["column"]
+    name = fault["function"].split("::")[-1]
+    heads = [
+        head for head in re.finditer(rf"\bfn {name}\b[^{{]*\{{", text) if head.start() <= offset
+    ]
+    end = heads[-1].end()
+    path.write_text(f'{text[:end]} let _ = "edit {number}";{text[end:]}')
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("project", type=Path)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--edit", metavar="FUNCTION", help="as the evidence names it")
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    options = parser.parse_args(sys.argv[1:split])
+    command = [str(options.binary.resolve()), *sys.argv[split + 1 :]]
+    failures: list[str] = []
+
+    def tell(what: str, holds: bool) -> None:
+        print(f"{'ok  ' if holds else 'FAIL'} {what}", flush=True)
+        failures.extend([] if holds else [what])
+
+    scratch = Path(tempfile.mkdtemp(prefix="lasting-"))
+
+    def copy(name: str) -> Checkout:
+        folder = scratch / name / "project"
+        shutil.copytree(
+            options.project, folder, symlinks=True, ignore=shutil.ignore_patterns("target", ".git")
+        )
+        return Checkout(folder, command)
+
+    whole = copy("whole")
+    seconds = whole.mutate()
+    expected, evidence = whole.document(), whole.evidence()
+    judged = sum(fault["engine"] is not None for fault in evidence["faults"])
+    print(f"     an undisturbed run: {judged} faults in {seconds:.2f} s", flush=True)
+
+    killed = copy("killed")
+    landed = kill_and_resume(killed, options.kills, judged, seconds, random.Random(options.seed))
+    tell(
+        f"killed {landed} times of {options.kills}, and resumed: the same evidence.md",
+        killed.document() == expected,
+    )
+
+    shards = [copy(f"shard-{index}") for index in range(SHARDS)]
+    for index, shard in enumerate(shards):
+        shard.mutate("--shard", f"{index}/{SHARDS}")
+        shutil.rmtree(shard.folder / "target")
+    merged = copy("merged")
+    merged.run(
+        [command[0], "merge", *(str(shard.out) for shard in shards), "--out", str(merged.out)]
+    )
+    tell(f"{SHARDS} shards, merged: the same evidence.md", merged.document() == expected)
+
+    unchanged = statistics.median(whole.mutate() for _ in range(ROUNDS))
+    tell("a rerun with no change: the same evidence.md", whole.document() == expected)
+    tell(f"a rerun with no change: {unchanged:.2f} s", unchanged < MOST_SECONDS_UNCHANGED)
+
+    fault = small_function(evidence, options.edit)
+    cargo_test = ["cargo", "test", *evidence["scope"]["cargo_arguments"]]
+    cargo_test += [] if evidence["scope"]["doctests"] else ["--tests"]
+    whole.run(cargo_test, allowed=(0,))
+    times = []
+    for number in range(ROUNDS):
+        edit(whole, fault, number)
+        times.append((whole.mutate(), whole.run(cargo_test, allowed=(0,))))
+    ours, cargos = (statistics.median(column) for column in zip(*times, strict=True))
+    tell(
+        f"after editing {fault['function']}: {ours:.2f} s, {ours / cargos:.1f}x cargo test's {cargos:.2f} s",
+        ours <= MOST_TIMES_CARGO_TEST * cargos,
+    )
+    reused = whole.document()
+    (whole.out / "evidence.md").rename(whole.out.parent / "reused.md")
+    whole.mutate("--fresh")
+    tell("after the edits: the same evidence.md as with --fresh", whole.document() == reused)
+
+    if failures:
+        print(f"     the checkouts are kept in {scratch}")
+    else:
+        shutil.rmtree(scratch)
+    return int(bool(failures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,198 @@
+//! Today's project as a list of units, and where its checks, tests and faults lie among them.
+
+use super::digest::{Digest, Digester, digest};
+use super::examples::Examples;
+use super::record::{Basis, Home};
+use super::units::{Cut, Kind, Telling, Unit};
+use crate::evidence::Inputs;
+use crate::model::{Check, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
+use camino::Utf8Path;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+pub struct Outline<'a> {
+    pub units: Vec<Unit>,
+    /// The unit of each check.
+    pub checks: Vec<u32>,
+    /// Of every byte that may matter, comments too.
+    pub exact: Digest,
+    files: &'a [SourceFile],
+    /// Each with the index of its first unit.
+    cuts: BTreeMap<&'a Utf8Path, (u32, Cut<'a>)>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(files: &'a [SourceFile], checks: &[Check], inputs: &Inputs) -> Outline<'a> {
+        let telling = Telling::find(files);
+        let is_shared = |mount: &Mount| {
+            let target = (mount.package.clone(), mount.target.clone());
+            inputs.shared_targets.contains(&target)
+        };
+        let cut = |file: &'a SourceFile| {
+            let is_local = file.role == Role::Test
+                && !file.runs_in_compiler
+                && !file.mounts.is_empty()
+                && !file.mounts.iter().any(is_shared);
+            matches!(file.role, Role::Code | Role::Test).then(|| Cut::new(file, &telling, is_local))
+        };
+        let (mut units, mut cuts) = (Vec::new(), BTreeMap::new());
+        for mut cut in files.par_iter().filter_map(cut).collect::<Vec<_>>() {
+            let first = units.len() as u32;
+            units.append(&mut cut.units);
+            cuts.insert(cut.file.path.as_path(), (first, cut));
+        }
+
+        let mut add_whole = |file: &str, digest| {
+            units.push(Unit {
+                file: file.into(),
+                name: "whole".to_owned(),
+                kind: Kind::Context,
+                is_local: false,
+                digest,
+                lines: Vec::new(),
+            })
+        };
+        let mut exact = Digester::default();
+        for (path, input) in &inputs.files {
+            if input.is_data || !cuts.contains_key(path.as_path()) {
+                add_whole(path.as_str(), digest(input.hash.as_bytes()));
+            }
+            exact.add(input.hash.as_bytes());
+        }
+        for (name, value) in &inputs.variables {
+            add_whole(&format!("${name}"), digest(format!("{value:?}")));
+        }
+        for file in files {
+            exact.add(digest(file.text.as_str()).to_le_bytes());
+        }
+        let mut outline = Outline {
+            units,
+            checks: Vec::new(),
+            exact: exact.finish(),
+            files,
+            cuts,
+        };
+        outline.checks = checks
+            .iter()
+            .map(|check| outline.unit_at(&check.file, check.anchor))
+            .collect();
+        outline
+    }
+
+    /// What a journal must know of this project, now that its tests have run.
+    pub fn basis(&self, suite: Suite) -> Basis {
+        let mut observed = BTreeSet::new();
+        let mut functions = Vec::new();
+        for function in &suite.functions {
+            let body = Span::new(function.start, function.end);
+            let unit = self.unit_at(&function.file, body.start);
+            let cut = self.cuts.get(function.file.as_path());
+            let item =
+                cut.and_then(|(first, cut)| cut.items.get(unit.checked_sub(first + 1)? as usize));
+            if item.is_some_and(|(item, _)| item.body == Some(body)) {
+                observed.insert(unit);
+            }
+            functions.push(unit);
+        }
+        Basis {
+            exact: self.exact,
+            units: self.units.clone(),
+            checks: self.checks.clone(),
+            tests: self.test_digests(&suite.tests, &observed),
+            functions,
+            observed,
+            suite,
+        }
+    }
+
+    /// The digest changes with the patch and with the units that it edits, and not when they move.
+    pub fn home_of(&self, fault: &Fault) -> Home {
+        let mut digest = Digester::default();
+        digest.add(format!("{:?} {}", fault.compiled, fault.claims.is_some()));
+        let (mut units, mut is_wide) = (BTreeSet::new(), false);
+        for edit in &fault.edits {
+            digest.add(edit.file.as_str()).add(&edit.replacement);
+            let Some((first, cut)) = self.cuts.get(edit.file.as_path()) else {
+                digest.add(format!("{:?}", edit.span));
+                is_wide = true;
+                continue;
+            };
+            let before = |offset| cut.tokens.partition_point(|&(start, _)| start < offset);
+            let (from, to) = (before(edit.span.start), before(edit.span.end));
+            let starts = cut.tokens[from..to].iter().map(|&(start, _)| start);
+            let touched: BTreeSet<usize> = starts
+                .chain([edit.span.start])
+                .map(|offset| cut.unit_at(offset))
+                .collect();
+            let place = cut.tokens.get(from).map(|&(start, count)| {
+                let unit = &self.units[*first as usize + cut.unit_at(start)];
+                (&unit.name, count, start - edit.span.start)
+            });
+            digest
+                .add(format!("{place:?}"))
+                .add(&cut.file.text[edit.span]);
+            // What an `async` body holds decides whether its callers compile.
+            let is_async = |unit: usize| {
+                let (item, body) = cut.items[unit - 1];
+                cut.file.text[Span::new(item.span.start, body.start)].contains("async ")
+            };
+            is_wide |= touched.iter().any(|&unit| unit == 0 || is_async(unit))
+                || edit.replacement.contains("impl");
+            units.extend(touched.into_iter().map(|unit| first + unit as u32));
+        }
+        for &unit in &units {
+            digest.add(self.units[unit as usize].digest.to_le_bytes());
+        }
+        Home {
+            digest: digest.finish(),
+            units: units.into_iter().collect(),
+            is_wide,
+        }
+    }
+
+    fn unit_at(&self, file: &Utf8Path, offset: usize) -> u32 {
+        let cut = self.cuts.get(file);
+        cut.map_or(0, |(first, cut)| first + cut.unit_at(offset) as u32)
+    }
+
+    /// Of each test's own text, and of what its binary alone holds and no probe sees.
+    fn test_digests(&self, tests: &[Test], observed: &BTreeSet<u32>) -> Vec<Digest> {
+        let mut by_path: HashMap<(&str, &str, String), Digest> = HashMap::new();
+        for (first, cut) in self.cuts.values() {
+            let items = std::iter::once(None).chain(cut.items.iter().map(Some));
+            for (item, index) in items.zip(*first..) {
+                let unit = &self.units[index as usize];
+                for mount in &cut.file.mounts {
+                    let path = match (unit.kind, item) {
+                        (Kind::Test, Some((item, _))) => {
+                            [&mount.module[..], &item.path].concat().join("::")
+                        }
+                        (Kind::Body, _) if observed.contains(&index) => continue,
+                        _ if unit.is_local => String::new(),
+                        _ => continue,
+                    };
+                    let key = (&*mount.package, &*mount.target, path.replace("r#", ""));
+                    let sum = by_path.entry(key).or_default();
+                    *sum = digest(format!("{sum} {} {} {}", unit.file, unit.name, unit.digest));
+                }
+            }
+        }
+        let examples = Examples::find(self.files);
+        let of_test = |test: &Test| {
+            if test.kind == TestKind::Doctest {
+                let (file, line) = test.doctest_place().unwrap_or_default();
+                return examples.at(&file, line);
+            }
+            // A macro may make a module of tests from one function.
+            let name = test.name.replace("r#", "");
+            let ends = name.match_indices("::").map(|(at, _)| at);
+            let mut digest = Digester::default();
+            for end in ends.chain([0, name.len()]) {
+                let part = by_path.get(&(&test.package, &test.binary, name[..end].to_owned()));
+                digest.add(part.copied().unwrap_or_default().to_le_bytes());
+            }
+            digest.finish()
+        };
+        tests.iter().map(of_test).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! What a journal holds: one basis, then rows that point into it.
+
+use super::digest::Digest;
+use super::units::Unit;
+use crate::model::{Cell, Judgement, Outcome, Suite};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Record {
+    Row(Row),
+    /// A run judged all that it planned. These are the lab's notices.
+    Finished(Vec<String>),
+}
+
+/// The project as it was when the rows were judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    pub exact: Digest,
+    pub units: Vec<Unit>,
+    /// The unit of each check.
+    pub checks: Vec<u32>,
+    /// The unit of each of the suite's functions.
+    pub functions: Vec<u32>,
+    /// The units that cannot run unseen.
+    pub observed: BTreeSet<u32>,
+    /// For each test, of the text that is its own.
+    pub tests: Vec<Digest>,
+    pub suite: Suite,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub home: Home,
+    /// If not, only its cells hold, and there may be more to run.
+    pub is_whole: bool,
+    pub judgement: Judgement,
+}
+
+/// What binds a row to its fault.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Home {
+    pub digest: Digest,
+    /// The units that the patch edits.
+    pub units: Vec<u32>,
+    /// Whether it compiles may depend on any other unit.
+    pub is_wide: bool,
+}
+
+impl Basis {
+    /// Whether every index leads somewhere.
+    pub fn is_sound(&self) -> bool {
+        let (suite, checks) = (&self.suite, self.checks.len());
+        let units = self
+            .checks
+            .iter()
+            .chain(&self.functions)
+            .chain(&self.observed);
+        all_below(units, self.units.len())
+            && self.functions.len() == suite.functions.len()
+            && self.tests.len() == suite.tests.len()
+            && all_below(&suite.watched_checks, checks)
+            && suite.tests.iter().all(|test| {
+                all_below(test.functions.iter().flatten(), self.functions.len())
+                    && all_below(test.checks.iter().flatten(), checks)
+            })
+    }
+
+    /// Whether every index of a row leads somewhere.
+    pub fn admits(&self, row: &Row) -> bool {
+        let admits_cell = |cell: &Cell| {
+            let checks = cell.failure.iter().flat_map(|failure| {
+                failure
+                    .check
+                    .iter()
+                    .chain(failure.also_fails.iter().flatten())
+            });
+            all_below([&cell.test], self.tests.len())
+                && all_below(cell.more_functions.iter().flatten(), self.functions.len())
+                && all_below(checks, self.checks.len())
+        };
+        all_below(&row.home.units, self.units.len())
+            && match &row.judgement.outcome {
+                Outcome::Ran(trial) => {
+                    let tests = trial.reached_by.iter().chain(&trial.differs_in).flatten();
+                    all_below(tests, self.tests.len()) && trial.cells.iter().all(admits_cell)
+                }
+                Outcome::Unviable(_) | Outcome::NotCompiled => true,
+            }
+    }
+}
+
+pub fn cells(judgement: &Judgement) -> &[Cell] {
+    match &judgement.outcome {
+        Outcome::Ran(trial) => &trial.cells,
+        Outcome::Unviable(_) | Outcome::NotCompiled => &[],
+    }
+}
+
+pub fn is_unstable(cell: &Cell) -> bool {
+    cell.failure
+        .as_ref()
+        .is_some_and(|failure| failure.unstable)
+}
+
+fn all_below<'a>(indexes: impl IntoIterator<Item = &'a u32>, limit: usize) -> bool {
+    indexes.into_iter().all(|&index| (index as usize) < limit)
+}
