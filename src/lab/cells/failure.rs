@@ -6,7 +6,7 @@ use crate::lab::Job;
 use crate::lab::build::{DOC, Program, Selector};
 use crate::lab::switch::{Probes, Sources};
 use crate::lab::tree::Tree;
-use crate::model::{Cause, Check, CheckKind, Failure, SourceFile, Test};
+use crate::model::{Cause, Check, CheckKind, CheckSyntax, Failure, SourceFile, Test};
 use camino::Utf8Path;
 
 const LONGEST_MESSAGE: usize = 300;
@@ -221,8 +221,25 @@ impl Reader<'_> {
         Failure {
             check,
             at: place.or(failure.at),
+            message: failure
+                .message
+                .map(|message| self.as_written(&message, check).unwrap_or(message)),
             ..failure
         }
+    }
+
+    /// `assert!` quotes its condition, and with it the probes of any checks inside.
+    fn as_written(&self, message: &str, check: Option<u32>) -> Option<String> {
+        let check = &self.job.checks[check? as usize];
+        let CheckSyntax::Macro { arguments, .. } = check.syntax else {
+            return None;
+        };
+        let quoted = message.strip_prefix("assertion failed: ")?;
+        quoted.contains("__touchstone").then_some(())?;
+        let text = &self.job.project.file(&check.file)?.text[arguments];
+        let condition = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let message = format!("assertion failed: {}", condition.trim_end_matches(','));
+        Some(message.chars().take(LONGEST_MESSAGE).collect())
     }
 
     fn locate(&self, panic: &Panic) -> Option<(&SourceFile, usize)> {
