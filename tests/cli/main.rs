@@ -6,7 +6,6 @@ mod assertions;
 mod awkward;
 mod diffs;
 mod first_run;
-mod first_run;
 mod from_cargo_mutants;
 mod generated_programs;
 #[cfg(target_os = "linux")]
@@ -18,8 +17,6 @@ mod replay;
 mod reruns;
 mod setup;
 mod shards;
-mod shards;
-mod specs;
 mod specs;
 #[cfg(unix)]
 mod surroundings;
