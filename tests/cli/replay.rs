@@ -37,12 +37,16 @@ fn a_replay_agrees_with_the_stored_result_and_with_nothing_else() {
     let evidence = home.json("target/touchstone/partial/evidence.json");
     let id = fault(&evidence, KILLED)["id"].as_str().unwrap();
 
-    let (before, copy) = (home.files(), "target/touchstone/replay/tree/project");
-    home.run(&["replay", SURVIVOR, "--keep"])
+    let before = home.files();
+    let run = home
+        .run(&["replay", SURVIVOR, "--keep"])
         .exits(0)
         .says("a_child_is_no_adult passes")
-        .says("agrees with the stored result: survived")
-        .says(copy);
+        .says("agrees with the stored result: survived");
+    let mut lines = run.stdout.lines();
+    let copy = lines.find_map(|line| line.strip_prefix("The patched copy is kept in "));
+    let copy = copy.unwrap();
+    assert!(copy.starts_with("target"), "{copy}");
     let kept = home.read(&format!("{copy}/src/lib.rs"));
     assert_eq!(kept, LIB.replace("age >= 18", "false"));
     home.run(&["replay", id])
