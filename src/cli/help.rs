@@ -64,6 +64,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
         "verify --families named",
         "Compare them on every named fault",
     ),
+    ("replay 3f9a1c07d2", "Patch a fresh copy and run its tests"),
+    ("replay 3f9a1c07d2 --keep", "Leave that copy for a debugger"),
     ("init", "Start a config for the project in this folder"),
     ("schema config", "Print the schema of mutants.toml"),
     ("completions bash", "Print the completions for bash"),
