@@ -170,3 +170,28 @@ impl CfgSet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Compiled::{Maybe, No, Yes};
+
+    #[test]
+    fn only_a_name_that_a_build_script_could_set_is_in_doubt() {
+        for (written, expected) in [
+            ("any(windows, unix)", [Yes, Yes]),
+            ("all(windows, unix)", [No, No]),
+            ("has_simd", [No, Maybe]),
+            ("not(has_simd)", [Yes, Maybe]),
+            ("any(has_simd, unix)", [Yes, Yes]),
+            ("target_os = \"redox\"", [No, No]),
+        ] {
+            let cfg: Cfg = syn::parse_str(written).unwrap();
+            let holds = |open| {
+                let set = CfgSet::from_lines("unix").set;
+                cfg.holds_in(&CfgSet { set, open })
+            };
+            assert_eq!([false, true].map(holds), expected, "{written}");
+        }
+    }
+}

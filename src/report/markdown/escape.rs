@@ -91,6 +91,12 @@ mod tests {
     }
 
     #[test]
+    fn a_tag_and_a_fence_stay_text() {
+        assert_eq!(seen(&text("Vec<T>")), "Vec<T>");
+        assert_eq!(seen(&fenced("diff", "```\n*a*")), "```\n*a*\n");
+    }
+
+    #[test]
     fn plain_names_are_left_readable() {
         assert_eq!(text("a_b - c.d"), "a_b - c.d");
         assert_eq!(code("a\n    b"), "`a b`");
