@@ -12,9 +12,10 @@ fn every_command_in_the_manual_parses() {
     for (path, text) in pages("md") {
         snippets.extend(code_in(&text).into_iter().map(|code| (path.clone(), code)));
     }
+    // YAML folds a command's further options into its line.
+    let more_options = Regex::new(r"\n +--").unwrap();
     for (path, text) in pages("yml") {
-        // YAML folds a command's further options into its line.
-        let folded = Regex::new(r"\n +--").unwrap().replace_all(&text, " --");
+        let folded = more_options.replace_all(&text, " --");
         snippets.push((path, (folded.into_owned(), false)));
     }
     let command =
