@@ -40,6 +40,7 @@ TOOLS = {
     "cargo-test": ("cargo test -j2", LIGHT + HEAVY),
     "touchstone": (OWN, LIGHT + HEAVY),
     "no-doctests": (f"{OWN} --no-doctests", LIGHT),
+    "no-assertions": (f"{OWN} --config target/no-assertions.toml", LIGHT),
     "first-kill": (f"{OWN} --first-kill", HEAVY),
     "cargo-mutants": (
         "cargo-mutants mutants -j2 --no-shuffle --cap-lints=true --build-timeout 60 -o OUT",
@@ -52,6 +53,7 @@ RATIOS = [
     ("cargo-mutants", "touchstone"),
     ("cargo-gamma", "no-doctests"),
     ("cargo-gamma-1s", "no-doctests"),
+    ("touchstone", "no-assertions"),
     ("touchstone", "cargo-test"),
     ("first-kill", "cargo-test"),
 ]
@@ -87,6 +89,7 @@ def run_tool(tool: str, crate: str, binary: Path, work: Path) -> dict[str, Any]:
     folder = fresh_copy(crate, work)
     out = folder / "target" / "bench-out"
     out.mkdir(parents=True)
+    (out.parent / "no-assertions.toml").write_text("[tests]\nno_assertion_coverage = true\n")
     name, *words = TOOLS[tool][0].split()
     arguments = [str(out) if word == "OUT" else word for word in words]
     run = measure([program(name, binary, work), *arguments], folder)
@@ -126,7 +129,7 @@ def report(results: Results) -> str:
             ]
             if each:
                 figures = (statistics.geometric_mean(each), min(each), max(each))
-                ratios.append([f"{slower} / {faster}", label, *(f"{x:.1f}" for x in figures)])
+                ratios.append([f"{slower} / {faster}", label, *(f"{x:.2f}" for x in figures)])
     tables = [
         table(["Crate", *TOOLS], times),
         table(["Crate", *phases, "peak memory"], breakdown),

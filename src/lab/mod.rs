@@ -220,13 +220,12 @@ fn suite(plan: &mut Plan, prepared: &mut Prepared) -> Suite {
         .filter(|_| prepared.flavour == build::Flavour::Guarded)
     {
         profile.test.functions = Some(probes.functions_in(&profile.marks).collect());
-        profile.test.checks = Some(
-            profile
-                .marks
-                .iter()
-                .filter_map(|&(slot, _)| probes.check_in(slot))
-                .collect(),
-        );
+        let checks = profile
+            .marks
+            .iter()
+            .filter_map(|&(slot, _)| probes.check_in(slot));
+        profile.test.checks =
+            (!plan.job.options.tests.no_assertion_coverage).then(|| checks.collect());
     }
     Suite {
         tests: prepared

@@ -69,3 +69,21 @@ fn no_faults_or_no_tests_is_an_error() {
         .exits(1)
         .says("no tests");
 }
+
+#[test]
+fn without_assertion_coverage_the_killers_stay_and_no_status_is_made_up() {
+    let project = Project::with_lib(&ADULT.replace(
+        "assert!(!is_adult(5));",
+        "assert!(!is_adult(5));\n    assert!(!is_adult(6));",
+    ));
+    project.write("mutants.toml", "[tests]\nno_assertion_coverage = true\n");
+    project.run(&["mutate", "--no-doctests"]).exits(2);
+    let evidence = project.json("target/touchstone/out/evidence.json");
+    assert_eq!(
+        killers(&evidence, fault(&evidence, "replace >= with < in is_adult")),
+        ["a_child_is_no_adult"]
+    );
+    assert_eq!(evidence["assertions"][0]["status"], "fires");
+    assert!(evidence["assertions"][1]["status"].is_null());
+    assert!(evidence["tests"][0]["assertions"].is_null());
+}

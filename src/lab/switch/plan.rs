@@ -44,7 +44,10 @@ impl<'a> Plan<'a> {
             .par_iter()
             .map(|fault| first_choice(fault))
             .collect();
-        let probes = Probes::new(survey, job.checks);
+        let mut probes = Probes::new(survey, job.checks);
+        if job.options.tests.no_assertion_coverage {
+            probes.checks.fill(false);
+        }
         let mut plan = Plan {
             job,
             survey,

@@ -81,6 +81,8 @@ pub struct TestsConfig {
     pub args: Vec<String>,
     /// More macros that count as a test's own check. `*` matches any text.
     pub assertion_macros: Vec<String>,
+    /// Do not watch which checks run, fail or are masked. Verdicts and killers stay as they are.
+    pub no_assertion_coverage: bool,
     /// Stop generated faults at their first killer. Named faults keep the full matrix.
     pub first_kill_for_generated: bool,
     /// The seconds after which a test counts as hanging. Default: from its own time without faults.
