@@ -25,13 +25,12 @@ pub fn project(files: &[(&str, &str)]) -> Project {
                 .to_owned(),
                 source: file.path.clone(),
                 harness: true,
-                doctest: false,
             });
         }
     }
     let package = Package {
         name: "demo".to_owned(),
-        version: "0.1.0".to_owned(),
+
         dir: "".into(),
         selected: true,
         tested: true,

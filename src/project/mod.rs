@@ -72,7 +72,7 @@ pub struct Project {
 #[derive(Clone, Debug)]
 pub struct Package {
     pub name: String,
-    pub version: String,
+
     /// Relative to the workspace root; empty for the root package.
     pub dir: Utf8PathBuf,
     /// It gets generated faults.
@@ -90,7 +90,6 @@ pub struct Target {
     /// Its root file, relative to the workspace root.
     pub source: Utf8PathBuf,
     pub harness: bool,
-    pub doctest: bool,
 }
 
 impl Project {

@@ -87,3 +87,25 @@ fn without_assertion_coverage_the_killers_stay_and_no_status_is_made_up() {
     assert!(evidence["assertions"][1]["status"].is_null());
     assert!(evidence["tests"][0]["assertions"].is_null());
 }
+
+#[test]
+fn an_edit_during_a_run_does_not_reach_it() {
+    let project = Project::with_files(&[
+        ("Cargo.toml", crate::support::MANIFEST),
+        ("src/a.rs", "pub const A: u8 = 1;"),
+        ("src/b.rs", "pub const B: u8 = 5;"),
+    ]);
+    // The test stands in for the user, and breaks a file that the lab has patched and must put back.
+    let edit = r#"std::fs::write(std::env::var("EDITED").unwrap(), "broken").unwrap();"#;
+    project.write(
+        "src/lib.rs",
+        format!("mod a;\nmod b;\n#[test]\nfn sum() {{ {edit} assert_eq!(a::A + b::B, 6); }}"),
+    );
+    let mut command = project.command(&["mutate", "--no-doctests"]);
+    let run: crate::support::Run = command
+        .env("EDITED", project.path("src/a.rs"))
+        .output()
+        .unwrap()
+        .into();
+    run.exits(0).says("4 (4 killed)");
+}

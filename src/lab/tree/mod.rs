@@ -10,7 +10,7 @@ pub use watch::Watch;
 
 use super::folder::{self, Folder};
 use super::{platform, process};
-use crate::model::Stop;
+use crate::model::{Role, SourceFile, Stop};
 use crate::project::Project;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -27,6 +27,8 @@ pub struct Tree {
     root: Utf8PathBuf,
     /// The text of each file that differs from the user's, by its path below `top`.
     overrides: BTreeMap<PathBuf, String>,
+    /// The sources as the faults know them, since the user may go on editing during a run.
+    as_read: BTreeMap<PathBuf, String>,
     build_scripts: Vec<Utf8PathBuf>,
     /// A file with a later time was written by a build or a test.
     last_written: SystemTime,
@@ -51,7 +53,17 @@ impl Tree {
             .filter(|target| target.kind == "custom-build")
             .map(|target| resolve(&root, &target.source))
             .collect();
+        let is_read =
+            |file: &&SourceFile| matches!(file.role, Role::Code | Role::Test | Role::Data);
+        let as_read = project.files.iter().filter(is_read).filter_map(|file| {
+            let path = resolve(&project.root, &file.path);
+            Some((
+                path.strip_prefix(&plan.top).ok()?.into(),
+                file.text.as_str().to_owned(),
+            ))
+        });
         Ok(Tree {
+            as_read: as_read.collect(),
             plan,
             top: folder.tree(),
             root,
@@ -102,8 +114,13 @@ impl Tree {
             .filter(|(_, entry)| **entry == Entry::File)
             .collect();
         let hash = |(path, _): (&PathBuf, _)| {
-            let file = std::fs::File::open(self.original(path)).ok()?;
-            let hash = blake3::Hasher::new().update_reader(file).ok()?.finalize();
+            let hash = match self.as_read.get(path) {
+                Some(text) => blake3::hash(text.as_bytes()),
+                None => {
+                    let file = std::fs::File::open(self.original(path)).ok()?;
+                    blake3::Hasher::new().update_reader(file).ok()?.finalize()
+                }
+            };
             Some((
                 self.source_path(&self.top.join(path.to_string_lossy().as_ref()))?,
                 hash,
@@ -240,7 +257,7 @@ impl Tree {
     /// An equal file keeps its time, so that cargo finds it fresh; any other gets the present time.
     fn restore_file(&self, path: &Path, copy: &Path) -> Result<()> {
         let original = self.original(path);
-        let mut wanted = match self.overrides.get(path) {
+        let mut wanted = match self.overrides.get(path).or(self.as_read.get(path)) {
             Some(text) => text.clone().into_bytes(),
             None => match fs_err::read(&original) {
                 Err(error) if is_out_of_reach(&error) => return folder::remove(copy),
@@ -257,10 +274,10 @@ impl Tree {
             folder::remove(copy)?;
             fs_err::write(copy, wanted)?;
         }
-        Ok(fs_err::set_permissions(
-            copy,
-            fs_err::metadata(original)?.permissions(),
-        )?)
+        if let Ok(found) = fs_err::metadata(original) {
+            fs_err::set_permissions(copy, found.permissions())?;
+        }
+        Ok(())
     }
 
     /// A manifest's absolute paths would lead out of the copy, to code with no faults in it.

@@ -88,11 +88,10 @@ impl Workspace {
                 kind: kind_of(target).to_owned(),
                 source: paths::relative(&self.root, &paths::resolved(&target.src_path)),
                 harness: has_harness(&manifest, target),
-                doctest: target.doctest,
             };
             Package {
                 name: member.name().to_owned(),
-                version: member.about.version.to_string(),
+
                 dir: paths::relative(&self.root, &member.dir),
                 selected: selection.selected.contains(&index),
                 tested: selection.tested.contains(&index),
