@@ -235,9 +235,13 @@ mod tests {
 
     #[test]
     fn a_stopped_process_is_idle_and_its_memory_is_seen() {
-        let mut child = in_own_group(Command::new("sleep").arg("600"))
+        let mut child = in_own_group(Command::new("sh").args(["-c", "echo; read line"]))
+            .stdin(std::process::Stdio::piped())
+            .stdout(std::process::Stdio::piped())
             .spawn()
             .unwrap();
+        // Until it has run, a process may hold no memory.
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let process = Pid::from_child(&child);
         rustix::process::kill_process(process, Signal::STOP).unwrap();
         rustix::process::waitpid(Some(process), rustix::process::WaitOptions::UNTRACED).unwrap();
