@@ -17,6 +17,7 @@ const RETRIES: usize = 3;
 /// A test whose reach varies runs until this many runs in a row have shown nothing new.
 const CALM_RUNS: usize = 6;
 const MOST_RUNS: usize = 24;
+const MOST_STEPS_IN_ALL_RUNS: u64 = 20_000_000;
 
 /// A test and all that is known of it.
 pub struct Profile {
@@ -167,8 +168,12 @@ impl Profile {
         let mut passes = Vec::new();
         let mut marks = BTreeMap::new();
         let mut calm = 0;
+        let can_afford_more = |passes: &[Usual]| {
+            passes.len() < MOST_RUNS
+                && passes.iter().map(|pass| pass.steps).sum::<u64>() < MOST_STEPS_IN_ALL_RUNS
+        };
         while passes.len() < wanted
-            || (self.reach_varies && calm < CALM_RUNS && passes.len() < MOST_RUNS)
+            || (self.reach_varies && calm < CALM_RUNS && can_afford_more(&passes))
         {
             let mut run = self.run(bench, worker, false)?;
             if run.failure.is_some() {

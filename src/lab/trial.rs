@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A fault with no more killers than this has each of them run again.
 const FEW_KILLERS: usize = 2;
+/// A long test fails at once but runs to its end when muted, which would cost more than all its kills.
+const MOST_MUTED_STEPS: u64 = 2_000_000;
 
 /// The checks that are known to fire or to be masked. Other checks are worth a second look.
 pub struct Explained(Vec<AtomicBool>);
@@ -204,7 +206,9 @@ impl Hearing<'_, '_> {
             .checks
             .as_deref()
             .unwrap_or_default();
-        if !can_mute || self.stops_at_first_kill() || self.explained.all(its_checks) {
+        let is_too_long = self.profile(cell.test).usual.steps > MOST_MUTED_STEPS;
+        if !can_mute || is_too_long || self.stops_at_first_kill() || self.explained.all(its_checks)
+        {
             return Ok(());
         }
         let run = self.run(

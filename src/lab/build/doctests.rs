@@ -40,10 +40,10 @@ pub(super) fn compile(
     limit: Option<Duration>,
 ) -> Result<Vec<Doctest>> {
     let mut rustdoc = Rustdoc::new(recorded, extra, folder, limit);
-    rustdoc.forces_merging = merged
-        && !recorded.arguments.iter().any(|argument| {
-            argument.starts_with("--edition=") && argument.as_str() >= "--edition=2024"
-        });
+    // Edition 2024 needs no asking, and the imports of 2015 do not survive merging.
+    let gains =
+        |argument: &String| ["--edition=2018", "--edition=2021"].contains(&argument.as_str());
+    rustdoc.forces_merging = merged && recorded.arguments.iter().any(gains);
     let (report, mut kept) = rustdoc.run(&[])?;
     let mut found: Vec<(String, Option<Launch>)> = Vec::new();
     let mut must_panic = Vec::new();
