@@ -93,11 +93,7 @@ impl Fingerprint {
                     || (name.starts_with("CARGO_TARGET_") && name.ends_with("_RUSTFLAGS"))
             })
         }));
-        let arguments: Vec<&String> = project
-            .cargo_arguments
-            .iter()
-            .filter(|argument| !["--locked", "--offline"].contains(&argument.as_str()))
-            .collect();
+        let arguments = &project.cargo_arguments;
         let build = (
             env!("CARGO_PKG_VERSION"),
             &project.toolchain,

@@ -165,7 +165,7 @@ fn instrumented_source_grows_in_step_with_a_long_expression() {
             .run(&["mutate", "--families=classic", "--no-doctests"])
             .exits(0);
         project
-            .read("target/touchstone/lab/tree/project/src/lib.rs")
+            .read("target/touchstone/lab/target/package/tree/project/src/lib.rs")
             .len()
     };
     assert!(size(200) < 11 * size(20));

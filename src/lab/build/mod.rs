@@ -183,7 +183,7 @@ impl<'a> Cargo<'a> {
 
     /// `cargo test`, with shims in place of the tests and of rustdoc.
     fn command(&self, tree: &Tree, flavour: Flavour) -> Result<Command> {
-        let (project, options) = (self.job.project, self.job.options);
+        let project = self.job.project;
         let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
         let config = &project.cargo_config;
         let runner = if config.runner_is_text {
@@ -193,7 +193,11 @@ impl<'a> Cargo<'a> {
         } else {
             format!("[{}]", shim(Shim::RecordTest)?)
         };
-        let profile = options.cargo.profile.as_deref().unwrap_or("test");
+        let mut arguments = project
+            .cargo_arguments
+            .iter()
+            .skip_while(|argument| *argument != "--profile");
+        let profile = arguments.nth(1).map_or("test", String::as_str);
         let settings = [
             format!("target.\"{}\".runner={runner}", config.triple),
             format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),

@@ -81,8 +81,8 @@ impl Reader<'_> {
             });
         }
         if let Some(line) = output
-            .lines()
-            .find(|line| line.starts_with("memory allocation of "))
+            .find("memory allocation of ")
+            .and_then(|at| output[at..].lines().next())
         {
             return Some(Failure::new(Cause::Memory, Some(line)));
         }

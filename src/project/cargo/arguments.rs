@@ -109,8 +109,7 @@ impl Arguments {
                 .iter()
                 .flat_map(|name| ["--profile".to_owned(), name.clone()]),
         );
-        all.extend(options.locked.then(|| "--locked".to_owned()));
-        all.extend(options.offline.then(|| "--offline".to_owned()));
+
         all
     }
 }

@@ -138,7 +138,7 @@ fn the_config_of_cargo_mutants_is_honoured() {
     let project = tree.load();
     assert_eq!(
         project.cargo_arguments.join(" "),
-        "-p demo@1.0.0 --features x --profile release --offline"
+        "-p demo@1.0.0 --features x --profile release"
     );
     let notices = [
         ".cargo/mutants.toml: `--all-targets` in `additional_cargo_test_args` has no meaning here",

@@ -35,7 +35,7 @@ fn arguments(tree: &Tree, folder: &str, change: fn(&mut CargoOptions)) -> String
         .unwrap()
         .cargo_arguments
         .join(" ");
-    all.replace("@1.0.0", "").replace(" --offline", "")
+    all.replace("@1.0.0", "")
 }
 
 #[test]
