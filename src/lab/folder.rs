@@ -66,14 +66,13 @@ impl Folder {
 pub fn refuse_symlinks(touchstone: &Utf8Path) -> Result<()> {
     // Deeper down lie the copy, whose links are checked as it is made, and cargo's own files.
     const DEPTH: usize = 4;
-    let labs = ["lab", "replay"].map(|name| Folder::new(touchstone.join(name)));
-    let emptied = |lab: &Folder| [lab.shims(), lab.temp(), lab.build().join("tmp")];
-    let emptied = Vec::from_iter(labs.iter().flat_map(emptied));
     let is_checked = |entry: &walkdir::DirEntry| {
         let path = entry.path();
-        let is_library =
-            entry.depth() == DEPTH && labs.iter().any(|lab| path.starts_with(lab.build()));
-        !(emptied.iter().any(|folder| folder == path) || is_library && path.extension().is_some())
+        // These hold links of their own, and are removed whole before they are used.
+        let is_emptied = entry.depth() > 1 && (path.ends_with("shims") || path.ends_with("tmp"));
+        // A build script may link a library into the profile's folder.
+        let is_library = entry.depth() == DEPTH && path.extension().is_some();
+        !is_emptied && !is_library
     };
     let walk = walkdir::WalkDir::new(touchstone).max_depth(DEPTH);
     let entries = walk.into_iter().filter_entry(is_checked).flatten();

@@ -97,7 +97,8 @@ fn reports(project: &Project) -> [String; 2] {
 
 /// Past the test harness's capture, so that it shows for a test that passes.
 fn skip(why: &str) {
-    writeln!(std::io::stderr(), "SKIPPED: {why}").unwrap();
+    let mut past_capture = std::io::stderr();
+    writeln!(past_capture, "SKIPPED: {why}").unwrap();
 }
 
 #[test]

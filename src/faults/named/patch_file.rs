@@ -122,10 +122,11 @@ fn lines_before(file: &SourceFile, hunk: &Hunk) -> Option<usize> {
         .text
         .as_str()
         .split_inclusive('\n')
-        .map(diff::bare)
+        // Editors add and strip spaces at the ends of lines.
+        .map(|line| diff::bare(line).trim_end())
         .collect();
     let old = hunk.lines.iter().filter(|line| line.side != Side::New);
-    let old: Vec<&str> = old.map(|line| line.text).collect();
+    let old: Vec<&str> = old.map(|line| line.text.trim_end()).collect();
     if old.is_empty() {
         return Some(hunk.lines_before).filter(|&before| before <= lines.len());
     }

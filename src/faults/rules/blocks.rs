@@ -39,8 +39,14 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    // A no-break space after a list's or a heading's mark is a slip. Two spaces keep the offsets.
+    let body = ['-', '*', '+', '#', '.']
+        .iter()
+        .fold(body.to_owned(), |body, mark| {
+            body.replace(&format!("{mark}\u{a0}"), &format!("{mark}  "))
+        });
     let mut reader = Reader::default();
-    for (event, bytes) in Parser::new_ext(body, options).into_offset_iter() {
+    for (event, bytes) in Parser::new_ext(&body, options).into_offset_iter() {
         reader.read(event, bytes.start + markdown.len() - body.len());
     }
     reader.blocks
@@ -142,5 +148,23 @@ impl Reader {
             0 => anchor,
             earlier => format!("{anchor}-{earlier}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_no_break_space_may_follow_a_mark() {
+        let found = blocks("#\u{a0}Sums\n\n-\u{a0}K1 holds.\n");
+        let [heading, item] = &found[..] else {
+            panic!("{} blocks", found.len());
+        };
+        assert!(heading.kind == BlockKind::Heading && item.kind == BlockKind::Item);
+        assert_eq!(
+            (&*item.lines[0].text, item.lines[0].offset),
+            ("K1 holds.", 12)
+        );
     }
 }

@@ -11,12 +11,13 @@ pub(super) fn deserialize<T: serde::de::DeserializeOwned>(
 ) -> Result<T, Problems> {
     toml::from_str(text.as_str()).map_err(|error| {
         let place = error.span().map(|range| Span::new(range.start, range.end));
-        Problems(vec![explain(error.message()).at(
-            path,
-            text,
-            place.unwrap_or_default(),
-            "",
-        )])
+        let place = place.unwrap_or_default();
+        let mut problem = explain(error.message());
+        let there = text.as_str().get(place.start..).unwrap_or_default();
+        if there.starts_with(|letter: char| letter.is_whitespace() && !letter.is_ascii()) {
+            problem = problem.help("this is a no-break or wide space; type a plain one");
+        }
+        Problems(vec![problem.at(path, text, place, "")])
     })
 }
 

@@ -146,3 +146,9 @@ fn the_config_of_cargo_mutants_is_honoured() {
     ];
     assert_eq!(project.notices, notices);
 }
+
+#[test]
+fn a_space_that_only_looks_like_one_is_named() {
+    let tree = Tree::new("--- mutants.toml\nout =\u{a0}'reports'");
+    assert!(tree.error("").contains("no-break"), "{}", tree.error(""));
+}

@@ -19,6 +19,7 @@ fn a_patch_applies_however_it_was_saved_and_edits_only_what_differs() {
     for diff in [
         DIFF.to_owned(),
         saved(DIFF),
+        DIFF.replace("{\n", "{  \n"),
         DIFF.replace("\n \n", "\n\n").trim_end().to_owned(),
         DIFF.replace("a/src", "src")
             .replace("b/src/lib.rs", "./src/lib.rs\t2020-01-01 10:00:00"),
