@@ -1,7 +1,8 @@
 //! `accept`: records survivors, so that only new ones fail the gate.
 
 use super::arguments::Accept;
-use super::output::{Draft, Output, shown};
+use super::draft::Draft;
+use super::output::{Output, shown};
 use super::session::Session;
 use super::{Exit, console};
 use crate::analysis;

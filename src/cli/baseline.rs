@@ -1,7 +1,8 @@
 //! The file through which shards share the suite's runs with no fault.
 
 use super::console;
-use super::output::{Draft, shown};
+use super::draft::Draft;
+use super::output::shown;
 use crate::evidence::BASELINE_FILE;
 use crate::lab::Baseline;
 use anyhow::{Context, Result, ensure};

@@ -2,12 +2,14 @@
 
 use super::arguments::Which;
 use super::console;
+use super::draft::Draft;
 use super::output::read_evidence;
 use super::session::{Session, exclude_bare_files};
 use crate::analysis::{self, Diff, Reach};
 use crate::evidence::Evidence;
 use crate::faults::changes::{self, Change, Tree};
 use crate::faults::{self, Discovery};
+use crate::model::relative;
 
 use crate::model::Text;
 use crate::project::git;
@@ -71,10 +73,11 @@ pub fn narrow(
 pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Result<()> {
     if analysis::has_whole_families(evidence) {
         let kept = session.folder().join(LAST_WHOLE_RUN);
-        let (written, draft) = (folder.join(EVIDENCE_JSON), kept.join("draft"));
-        fs_err::create_dir_all(&kept)?;
-        fs_err::copy(written, &draft)?;
-        fs_err::rename(draft, kept.join(EVIDENCE_JSON))?;
+        let mut written = fs_err::File::open(folder.join(EVIDENCE_JSON))?;
+        Draft::new(&kept, EVIDENCE_JSON, |file| {
+            Ok(std::io::copy(&mut written, file).map(drop)?)
+        })?
+        .commit()?;
     }
     Ok(())
 }
@@ -172,9 +175,4 @@ fn from_root(root: &Utf8Path, file: &Utf8Path) -> Utf8PathBuf {
     let folder = file.parent().and_then(|it| it.canonicalize_utf8().ok());
     let real = folder.zip(file.file_name()).map(|(at, name)| at.join(name));
     relative(root, real.as_deref().unwrap_or(file))
-}
-
-fn relative(root: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
-    let below = pathdiff::diff_utf8_paths(path, root).unwrap_or_else(|| path.to_owned());
-    below.as_str().replace('\\', "/").into()
 }

@@ -5,6 +5,7 @@ mod arguments;
 mod baseline;
 mod changes;
 mod console;
+mod draft;
 mod help;
 mod init;
 mod inspect;

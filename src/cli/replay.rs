@@ -1,7 +1,8 @@
 //! `replay`: runs one fault's tests against its plain patch, and compares with the stored result.
 
 use super::arguments::{How, Replay};
-use super::output::{Draft, Output, shown};
+use super::draft::Draft;
+use super::output::{Output, shown};
 use super::session::Session;
 use super::{Exit, console};
 use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};

@@ -46,9 +46,12 @@ impl Matrix {
             .iter()
             .flat_map(|test| test.assertions.iter().flatten().copied())
             .collect();
+        let sees_checks = tests.iter().any(|test| test.assertions.is_some());
         let assertion = |(check, index): (&Check, u32)| {
             let is_seen = suite.watched_checks.binary_search(&index).is_ok()
-                || check.kind == CheckKind::ShouldPanic && is_on_a_plain_test(project, check);
+                || check.kind == CheckKind::ShouldPanic
+                    && sees_checks
+                    && is_on_a_plain_test(project, check);
             assertion_entry(
                 project,
                 check,

@@ -6,7 +6,7 @@ use super::runtime::layout::NONE;
 use super::switch::{Owner, Placement, Plan, Prepared, Sources};
 use super::trial::{Explained, Hearing};
 use super::workshop::Workshop;
-use crate::model::{Cell, Compiled, Engine, Outcome, Role, Stop, Trial, Verdict};
+use crate::model::{Cell, Compiled, Edit, Engine, Form, Outcome, Role, Stop, Trial, Verdict};
 use anyhow::Result;
 use std::collections::HashMap;
 
@@ -158,17 +158,35 @@ impl Rebuild<'_> {
 
     /// Whether the project still builds with an error in the fault's place.
     fn is_left_out(&self, workshop: &mut Workshop) -> Result<bool> {
+        let fault = workshop.job.faults[self.fault];
+        let error_at = |edit: &Edit, span, end: &str| Edit {
+            file: edit.file.clone(),
+            span,
+            replacement: format!("compile_error!(\"\"){end}"),
+        };
+        // Code that is switched off must still parse, so the error takes the place of a whole node.
+        let edits: Vec<Edit> = match fault.form {
+            Form::Operator { right: span, .. }
+            | Form::DropUnary { operand: span }
+            | Form::DropArm { pattern: span, .. } => vec![error_at(&fault.edits[0], span, "")],
+            _ => {
+                let error = |edit: &Edit| match edit.replacement.trim_end() {
+                    _ if edit.span.is_empty() && edit.replacement.starts_with(' ') => Edit {
+                        replacement: " + compile_error!(\"\")".to_owned(),
+                        ..edit.clone()
+                    },
+                    text if text.is_empty() || text.ends_with(';') => {
+                        error_at(edit, edit.span, ";")
+                    }
+                    _ => error_at(edit, edit.span, ""),
+                };
+                fault.edits.iter().map(error).collect()
+            }
+        };
         let sources = self.plan.with_edits(
             self.fault,
             self.prepared.flavour == Flavour::Guarded,
-            |edit| {
-                let ends_a_statement =
-                    edit.replacement.trim_end().ends_with(';') || edit.replacement.is_empty();
-                format!(
-                    "compile_error!(\"\"){}",
-                    if ends_a_statement { ";" } else { "" }
-                )
-            },
+            &edits,
         );
         Ok(workshop.build(&sources, self.prepared.flavour)?.is_ok())
     }

@@ -124,6 +124,12 @@ impl Index<Span> for Text {
     }
 }
 
+/// The identifiers in some code, and the words of its comments and strings.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,8 @@
 //! Paths as the evidence spells them, and the folders that hold nothing of the user's.
 
+pub(super) use crate::model::{relative, tidy};
 use anyhow::Context;
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 
 pub(super) fn absolute(path: &Utf8Path) -> anyhow::Result<Utf8PathBuf> {
     camino::absolute_utf8(path).with_context(|| format!("cannot find the folder of `{path}`"))
@@ -15,31 +16,9 @@ pub(super) fn resolved(path: &Utf8Path) -> Utf8PathBuf {
         path.components().next_back(),
     ) {
         (Ok(real), ..) => real,
-        (_, Some(parent), Some(last)) => tidy(&resolved(parent).join(last)),
+        (_, Some(parent), Some(last)) => tidy(resolved(parent).join(last)),
         _ => path.to_owned(),
     }
-}
-
-/// Without `.` and `..`, going by the spelling alone.
-pub(super) fn tidy(path: &Utf8Path) -> Utf8PathBuf {
-    let mut tidy = Utf8PathBuf::new();
-    for part in path.components() {
-        match part {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
-}
-
-/// The way from a folder to a path, both absolute, with `/`.
-pub(super) fn relative(from: &Utf8Path, to: &Utf8Path) -> Utf8PathBuf {
-    let pairs = from.components().zip(to.components());
-    let shared = pairs.take_while(|(one, other)| one == other).count();
-    let up = from.components().skip(shared).map(|_| "..");
-    let down = to.components().skip(shared).map(|part| part.as_str());
-    up.chain(down).collect::<Vec<_>>().join("/").into()
 }
 
 pub(super) fn folder_of(file: &Utf8Path) -> &Utf8Path {

@@ -38,3 +38,14 @@ pub fn percent(score: Option<f64>) -> String {
         format!("{:.1}%", tenths / 10.0)
     })
 }
+
+/// A path as a part of a URL.
+pub fn url_path(path: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~')
+        .remove(b'/');
+    percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
+}

@@ -3,7 +3,43 @@
 use crate::support::{Project, killers};
 
 /// The start of a fault's name, its function, its engine, its verdict and its killers.
-const CASES: [(&str, &str, &str, &str, &[&str]); 14] = [
+const CASES: [(&str, &str, &str, &str, &[&str]); 20] = [
+    (
+        "replace += with *=",
+        "table_entry",
+        "rebuild",
+        "unviable",
+        &[],
+    ),
+    ("replace 1 with 0", "instance", "rebuild", "unviable", &[]),
+    (
+        "delete statement items.push",
+        "read_into",
+        "switch",
+        "unviable",
+        &[],
+    ),
+    (
+        "delete statement drop(held)",
+        "holds_no_counter",
+        "rebuild",
+        "unviable",
+        &[],
+    ),
+    (
+        "replace 2 with 3",
+        "spawns",
+        "switch",
+        "killed",
+        &["in_steps"],
+    ),
+    (
+        "replace << with >>",
+        "UNUSED",
+        "rebuild",
+        "not-compiled",
+        &[],
+    ),
     (
         "delete statement items.push",
         "inferred_from_a_dropped_call",
@@ -100,7 +136,7 @@ const CASES: [(&str, &str, &str, &str, &[&str]); 14] = [
 
 fn arguments(command: &str) -> Vec<String> {
     let filters = CASES.iter().map(|(start, function, ..)| {
-        let ending = if start.contains(function) {
+        let ending = if start.contains(function) || function.starts_with(char::is_uppercase) {
             String::new()
         } else {
             format!(".* in {function}$")

@@ -10,6 +10,7 @@ mod tests;
 use crate::evidence::{Accepted, Evidence};
 use crate::faults::changes::Change;
 use crate::model::config::ConfigFile;
+use crate::model::words;
 use crate::model::{Fault, Rulebook};
 use crate::project::Project;
 use camino::Utf8Path;
@@ -75,10 +76,4 @@ impl Diff<'_> {
     fn change_of(&self, path: &Utf8Path) -> Option<&Change> {
         self.changes.iter().find(|change| change.path == path)
     }
-}
-
-/// The identifiers in some code, and the words of its comments and strings.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty())
 }

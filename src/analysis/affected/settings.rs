@@ -3,8 +3,9 @@
 use super::Diff;
 use crate::evidence::{Accepted, AcceptedSurvivor};
 use crate::faults::changes::Change;
+use crate::model::tidy;
 use crate::model::{Fault, MentionKind, Rule, Text};
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeSet, HashSet};
 use toml::{Table, Value};
 
@@ -173,13 +174,5 @@ fn drops_a_tag(change: &Change, id: &str) -> bool {
 }
 
 fn beside(file: &Utf8Path, relative: &str) -> Utf8PathBuf {
-    let mut path = file.with_file_name("");
-    for part in Utf8Path::new(relative).components() {
-        match part {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
-            _ => path.push(part),
-        }
-    }
-    path
+    tidy(file.with_file_name("").join(relative))
 }

@@ -2,8 +2,8 @@
 
 use super::{Context, Key, items, search};
 use crate::model::config::EditConfig;
+use crate::model::tidy;
 use crate::model::{Compiled, Item, Problem, Role, SourceFile, Span, nearest};
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 /// How many places an error shows.
 const SHOWN_MATCHES: usize = 10;
@@ -98,7 +98,7 @@ impl<'a> Anchor<'a> {
             let is_module = |file: &&SourceFile| matches!(file.role, Role::Code | Role::Test);
             return Ok(project.files.iter().filter(is_module).collect());
         };
-        let path = normalised(key.get_ref());
+        let path = tidy(key.get_ref());
         let Some(file) = project.file(&path) else {
             let paths = project.files.iter().map(|file| file.path.as_str());
             let guess = nearest(key.get_ref(), paths).map(|it| format!("; did you mean `{it}`?"));
@@ -315,17 +315,4 @@ fn places<'a>(scopes: &[Scope<'a>], find: &impl Fn(Place<'a>) -> Vec<Span>) -> V
     found.sort_by_key(|place| (&place.file.path, place.span));
     found.dedup_by_key(|place| (&place.file.path, place.span));
     found
-}
-
-/// A path without its `.` steps, and with `..` only at its start.
-pub(super) fn normalised(path: &str) -> Utf8PathBuf {
-    let mut normal = Utf8PathBuf::new();
-    for step in Utf8Path::new(path).components() {
-        match step {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
-            step => normal.push(step),
-        }
-    }
-    normal
 }

@@ -1,9 +1,10 @@
 //! Turns the diff that a `patch` key names into edits of the source.
 
-use super::anchor::{Place, normalised};
+use super::anchor::Place;
 use super::change::{Change, line_end};
 use super::diff::{self, Hunk, Line, Side};
 use super::{Context, Key};
+use crate::model::tidy;
 use crate::model::{Edit, Problem, SourceFile, Span, Text};
 use crate::project::Project;
 use camino::Utf8Path;
@@ -96,18 +97,14 @@ fn file_of<'a>(project: &'a Project, path: &str) -> Option<&'a SourceFile> {
     if !path.starts_with("b/") {
         paths.reverse();
     }
-    paths
-        .into_iter()
-        .flatten()
-        .map(normalised)
-        .find_map(|path| {
-            let folders: Vec<&Utf8Path> = path.ancestors().skip(1).collect();
-            let mut roots = folders
-                .into_iter()
-                .rev()
-                .filter(|it| it.as_str().is_empty() || project.root.ends_with(it));
-            roots.find_map(|root| project.file(path.strip_prefix(root).ok()?))
-        })
+    paths.into_iter().flatten().map(tidy).find_map(|path| {
+        let folders: Vec<&Utf8Path> = path.ancestors().skip(1).collect();
+        let mut roots = folders
+            .into_iter()
+            .rev()
+            .filter(|it| it.as_str().is_empty() || project.root.ends_with(it));
+        roots.find_map(|root| project.file(path.strip_prefix(root).ok()?))
+    })
 }
 
 /// A line by its index from 0. Empty past the end.

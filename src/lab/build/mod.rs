@@ -4,11 +4,13 @@ mod diagnostic;
 mod doctests;
 mod program;
 mod pruning;
+mod rejection;
 
 pub use diagnostic::CompileError;
 pub use doctests::Doctest;
 pub use program::*;
 pub use pruning::pruned_manifests;
+pub use rejection::Rejection;
 
 use super::baseline::Profile;
 use super::folder::{self, Folder};
@@ -56,13 +58,6 @@ pub struct Build {
     pub did_work: bool,
     pub programs: Vec<Program>,
     rustdocs: Vec<Recorded>,
-}
-
-#[derive(Debug)]
-pub struct Rejection {
-    pub errors: Vec<CompileError>,
-    /// What cargo itself said, or why it was stopped.
-    pub output: String,
 }
 
 /// With lints capped, rustc only warns of a constant that it would otherwise give up on.
@@ -377,52 +372,5 @@ impl Flavour {
             Flavour::Plain => Shim::PlainRustc,
             Flavour::Guarded => Shim::GuardedRustc,
         }
-    }
-}
-
-impl Rejection {
-    /// A full disk or a killed compiler says nothing about a fault.
-    fn is_over_the_code(&self) -> bool {
-        let report = self.report();
-        let says = |words: &[&str]| words.iter().any(|word| report.contains(word));
-        says(&[
-            "could not compile",
-            "failed to run custom build command",
-            "failed to parse manifest",
-        ]) && !says(&[
-            "No space left on device",
-            "Disk quota exceeded",
-            "(signal: 9, SIGKILL",
-        ])
-    }
-
-    pub fn summary(&self) -> String {
-        let cargo_error = self
-            .output
-            .lines()
-            .find_map(|line| line.strip_prefix("error: "));
-        self.errors.first().map_or_else(
-            || cargo_error.unwrap_or(&self.output).to_owned(),
-            CompileError::summary,
-        )
-    }
-
-    pub fn report(&self) -> String {
-        let mut seen = HashSet::new();
-        let errors = self
-            .errors
-            .iter()
-            .map(|error| error.rendered.as_str())
-            .filter(|error| seen.insert(*error));
-        let cargo_error = self
-            .output
-            .find("error")
-            .map_or(self.output.as_str(), |at| &self.output[at..]);
-        errors
-            .take(10)
-            .chain([cargo_error])
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
     }
 }

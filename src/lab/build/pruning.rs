@@ -2,8 +2,8 @@
 //! longer to build than the whole run.
 
 use crate::lab::Job;
-use crate::lab::switch::words;
 use crate::model::Compiled;
+use crate::model::words;
 use crate::project::Package;
 use camino::Utf8PathBuf;
 use std::collections::{BTreeMap, HashSet};

@@ -41,6 +41,21 @@ pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> 
     let (direct, vague): (Vec<_>, Vec<_>) = errors
         .iter()
         .partition(|error| blame.culprit(error).is_some());
+    // What the original body is also blamed for is no fault of its copies.
+    let identity = |error: &CompileError| {
+        (
+            error.message.clone(),
+            error
+                .primary
+                .iter()
+                .find_map(|place| blame.function_at(place)),
+        )
+    };
+    let in_originals: BTreeSet<_> = vague.iter().map(|error| identity(error)).collect();
+    let direct: Vec<_> = direct
+        .into_iter()
+        .filter(|error| !in_originals.contains(&identity(error)))
+        .collect();
     direct.into_iter().for_each(|error| blame.direct(error));
     // A vague error may follow from a direct one in the same function.
     let faults = blame
@@ -136,7 +151,10 @@ impl Blame<'_> {
             let evaluated: Vec<usize> = mentioned
                 .iter()
                 .copied()
-                .filter(|&function| self.plan.survey.function(function).1.is_const)
+                .filter(|&function| {
+                    self.plan.survey.function(function).1.is_const
+                        && self.plan.probes.functions[function]
+                })
                 .collect();
             if !evaluated.is_empty() {
                 return self

@@ -1,6 +1,7 @@
 //! Code in which a run-time switch would lie, found by the names that the project's text mentions.
 
 use super::outline::{Function, Returns};
+use crate::model::words;
 use crate::model::{Edit, ItemKind, SourceFile, Span};
 use regex::Regex;
 use std::collections::HashSet;
@@ -17,11 +18,6 @@ pub struct Hazards {
     in_compile_fail: HashSet<String>,
     /// Constants that can fail a build when they are evaluated.
     asserting_constants: HashSet<String>,
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty())
 }
 
 impl Hazards {

@@ -15,7 +15,6 @@ mod run;
 mod splice;
 mod survey;
 
-pub use hazards::words;
 pub use placement::Placement;
 pub use plan::Plan;
 pub use prepare::{Prepared, prepare};

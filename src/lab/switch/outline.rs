@@ -63,6 +63,8 @@ pub struct Function {
     pub closures: Vec<Span>,
     /// Where no guard may stand: constants, what may be promoted to one, and other macros' arguments.
     pub frozen: Vec<Span>,
+    /// Items and `const` blocks inside it, which are not run where they stand.
+    pub inner_items: Vec<Span>,
     /// Literals with the signs and casts that decide their type.
     pub literals: Vec<Span>,
     /// `let` conditions and `await`s, which cannot move into a guard's operands.
@@ -219,7 +221,14 @@ impl<'ast> Visit<'ast> for Walk<'_> {
                 .iter()
                 .any(|word| self.text[span].contains(word)),
         };
-        self.note(|function| function.declares_globals |= is_global);
+        // A copy has no doc comments, and a derive may read them.
+        let has_read_docs = ["derive", "///"]
+            .iter()
+            .all(|word| self.text[span].contains(word));
+        self.note(|function| {
+            function.declares_globals |= is_global || has_read_docs;
+            function.inner_items.push(span);
+        });
         self.freeze(span, |walk| visit::visit_item(walk, item));
     }
 
@@ -311,8 +320,12 @@ impl<'ast> Visit<'ast> for Walk<'_> {
                 self.note(|function| function.pinned.push(span));
             }
             Expr::Const(_) => {
-                self.note(|function| function.has_inline_const = true);
-                return self.freeze(self.span(expression), |_| {});
+                let span = self.span(expression);
+                self.note(|function| {
+                    function.has_inline_const = true;
+                    function.inner_items.push(span);
+                });
+                return self.freeze(span, |_| {});
             }
             Expr::Repeat(repeat) => {
                 self.visit_expr(&repeat.expr);

@@ -2,10 +2,10 @@
 //! function's body, or not at all.
 
 use super::flatten::{Flat, flatten};
-use super::hazards::words;
 use super::outline::{Function, Returns};
 use super::survey::Survey;
 use crate::lab::runtime::layout::OPERATORS;
+use crate::model::words;
 use crate::model::{Compiled, Edit, Fault, Form, Outcome, SourceFile, Span};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
@@ -151,7 +151,13 @@ fn home(survey: &Survey, edit: &Edit) -> Option<usize> {
 fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option<BodyCopy> {
     let (file, function) = survey.function(index);
     let replaces_body = matches!(fault.form, Form::Body { .. });
+    let inner_item = function
+        .inner_items
+        .iter()
+        .find(|item| edits.iter().any(|edit| item.encloses(edit.span)));
     let is_unsafe_to_copy = function.declares_globals
+ // A constant that never ends would take the whole build with it.
+ || inner_item.is_some_and(|&item| words(&file.text[item]).any(|word| word == "while" || word == "loop"))
         || (!replaces_body && survey.hazards.depends_on_its_place(survey.functions[index].0, function.body))
         // The original would give the replacement its hidden type.
         || (replaces_body && function.returns == Returns::Opaque)
@@ -169,7 +175,7 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
     Some(BodyCopy {
         function: index,
         body,
-        probe: probe(function, all_edits).filter(|_| !replaces_body),
+        probe: probe(function, all_edits).filter(|_| !replaces_body && inner_item.is_none()),
     })
 }
 
@@ -391,8 +397,18 @@ impl Site<'_> {
         let within = |spans: &[Span]| spans.iter().any(|span| span.encloses(removed));
         let gives_a_value = matches!(shape, Shape::Arm { .. })
             || words(&self.file.text[removed]).any(|word| word == "break" || word == "return");
+        let body = &self.file.text[self.function.body];
+        let uses = |text: &str, name: &str| words(text).filter(|word| *word == name).count();
+        // Any call may be generic in its result.
+        let loses_its_last_use = |name: &str| {
+            [format!("let {name} ="), format!("let mut {name} =")]
+                .iter()
+                .any(|start| body.contains(start))
+                && uses(body, name) <= uses(&self.file.text[removed], name) + 1
+        };
         within(&self.function.closures)
-            || words(&self.file.text[removed]).any(|word| self.function.open_locals.contains(word))
+            || words(&self.file.text[removed])
+                .any(|word| self.function.open_locals.contains(word) || loses_its_last_use(word))
             || (gives_a_value
                 && (within(&self.function.untyped_values)
                     || self.function.returns != Returns::Named))

@@ -253,18 +253,13 @@ impl<'a> Plan<'a> {
 
     /// The sources with one fault's plain patch, and with the probes that are clear of it if `probed`.
     pub fn patched(&self, index: usize, probed: bool) -> Sources {
-        self.with_edits(index, probed, |edit| edit.replacement.clone())
+        self.with_edits(index, probed, &self.job.faults[index].edits)
     }
 
-    /// The same with other text in the place of each edit.
-    pub fn with_edits(
-        &self,
-        index: usize,
-        probed: bool,
-        text: impl Fn(&Edit) -> String,
-    ) -> Sources {
+    /// The same with other edits in place of the fault's own.
+    pub fn with_edits(&self, index: usize, probed: bool, edits: &[Edit]) -> Sources {
         let mut writers = Writers::new(self);
-        let edits = &self.job.faults[index].edits;
+
         let is_clear = |file: &SourceFile, span: Span| {
             probed
                 && !edits.iter().any(|edit| {
@@ -295,10 +290,10 @@ impl<'a> Plan<'a> {
         writers.checks(is_clear);
         for edit in edits {
             if let Some(file) = self.survey.file_index(&edit.file) {
-                writers
-                    .of(file)
-                    .splices
-                    .replace(edit.span, Insert::of(Owner::Fault(index), text(edit)));
+                writers.of(file).splices.replace(
+                    edit.span,
+                    Insert::of(Owner::Fault(index), &edit.replacement),
+                );
             }
         }
         writers.finish()

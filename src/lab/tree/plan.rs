@@ -3,7 +3,7 @@
 use super::mentions;
 use crate::project::Project;
 use anyhow::{Context, Result};
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -247,13 +247,5 @@ fn repository_entries(root: &Utf8Path) -> Vec<PathBuf> {
 
 /// Joins two paths, taking `..` by the letter as cargo does.
 pub fn resolve(start: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
-    let mut resolved = start.to_owned();
-    for component in path.components() {
-        match component {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir => drop(resolved.pop()),
-            other => resolved.push(other),
-        }
-    }
-    resolved
+    crate::model::tidy(start.join(path))
 }

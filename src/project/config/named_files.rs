@@ -108,7 +108,7 @@ impl Reader<'_> {
                 }
             }
         }
-        let spelled = paths::tidy(name.as_ref());
+        let spelled = paths::tidy(name);
         if real.exists() && path != spelled {
             self.project.aliases.insert(spelled, path);
         }

@@ -4,6 +4,7 @@ use super::alert::{Alert, Level, Place, alerts};
 use super::limit::Limit;
 use crate::analysis::GateVerdict;
 use crate::report::Gated;
+use crate::report::words::url_path;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -78,7 +79,7 @@ fn result(alert: &Alert, manifest: &Place) -> Value {
         "level": if alert.level == Level::Error { "error" } else { "warning" },
         "message": { "text": without_links(&alert.message()) },
         "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": uri(&place.path) },
+            "artifactLocation": { "uri": url_path(&place.path) },
             "region": region,
         } }],
     });
@@ -95,17 +96,6 @@ fn without_links(message: &str) -> String {
     }
     let escaped = message.replace('\\', "\\\\");
     escaped.replace('[', "\\[").replace(']', "\\]")
-}
-
-fn uri(path: &str) -> String {
-    let encoded = path.bytes().map(|byte| {
-        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    });
-    encoded.collect()
 }
 
 #[cfg(test)]

@@ -3,7 +3,9 @@
 use super::chain::{Chain, Point, Subject, doubts};
 use crate::analysis::{RuleCounts, rule_shortfall};
 use crate::evidence::{Evidence, RuleEntry};
+use crate::model::tidy;
 use crate::report::markdown::escape::{cell, code, text};
+use crate::report::words::url_path;
 use std::fmt::Write;
 
 /// `root` leads from the output folder to the workspace root, such as `..`.
@@ -105,24 +107,7 @@ fn list_item(point: &Point, root: &str) -> String {
 }
 
 fn link(label: &str, root: &str, file: &str, anchor: Option<&str>) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in root.split(['/', '\\']).chain(file.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    let anchor = anchor.map(|anchor| format!("#{}", encoded(anchor)));
-    let path = encoded(&parts.join("/"));
+    let anchor = anchor.map(|anchor| format!("#{}", url_path(anchor)));
+    let path = url_path(&tidy(format!("{root}/{file}")).as_str().replace('\\', "/"));
     format!("[{label}]({path}{})", anchor.unwrap_or_default())
-}
-
-fn encoded(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
 }

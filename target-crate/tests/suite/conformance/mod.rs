@@ -1,4 +1,4 @@
-//! What every backend must do. Each test here runs on both, against values worked out by hand.
+//! What every backend must do. Each test here runs on both, against worked examples.
 
 mod cycles;
 mod floats;

@@ -93,3 +93,48 @@ pub fn fibonacci(number: u64, known: &mut std::collections::BTreeMap<u64, u64>) 
     known.insert(number, value);
     value
 }
+
+/// With `*=`, the compiler would never finish this constant.
+pub fn table_entry() -> u8 {
+    const LAST: u8 = {
+        let mut index = 0;
+        while index < 3 {
+            index += 1;
+        }
+        index
+    };
+    LAST
+}
+
+pub const fn checked<const N: usize>() -> usize {
+    const { assert!(N > 0) };
+    N
+}
+
+/// With 0 the error lies in `checked`, and only a note points here.
+pub fn instance() -> usize {
+    const SIZE: usize = 1;
+    checked::<SIZE>()
+}
+
+/// Only the push gives `value` its type.
+pub fn read_into(source: Option<u8>, items: &mut Vec<u64>) {
+    let value = source.map_or_else(Default::default, From::from);
+    items.push(value);
+}
+
+/// Without the drop the future is not `Send`, which rustc reports in the next function.
+pub async fn holds_no_counter(counter: fn() -> std::rc::Rc<u8>) {
+    let held = counter();
+    drop(held);
+    async {}.await;
+}
+
+pub fn spawns(base: u8) -> u8 {
+    let _: &dyn Send = &holds_no_counter(Default::default);
+    const STEP: u8 = 2;
+    base + STEP
+}
+
+#[cfg(set_by_no_build_script)]
+pub const UNUSED: u8 = 1 << 4;

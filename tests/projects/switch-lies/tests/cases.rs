@@ -21,6 +21,7 @@ cases! {
     negative_zero: shifted(-0.0, 0.0).to_bits() => 0;
     same_value: sum(2, 2) => 4;
     overflow: sum(128, 0).saturating_add(sum(64, 64)) => 255;
+    in_steps: spawns(1) => 3;
     remembered: fibonacci(26, &mut Default::default()) => 121_393;
 }
 

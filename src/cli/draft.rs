@@ -1,0 +1,68 @@
+//! Writes a file so that it is whole, or not there.
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::io::{BufWriter, Write};
+use tempfile::NamedTempFile;
+
+/// How the name of a file starts until it is whole.
+const DRAFT: &str = ".touchstone-draft-";
+
+/// A file that is written out, and waits to take its place.
+pub struct Draft {
+    file: NamedTempFile,
+    path: Utf8PathBuf,
+}
+
+impl Draft {
+    pub fn new(
+        folder: &Utf8Path,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<Draft> {
+        let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        if parent != folder && parent.is_symlink() {
+            bail!("`{parent}` is a symlink, and nothing is written outside the output folder");
+        }
+        // Found now, before any other file has taken its place.
+        if path.is_dir() && !path.is_symlink() {
+            bail!("cannot write `{path}`: it is a folder");
+        }
+        let draft = || -> Result<NamedTempFile> {
+            fs_err::create_dir_all(parent)?;
+            // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
+            let file = tempfile::Builder::new()
+                .prefix(DRAFT)
+                .make_in(parent, |path| std::fs::File::create_new(path))?;
+            let mut buffered = BufWriter::new(file.as_file());
+            write(&mut buffered)?;
+            buffered
+                .into_inner()
+                .map_err(|error| error.into_error())?
+                .sync_data()?;
+            Ok(file)
+        };
+        Ok(Draft {
+            file: draft().with_context(|| format!("cannot write `{path}`"))?,
+            path,
+        })
+    }
+
+    pub fn commit(self) -> Result<Utf8PathBuf> {
+        self.file
+            .persist(&self.path)
+            .with_context(|| format!("cannot write `{}`", self.path))?;
+        Ok(self.path)
+    }
+}
+
+/// A run that is killed while it writes leaves them. One that stays does no harm.
+pub fn remove_old_drafts(folder: &Utf8Path) {
+    let entries = walkdir::WalkDir::new(folder).max_depth(2).into_iter();
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) {
+            let _ = fs_err::remove_file(entry.path());
+        }
+    }
+}
