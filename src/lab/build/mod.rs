@@ -106,6 +106,13 @@ impl<'a> Cargo<'a> {
                 {
                     errors.push(CompileError::new(&found.message, tree));
                 }
+                // Such as the call for which a generic function was being instantiated.
+                Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Note => {
+                    if let Some(last) = errors.last_mut() {
+                        last.places
+                            .extend(CompileError::new(&found.message, tree).places);
+                    }
+                }
                 _ => {}
             }
         }
