@@ -270,11 +270,22 @@ impl Profile {
             }),
             _ => None,
         };
-        let mut settings: Vec<(u64, bool, Launch)> = MORE_MEMORY
-            .map(|memory| (memory, false, own.clone()))
-            .into();
-        settings.push((USUAL_MEMORY, true, own.clone()));
-        settings.extend(shared.map(|shared| (USUAL_MEMORY, false, shared)));
+        // A test may need more than one of these, so the last try of each launch grants all.
+        let [more, unlimited] = MORE_MEMORY;
+        let grants = [
+            (more, false),
+            (unlimited, false),
+            (USUAL_MEMORY, true),
+            (unlimited, true),
+        ];
+        let mut settings =
+            Vec::from(grants.map(|(memory, system_temp)| (memory, system_temp, own.clone())));
+        if let Some(shared) = shared {
+            settings.extend([
+                (USUAL_MEMORY, false, shared.clone()),
+                (unlimited, true, shared),
+            ]);
+        }
         for setting in settings {
             (self.memory, self.system_temp, self.launch) = setting;
             let run = self.run(bench, worker, true)?;

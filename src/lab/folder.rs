@@ -46,9 +46,10 @@ impl Folder {
         self.0.join("boards")
     }
 
-    /// The temporary files of tests and compilers.
+    /// The temporary files of tests and compilers. Beside the copy, so that a package which a test
+    /// makes there is not taken for a member of the user's workspace.
     pub fn temp(&self) -> Utf8PathBuf {
-        self.0.join("tmp")
+        self.tree().with_file_name("tmp")
     }
 
     /// A build or a test that fails on a full disk says nothing about a fault.

@@ -260,3 +260,23 @@ fn tests_that_pass_only_one_at_a_time_are_judged_that_way() {
         .run
         .says("fail beside other tests, and run one at a time");
 }
+
+#[test]
+fn a_test_may_need_both_more_memory_and_the_systems_temp_folder() {
+    let project = Project::with_lib(
+        r#"
+pub fn yes() -> bool { true }
+
+#[test]
+fn demanding() {
+    assert!(!std::env::temp_dir().iter().any(|part| part == "touchstone"));
+    std::hint::black_box(Vec::<u8>::with_capacity(3 << 30));
+    assert!(yes());
+}
+"#,
+    );
+    project
+        .run(&["mutate", "--no-doctests"])
+        .exits(0)
+        .says("1 killed");
+}

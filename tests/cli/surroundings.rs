@@ -148,7 +148,7 @@ fn links_that_are_no_mistake_are_never_written_through() {
     let precious = project.path("../precious");
     for folder in [
         "data",
-        "target/touchstone/lab/tmp",
+        "target/touchstone/lab/target/package/tmp",
         "target/touchstone/lab/shims",
     ] {
         project.link(folder, &precious);

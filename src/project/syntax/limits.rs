@@ -15,8 +15,25 @@ pub(super) const WORKER_STACK_BYTES: usize = if usize::BITS < 64 { 128 << 20 } e
 pub fn start_workers() {
     // This fails if the pool exists already, or if the system refuses such stacks; rayon's own pool then serves.
     let _ = rayon::ThreadPoolBuilder::new()
-        .stack_size(WORKER_STACK_BYTES)
+        .spawn_handler(spawn_with_a_deep_stack)
         .build_global();
+}
+
+/// A stack is only reserved, but it counts against `ulimit -d`. A smaller one still holds any real code.
+fn spawn_with_a_deep_stack(worker: rayon::ThreadBuilder) -> std::io::Result<()> {
+    let waiting = std::sync::Arc::new(std::sync::Mutex::new(Some(worker)));
+    let spawn = |bytes: usize| {
+        let waiting = waiting.clone();
+        let run = move || {
+            let worker = waiting.lock().ok().and_then(|mut waiting| waiting.take());
+            worker.into_iter().for_each(rayon::ThreadBuilder::run);
+        };
+        std::thread::Builder::new()
+            .stack_size(bytes)
+            .spawn(run)
+            .map(drop)
+    };
+    spawn(WORKER_STACK_BYTES).or_else(|_| spawn(WORKER_STACK_BYTES / 32))
 }
 
 /// Finds the first token past a limit, without recursion.
