@@ -350,3 +350,84 @@ fn settings_that_could_not_mean_what_they_say_are_errors() {
         assert!(error.message().contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_floor_gives_its_figure_and_how_many_more_faults_it_needs() {
+    let evidence = run(&[caught("a"), caught("b"), fault("c")]);
+    for (floor, advice) in [(66, None), (67, Some("1 more must be caught"))] {
+        let report = judge(
+            &format!("min_score = {floor}"),
+            &evidence,
+            &Accepted::default(),
+        );
+        let line = &report.lines[0];
+        assert_eq!(
+            line.summary,
+            format!("66.6% caught (2 of 3); the floor is {floor}%")
+        );
+        assert_eq!(
+            line.details.first().map(|detail| detail.text.as_str()),
+            advice
+        );
+    }
+    let exactly = judge(
+        "min_score = 50",
+        &run(&[caught("a"), fault("b")]),
+        &Accepted::default(),
+    );
+    assert_eq!(
+        (exactly.verdict(), exactly.lines[0].details.len()),
+        (GateVerdict::Holds, 0)
+    );
+}
+
+#[test]
+fn a_partial_run_far_below_its_floor_still_fails() {
+    assert_eq!(
+        outcomes("min_score = 90", &partial(run(&[caught("a"), fault("b")]))),
+        "score failed"
+    );
+}
+
+#[test]
+fn accepted_survivors_are_counted_apart() {
+    let evidence = run(&[caught("a"), fault("b"), fault("c")]);
+    let accepted = accept_all(&evidence, &Accepted::default()).accepted;
+    assert_eq!(
+        judge("", &evidence, &accepted).lines[0].summary,
+        "1 of 3 caught, 2 accepted"
+    );
+}
+
+#[test]
+fn an_unstable_test_meets_no_expectation() {
+    let expects = |claims: &mut Claims| {
+        (claims.killed_by, claims.spares) = (vec!["a::two".into()], vec!["b::two".into()])
+    };
+    let shaky = caught("f")
+        .named(expects)
+        .with(|fault| fault.unstable = Some(vec![1, 2]));
+    let report = judge(
+        "",
+        &run(&[shaky, caught("g").named(|_| {})]),
+        &Accepted::default(),
+    );
+    let line = report
+        .lines
+        .iter()
+        .find(|line| line.name == "named")
+        .unwrap();
+    let complaints: Vec<_> = line
+        .details
+        .iter()
+        .map(|detail| detail.text.as_str())
+        .collect();
+    assert_eq!(
+        complaints,
+        [
+            "\"f\" should be killed by a::two, which is unstable",
+            "\"f\" should spare b::two, which is unstable"
+        ]
+    );
+    assert_eq!(line.summary, "1 of 2 as expected");
+}

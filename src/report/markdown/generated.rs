@@ -45,11 +45,19 @@ impl Marks {
 pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks: &Marks) {
     let mut families = BTreeMap::<_, Tally>::new();
     let mut files = BTreeMap::<_, Vec<_>>::new();
+    // The account of files names these, and a page for each would only list what was not run.
+    let excluded = evidence
+        .files
+        .iter()
+        .filter(|file| file.status == crate::model::FileStatus::Excluded);
+    let excluded: BTreeSet<&str> = excluded.map(|file| file.path.as_str()).collect();
     for fault in evidence.faults.iter().filter(|it| it.claims.is_none()) {
         for family in fault.also_in.iter().chain([&fault.family]) {
             families.entry(family).or_default().add(fault);
         }
-        files.entry(fault.file.as_str()).or_default().push(fault);
+        if !excluded.contains(fault.file.as_str()) {
+            files.entry(fault.file.as_str()).or_default().push(fault);
+        }
     }
     if files.is_empty() {
         return;
