@@ -148,6 +148,21 @@ fn thousands_of_maximal_terms_still_have_their_mean() {
     assert_eq!(sum.total(), f64::INFINITY);
 }
 
+/// However far a total carries into the accumulator's top, no carry is taken for its sign.
+///
+/// covers: K16
+#[test]
+fn a_doubling_total_keeps_its_sign() {
+    for term in [f64::MAX, f64::MIN] {
+        let mut sum = sum_of(&[term]);
+        for _ in 0..20 {
+            sum.merge(&sum.clone());
+            assert_eq!(sum.mean(), Some(term));
+            assert_eq!(sum.total(), term * f64::INFINITY);
+        }
+    }
+}
+
 /// The total 2^53 + 1 is no float, but a third of it is.
 ///
 /// covers: K16
