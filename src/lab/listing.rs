@@ -4,6 +4,7 @@ use super::bench::Bench;
 use super::build::{DOC, Doctest, Launch, Program, Selector};
 use super::cells::{Habits, Limits, Request, Worker};
 use super::runtime::layout::NONE;
+use super::test_arguments::TestArguments;
 use crate::model::{Stop, Test, TestKind, names_test};
 use anyhow::Result;
 use regex::Regex;
@@ -25,7 +26,7 @@ pub fn list(bench: &Bench, programs: &[Program], doctests: Vec<Doctest>) -> Resu
         found.extend(tests);
     }
     let config = &bench.job.options.tests;
-    let filter = Filter::of(&config.args);
+    let filter = TestArguments::of(&config.args);
     found.extend(
         doctests
             .into_iter()
@@ -129,29 +130,24 @@ fn tests_of(
             Err(ran.output)
         })
     };
-    let entry = |name: &str, selector: Option<Selector>| {
-        let kind = if program.target_kind == "test" {
-            TestKind::Integration
-        } else {
-            TestKind::Unit
-        };
-        let test = Test {
-            name: name.to_owned(),
-            stable_name: name.to_owned(),
-            package: program.package.clone(),
-            binary: program.target.clone(),
-            target_kind: program.target_kind.clone(),
-            kind,
-            ..Test::default()
-        };
-        (
-            test,
-            selector.map(|selector| Launch::Run {
-                program: Arc::new(program.clone()),
-                selector,
-                must_fail: false,
-            }),
-        )
+    let kind = if program.target_kind == "test" {
+        TestKind::Integration
+    } else {
+        TestKind::Unit
+    };
+    let test = |name: &str| Test {
+        name: name.to_owned(),
+        stable_name: name.to_owned(),
+        package: program.package.clone(),
+        binary: program.target.clone(),
+        target_kind: program.target_kind.clone(),
+        kind,
+        ..Test::default()
+    };
+    let launch = |program: Arc<Program>, selector: Selector| Launch::Run {
+        program,
+        selector,
+        must_fail: false,
     };
 
     // A program with its own `main` can list its tests only if it also heeds a filter.
@@ -159,10 +155,11 @@ fn tests_of(
         || (list(&["--exact", "touchstone-no-test"])?.is_ok_and(|names| names.is_empty())
             && list(&[])?.is_ok_and(|names| !names.is_empty()));
     if !can_list {
-        return Ok(vec![entry(
-            &program.target,
-            Some(Selector::Whole(user_arguments.clone())),
-        )]);
+        let whole = launch(
+            Arc::new(program.clone()),
+            Selector::Whole(user_arguments.clone()),
+        );
+        return Ok(vec![(test(&program.target), Some(whole))]);
     }
     let cannot_list = |output| {
         Stop::Baseline(format!(
@@ -170,8 +167,9 @@ fn tests_of(
             program.target
         ))
     };
-    let filter = Filter::of(user_arguments);
-    let names = list(&filter.for_listing())?.map_err(cannot_list)?;
+    let filter = TestArguments::of(user_arguments);
+    let chosen = filter.for_listing();
+    let names = list(&Vec::from_iter(chosen.iter().map(String::as_str)))?.map_err(cannot_list)?;
     let mut ignored = if filter.only_ignored || filter.also_ignored || names.is_empty() {
         BTreeSet::new()
     } else {
@@ -181,80 +179,21 @@ fn tests_of(
     if !program.uses_libtest && ignored.is_superset(&names) {
         ignored.clear();
     }
-    Ok(names
-        .iter()
-        .map(|name| {
-            entry(
-                name,
-                (!ignored.contains(name)).then(|| Selector::Name(name.clone())),
-            )
-        })
-        .collect())
-}
-
-/// The user's arguments for tests, less those that chose which tests were listed.
-pub fn without_filters(arguments: &[String]) -> Vec<String> {
-    let others = Filter::of(arguments).others;
-    others.into_iter().map(str::to_owned).collect()
-}
-
-/// The user's arguments for tests, as libtest reads them.
-#[derive(Default)]
-struct Filter<'a> {
-    wanted: Vec<&'a str>,
-    skipped: Vec<&'a str>,
-    exact: bool,
-    only_ignored: bool,
-    also_ignored: bool,
-    /// Those that each test gets.
-    others: Vec<&'a str>,
-}
-
-impl<'a> Filter<'a> {
-    fn of(arguments: &'a [String]) -> Filter<'a> {
-        const WITH_VALUE: [&str; 5] = [
-            "--test-threads",
-            "--color",
-            "--logfile",
-            "--shuffle-seed",
-            "-Z",
-        ];
-        let mut filter = Filter::default();
-        let mut words = arguments.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            filter.only_ignored |= word == "--ignored";
-            filter.also_ignored |= word == "--include-ignored";
-            match word.split_once('=').unwrap_or((word, "")) {
-                ("--skip", "") => filter.skipped.extend(words.next()),
-                ("--skip", name) => filter.skipped.push(name),
-                ("--exact", _) => filter.exact = true,
-                // Nobody sees a cell's output, and verdicts are read from its usual form.
-                ("--format", "") => drop(words.next()),
-                ("--format" | "-q" | "--quiet" | "--nocapture" | "--no-capture", _) => {}
-                _ if WITH_VALUE.contains(&word) => {
-                    filter.others.extend([word].into_iter().chain(words.next()))
-                }
-                _ if word.starts_with('-') => filter.others.push(word),
-                _ => filter.wanted.push(word),
-            }
-        }
-        filter
-    }
-
-    fn for_listing(&self) -> Vec<&'a str> {
-        let skips = self.skipped.iter().flat_map(|name| ["--skip", name]);
-        let words = self.wanted.iter().chain(&self.others).copied();
-        words
-            .chain(skips)
-            .chain(self.exact.then_some("--exact"))
-            .collect()
-    }
-
-    fn admits(&self, name: &str) -> bool {
-        let is_named = |word: &&str| name == *word || !self.exact && name.contains(word);
-        (self.wanted.is_empty() || self.wanted.iter().any(is_named))
-            && !self.skipped.iter().any(is_named)
-    }
+    let skipped = &bench.job.options.tests.skip;
+    let is_taken = |name: &&String| !skipped.iter().any(|it| matches(it, &test(name)));
+    let program = Arc::new(Program {
+        tests: names
+            .difference(&ignored)
+            .filter(is_taken)
+            .cloned()
+            .collect(),
+        ..program.clone()
+    });
+    let entry = |name: &String| {
+        let selector = (!ignored.contains(name)).then(|| Selector::Name(name.clone()));
+        (test(name), selector.map(|it| launch(program.clone(), it)))
+    };
+    Ok(names.iter().map(entry).collect())
 }
 
 #[cfg(test)]
@@ -277,28 +216,5 @@ mod tests {
         ] {
             assert_eq!(matches(pattern, &test), expected, "{pattern}");
         }
-    }
-
-    #[test]
-    fn filters_choose_tests_and_other_arguments_reach_them() {
-        let words = [
-            "slow",
-            "--skip",
-            "db",
-            "--test-threads",
-            "1",
-            "--exact",
-            "--include-ignored",
-        ]
-        .map(String::from);
-        assert_eq!(
-            without_filters(&words),
-            ["--test-threads", "1", "--include-ignored"]
-        );
-        let admits = |name| Filter::of(&words[..3]).admits(name);
-        assert_eq!(
-            ["slow_sum", "slow_db", "sum"].map(admits),
-            [true, false, false]
-        );
     }
 }

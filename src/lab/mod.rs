@@ -17,6 +17,7 @@ mod runtime;
 mod shared;
 mod shim;
 mod switch;
+mod test_arguments;
 mod tree;
 mod trial;
 mod workshop;

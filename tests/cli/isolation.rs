@@ -230,10 +230,16 @@ fn a_test_that_needs_another_before_it_is_judged_in_a_shared_process() {
         #[test] fn a_sets_up() { READY.set(()).unwrap(); }
         #[test] fn b_relies() { READY.get().unwrap(); assert_eq!(double(5), 10); }
         #[test] fn c_stands_alone() { assert_eq!(triple(5), 15); }
+        #[test] fn d_hangs() { while triple(5) != 15 {} }
+        #[test] fn a_skipped() { count("unwanted"); }
+        #[test] fn a_filtered() { count("unwanted"); }
     "#;
-    let judged = judge(tests, "", &["--no-doctests"]);
+    let arguments =
+        "--no-doctests --skip-test=a_skipped --timeout=0.5 -- --skip filtered --test-threads=4";
+    let judged = judge(tests, "", &Vec::from_iter(arguments.split(' ')));
+    assert!(!judged.project.path("../state/unwanted").exists());
     let judged = judged.has("double", "killed", &["b_relies"]);
-    let judged = judged.has("triple", "killed", &["c_stands_alone"]);
+    let judged = judged.has("triple", "killed", &["c_stands_alone", "d_hangs"]);
     judged
         .run
         .says("shared with other tests, and are judged that way: b_relies");

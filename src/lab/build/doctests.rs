@@ -139,6 +139,7 @@ impl<'a> Rustdoc<'a> {
             target: value("--crate-name").unwrap_or_default(),
             target_kind: DOC.to_owned(),
             uses_libtest: false,
+            tests: Arc::default(),
             setting: Arc::new(Setting {
                 folder: run_in,
                 environment: recorded.environment.clone(),

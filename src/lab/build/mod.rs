@@ -363,8 +363,12 @@ impl Build {
             else {
                 return None;
             };
+            let mut built = programs.get(&key(program))?.clone();
+            if matches!(selector, Selector::Among(_)) {
+                Arc::make_mut(&mut built).tests = program.tests.clone();
+            }
             Some(Launch::Run {
-                program: programs.get(&key(program))?.clone(),
+                program: built,
                 selector: selector.clone(),
                 must_fail: *must_fail,
             })

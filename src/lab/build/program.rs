@@ -21,6 +21,8 @@ pub struct Program {
     pub target: String,
     pub target_kind: String,
     pub uses_libtest: bool,
+    /// Once they are listed, its tests that are neither ignored nor skipped, in the order in which libtest runs them.
+    pub tests: Arc<[String]>,
     pub setting: Arc<Setting>,
 }
 
@@ -51,7 +53,7 @@ pub enum Selector {
     Number(String),
     /// The program is the test.
     Whole(Vec<String>),
-    /// All its tests run, one after another, and only this one's result counts.
+    /// Its tests run one after another up to this one, and only this one's result counts.
     Among(String),
 }
 
@@ -96,6 +98,7 @@ impl Program {
             target: target.name.clone(),
             target_kind: target.kind.clone(),
             uses_libtest: target.harness,
+            tests: Arc::default(),
             setting: Arc::new(Setting {
                 folder: recorded.folder,
                 environment: recorded.environment,

@@ -15,6 +15,7 @@ use super::build::Flavour;
 use super::folder::{self, Folder};
 use super::process::run_tool;
 use super::runtime::layout::OBSERVE;
+use super::test_arguments::TestArguments;
 use super::tree::{Tree, Watch};
 use anyhow::{Context, Result, ensure};
 use std::process::Command;
@@ -66,8 +67,7 @@ pub struct Pool<'a> {
     folder: Folder,
     /// Whether cells tell of the ports that they take and the outside files that they write.
     sees_outward: bool,
-    /// The user has asked libtest for one test at a time.
-    one_thread: bool,
+    arguments: TestArguments,
     all_cells: Overlap,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Pool<'a> {
     ) -> Result<Pool<'a>> {
         let tests = &job.options.tests;
         folder::make_empty(&folder.boards())?;
-        let arguments = super::listing::without_filters(&tests.args);
+        let arguments = TestArguments::of(&tests.args);
         let runner = &job.project.cargo_config.runner;
         let worker = |number| {
             Worker::new(
@@ -109,9 +109,7 @@ impl<'a> Pool<'a> {
             folder: folder.clone(),
             sees_outward: flavour == Flavour::Guarded
                 && cfg!(all(target_os = "linux", target_env = "gnu")),
-            one_thread: (arguments.iter().map(|word| word.replace('=', " ") + " "))
-                .collect::<String>()
-                .contains("--test-threads 1 "),
+            arguments,
             all_cells: Overlap::default(),
         })
     }
@@ -165,7 +163,7 @@ impl<'a> Pool<'a> {
     /// A cell that may have seen another's writes, or taken another's port, is run again alone.
     pub fn run(&self, worker: &mut Worker, request: &Request, habits: &Habits) -> Result<Ran> {
         let threads = request.program.setting.environment.get("RUST_TEST_THREADS");
-        if habits.alone.load(Relaxed) || self.one_thread || threads.is_some_and(|it| it == "1") {
+        if habits.alone.load(Relaxed) || self.arguments.asks_for_one_thread(threads) {
             return self.run_alone(worker, request, habits);
         }
         let was_outward = habits.outward.load(Relaxed);

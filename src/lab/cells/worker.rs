@@ -8,6 +8,7 @@ use crate::lab::platform::{self, ForkServer};
 use crate::lab::process::{self, Group};
 use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, NONE, SERVE_VARIABLE};
 use crate::lab::shim::DOCTEST_NUMBER;
+use crate::lab::test_arguments::TestArguments;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
@@ -30,6 +31,7 @@ pub const SEEDS: [(&str, &str); 1] = [("PROPTEST_RNG_SEED", "1")];
 /// Lets tests keep state outside the tree, such as a database, apart.
 pub(super) const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 
+const ONE_THREAD: &str = "--test-threads=1";
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const MOST_SERVERS: usize = 16;
 /// Of more output than this, only the end is kept.
@@ -70,7 +72,7 @@ pub struct Worker {
     board_path: Utf8PathBuf,
     temp: Utf8PathBuf,
     output: File,
-    test_arguments: Vec<String>,
+    test_arguments: TestArguments,
     seeds: BTreeMap<String, String>,
     /// The most recently used last. `None` for a program that does not serve.
     servers: Vec<(Utf8PathBuf, Option<ForkServer>)>,
@@ -82,7 +84,7 @@ impl Worker {
         number: usize,
         folder: &Folder,
         slots: u32,
-        test_arguments: &[String],
+        test_arguments: &TestArguments,
         seeds: &BTreeMap<String, String>,
         may_fork: bool,
     ) -> Result<Worker> {
@@ -96,7 +98,7 @@ impl Worker {
             board_path,
             output: platform::scratch_file(folder.temp().as_ref())?,
             temp,
-            test_arguments: test_arguments.to_vec(),
+            test_arguments: test_arguments.clone(),
             seeds: seeds.clone(),
             servers: Vec::new(),
             may_fork,
@@ -240,29 +242,24 @@ impl Worker {
 
     fn command(&self, request: &Request, selector: &Selector) -> Result<Command> {
         let mut command = request.program.command_through(&self.runner);
+        let (threads, others) = (self.test_arguments.threads(), &self.test_arguments.others);
         match selector {
-            Selector::Name(name) if request.program.uses_libtest => {
-                {
-                    // With one test to run, libtest need not count the processors.
-                    let has_threads = self
-                        .test_arguments
-                        .iter()
-                        .any(|word| word.starts_with("--test-threads"));
-                    command
-                        .args([name, "--exact"])
-                        .args((!has_threads).then_some("--test-threads=1"))
-                        .args(&self.test_arguments)
-                }
-            }
+            // With one test to run, libtest need not count the processors.
+            Selector::Name(name) if request.program.uses_libtest => command
+                .args([name, "--exact", threads.as_deref().unwrap_or(ONE_THREAD)])
+                .args(others),
             Selector::Name(name) => command
                 .args([name, "--exact", "--nocapture"])
-                .args(&self.test_arguments),
+                .args(threads)
+                .args(others),
             Selector::Number(number) => command.env(DOCTEST_NUMBER, number),
             Selector::Whole(arguments) => command.args(arguments),
-            Selector::Among(_) => command
-                .env("RUST_TEST_THREADS", "1")
+            // A later test cannot help this one, but could hang.
+            Selector::Among(name) => command
                 .env_remove("RUST_TEST_NOCAPTURE")
-                .args(&self.test_arguments),
+                .args(request.program.tests.iter().take_while(|it| *it != name))
+                .args([name, "--exact", ONE_THREAD])
+                .args(others),
         };
         command.envs(FIXED_VARIABLES).envs(&self.seeds);
         command
