@@ -5,6 +5,8 @@ use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const PORTABLE: &str = "TOUCHSTONE_PORTABLE";
+
 macro_rules! projects {
     ($($name:ident)*) => {
         const PROJECTS: &[&str] = &[$(stringify!($name)),*];
@@ -33,6 +35,18 @@ projects! {
     hangs linked_sources listed_harness local_settings macro_code module_paths outside_paths
     own_main parent_member proc_macro_crate shared_file shared_port source_text split_workspace
     strict_no_std test_outcomes
+}
+
+/// Kills, exits, child processes and shared files, with none of Linux's own facilities.
+#[test]
+fn the_portable_path_gives_the_same_verdicts() {
+    for name in ["test_outcomes", "shared_file"] {
+        let sample = Sample {
+            is_portable: true,
+            ..Sample::copy(name)
+        };
+        sample.agrees_with_plain_cargo();
+    }
 }
 
 #[test]
@@ -70,6 +84,7 @@ struct Case {
 struct Sample {
     project: Project,
     expected: Expected,
+    is_portable: bool,
 }
 
 impl Sample {
@@ -81,7 +96,11 @@ impl Sample {
             assert!(git.status().unwrap().success());
         }
         let expected = toml::from_str(&project.read("expect.toml")).unwrap();
-        Sample { project, expected }
+        Sample {
+            project,
+            expected,
+            is_portable: std::env::var_os(PORTABLE).is_some(),
+        }
     }
 
     fn run(&self, arguments: &[&str]) -> Run {
@@ -94,6 +113,7 @@ impl Sample {
             .args(&self.expected.cargo_args);
         command
             .env("AWKWARD_PORT", free_port)
+            .envs(self.is_portable.then_some((PORTABLE, "1")))
             .output()
             .unwrap()
             .into()

@@ -156,6 +156,21 @@ fn a_runaway_fault_is_stopped_and_classed() {
 }
 
 #[test]
+fn the_portable_path_stops_a_deadlock_by_the_clock() {
+    let project = Project::with_lib("pub fn work() {} #[test] fn works() { work(); }");
+    let config = "[[fault]]\nname = 'waits'\nin = 'work'\nbody = '{ std::thread::park() }'";
+    project.write("mutants.toml", config);
+    let mut command = project.command(&MUTATE);
+    command.arg("--timeout=0.5").env("TOUCHSTONE_PORTABLE", "1");
+    Run::from(command.output().unwrap()).exits(0);
+    let evidence = project.json("../out/evidence.json");
+    let killer = &fault(&evidence, "waits")["killers"][0];
+    assert_eq!(killer["cause"], "hang");
+    // Linux's own path would have seen the threads, and said so.
+    assert!(killer["message"].is_null(), "{killer}");
+}
+
+#[test]
 fn a_build_that_never_ends_makes_its_fault_unviable() {
     let project = Project::with_lib("#[test] fn passes() {}");
     project.write("build.rs", "fn main() {}");

@@ -13,6 +13,7 @@ pub use worker::{End, Ran, Request, SEEDS, Worker};
 use super::Job;
 use super::build::Flavour;
 use super::folder::{self, Folder};
+use super::platform;
 use super::process::run_tool;
 use super::runtime::layout::OBSERVE;
 use super::test_arguments::TestArguments;
@@ -107,8 +108,7 @@ impl<'a> Pool<'a> {
             job,
             tree,
             folder: folder.clone(),
-            sees_outward: flavour == Flavour::Guarded
-                && cfg!(all(target_os = "linux", target_env = "gnu")),
+            sees_outward: flavour == Flavour::Guarded && platform::sees_outward(),
             arguments,
             all_cells: Overlap::default(),
         })

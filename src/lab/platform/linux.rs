@@ -12,9 +12,22 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 const MOST_DESCENDANTS: usize = 256;
+
+/// With `TOUCHSTONE_PORTABLE=1` the lab does as it does on other systems.
+pub fn is_wanted() -> bool {
+    static IS_WANTED: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("TOUCHSTONE_PORTABLE").is_none_or(|it| it != "1"));
+    *IS_WANTED
+}
+
+/// Whether the runtime tells of the ports that a cell takes and the outside files that it writes.
+pub fn sees_outward() -> bool {
+    cfg!(target_env = "gnu")
+}
 
 /// Of a process and its descendants together.
 pub fn activity(process: u32) -> Option<Activity> {
@@ -163,6 +176,7 @@ pub struct Watcher(OwnedFd);
 impl Watcher {
     /// Forgets what `earlier` saw. `None` if the system has too few watches left.
     pub fn new(earlier: Option<Watcher>, folders: &[PathBuf]) -> Option<Watcher> {
+        is_wanted().then_some(())?;
         let writes = WatchFlags::MODIFY
             | WatchFlags::ATTRIB
             | WatchFlags::CREATE
@@ -193,6 +207,9 @@ pub struct ForkServer {
 impl ForkServer {
     /// `None` if the binary does not serve, as when it has no guard in it.
     pub fn start(mut command: Command) -> io::Result<Option<ForkServer>> {
+        if !is_wanted() {
+            return Ok(None);
+        }
         let (socket, theirs) = UnixStream::pair()?;
         let process = in_own_group(command.stdin(OwnedFd::from(theirs))).spawn()?;
         drop(command);

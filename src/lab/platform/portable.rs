@@ -1,15 +1,18 @@
 //! What stands in for Linux's facilities elsewhere: each says "cannot tell", and callers cope.
 
 use super::Activity;
-use std::convert::Infallible;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::path::Path;
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 pub fn activity(_process: u32) -> Option<Activity> {
     None
+}
+
+pub fn sees_outward() -> bool {
+    false
 }
 
 pub fn limit_memory(_process: u32, _bytes: u64) {}
@@ -42,32 +45,4 @@ pub fn wait_for(child: &mut Child, patience: Duration) -> io::Result<Option<Exit
         std::thread::sleep(Duration::from_micros(500));
     }
     child.try_wait()
-}
-
-pub struct Watcher(Infallible);
-
-impl Watcher {
-    pub fn new(_earlier: Option<Watcher>, _folders: &[PathBuf]) -> Option<Watcher> {
-        None
-    }
-
-    pub fn saw_a_change(&self) -> bool {
-        match self.0 {}
-    }
-}
-
-pub struct ForkServer(Infallible);
-
-impl ForkServer {
-    pub fn start(_command: Command) -> io::Result<Option<ForkServer>> {
-        Ok(None)
-    }
-
-    pub fn fork(&mut self, _selector: &str) -> io::Result<()> {
-        match self.0 {}
-    }
-
-    pub fn wait(&mut self, _patience: Duration) -> io::Result<Option<ExitStatus>> {
-        match self.0 {}
-    }
 }
