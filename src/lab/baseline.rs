@@ -7,7 +7,7 @@ use super::listing::matches;
 use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
 use anyhow::Result;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::Ordering::Relaxed;
 
 const USUAL_MEMORY: u64 = 2 << 30;
@@ -17,7 +17,7 @@ const RETRIES: usize = 3;
 /// A test whose reach varies runs until this many runs in a row have shown nothing new.
 const CALM_RUNS: usize = 6;
 const MOST_RUNS: usize = 24;
-const MOST_STEPS_IN_ALL_RUNS: u64 = 20_000_000;
+const MOST_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
 
 /// A test and all that is known of it.
 pub struct Profile {
@@ -80,7 +80,7 @@ pub fn notices(profiles: &[Profile]) -> Vec<String> {
             |profile| profile.habits.outward.load(Relaxed),
         ),
         (
-            "reach other code from run to run, and face every fault in the functions that they enter",
+            "reach other code from run to run, so they may catch a fault only by chance",
             |profile| profile.reach_varies,
         ),
     ];
@@ -167,12 +167,13 @@ impl Profile {
         let wanted = bench.job.options.repeat.max(2) as usize;
         let mut passes = Vec::new();
         let mut marks = BTreeMap::new();
-        let mut calm = 0;
+        let (mut calm, mut paths) = (0, HashSet::new());
         let can_afford_more = |passes: &[Usual]| {
             passes.len() < MOST_RUNS
                 && passes.iter().map(|pass| pass.steps).sum::<u64>() < MOST_STEPS_IN_ALL_RUNS
         };
-        while passes.len() < wanted
+        // One run more for a test that varies, as its runs stand in for the cells that are skipped.
+        while passes.len() < wanted + usize::from(paths.len() > 1 || self.reach_varies)
             || (self.reach_varies && calm < CALM_RUNS && can_afford_more(&passes))
         {
             let mut run = self.run(bench, worker, false)?;
@@ -186,21 +187,30 @@ impl Profile {
             self.reach_varies |=
                 !passes.is_empty() && (marks.len() > known || marks.len() > run.marks().len());
             calm = if marks.len() > known { 0 } else { calm + 1 };
-            passes.push(run.ran.as_ref().map_or(Usual::default(), |ran| Usual {
-                steps: ran.header.steps,
-                time: ran.took,
+            paths.insert(
+                run.ran
+                    .as_ref()
+                    .map(|ran| (ran.header.steps, ran.header.looks)),
+            );
+            passes.push(run.ran.as_ref().map_or(Usual::default(), |ran| {
+                Usual {
+                    steps: ran.header.steps,
+                    stretch: ran
+                        .header
+                        .longest_stretch
+                        .max(ran.header.steps.saturating_sub(ran.header.stretch_start)),
+                    time: ran.took,
+                }
             }));
             if run.failure.is_some() || run.ran.is_none() {
                 break;
             }
         }
         self.marks = marks.into_iter().collect();
-        self.varies |= self.reach_varies || passes.iter().any(|pass| pass.steps != passes[0].steps);
-        self.usual.steps = passes
-            .iter()
-            .map(|pass| pass.steps)
-            .max()
-            .unwrap_or_default();
+        self.varies |= self.reach_varies || paths.len() > 1;
+        let most = |count: fn(&Usual) -> u64| passes.iter().map(count).max().unwrap_or_default();
+        self.usual.steps = most(|pass| pass.steps);
+        self.usual.stretch = most(|pass| pass.stretch);
         let times = || passes.iter().map(|pass| pass.time);
         let least = times().min().unwrap_or_default();
         // A test that does the same each time was only held up by the machine in its slower runs.

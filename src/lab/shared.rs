@@ -45,6 +45,7 @@ struct Measured {
     memory: u64,
     system_temp: bool,
     steps: u64,
+    stretch: u64,
     time: Duration,
     /// Indexes into the probes and then the faults, since slots depend on which faults a run takes.
     marks: Vec<(u32, u8)>,
@@ -80,6 +81,7 @@ impl Baseline {
             memory: profile.memory,
             system_temp: profile.system_temp,
             steps: profile.usual.steps,
+            stretch: profile.usual.stretch,
             time: profile.usual.time,
             marks: profile
                 .marks
@@ -180,6 +182,7 @@ impl Measured {
             system_temp: self.system_temp,
             usual: Usual {
                 steps: self.steps,
+                stretch: self.stretch,
                 time: self.time,
             },
             marks,

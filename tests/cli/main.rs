@@ -13,6 +13,7 @@ mod isolation;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
+mod patience;
 mod replay;
 mod reruns;
 mod setup;

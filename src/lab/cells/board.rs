@@ -14,9 +14,8 @@ impl Board {
     pub fn create(path: &Utf8Path, slots: u32) -> Result<Board> {
         let slots = slots as usize;
         ensure!(
-            slots <= GROUPS * SLOTS_PER_GROUP,
-            "more than {} faults, functions and checks; use --shard",
-            GROUPS * SLOTS_PER_GROUP
+            slots <= MOST_SLOTS,
+            "more than {MOST_SLOTS} faults, functions and checks; use --shard"
         );
         // Written out, so that a full disk is an error here and not a signal in a test.
         fs_err::write(path, vec![0; MARKS_AT + slots])?;

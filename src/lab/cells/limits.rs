@@ -5,6 +5,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
     pub steps: u64,
+    /// Steps from one check to the next.
+    pub stretch: u64,
     pub cpu: Duration,
     /// Time in which no thread wants the processor. A busy machine does not add to it.
     pub idle: Duration,
@@ -25,6 +27,8 @@ pub enum Patience {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usual {
     pub steps: u64,
+    /// The most steps from one check to the next.
+    pub stretch: u64,
     pub time: Duration,
 }
 
@@ -34,6 +38,7 @@ impl Limits {
         let time = timeout.unwrap_or(Duration::from_secs(3600));
         Limits {
             steps: u64::MAX,
+            stretch: u64::MAX,
             cpu: time,
             idle: time,
         }
@@ -47,17 +52,21 @@ impl Limits {
         match (patience, timeout) {
             (Patience::First, _) => Limits {
                 steps: steps(200_000, 20),
+                // A long test that is stuck in one place need not run for twenty times its length.
+                stretch: steps(200_000, 1).max(usual.stretch.saturating_mul(20)),
                 cpu: time(100, 10),
                 idle: time(1000, 5),
             },
             (_, Some(_)) => Limits::of_baseline(timeout),
             (Patience::Long, None) => Limits {
-                steps: steps(30_000_000, 200),
+                steps: steps(20_000_000, 200),
+                stretch: steps(20_000_000, 10).max(usual.stretch.saturating_mul(200)),
                 cpu: time(2000, 30),
                 idle: time(5000, 10),
             },
             (Patience::Longest, None) => Limits {
                 steps: u64::MAX,
+                stretch: u64::MAX,
                 cpu: time(5000, 50),
                 idle: time(5000, 10),
             },

@@ -6,7 +6,7 @@ use crate::lab::build::{Program, Selector};
 use crate::lab::folder::{self, Folder};
 use crate::lab::platform::{self, ForkServer};
 use crate::lab::process::{self, Group};
-use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, NONE, SERVE_VARIABLE};
+use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, SERVE_VARIABLE};
 use crate::lab::shim::DOCTEST_NUMBER;
 use crate::lab::test_arguments::TestArguments;
 use anyhow::Result;
@@ -114,18 +114,17 @@ impl Worker {
             active,
             mode,
             memory,
+            limits: Limits { steps, stretch, .. },
             ..
         } = *request;
         self.board.set(Header {
-            steps: 0,
-            budget: request.limits.steps,
+            budget: steps,
+            stretch_budget: stretch,
+            stop_after: steps.min(stretch),
             memory,
             active,
             mode,
-            slots: 0,
-            check: NONE,
-            leader: 0,
-            outward: 0,
+            ..Header::IDLE
         });
         let start = Instant::now();
         let end = match (server, request.selector) {
@@ -176,7 +175,7 @@ impl Worker {
             let status = wait(LOOK_EVERY)?;
             let header = self.board.header();
             match status {
-                Some(_) if header.steps > limits.steps => return Ok(End::OverLimit),
+                Some(_) if header.is_over_budget() => return Ok(End::OverLimit),
                 Some(status) => return Ok(End::Exited(status)),
                 None => {}
             }
@@ -189,7 +188,7 @@ impl Worker {
                 self.output.set_len(0)?;
                 (&self.output).rewind()?;
             }
-            let over_limit = header.steps > limits.steps
+            let over_limit = header.is_over_budget()
                 || idle > limits.idle
                 || now.is_some_and(|now| now.cpu > limits.cpu);
             // Threads are not read at one instant, so one look could mislead.

@@ -34,6 +34,7 @@ unsafe extern "C" fn start(_count: c_int, _arguments: *mut *const c_char) {
             BOARD = board;
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
             crate::serve::if_asked(_arguments);
+            crate::obey_the_board();
         }
     }
 }

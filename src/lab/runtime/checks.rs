@@ -1,11 +1,12 @@
 //! Probes around a test's own checks.
 
 use crate::layout::{FAILED, MUTE, NONE, REACHED};
-use crate::{BOARD, mark, mode};
+use crate::{BOARD, begin_stretch, mark, mode};
 
 #[inline(never)]
 pub fn ran(slot: u32) {
     mark(slot, REACHED);
+    begin_stretch();
 }
 
 /// Whatever fails from here until `end` is this check.

@@ -22,17 +22,7 @@ pub use either::Either;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use layout::*;
 
-static mut DETACHED: Header = Header {
-    steps: 0,
-    budget: u64::MAX,
-    memory: 0,
-    active: NONE,
-    mode: 0,
-    slots: 0,
-    check: NONE,
-    leader: 0,
-    outward: 0,
-};
+static mut DETACHED: Header = Header::IDLE;
 static mut BOARD: *mut Header = &raw mut DETACHED;
 
 /// Leaves a line in rustc's dependency file if, and only if, the code around it is compiled.
@@ -43,6 +33,44 @@ macro_rules! compiled {
     };
 }
 pub extern crate core as core_library;
+
+/// By the first slot of an operator's site: whether it must call `pair`. Guards read this in place,
+/// since in a debug build that call costs ten times what the operator does.
+pub static mut LIVE: [bool; MOST_SLOTS] = [false; MOST_SLOTS];
+/// The board's mode, where generic code can read it with no call.
+pub static mut OBSERVES: bool = false;
+
+/// Takes up what the board asks of this process.
+unsafe fn obey_the_board() {
+    unsafe {
+        let Header { active, slots, .. } = *BOARD;
+        OBSERVES = mode() & OBSERVE != 0;
+        let live = if OBSERVES {
+            0..slots
+        } else {
+            active.saturating_sub(MOST_FAULTS_AT_A_SITE - 1)..slots.min(active.saturating_add(1))
+        };
+        live.for_each(|slot| set_live(slot, true));
+    }
+}
+
+/// A test that still gets from one check to the next is making progress, and gets more steps.
+#[inline(always)]
+fn begin_stretch() {
+    unsafe {
+        let Header {
+            steps,
+            stretch_start,
+            longest_stretch,
+            stretch_budget,
+            budget,
+            ..
+        } = *BOARD;
+        (*BOARD).longest_stretch = longest_stretch.max(steps.saturating_sub(stretch_start));
+        (*BOARD).stretch_start = steps;
+        (*BOARD).stop_after = budget.min(steps.saturating_add(stretch_budget));
+    }
+}
 
 /// Guards for a `const fn`. They work at run time; if the compiler evaluates one, the build fails
 /// and the lab moves that function's faults to the rebuild engine.
@@ -57,10 +85,8 @@ pub mod constant {
 
     #[inline(never)]
     pub const fn hit(slot: u32) {
-        step();
-        if let Some((group, mark)) = mark_places(slot) {
-            unsafe { (*group, *mark) = (1, REACHED | UNSEEN) }
-        }
+        unsafe { (*BOARD).steps += 1 }
+        reached(slot);
     }
 
     #[inline(never)]
@@ -71,8 +97,8 @@ pub mod constant {
     #[inline(never)]
     pub const fn pick(first: u32, count: u32) -> u32 {
         let mut slot = first;
-        while slot < first + count {
-            hit(slot);
+        while mode() & OBSERVE != 0 && slot < first + count {
+            reached(slot);
             slot += 1;
         }
         chosen(first, count)
@@ -80,8 +106,13 @@ pub mod constant {
 
     #[inline(never)]
     pub const fn flip(slot: u32, left: bool) -> bool {
-        hit(slot);
-        left != is(slot)
+        left != (pick(slot, 1) == 1)
+    }
+
+    const fn reached(slot: u32) {
+        if let Some((group, mark)) = mark_places(slot) {
+            unsafe { (*group, *mark) = (1, REACHED | UNSEEN) }
+        }
     }
 }
 
@@ -91,18 +122,13 @@ pub use constant::is;
 /// Counts a step. Over budget it ends the process: a panic could be caught.
 #[inline(never)]
 pub fn step() {
-    unsafe {
-        (*BOARD).steps += 1;
-        if (*BOARD).steps > (*BOARD).budget || (*BOARD).active == FATAL_CANARY {
-            attach::_exit(86);
-        }
-    }
+    count_step();
 }
 
 /// Notes that a function or a fault's place was reached.
 #[inline(never)]
 pub fn hit(slot: u32) {
-    step();
+    count_step();
     mark(slot, REACHED | UNSEEN);
 }
 
@@ -115,8 +141,7 @@ pub fn pick(first: u32, count: u32) -> u32 {
 /// The left operand of `&&` or `||`, inverted if the operator is swapped.
 #[inline(never)]
 pub fn flip(slot: u32, left: bool) -> bool {
-    hit(slot);
-    left != is(slot)
+    left != (reach(slot, 1, REACHED | UNSEEN) == 1)
 }
 
 /// `pick` for a forced condition, whose real value then goes through `saw`.
@@ -128,8 +153,10 @@ pub fn force(first: u32, count: u32) -> u32 {
 /// Bit `n` of `forced` is the value that fault `n` gives the condition.
 #[inline(never)]
 pub fn saw(first: u32, count: u32, forced: u32, value: bool) -> bool {
-    for fault in (0..count).filter(|fault| (forced >> fault & 1 == 1) != value) {
-        mark(first + fault, DIFFERS);
+    if mode() & OBSERVE != 0 {
+        for fault in (0..count).filter(|fault| (forced >> fault & 1 == 1) != value) {
+            mark(first + fault, DIFFERS);
+        }
     }
     value
 }
@@ -137,7 +164,7 @@ pub fn saw(first: u32, count: u32, forced: u32, value: bool) -> bool {
 /// `pick` for a binary operator. `operators` has four bits for the real one, then for each fault's.
 ///
 /// Types are told by name, because a trait bound would take part in inference.
-#[inline(always)]
+#[inline(never)]
 pub fn pair<A: ?Sized, B: ?Sized>(
     first: u32,
     count: u32,
@@ -146,27 +173,35 @@ pub fn pair<A: ?Sized, B: ?Sized>(
     right: &B,
 ) -> u32 {
     use core::any::type_name;
-    let (left, right) = (
-        left as *const A as *const u8,
-        right as *const B as *const u8,
-    );
     unsafe {
-        untyped_pair(
-            first,
-            count,
-            operators,
-            type_name::<A>(),
-            left,
-            type_name::<B>(),
-            right,
-        )
+        if OBSERVES {
+            let (left, right) = (
+                left as *const A as *const u8,
+                right as *const B as *const u8,
+            );
+            observe_pair(
+                first,
+                count,
+                operators,
+                type_name::<A>(),
+                left,
+                type_name::<B>(),
+                right,
+            );
+        }
     }
+    which(first, count)
+}
+
+#[inline(never)]
+pub fn which(first: u32, count: u32) -> u32 {
+    chosen(first, count)
 }
 
 /// # Safety
 /// Each pointer leads to a value of the type that is named.
 #[inline(never)]
-pub unsafe fn untyped_pair(
+pub unsafe fn observe_pair(
     first: u32,
     count: u32,
     operators: u32,
@@ -174,33 +209,56 @@ pub unsafe fn untyped_pair(
     left: *const u8,
     right_type: &str,
     right: *const u8,
-) -> u32 {
-    step();
-    if mode() & OBSERVE != 0 {
-        for fault in (0..count).filter(|fault| marked(first + fault) & (DIFFERS | UNSEEN) == 0) {
-            let operands =
-                unsafe { observe::read(left_type, left).zip(observe::read(right_type, right)) };
-            let faulty = operators >> (4 * fault + 4) & 15;
-            let seen = match operands {
-                Some((left, right)) if observe::agree(operators & 15, faulty, left, right) => 0,
-                Some(_) => DIFFERS,
-                None => UNSEEN,
-            };
-            mark(first + fault, REACHED | seen);
-        }
+) {
+    let operands = unsafe { observe::read(left_type, left).zip(observe::read(right_type, right)) };
+    let mut is_open = false;
+    for fault in (0..count).filter(|fault| marked(first + fault) & (DIFFERS | UNSEEN) == 0) {
+        let faulty = operators >> (4 * fault + 4) & 15;
+        let seen = match operands {
+            Some((left, right)) if observe::agree(operators & 15, faulty, left, right) => 0,
+            Some(_) => DIFFERS,
+            None => UNSEEN,
+        };
+        is_open |= seen == 0;
+        mark(first + fault, REACHED | seen);
     }
-    chosen(first, count)
+    // Random inputs then tell two runs apart, even on one path.
+    let digest = operands.map_or(0, |(left, right)| {
+        left.digest() ^ right.digest().rotate_left(32)
+    });
+    unsafe { (*BOARD).looks = (*BOARD).looks.wrapping_add(digest | 1) }
+    // Only ever turned off: another thread may have seen more.
+    if !is_open {
+        set_live(first, false);
+    }
 }
 
+#[inline(always)]
+fn count_step() {
+    unsafe {
+        (*BOARD).steps += 1;
+        if (*BOARD).steps > (*BOARD).stop_after || (*BOARD).active == FATAL_CANARY {
+            attach::_exit(86);
+        }
+    }
+}
+
+#[inline(always)]
 fn reach(first: u32, count: u32, bits: u8) -> u32 {
-    step();
     if mode() & OBSERVE != 0 {
+        unsafe { (*BOARD).looks = (*BOARD).looks.wrapping_add(1) }
         (first..first + count).for_each(|slot| mark(slot, bits));
     }
     chosen(first, count)
 }
 
-fn mode() -> u32 {
+fn set_live(slot: u32, is_live: bool) {
+    if (slot as usize) < MOST_SLOTS {
+        unsafe { LIVE[slot as usize] = is_live }
+    }
+}
+
+const fn mode() -> u32 {
     unsafe { (*BOARD).mode }
 }
 

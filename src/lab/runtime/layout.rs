@@ -23,6 +23,9 @@ pub const FAILED: u8 = 8;
 
 pub const SLOTS_PER_GROUP: usize = 256;
 pub const GROUPS: usize = 1 << 15;
+pub const MOST_SLOTS: usize = GROUPS * SLOTS_PER_GROUP;
+/// An operator's site has four bits for each of its faults.
+pub const MOST_FAULTS_AT_A_SITE: u32 = 7;
 
 /// An operator's code is its index here.
 pub const OPERATORS: [&str; 16] = [
@@ -32,8 +35,19 @@ pub const OPERATORS: [&str; 16] = [
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Header {
+    /// Entries to functions and turns of loops.
     pub steps: u64,
+    /// A sum over all that guards observed. It tells runs apart that take as many steps.
+    pub looks: u64,
+    /// The most steps in all, and from one check to the next.
     pub budget: u64,
+    pub stretch_budget: u64,
+    /// The steps at which the nearer budget ends.
+    pub stop_after: u64,
+    /// The steps at the last check.
+    pub stretch_start: u64,
+    /// Of those stretches that have ended.
+    pub longest_stretch: u64,
     /// The limit on the data segment in bytes, or 0.
     pub memory: u64,
     /// The slot of the fault that is on.
@@ -46,6 +60,30 @@ pub struct Header {
     pub leader: u32,
     /// Set when the cell takes a fixed port or writes outside its own folders.
     pub outward: u32,
+}
+
+impl Header {
+    /// No fault and no limit.
+    pub const IDLE: Header = Header {
+        steps: 0,
+        looks: 0,
+        budget: u64::MAX,
+        stretch_budget: u64::MAX,
+        stop_after: u64::MAX,
+        stretch_start: 0,
+        longest_stretch: 0,
+        memory: 0,
+        active: NONE,
+        mode: 0,
+        slots: 0,
+        check: NONE,
+        leader: 0,
+        outward: 0,
+    };
+
+    pub fn is_over_budget(&self) -> bool {
+        self.steps > self.stop_after
+    }
 }
 
 /// After the header comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.

@@ -13,6 +13,19 @@ pub enum Primitive {
     },
 }
 
+impl Primitive {
+    /// Addresses change with each start of a program, so a number as large as one counts for nothing.
+    pub fn digest(self) -> u64 {
+        const LEAST_ADDRESS: i128 = 1 << 40;
+        let bits = match self {
+            Primitive::Integer { value, .. } if value >= LEAST_ADDRESS => 0,
+            Primitive::Integer { value, .. } => value as u64,
+            Primitive::Float { value, .. } => value.to_bits(),
+        };
+        bits.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+}
+
 /// # Safety
 /// `at` leads to a value of the named type.
 pub unsafe fn read(type_name: &str, at: *const u8) -> Option<Primitive> {

@@ -19,6 +19,12 @@ unsafe extern "C" fn open64(path: *const c_char, flags: c_int, mode: c_uint) -> 
         if flags & WRITING != 0 {
             note_write(path);
         }
+        // A second panic prints a backtrace whatever the settings, and unpacking the C library's line numbers takes as long as a hundred cells.
+        let is_debug_file = !path.is_null()
+            && CStr::from_ptr(path)
+                .to_bytes()
+                .starts_with(b"/usr/lib/debug/.build-id/");
+        let path = if is_debug_file { c"".as_ptr() } else { path };
         openat64(WORKING_FOLDER, path, flags, mode)
     }
 }

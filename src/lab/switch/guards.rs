@@ -264,7 +264,7 @@ impl<'a> Writer<'a> {
                     pick
                 } else {
                     witnessed(format!(
-                        "{calls}::pair({first}, {count}, {operators}, &{l}, &{r})"
+                        "(if unsafe {{ {calls}::LIVE[{first}] }} {{ {calls}::pair({first}, {count}, {operators}, &{l}, &{r}) }} else {{ 0 }})"
                     ))
                 };
                 let borrow = if borrows { "&" } else { "" };

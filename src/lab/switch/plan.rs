@@ -6,6 +6,7 @@ use super::probes::{Probes, Unit};
 use super::splice::{Insert, Owner, Sources};
 use super::survey::Survey;
 use crate::lab::Job;
+use crate::lab::runtime::layout::MOST_FAULTS_AT_A_SITE;
 use crate::model::{Compiled, Edit, Fault, SourceFile, Span};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -15,8 +16,6 @@ use std::ops::Range;
 /// faults that merely prefer a copy get a guard; past the second limit, the rest are rebuilt.
 const PREFERRED_COPY_BYTES: usize = 128 << 10;
 const MOST_COPY_BYTES: usize = 2 << 20;
-/// An operator's site has four bits for each of its faults.
-const MOST_FAULTS_AT_A_SITE: usize = 7;
 
 #[derive(Clone)]
 pub struct Plan<'a> {
@@ -113,7 +112,7 @@ impl<'a> Plan<'a> {
         for shared in by_slot.chunk_by(|one, other| site(one).is_some() && site(one) == site(other))
         {
             let room = if takes_more(&shared[0]) {
-                MOST_FAULTS_AT_A_SITE
+                MOST_FAULTS_AT_A_SITE as usize
             } else {
                 1
             };

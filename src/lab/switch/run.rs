@@ -200,36 +200,21 @@ impl<'a> Reach<'a> {
             .flat_map(|slot| self.at(slot).map(|(test, _)| test))
     }
 
+    /// A run with no fault in which a guard changed nothing is also a run with its fault, and it passed.
+    /// That holds for a test that varies too, which has had more such runs than a cell would add.
     fn tests_to_run(&self, fault: usize) -> Vec<u32> {
-        let entering = self
-            .plan
-            .functions_of(fault)
-            .into_iter()
-            .flat_map(|function| self.at(function as u32))
-            .map(|(test, _)| test);
-        let mut tests: Vec<u32> = match &self.plan.placements[fault] {
-            Placement::Guard(guard) => {
-                // Only an operator on primitives provably does nothing else when its value is the same.
-                let is_provable = matches!(guard.shape, Shape::Operator { .. });
-                let may_differ = |&(test, bits): &(u32, u8)| {
-                    !is_provable
-                        || bits & (DIFFERS | UNSEEN) != 0
-                        || self.profiles[test as usize].varies
-                };
-                let reaching = self
-                    .at(self.plan.slot(fault))
-                    .filter(may_differ)
-                    .map(|(test, _)| test);
-                reaching
-                    .chain(entering.filter(|&test| self.profiles[test as usize].reach_varies))
-                    .collect()
-            }
+        let Placement::Guard(guard) = &self.plan.placements[fault] else {
             // A copy may type or capture something otherwise, even on paths that miss the edit.
-            _ => entering.collect(),
+            let functions = self.plan.functions_of(fault).into_iter();
+            let entering = functions.flat_map(|function| self.at(function as u32));
+            return Vec::from_iter(entering.map(|(test, _)| test).collect::<BTreeSet<u32>>());
         };
-        tests.sort_unstable();
-        tests.dedup();
-        tests
+        // Only an operator on primitives provably does nothing else when its value is the same.
+        let is_provable = matches!(guard.shape, Shape::Operator { .. });
+        self.at(self.plan.slot(fault))
+            .filter(|(_, bits)| !is_provable || bits & (DIFFERS | UNSEEN) != 0)
+            .map(|(test, _)| test)
+            .collect()
     }
 
     fn differs_in(&self, fault: usize) -> Option<Vec<u32>> {

@@ -1,0 +1,68 @@
+//! Budgets tell a stuck test from a slowed one, and skipped cells lose nothing of a test that varies.
+
+use crate::support::{Project, Run, fault, killers};
+
+const CODE: &str = r#"
+pub fn spin(rounds: u64) -> u64 {
+    let mut done = 0;
+    while done != rounds {
+        done += 1;
+    }
+    7
+}
+
+pub fn warm_up() -> u64 {
+    spin(2 + 2_000) + spin(1_000 + 3_000)
+}
+
+pub fn on_either_side(is_odd: bool, value: u32) -> u32 {
+    if is_odd { value * 2 } else { value << 1 }
+}
+
+#[test]
+fn long() {
+    assert_eq!(warm_up(), 14);
+    for _ in 0..30_000 {
+        assert_eq!(spin(9), 7);
+    }
+}
+
+#[test]
+fn alternates() {
+    let count = std::path::Path::new(&std::env::var("BESIDE").unwrap()).join("count");
+    let runs = std::fs::read(&count).unwrap_or_default();
+    std::fs::write(&count, [&runs[..], b"."].concat()).unwrap();
+    assert_eq!(on_either_side(runs.len() % 2 == 1, 5), 10);
+}
+"#;
+
+#[test]
+fn only_a_stuck_test_times_out_and_a_chance_failure_is_no_kill() {
+    let project = Project::with_lib(CODE);
+    let arguments = [
+        "mutate",
+        "--families=classic",
+        "--no-doctests",
+        "--out=../out",
+    ];
+    let mut command = project.command(&arguments);
+    let output = command.env("BESIDE", project.path("..")).output().unwrap();
+    Run::from(output).exits(2);
+    let evidence = project.json("../out/evidence.json");
+    let stuck = fault(&evidence, "replace += with *= in spin");
+    assert_eq!(stuck["verdict"], "timeout");
+    assert_eq!(killers(&evidence, stuck), ["long"]);
+    // Each side is reached in every other run, and whether its cell meets it is chance.
+    for change in ["* with +", "<< with >>"] {
+        let fault = fault(&evidence, &format!("replace {change} in on_either_side"));
+        assert_eq!(fault["reached_by"].as_array().unwrap().len(), 1);
+        assert!(fault["verdict"] == "flaky" || fault["verdict"] == "survived");
+    }
+    // Three million turns between two checks are past the first budget, and still end.
+    let faults = evidence["faults"].as_array().unwrap().iter();
+    let slowed: Vec<_> = faults
+        .filter(|it| it["patch"].as_str().unwrap().contains("1_000 * 3_000"))
+        .collect();
+    assert_eq!(slowed.len(), 1);
+    assert_eq!(slowed[0]["verdict"], "survived");
+}
