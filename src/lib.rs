@@ -6,6 +6,8 @@ mod analysis;
 mod cli;
 mod evidence;
 mod faults;
+#[cfg(test)]
+mod fuzz;
 mod lab;
 mod model;
 mod project;

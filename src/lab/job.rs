@@ -21,6 +21,7 @@ pub struct Job<'a> {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(Default))]
 pub struct Options {
     pub cargo: CargoOptions,
     pub tests: TestsConfig,

@@ -5,6 +5,8 @@ mod bench;
 mod build;
 mod cells;
 mod folder;
+#[cfg(test)]
+mod fuzz;
 mod interrupts;
 mod job;
 mod linked;

@@ -1,3 +1,5 @@
+mod fuzz;
+
 use super::*;
 use crate::evidence::{Accepted, Inputs};
 use crate::model::{

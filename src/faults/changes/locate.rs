@@ -159,7 +159,7 @@ fn undo(file: &FileDiff, name: &str, today: &str) -> Result<(String, Vec<Run>), 
     for hunk in &file.hunks {
         let mismatch = |line: usize| {
             (
-                format!("line {} of `{name}` differs", line + 1),
+                format!("line {} of `{name}` differs", line.saturating_add(1)),
                 hunk.header,
             )
         };

@@ -99,6 +99,7 @@ fn a_diff_of_another_tree_or_no_diff_at_all_is_refused() {
             "x.diff:3: the diff does not match the tree: line 2 of `src/lib.rs` differs",
         ),
         (format!("{lib}@@ -9 +9 @@\n-x\n+a\n"), "line 9 of"),
+        (format!("{lib}@@ -1 +{},0 @@\n-a\n", usize::MAX), "differs"),
         (lib.replace("lib", "nil") + EDIT, "no `src/nil.rs`"),
         (
             "--- /dev/null\n+++ b/src/lib.rs\n@@ -0,0 +1 @@\n+a\n".to_owned(),

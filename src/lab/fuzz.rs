@@ -1,0 +1,55 @@
+//! Damaged sources through the writer of guards.
+
+use super::switch::{Plan, Survey};
+use super::{Job, Known, Ledger, Options};
+use crate::model::config::ConfigFile;
+use crate::model::{Fault, Judgement, Suite, Text};
+use crate::{faults, fuzz};
+use anyhow::Result;
+
+struct Nothing;
+
+impl Ledger for Nothing {
+    fn known(&self, _: &Fault) -> Known {
+        Known::Cells(Vec::new())
+    }
+
+    fn record_suite(&self, _: Suite) -> Result<()> {
+        Ok(())
+    }
+
+    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn guards_parse_and_add_no_line() {
+    let config = ConfigFile {
+        path: "mutants.toml".into(),
+        text: Text::new(""),
+        config: Default::default(),
+    };
+    fuzz::run(&fuzz::rust_seeds(), |source| {
+        let project = faults::sample_project(&[("src/lib.rs", source)]);
+        let found = faults::discover(&project, &config, None).unwrap().faults;
+        let job = Job {
+            project: &project,
+            faults: &Vec::from_iter(found.iter().filter(|it| it.needs_judging())),
+            checks: &faults::checks(&project, &config.config),
+            options: &Options::default(),
+            ledger: &Nothing,
+            on_event: &|_| {},
+        };
+        let survey = Survey::new(&project.files);
+        let guarded = Plan::new(&job, &survey).guarded().texts();
+        for text in guarded.values() {
+            let lines = |text: &str| text.matches('\n').count();
+            assert_eq!(lines(text), lines(source), "lines moved: {text}");
+            if let Err(why) = crate::project::parse(&Text::new(text), 2024) {
+                panic!("guards break the syntax: {why}: {text}");
+            }
+        }
+        !guarded.is_empty()
+    });
+}
