@@ -55,6 +55,20 @@ pub(super) fn problem_at_key(path: &Utf8Path, text: &Text, key: &str, message: S
     Problem::new(message).at(path, text, place_of(text, &|name, _| name == key), "")
 }
 
+/// Code in the config has the limits of code in a source.
+pub(super) fn excess(path: &Utf8Path, text: &Text, table: &toml::Table) -> Option<Problem> {
+    let mut pending = Vec::from_iter(table.values());
+    while let Some(value) = pending.pop() {
+        pending.extend(value.as_table().into_iter().flat_map(toml::Table::values));
+        pending.extend(value.as_array().into_iter().flatten());
+        if let Some(cause) = value.as_str().and_then(crate::project::syntax::excess) {
+            let place = place_of(text, &|_, other| other.as_str() == value.as_str());
+            return Some(Problem::new(cause).at(path, text, place, ""));
+        }
+    }
+    None
+}
+
 fn place_of(text: &Text, wanted: &dyn Fn(&str, &DeValue) -> bool) -> Span {
     let Ok(top) = DeTable::parse(text.as_str()) else {
         return Span::default();

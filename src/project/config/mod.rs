@@ -59,6 +59,9 @@ fn parse(path: &Utf8Path, text: &Text) -> Result<Config, Problems> {
             "update Touchstone, or correct `format`",
         ));
     }
+    if let Some(problem) = mistakes::excess(path, text, &table) {
+        return Err(Problems(vec![problem]));
+    }
     let config: Config = mistakes::deserialize(path, text)?;
     if let Some(seconds) = config.tests.timeout
         && !std::time::Duration::try_from_secs_f64(seconds).is_ok_and(|limit| !limit.is_zero())

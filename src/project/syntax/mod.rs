@@ -43,6 +43,12 @@ pub fn parse(text: &Text, edition: u16) -> Result<syn::File, String> {
         .map_err(|error| explain(error.span(), &error))
 }
 
+/// Why a piece of code is past the limits, if it is. What is no code is past none.
+pub(super) fn excess(code: &str) -> Option<String> {
+    let (_, cause) = limits::check(&code.parse().ok()?).err()?;
+    Some(cause)
+}
+
 /// The bytes of a node that [`parse`] made from this text, on this thread.
 pub fn span_of(text: &Text, node: impl Spanned) -> Span {
     let (range, start) = (node.span().byte_range(), text.code_start());

@@ -22,6 +22,11 @@ fn a_mistake_gets_its_line_and_cause() {
         b"\n[[fault]]\nfind = 'x'",
         "mutants.toml:2: missing key `name`",
     );
+    let deep = "(".repeat(1001) + &")".repeat(1001);
+    check(
+        format!("[generate]\nerror_values = ['{deep}']").as_bytes(),
+        "mutants.toml:2: brackets nest deeper than the limit of 1000",
+    );
     check(b"\n\nout = ", "mutants.toml:3: ");
     check(
         b"new = 1\nformat = 2",
