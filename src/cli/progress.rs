@@ -87,6 +87,7 @@ impl Progress {
                 }
                 self.bar.set_message(not_caught);
             }
+            Event::Advice(advice) => self.bar.suspend(|| console::status("Note", &advice)),
             Event::Notice(notice) if state.notices.contains(&notice) => {}
             Event::Notice(notice) => state.notices.push(notice),
         }

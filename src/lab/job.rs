@@ -83,6 +83,8 @@ pub enum Event<'a> {
     },
     Judged(&'a Judgement),
     Notice(String),
+    /// It is of use only at once, and is no part of the result.
+    Advice(String),
 }
 
 impl Job<'_> {

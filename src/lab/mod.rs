@@ -18,6 +18,7 @@ mod replay;
 mod runtime;
 mod shared;
 mod shim;
+mod slow_tests;
 mod switch;
 mod test_arguments;
 mod tree;
@@ -189,6 +190,10 @@ fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
     baseline::notices(&prepared.profiles)
         .into_iter()
         .for_each(|notice| job.notice(notice));
+    let profiles = prepared.profiles.iter();
+    if let Some(advice) = slow_tests::advice(profiles.map(|it| (&*it.test.name, it.usual.time))) {
+        (job.on_event)(Event::Advice(advice));
+    }
     Ok(prepared)
 }
 
