@@ -33,6 +33,7 @@ pub(super) const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 
 const ONE_THREAD: &str = "--test-threads=1";
 const LOOK_EVERY: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 const MOST_SERVERS: usize = 16;
 /// Of more output than this, only the end is kept.
 const MOST_OUTPUT: u64 = 32 << 20;
@@ -59,6 +60,7 @@ pub enum End {
 
 pub struct Ran {
     pub end: End,
+    /// By the clock or on all processors together, whichever is more.
     pub took: Duration,
     pub header: Header,
     pub marks: Vec<(u32, u8)>,
@@ -127,7 +129,7 @@ impl Worker {
             ..Header::IDLE
         });
         let start = Instant::now();
-        let end = match (server, request.selector) {
+        let (end, cpu) = match (server, request.selector) {
             (Some(mut server), Selector::Name(selector) | Selector::Number(selector)) => {
                 server.fork(selector)?;
                 let end = self.watch(request.limits, |patience| server.wait(patience))?;
@@ -144,7 +146,7 @@ impl Worker {
                 self.watch(request.limits, |patience| cell.wait(patience))?
             }
         };
-        let (took, header) = (start.elapsed(), self.board.header());
+        let (took, header) = (start.elapsed().max(cpu), self.board.header());
         self.board.set_leader(0);
         if !std::fs::read_dir(&self.temp).is_ok_and(|mut left| left.next().is_none()) {
             folder::make_empty(&self.temp)?;
@@ -165,21 +167,27 @@ impl Worker {
         self
     }
 
+    /// Tells also how much processor time was last seen.
     fn watch(
         &self,
         limits: Limits,
         mut wait: impl FnMut(Duration) -> std::io::Result<Option<ExitStatus>>,
-    ) -> Result<End> {
+    ) -> Result<(End, Duration)> {
+        let (mut cpu, mut pause) = (Duration::ZERO, LOOK_EVERY);
         let (mut idle, mut last_look, mut before) = (Duration::ZERO, Instant::now(), None);
         let verdict = loop {
-            let status = wait(LOOK_EVERY)?;
+            let status = wait(pause)?;
             let header = self.board.header();
             match status {
-                Some(_) if header.is_over_budget() => return Ok(End::OverLimit),
-                Some(status) => return Ok(End::Exited(status)),
+                Some(_) if header.is_over_budget() => return Ok((End::OverLimit, cpu)),
+                Some(status) => return Ok((End::Exited(status), cpu)),
                 None => {}
             }
+            let looking = Instant::now();
             let now = platform::activity(header.leader);
+            // Looking at a thousand threads must not take the processor from them.
+            pause = (looking.elapsed() * 10).clamp(LOOK_EVERY, LONGEST_PAUSE);
+            cpu = now.map_or(cpu, |now| now.cpu);
             let waited = std::mem::replace(&mut last_look, Instant::now()).elapsed();
             if header.leader != 0 && !now.is_some_and(|now| now.running) {
                 idle += waited;
@@ -207,7 +215,7 @@ impl Worker {
         loop {
             platform::kill_group(self.board.header().leader);
             if wait(LOOK_EVERY)?.is_some() {
-                return verdict;
+                return verdict.map(|end| (end, cpu));
             }
         }
     }
