@@ -1,7 +1,7 @@
 //! The copy of the project, with the tools that build and run it.
 
 use super::bench::Bench;
-use super::build::{Build, Cargo, Flavour, Rejection, pruned_manifests};
+use super::build::{Build, Cargo, Flavour, Optimisation, Rejection, pruned_manifests};
 use super::cells::{Pool, Reader};
 use super::folder::Folder;
 use super::switch::{Plan, Sources};
@@ -66,11 +66,15 @@ impl<'a> Workshop<'a> {
     }
 
     /// The last build's sources once more, beside that build. `None` if they do not build that way.
-    pub fn build_optimised(&mut self, flavour: Flavour) -> Result<Option<Build>> {
+    pub fn build_optimised(
+        &mut self,
+        flavour: Flavour,
+        optimisation: Optimisation,
+    ) -> Result<Option<Build>> {
         self.job.enter(Phase::Build);
-        self.cargo.optimises = true;
+        self.cargo.optimisation = Some(optimisation);
         let built = self.cargo.build(self.tree, flavour);
-        self.cargo.optimises = false;
+        self.cargo.optimisation = None;
         self.job.enter(Phase::Switch);
         Ok(built?.ok())
     }

@@ -2,12 +2,14 @@
 
 mod diagnostic;
 mod doctests;
+mod optimisation;
 mod program;
 mod pruning;
 mod rejection;
 
 pub use diagnostic::CompileError;
 pub use doctests::Doctest;
+pub use optimisation::Optimisation;
 pub use program::*;
 pub use pruning::pruned_manifests;
 pub use rejection::Rejection;
@@ -42,14 +44,14 @@ pub struct Cargo<'a> {
     pub is_pruned: bool,
     /// Doctests of every edition are compiled together, as edition 2024 has them.
     pub merges_doctests: bool,
-    /// Debug assertions and overflow checks stay as the profile has them.
-    pub optimises: bool,
+    pub optimisation: Option<Optimisation>,
     pub time_spent: Duration,
 }
 
 struct FirstBuild {
     took: Duration,
     has_long_constants: bool,
+    is_optimised: bool,
 }
 
 pub struct Build {
@@ -72,7 +74,7 @@ impl<'a> Cargo<'a> {
             first: None,
             is_pruned: false,
             merges_doctests: false,
-            optimises: false,
+            optimisation: None,
             time_spent: Duration::ZERO,
         }
     }
@@ -149,6 +151,9 @@ impl<'a> Cargo<'a> {
         self.first.get_or_insert(FirstBuild {
             took: start.elapsed(),
             has_long_constants,
+            is_optimised: artifacts
+                .iter()
+                .any(|it| it.profile.test && it.profile.opt_level != "0"),
         });
         self.read_records(tree, flavour, &artifacts).map(Ok)
     }
@@ -173,6 +178,11 @@ impl<'a> Cargo<'a> {
         Ok(names)
     }
 
+    /// Whether the user's own profile optimises the tests.
+    pub fn is_optimised(&self) -> bool {
+        self.first.as_ref().is_some_and(|first| first.is_optimised)
+    }
+
     fn limit(&self) -> Option<Duration> {
         let usual = |first: &FirstBuild| {
             self.job
@@ -180,7 +190,10 @@ impl<'a> Cargo<'a> {
                 .build_timeout
                 .unwrap_or(LEAST_BUILD_LIMIT + first.took * 10)
         };
-        self.first.as_ref().filter(|_| !self.optimises).map(usual)
+        self.first
+            .as_ref()
+            .filter(|_| self.optimisation.is_none())
+            .map(usual)
     }
 
     /// `cargo test`, with shims in place of the tests and of rustdoc.
@@ -223,8 +236,8 @@ impl<'a> Cargo<'a> {
             .args(["--no-fail-fast", "--message-format=json"])
             .arg("--target-dir")
             .arg(self.folder.build());
-        if self.optimises {
-            command.args(["--config", &format!("profile.{profile}.opt-level=1")]);
+        if let Some(optimisation) = &self.optimisation {
+            command.args(optimisation.arguments(project, profile));
         }
         command.args(settings.iter().flat_map(|setting| ["--config", setting]));
         Ok(command)

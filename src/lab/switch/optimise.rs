@@ -4,8 +4,8 @@ use super::plan::Plan;
 use super::prepare::Prepared;
 use crate::lab::baseline::Profile;
 use crate::lab::bench::Setup;
-use crate::lab::build::Launch;
-use crate::lab::cells::Limits;
+use crate::lab::build::{DOC, Launch, Optimisation, Program};
+use crate::lab::cells::{Limits, Usual};
 use crate::lab::runtime::layout::NONE;
 use crate::lab::workshop::Workshop;
 use crate::model::Fault;
@@ -14,8 +14,12 @@ use std::time::Duration;
 
 /// A quicker test is mostly the cost of its process, and keeps the user's own build.
 const SLOW_TEST: Duration = Duration::from_millis(4);
-/// The tests' time must be this many times the build's, and this much more.
-const PAYBACK: (u32, Duration) = (4, Duration::from_secs(20));
+/// Most cells are kills, which end early.
+const CELLS_FOR_A_WHOLE_RUN: u32 = 3;
+/// A test with slower steps than this spends its time outside the project's own functions.
+const OWN_STEP: Duration = Duration::from_micros(1);
+/// With slower steps yet it mostly waits, and gains nothing.
+const BUSY_STEP: Duration = Duration::from_micros(20);
 
 /// Optimisation can change the bits of a NaN, the sign of a zero and the depth of the stack.
 pub fn may_be_optimised(fault: &Fault) -> bool {
@@ -34,29 +38,28 @@ pub fn optimised_launches(
     cells: &[u32],
 ) -> Result<Option<Vec<Option<Launch>>>> {
     let job = workshop.job;
-    let is_slow = |profile: &Profile| {
-        profile.usual.time > SLOW_TEST && profile.test.target_kind != crate::lab::build::DOC
-    };
-    let slow = prepared
-        .profiles
-        .iter()
-        .zip(cells)
-        .filter(|(profile, _)| is_slow(profile));
-    // A test that mostly waits takes few steps, and gains nothing.
-    let busy_time = |profile: &Profile| {
-        profile.usual.time.min(Duration::from_micros(
-            profile.usual.steps.saturating_mul(20),
-        ))
-    };
-    let work: Duration = slow
-        .map(|(profile, &cells)| busy_time(profile) * cells)
-        .sum();
+    let loads: Vec<(&Profile, u32)> = (prepared.profiles.iter().zip(cells.iter().copied()))
+        .filter(|&(profile, cells)| is_slow(profile) && cells > 0)
+        .collect();
     // Most faults die at a quick test, long before a slow one has its turn.
     let share = job.options.jobs as u32 * if job.options.first_kill { 4 } else { 1 };
-    if work / share < workshop.cargo.time_spent * PAYBACK.0 + PAYBACK.1 {
+    let usual = loads.iter().map(|&(profile, cells)| (profile.usual, cells));
+    let choice =
+        choose(usual, share, workshop.cargo.time_spent).filter(|_| !workshop.cargo.is_optimised());
+    let Some(extent) = choice else {
         return Ok(None);
-    }
-    let Some(build) = workshop.build_optimised(prepared.flavour)? else {
+    };
+    let programs = loads
+        .iter()
+        .filter_map(|(profile, _)| match &profile.launch {
+            Launch::Run { program, .. } => Some(Program::clone(program)),
+            Launch::Settled(_) => None,
+        });
+    let optimisation = Optimisation {
+        of_dependencies: extent == Extent::Everything,
+        programs: programs.collect(),
+    };
+    let Some(build) = workshop.build_optimised(prepared.flavour, optimisation)? else {
         return Ok(None);
     };
     let bench = workshop.bench(plan, &prepared.sources, prepared.flavour)?;
@@ -77,4 +80,62 @@ pub fn optimised_launches(
             Ok(Some(profile.launch.clone()))
         })?;
     Ok(Some(launches))
+}
+
+fn is_slow(profile: &Profile) -> bool {
+    profile.usual.time > SLOW_TEST && profile.test.target_kind != DOC
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Extent {
+    Members,
+    Everything,
+}
+
+/// `loads` has each slow test with its number of cells; `share` of these run in the time of one.
+fn choose(
+    loads: impl Iterator<Item = (Usual, u32)>,
+    share: u32,
+    first_build: Duration,
+) -> Option<Extent> {
+    let (mut own, mut outside) = (Duration::ZERO, Duration::ZERO);
+    for (Usual { steps, time, .. }, cells) in loads {
+        let steps = u32::try_from(steps).unwrap_or(u32::MAX);
+        let work = time.min(BUSY_STEP * steps) * cells / CELLS_FOR_A_WHOLE_RUN / share;
+        *(if time > OWN_STEP * steps {
+            &mut outside
+        } else {
+            &mut own
+        }) += work;
+    }
+    // An earlier run may have left the first build with little to do, hence the floors.
+    if outside > own && outside > first_build * 2 + Duration::from_secs(10) {
+        Some(Extent::Everything)
+    } else {
+        (own + outside / 2 > first_build / 2 + Duration::from_secs(2)).then_some(Extent::Members)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_pays_is_optimised() {
+        for (steps, milliseconds, cells, expected) in [
+            (4_000_000, 400, 20, None),
+            (4_000_000, 400, 300, Some(Extent::Members)),
+            (100_000, 1000, 90, Some(Extent::Members)),
+            (100_000, 1000, 300, Some(Extent::Everything)),
+            (10, 1000, 3000, None),
+        ] {
+            let usual = Usual {
+                steps,
+                stretch: steps,
+                time: Duration::from_millis(milliseconds),
+            };
+            let chosen = choose([(usual, cells)].into_iter(), 2, Duration::from_secs(8));
+            assert_eq!(chosen, expected, "{steps} steps, {cells} cells");
+        }
+    }
 }
