@@ -11,6 +11,12 @@ pub trait Extent {
     fn last(&self) -> Span;
 }
 
+/// Counted from the start of the text that was parsed.
+pub fn bytes(span: Span) -> crate::model::Span {
+    let range = span.byte_range();
+    crate::model::Span::new(range.start, range.end)
+}
+
 /// Nodes that are small enough to print.
 macro_rules! by_printing {
     ($($node:ty),*) => {$(

@@ -2,12 +2,14 @@
 //!
 //! Such faults are still listed, as `excluded`, with the filter's reason.
 
-use super::operators::{BOUND, CLASSIC};
-use super::site::{Node, Site, callee, last_name};
+use super::operators::{BOUND, CLASSIC, IGNORED_AGGREGATION};
+use super::site::{Node, Site, callee, last_ident};
 use syn::{Expr, Stmt};
 
 /// An array with more entries than this is data, not logic.
 const LARGE_TABLE: usize = 16;
+/// A match that only picks a plain value is data too, once it has more arms than this.
+const LARGE_LOOKUP: usize = 6;
 
 pub const NO_OP: &str = "no-op: the replacement is the code that is already there";
 
@@ -19,6 +21,7 @@ pub enum Filter {
     CapacityHint,
     DebugAssertion,
     Table,
+    Lookup,
     SkippedCall,
 }
 
@@ -31,6 +34,7 @@ impl Filter {
             }
             Filter::DebugAssertion => "debug assertion: it changes a check, not the behaviour",
             Filter::Table => "table: it is one literal in a large array",
+            Filter::Lookup => "lookup table: it is one row of a long match that only picks a value",
             Filter::SkippedCall => "skip_calls: the config names this call",
         }
     }
@@ -40,6 +44,7 @@ impl Filter {
         match self {
             Filter::InitialCapacity | Filter::SkippedCall => true,
             Filter::Table => family == BOUND,
+            Filter::Lookup => family == IGNORED_AGGREGATION,
             Filter::Logging | Filter::CapacityHint | Filter::DebugAssertion => {
                 family != CLASSIC || site.scope.in_macro
             }
@@ -54,6 +59,7 @@ pub fn around(site: &Site, node: Node) -> Option<Filter> {
         Node::Stmt(Stmt::Macro(statement)) => of_macro(&statement.mac),
         Node::Stmt(Stmt::Expr(expr, _)) => of_call(site, expr).or_else(|| of_branch(expr)),
         Node::Expr(Expr::Array(array)) => is_table(array).then_some(Filter::Table),
+        Node::Expr(Expr::Match(choice)) => is_lookup(choice).then_some(Filter::Lookup),
         Node::Expr(expr) => of_call(site, expr).or_else(|| of_branch(expr)),
         _ => None,
     }
@@ -72,7 +78,7 @@ fn is_value(site: &Site) -> bool {
 }
 
 pub fn of_macro(call: &syn::Macro) -> Option<Filter> {
-    match last_name(&call.path)?.to_string().as_str() {
+    match last_ident(&call.path)?.to_string().as_str() {
         "trace" | "debug" | "info" | "warn" | "error" | "log" | "event" => Some(Filter::Logging),
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => Some(Filter::DebugAssertion),
         _ => None,
@@ -138,7 +144,7 @@ fn is_plain(expr: &Expr) -> bool {
             let name = call.method.to_string();
             (name == "len" || name.starts_with("is_")) && is_plain(&call.receiver)
         }
-        Expr::Macro(call) => last_name(&call.mac.path)
+        Expr::Macro(call) => last_ident(&call.mac.path)
             .is_some_and(|name| name == "log_enabled" || name == "enabled" || name == "cfg"),
         _ => false,
     }
@@ -153,4 +159,29 @@ fn is_table(array: &syn::ExprArray) -> bool {
         }
     }
     array.elems.iter().map(entries).sum::<usize>() > LARGE_TABLE
+}
+
+fn is_lookup(choice: &syn::ExprMatch) -> bool {
+    fn is_value(expr: &Expr) -> bool {
+        let is_variant = |name: &syn::Ident| name.to_string().starts_with(char::is_uppercase);
+        match expr {
+            Expr::Lit(_) | Expr::Path(_) => true,
+            Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, .. }) => is_value(expr),
+            Expr::Tuple(row) => row.elems.iter().all(is_value),
+            Expr::Array(row) => row.elems.iter().all(is_value),
+            Expr::Call(call) => {
+                callee(expr).is_some_and(is_variant) && call.args.iter().all(is_value)
+            }
+            Expr::MethodCall(call) => {
+                call.args.is_empty() && matches!(*call.receiver, Expr::Lit(_))
+            }
+            _ => false,
+        }
+    }
+    let is_row = |arm: &syn::Arm| {
+        !matches!(arm.pat, syn::Pat::Guard(_))
+            && (is_value(&arm.body) || matches!(arm.pat, syn::Pat::Wild(_)))
+    };
+    choice.arms.len() > LARGE_LOOKUP && is_plain(&choice.expr) && choice.arms.iter().all(is_row)
 }

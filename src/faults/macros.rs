@@ -1,7 +1,7 @@
 //! The code inside macro calls, where its meaning is known.
 
 use super::filters;
-use super::site::last_name;
+use super::site::last_ident;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Token, token};
 
@@ -63,7 +63,7 @@ pub enum Position {
 
 /// What a macro call holds, or `None` if only the macro can tell.
 pub fn contents(call: &syn::Macro, position: Position) -> Option<Contents> {
-    let name = last_name(&call.path)?.to_string();
+    let name = last_ident(&call.path)?.to_string();
     let name = name.as_str();
     let contents = match (name, position) {
         ("macro_rules", _) => return None,
@@ -89,7 +89,7 @@ pub fn contents(call: &syn::Macro, position: Position) -> Option<Contents> {
 
 /// Whether a macro is known to be called for what it does, and to let control go on.
 pub fn is_for_effect(call: &syn::Macro) -> bool {
-    let name = last_name(&call.path)
+    let name = last_ident(&call.path)
         .map(ToString::to_string)
         .unwrap_or_default();
     let diverges = ["panic", "todo", "unimplemented", "unreachable"].contains(&name.as_str());

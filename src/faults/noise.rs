@@ -2,7 +2,7 @@
 
 use super::integers;
 use super::precedence::symbol;
-use super::site::{Guard, Node, Site, callee, last_name, unparenthesised};
+use super::site::{Guard, Node, Site, callee, last_ident, unparenthesised};
 use super::tokens::tokenise_part;
 use crate::model::{Form, Span};
 use syn::{Expr, Stmt, UnOp};
@@ -103,7 +103,7 @@ fn names_pointer_width(code: &str) -> bool {
 
 fn depends_on_build(site: &Site, condition: &Expr) -> bool {
     match unparenthesised(condition) {
-        Expr::Macro(call) => last_name(&call.mac.path).is_some_and(|name| name == "cfg"),
+        Expr::Macro(call) => last_ident(&call.mac.path).is_some_and(|name| name == "cfg"),
         Expr::Unary(not) => depends_on_build(site, &not.expr),
         Expr::Binary(binary) if binary_is(binary, &["&&", "||"]) => {
             depends_on_build(site, &binary.right) && depends_on_build(site, &binary.left)

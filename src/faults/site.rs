@@ -218,7 +218,7 @@ pub fn has_let(condition: &Expr) -> bool {
 }
 
 /// The last name in a path.
-pub fn last_name(path: &syn::Path) -> Option<&syn::Ident> {
+pub fn last_ident(path: &syn::Path) -> Option<&syn::Ident> {
     path.segments.last().map(|segment| &segment.ident)
 }
 
@@ -227,7 +227,7 @@ pub fn callee(expr: &Expr) -> Option<&syn::Ident> {
     match expr {
         Expr::MethodCall(call) => Some(&call.method),
         Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => last_name(&function.path),
+            Expr::Path(function) => last_ident(&function.path),
             _ => None,
         },
         _ => None,

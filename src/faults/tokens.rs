@@ -73,6 +73,19 @@ pub fn tokenise_part(text: &str, part: Span) -> Vec<Token<'_>> {
     tokens
 }
 
+/// The comments of a stretch that lies between two tokens.
+pub fn comments_in(text: &str, gap: Span) -> impl Iterator<Item = Span> {
+    let mut at = gap.start;
+    let blanks = std::iter::from_fn(move || {
+        let rest = &text[at..gap.end];
+        let blank = &rest[..blank_length(rest)?];
+        let span = Span::new(at, at + blank.trim_end().len());
+        at += blank.len();
+        Some(span)
+    });
+    blanks.filter(|span| text[span.range()].starts_with('/'))
+}
+
 pub fn is_word_character(character: char) -> bool {
     character == '_' || character.is_alphanumeric() || !character.is_ascii() && !is_blank(character)
 }
@@ -100,7 +113,12 @@ impl OpenGenerics {
 
     /// Takes in the operator or bracket that `rest` starts with.
     fn operator_length(&mut self, before: &[Token], rest: &str) -> usize {
-        let operator = OPERATORS.into_iter().find(|it| rest.starts_with(it));
+        let may_be_operator = matches!(
+            rest.as_bytes(),
+            [_, b'<' | b'>' | b'=' | b'.' | b':' | b'&' | b'|', ..]
+        );
+        let operators = if may_be_operator { &OPERATORS[..] } else { &[] };
+        let operator = operators.iter().copied().find(|it| rest.starts_with(it));
         self.just_closed = false;
         match (operator, rest.as_bytes()[0]) {
             (None | Some("<<"), b'<') if opens_generics(before, rest) => {
@@ -172,7 +190,7 @@ fn token_length(rest: &str, is_field: bool) -> usize {
     }
 }
 
-fn run_length(text: &str, belongs: fn(char) -> bool) -> usize {
+fn run_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.len() - text.trim_start_matches(belongs).len()
 }
 

@@ -3,6 +3,7 @@
 mod cargo;
 mod cfg;
 mod config;
+pub mod diff;
 pub mod git;
 mod load;
 mod outline;

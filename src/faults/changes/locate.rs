@@ -1,9 +1,8 @@
 //! Finds a diff's files in the tree, and makes sure that they are as the diff leaves them.
 
-use super::parse::{self, FileDiff};
 use super::{Change, Run};
-use crate::faults::named::diff::{Line, Side, bare};
 use crate::model::{Problem, Problems, Span, Text};
+use crate::project::diff::{self, FileDiff, Line, Side, bare};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::HashSet;
 
@@ -84,7 +83,7 @@ fn files<'a>(name: &str, diff: &'a Text) -> Result<Vec<FileDiff<'a>>, Problems> 
         let problem = Problem::new(format!("`{name}` cannot be used: {why}"));
         Problems(vec![problem.at(name, diff, line, "here").help(MAKE_AGAIN)])
     };
-    let files = parse::files(diff).map_err(|it| refuse(it.why, it.line))?;
+    let files = diff::files(diff).map_err(|it| refuse(it.why, it.line))?;
     let mut seen = HashSet::new();
     let mut kept = files.iter().filter(|file| !file.is_deleted);
     match kept.find(|file| !seen.insert(&file.path)) {

@@ -1,7 +1,6 @@
 //! What a diff did to the tree, file by file. The tree is as the diff leaves it.
 
 mod locate;
-mod parse;
 #[cfg(test)]
 mod tests;
 

@@ -1,7 +1,7 @@
 //! What one file says about the types of its own names.
 
 use super::Type;
-use crate::faults::extent::Extent;
+use crate::faults::extent::{Extent, bytes};
 use crate::faults::site::callee;
 use crate::model::Span;
 use std::collections::HashMap;
@@ -56,10 +56,6 @@ struct Reader {
     owner: String,
     /// Where a variable that is bound now would be visible.
     scope: Span,
-}
-
-fn bytes(span: proc_macro2::Span) -> Span {
-    Span::new(span.byte_range().start, span.byte_range().end)
 }
 
 fn braces(block: &syn::Block) -> Span {

@@ -65,7 +65,7 @@ pub fn mentions(code: TokenStream, name: &str) -> bool {
 }
 
 pub fn last_name(path: &syn::Path) -> String {
-    crate::faults::site::last_name(path).map_or_else(String::new, ToString::to_string)
+    crate::faults::site::last_ident(path).map_or_else(String::new, ToString::to_string)
 }
 
 pub(super) fn member_name(member: &syn::Member) -> String {

@@ -86,6 +86,9 @@ fn insertion(file: &SourceFile, span: Span, text: &str) -> String {
 /// What goes between the braces.
 fn body(file: &SourceFile, span: Span, text: &str) -> String {
     let is_padded = text.starts_with(char::is_whitespace) && text.ends_with(char::is_whitespace);
+    if let Some(indent) = indent_of_body(file, span).filter(|_| !is_padded) {
+        return laid_out(file, span, text, indent);
+    }
     let may_end_in_comment = text
         .rsplit('\n')
         .next()
@@ -96,6 +99,26 @@ fn body(file: &SourceFile, span: Span, text: &str) -> String {
         (false, false) => " ",
     };
     format!("{gap}{text}{gap}")
+}
+
+/// The indentation of a body's first line, unless that is the line of its brace.
+pub(super) fn indent_of_body(file: &SourceFile, inside: Span) -> Option<&str> {
+    let old = &file.text[inside];
+    let lead = &old[..old.len() - old.trim_start().len()];
+    let is_closed_on_its_own_line = old[old.trim_end().len()..].contains('\n');
+    let (_, indent) = lead.rsplit_once('\n')?;
+    is_closed_on_its_own_line.then_some(indent)
+}
+
+/// On lines of its own, as the old body was. No line inside a string is touched.
+fn laid_out(file: &SourceFile, inside: Span, text: &str, indent: &str) -> String {
+    let (old, text) = (&file.text[inside], text.trim());
+    let line_start = [line_end(file, inside.start), indent].concat();
+    let text = match tokenise(text).iter().any(|it| it.text.contains('\n')) {
+        true => text.to_owned(),
+        false => Vec::from_iter(text.lines()).join(&line_start),
+    };
+    [&line_start, &text, &old[old.trim_end().len()..]].concat()
 }
 
 /// The kind of line end that a file uses around an offset.

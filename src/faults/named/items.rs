@@ -10,7 +10,10 @@ pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a Sourc
     let items = files
         .iter()
         .flat_map(|&file| file.items.iter().map(move |item| (file, item)));
+    // Each fault meets every item, and this spares nearly all of them from being split into tokens.
+    let word = query.last().map_or("", Segment::last_word);
     let mut found: Vec<_> = items
+        .filter(|(_, item)| item.path.last().is_none_or(|name| name.contains(word)))
         .filter(|(file, item)| is_named(file, item, &query))
         .collect();
 
@@ -101,6 +104,17 @@ impl<'a> Segment<'a> {
             name: tokens,
             of_trait: None,
         }
+    }
+
+    /// The word that any name which fits must hold.
+    fn last_word(&self) -> &'a str {
+        let step = split(self.name, "::").pop().unwrap_or_default().iter();
+        let words = step
+            .take_while(|it| it.text != "<")
+            .filter(|it| it.is_word());
+        words
+            .last()
+            .map_or("", |it| it.text.trim_start_matches("r#"))
     }
 
     fn fits(&self, actual: &str) -> bool {

@@ -4,7 +4,6 @@ use super::{Context, is_each};
 use crate::faults::tokens::tokenise;
 use crate::model::Problem;
 use crate::model::config::{EditConfig, FaultConfig};
-use std::ops::Range;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use toml::Spanned;
@@ -84,7 +83,7 @@ pub(super) fn edits(
     let own = fault.own_edit();
     let mut problems = Vec::new();
     let mut forbid = |allowed: &[&str], other: &str, help: &str| {
-        for (key, span) in given(&own).filter(|(key, _)| !allowed.contains(key)) {
+        for (key, span) in own.given().filter(|(key, _)| !allowed.contains(key)) {
             let problem = context.problem(
                 format!("`{key}` cannot go with {other}"),
                 &Spanned::new(span, ()),
@@ -141,7 +140,7 @@ pub(super) fn edits(
 fn edit_problem(context: Context, table: &Spanned<EditConfig>) -> Option<Problem> {
     let edit = table.get_ref();
     let key = |name: &str| {
-        given(edit)
+        edit.given()
             .find(|(key, _)| *key == name)
             .map(|(_, span)| Spanned::new(span, ()))
     };
@@ -190,25 +189,4 @@ fn edit_problem(context: Context, table: &Spanned<EditConfig>) -> Option<Problem
         (Some(_), Some(_)) => return None,
     };
     Some(problem.help(help))
-}
-
-/// The keys that are present, with the places of their values.
-fn given(edit: &EditConfig) -> impl Iterator<Item = (&'static str, Range<usize>)> {
-    fn span<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
-        value.as_ref().map(Spanned::span)
-    }
-    let keys = [
-        ("in", span(&edit.item)),
-        ("file", span(&edit.file)),
-        ("within", span(&edit.within)),
-        ("line", span(&edit.line)),
-        ("find", span(&edit.find)),
-        ("replace", span(&edit.replace)),
-        ("before", span(&edit.before)),
-        ("after", span(&edit.after)),
-        ("body", span(&edit.body)),
-        ("each", span(&edit.each)),
-    ];
-    keys.into_iter()
-        .filter_map(|(key, span)| Some((key, span?)))
 }

@@ -2,7 +2,6 @@
 
 mod anchor;
 mod change;
-pub(super) mod diff;
 mod items;
 mod keys;
 mod patch_file;
@@ -22,6 +21,7 @@ use crate::model::{
 use crate::project::Project;
 use anchor::{Anchor, Place};
 use change::Change;
+use rayon::prelude::*;
 use std::collections::HashMap;
 use toml::Spanned;
 
@@ -29,13 +29,16 @@ use toml::Spanned;
 pub fn named(project: &Project, config: &ConfigFile) -> Result<Vec<Fault>, Problems> {
     let (mut faults, mut problems) = (Vec::new(), Vec::new());
     let mut names: HashMap<&str, &Key> = HashMap::new();
-    for fault in &config.config.fault {
-        let name = &fault.name;
+    let tables = config.config.fault.par_iter().map(|fault| {
         let context = Context {
             project,
             config,
-            fault_name: name.get_ref(),
+            fault_name: fault.name.get_ref(),
         };
+        (fault, context, resolve(context, fault))
+    });
+    for (fault, context, resolved) in tables.collect::<Vec<_>>() {
+        let name = &fault.name;
         if let Some(earlier) = names.insert(name.get_ref(), name) {
             let problem =
                 context.problem(format!("two faults are named `{}`", name.get_ref()), name);
@@ -46,7 +49,7 @@ pub fn named(project: &Project, config: &ConfigFile) -> Result<Vec<Fault>, Probl
             );
         }
         problems.extend(keys::claim_problems(context, fault));
-        match resolve(context, fault) {
+        match resolved {
             Ok(resolved) => faults.extend(resolved),
             Err(found) => problems.extend(found),
         }

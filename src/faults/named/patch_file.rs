@@ -2,12 +2,10 @@
 
 use super::anchor::Place;
 use super::change::{Change, line_end};
-use super::diff::{self, Hunk, Line, Side};
 use super::{Context, Key};
-use crate::model::tidy;
 use crate::model::{Edit, Problem, SourceFile, Span, Text};
 use crate::project::Project;
-use camino::Utf8Path;
+use crate::project::diff::{self, Hunk, Line, Side};
 
 const SAVE_AGAIN: &str = "make the change by hand, and save it again with `git diff`";
 
@@ -90,21 +88,9 @@ pub fn edits_of(project: &Project, patch: &str) -> Result<Vec<Edit>, String> {
     }
 }
 
-/// The path may start with git's `b/`, and then with the folders between the repository's root and the workspace's.
 fn file_of<'a>(project: &'a Project, path: &str) -> Option<&'a SourceFile> {
-    let without_prefix = path.split_once('/').map(|(_, rest)| rest);
-    let mut paths = [without_prefix, Some(path)];
-    if !path.starts_with("b/") {
-        paths.reverse();
-    }
-    paths.into_iter().flatten().map(tidy).find_map(|path| {
-        let folders: Vec<&Utf8Path> = path.ancestors().skip(1).collect();
-        let mut roots = folders
-            .into_iter()
-            .rev()
-            .filter(|it| it.as_str().is_empty() || project.root.ends_with(it));
-        roots.find_map(|root| project.file(path.strip_prefix(root).ok()?))
-    })
+    let readings = diff::readings(&project.root, path);
+    readings.iter().find_map(|path| project.file(path))
 }
 
 /// A line by its index from 0. Empty past the end.

@@ -1,6 +1,6 @@
 //! Writes any fault as a `[[fault]]` table that gives the same patched text.
 
-use super::{items, search};
+use super::{change, items, search};
 use crate::model::config::{Config, ConfigFile};
 use crate::model::{Edit, Fault, Item, SourceFile, Span, Text, apply_edits};
 use crate::project::Project;
@@ -85,7 +85,8 @@ impl Quoter<'_> {
         else {
             return Vec::new();
         };
-        let code = search::pieces(self.file, Span::new(body.start + 1, body.end - 1));
+        let between = Span::new(body.start + 1, body.end - 1);
+        let code = search::pieces(self.file, between);
         let patched = self.patched(body);
         match patched
             .strip_prefix('{')
@@ -96,7 +97,11 @@ impl Quoter<'_> {
                     .iter()
                     .all(|&piece| self.edits.iter().any(|it| it.span.encloses(piece))) =>
             {
-                vec![key("body", inside.trim()), key("body", inside)]
+                let indent = change::indent_of_body(self.file, between).unwrap_or_default();
+                let lines = inside.trim().lines();
+                let lines = lines.map(|line| line.strip_prefix(indent).unwrap_or(line));
+                let plain = Vec::from_iter(lines).join("\n");
+                vec![key("body", &plain), key("body", inside)]
             }
             _ => Vec::new(),
         }

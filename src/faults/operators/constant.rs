@@ -2,7 +2,7 @@ use super::BOUND;
 use crate::faults::integers::{Constant, Integer};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{Precedence, symbol};
-use crate::faults::site::{Site, last_name};
+use crate::faults::site::{Site, last_ident};
 use crate::model::{Form, Span};
 use syn::Expr;
 
@@ -41,7 +41,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
 fn steps(site: &Site, path: &syn::Path) -> Option<&'static [&'static str]> {
     const BOTH: &[&str] = &[" + 1", " - 1"];
     let (up, down) = BOTH.split_at(1);
-    let name = last_name(path)?.to_string();
+    let name = last_ident(path)?.to_string();
     if name.contains(char::is_lowercase) || !name.contains(char::is_uppercase) {
         return None;
     }

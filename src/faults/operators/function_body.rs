@@ -2,7 +2,7 @@ use super::CLASSIC;
 use crate::faults::integers::Integer;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
-use crate::faults::site::{Function, Site, last_name};
+use crate::faults::site::{Function, Site, last_ident};
 use crate::model::Form;
 use syn::{GenericArgument, PathArguments, ReturnType, Type};
 
@@ -86,7 +86,9 @@ fn of_path(path: &syn::Path, errors: &[String]) -> Vec<String> {
     {
         return plain(primitive);
     }
-    let name = last_name(path).map(ToString::to_string).unwrap_or_default();
+    let name = last_ident(path)
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let arguments = generic_arguments(path);
     let types = arguments.iter().filter_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),
@@ -164,7 +166,7 @@ fn iterator_item(bound: &syn::TypeParamBound) -> Option<&Type> {
     };
     match generic_arguments(&bound.path)[..] {
         [GenericArgument::AssocType(item)] if item.ident == "Item" => {
-            (last_name(&bound.path)? == "Iterator").then_some(&item.ty)
+            (last_ident(&bound.path)? == "Iterator").then_some(&item.ty)
         }
         _ => None,
     }

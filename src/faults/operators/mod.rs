@@ -19,6 +19,7 @@ mod unary_operator;
 
 use super::Operator;
 
+pub const IGNORED_AGGREGATION: &str = "ignored-aggregation";
 pub const CLASSIC: &str = "classic";
 pub const STATEMENT: &str = "statement";
 pub const CONDITION: &str = "condition";

@@ -2,7 +2,7 @@ use super::BOUND;
 use crate::faults::integers;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::Precedence;
-use crate::faults::site::{Site, last_name, unparenthesised};
+use crate::faults::site::{Site, last_ident, unparenthesised};
 use crate::model::{Form, Span};
 use syn::Expr;
 
@@ -46,9 +46,8 @@ fn is_moved_elsewhere(end: &Expr) -> bool {
     match unparenthesised(end) {
         Expr::Lit(_) => true,
         Expr::Unary(unary) => matches!(*unary.expr, Expr::Lit(_)),
-        Expr::Path(name) => {
-            last_name(&name.path).is_some_and(|name| !name.to_string().contains(char::is_lowercase))
-        }
+        Expr::Path(name) => last_ident(&name.path)
+            .is_some_and(|name| !name.to_string().contains(char::is_lowercase)),
         sum @ Expr::Binary(binary) if Precedence::of(sum) == Precedence::Sum => {
             integers::literal(&binary.right).is_some()
         }

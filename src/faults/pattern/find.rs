@@ -2,6 +2,7 @@
 
 use super::outline::{Branch, Kind, Outline, Word};
 use super::syntax::{Code, Mistake, hole};
+use crate::faults::clues::last_name;
 use crate::model::Span;
 use std::mem::{Discriminant, discriminant};
 use syn::{BinOp, Expr, Stmt};
@@ -190,10 +191,6 @@ impl Head {
             _ => false,
         }
     }
-}
-
-fn last_name(path: &syn::Path) -> String {
-    (path.segments.last()).map_or_else(String::new, |last| last.ident.to_string())
 }
 
 fn is_named(path: &syn::Path, name: &str) -> bool {

@@ -3,6 +3,7 @@
 //! Two pieces of code have the same tree if they have the same tokens and the same starts. An outline
 //! is plain data, so a pattern can be parsed once and shared between threads.
 
+use crate::faults::extent::bytes;
 use crate::model::Span;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -81,11 +82,6 @@ impl Outline {
         let ends_there = |node: &&Branch| self.tokens[node.end - 1].span.end == span.end;
         Some(&self.tokens[first.starts.iter().find(ends_there)?.end..])
     }
-}
-
-pub(super) fn bytes(span: proc_macro2::Span) -> Span {
-    let range = span.byte_range();
-    Span::new(range.start, range.end)
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Reads the text of a `find` or a `replace`.
 
-use super::outline::{Outline, bytes};
+use super::outline::Outline;
+use crate::faults::extent::bytes;
 use crate::model::Span;
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use syn::parse::Parser;

@@ -1,7 +1,7 @@
 //! Finds the names of rules in every file, and the item that each one speaks of.
 
+use super::comments::{Token, tokens};
 use super::ids::Ids;
-use super::lexer::{Token, tokens};
 use super::tags::names;
 use crate::model::{
     Item, ItemKind, Mention, MentionKind, MentionedItem, Role, SourceFile, Span, Text,

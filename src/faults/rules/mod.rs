@@ -1,9 +1,9 @@
 //! The rules that the specs define, and every place that names one.
 
 mod blocks;
+mod comments;
 mod definitions;
 mod ids;
-mod lexer;
 mod mentions;
 #[cfg(test)]
 mod sample;

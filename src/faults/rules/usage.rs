@@ -2,7 +2,7 @@
 //!
 //! Names are compared as words, so an item that shares its name with one in use is never marked.
 
-use super::lexer::{Token, tokens};
+use super::comments::{Token, tokens};
 use super::mentions::Found;
 use crate::model::{Item, ItemKind, MentionKind, Role, SourceFile};
 use rayon::prelude::*;
@@ -50,7 +50,7 @@ fn uses<'a>(file: &'a SourceFile, watched: &HashSet<&str>) -> HashSet<(&'a str, 
     let word_at = |index: usize| tokens.get(index).map_or("", |(_, span)| &file.text[*span]);
     let mut in_import = false;
     for (index, &(token, span)) in tokens.iter().enumerate() {
-        let word = &file.text[span];
+        let word = file.text[span].trim_start_matches("r#");
         in_import = token != Token::Semicolon
             && (in_import || (word == "use" && word_at(index + 1) != "<"));
         if token != Token::Word || !watched.contains(word) {

@@ -4,7 +4,7 @@ use super::Walker;
 use crate::faults::extent::Extent;
 use crate::faults::macros::Position;
 use crate::faults::print;
-use crate::faults::site::{Function, Node, last_name};
+use crate::faults::site::{Function, Node, last_ident};
 use crate::model::Span;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
@@ -141,7 +141,7 @@ impl<'a> Walker<'a> {
             Some((path, _)) => format!("<impl {} for {ty}>::", print::tokens(path)),
             None => format!("{ty}::"),
         };
-        scope.implements = item.trait_.as_ref().and_then(|(path, _)| last_name(path));
+        scope.implements = item.trait_.as_ref().and_then(|(path, _)| last_ident(path));
         scope.spared_by_classic |= scope.implements.is_some_and(|name| name == "Default");
         visit::visit_item_impl(self, item);
     }
@@ -162,7 +162,7 @@ impl<'a> Walker<'a> {
 fn is_test(attribute: &Attribute) -> bool {
     match &attribute.meta {
         Meta::List(list) if list.path.is_ident("cfg") => list.tokens.to_string() == "test",
-        meta => last_name(meta.path()).is_some_and(|name| name == "test"),
+        meta => last_ident(meta.path()).is_some_and(|name| name == "test"),
     }
 }
 

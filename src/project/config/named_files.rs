@@ -3,7 +3,7 @@
 use super::problem_at;
 use crate::model::config::ConfigFile;
 use crate::model::{Compiled, Document, Problem, Problems, Role, SourceFile, Text};
-use crate::project::{Project, paths, read};
+use crate::project::{Project, diff, paths, read};
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::GlobBuilder;
 use std::collections::BTreeSet;
@@ -128,8 +128,14 @@ impl Reader<'_> {
         };
         match read::prose(&real) {
             Ok(text) => {
-                for name in patched_files(&text) {
-                    self.edited_file(from_root(&self.project.root, &name), written);
+                // A malformed patch is left to its fault, which shows the line.
+                for file in diff::files(&text).unwrap_or_default() {
+                    let root = &self.project.root;
+                    let readings = diff::readings(root, &file.path);
+                    let there = readings.iter().find(|path| root.join(path).exists());
+                    if let Some(path) = there.or(readings.first()) {
+                        self.edited_file(path.as_str(), written);
+                    }
                 }
                 self.project.patches.push(Document {
                     path: written.into(),
@@ -247,45 +253,6 @@ fn matching(
         }
     }
     Ok(found)
-}
-
-/// The files that a unified diff changes, from the workspace root.
-fn patched_files(diff: &Text) -> Vec<String> {
-    let lines: Vec<&str> = diff
-        .as_str()
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .collect();
-    let mut names = Vec::new();
-    for pair in lines
-        .windows(2)
-        .filter(|pair| pair[0].starts_with("--- ") && pair[1].starts_with("+++ "))
-    {
-        let header = format!("{}\n{}\n", pair[0], pair[1]);
-        let Ok(patch) = diffy::Patch::from_str(&header) else {
-            continue;
-        };
-        for (name, prefix) in [(patch.original(), "a/"), (patch.modified(), "b/")] {
-            let name = name.filter(|name| *name != "/dev/null");
-            names.extend(name.map(|name| name.strip_prefix(prefix).unwrap_or(name).to_owned()));
-        }
-    }
-    names.dedup();
-    names
-}
-
-/// Git's paths start at the repository, which may lie above the workspace.
-fn from_root<'a>(root: &Utf8Path, name: &'a str) -> &'a str {
-    let splits = name
-        .match_indices('/')
-        .map(|(at, _)| (&name[..at], &name[at + 1..]));
-    let inside = splits
-        .filter(|(above, _)| root.ends_with(above))
-        .map(|(_, rest)| rest);
-    let mut readings = std::iter::once(name).chain(inside);
-    readings
-        .find(|path| root.join(path).exists())
-        .unwrap_or(name)
 }
 
 fn data_file(project: &Project, path: Utf8PathBuf, text: Text) -> SourceFile {

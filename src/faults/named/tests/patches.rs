@@ -72,7 +72,7 @@ fn a_patch_that_cannot_be_applied_in_full_is_refused() {
             "edits `b/other/src/lib.rs`, which is no file",
         ),
         (DIFF.replace("a - b", "a + b"), "changes nothing"),
-        ("some words".to_owned(), "changes nothing"),
+        ("some words".to_owned(), "not a unified diff"),
         (
             DIFF.replace(",4", ",9"),
             "does not have the number of lines",

@@ -43,6 +43,16 @@ fn a_quoted_fault_is_short_and_gives_the_same_text() {
         ),
         ("fn f() { «g(); h()» }", &["0"], r#"in = "f" ; body = "0""#),
         (
+            "impl A {\r\n    fn f() {\r\n        «g();\r\n        h()»\r\n    }\r\n}",
+            &["0"],
+            r#"in = "A::f" ; body = "0""#,
+        ),
+        (
+            "fn f() {\n\t// Why.\n\t«g()»\n}",
+            &["0"],
+            r#"in = "f" ; body = """ ; // Why. ; 0""""#,
+        ),
+        (
             "fn f() { a..«=»b }",
             &[""],
             r#"in = "f" ; find = "a..=b" ; replace = "a..b""#,

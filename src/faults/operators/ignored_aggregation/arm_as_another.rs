@@ -98,7 +98,7 @@ impl Visit<'_> for Names {
 #[cfg(test)]
 mod tests {
     use super::OPERATOR;
-    use crate::faults::harness::check;
+    use crate::faults::harness::{check, faults};
 
     #[test]
     fn a_body_moves_only_where_its_names_are_bound() {
@@ -115,6 +115,24 @@ mod tests {
                 "match e { Add(a, b) => a + b, Sub(a, b) => a + b, _ => 0 }",
             ],
         );
+    }
+
+    #[test]
+    fn the_rows_of_a_lookup_table_are_excluded() {
+        for (arms, body, is_table) in [
+            (7, "(\"k\", Some(-$))", true),
+            (6, "$", false),
+            (7, "fold($)", false),
+        ] {
+            let arm = |row: u8| format!("P::V{row} => {},", body.replace('$', &row.to_string()));
+            let code = format!(
+                "match *self {{ {} }}",
+                String::from_iter((0..arms).map(arm))
+            );
+            let excluded = faults(&OPERATOR, &code).into_iter();
+            let excluded = Vec::from_iter(excluded.map(|it| it.excluded.is_some()));
+            assert_eq!(excluded, vec![is_table; arms.into()], "{code}");
+        }
     }
 
     #[test]

@@ -11,7 +11,7 @@ mod min_max;
 
 use crate::faults::Operator;
 
-const FAMILY: &str = "ignored-aggregation";
+const FAMILY: &str = super::IGNORED_AGGREGATION;
 
 pub const OPERATORS: &[Operator] = &[
     ignored_mode::OPERATOR,

@@ -1,10 +1,11 @@
 use super::FAMILY;
-use crate::faults::clues::{has_word, is_discarded, is_place, subject};
+use crate::faults::clues::{has_word, is_discarded, is_one_of, is_place, mentions, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
-use crate::faults::site::Site;
+use crate::faults::site::{Site, callee};
 use crate::model::Span;
-use syn::Expr;
+use quote::ToTokens;
+use syn::{Expr, ExprMethodCall, Pat, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "insert-keeps-old",
@@ -38,6 +39,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         || is_set
         || !is_map(site, &call.receiver)
         || was_looked_up(site, &call.receiver)
+        || fills_a_new_map(site, call)
     {
         Vec::new()
     } else if is_discarded(site, expr) {
@@ -74,10 +76,54 @@ fn was_looked_up(site: &Site, map: &Expr) -> bool {
         .any(|lookup| earlier.contains(&format!("{map}.{lookup}")))
 }
 
+/// The function makes an empty map, and has put nothing in it but other literal keys.
+fn fills_a_new_map(site: &Site, call: &ExprMethodCall) -> bool {
+    let (Some(function), Some(key)) = (site.function(), literal_key(call)) else {
+        return false;
+    };
+    let (map, start) = (site.text(&call.receiver), site.span(&call.receiver).start);
+    let statements = &function.block.stmts;
+    let Ok(own) = statements.binary_search_by_key(&start, |it| site.span(it).start) else {
+        return false;
+    };
+    let is_harmless = |statement: &&Stmt| match statement {
+        Stmt::Expr(Expr::MethodCall(other), _) if site.text(&other.receiver) == map => {
+            other.method == "insert" && literal_key(other).is_some_and(|other| other != key)
+        }
+        _ => !mentions(statement.to_token_stream(), map),
+    };
+    let Some(Stmt::Local(made)) = statements[..own].iter().rfind(|it| !is_harmless(it)) else {
+        return false;
+    };
+    let name = match &made.pat {
+        Pat::Type(typed) => &*typed.pat,
+        untyped => untyped,
+    };
+    let maker = made.init.as_ref().and_then(|init| callee(&init.expr));
+    matches!(name, Pat::Ident(name) if name.ident == map)
+        && maker.is_some_and(|it| it == "new" || it == "default" || it == "with_capacity")
+}
+
+/// The literal of a key such as `1`, `"a"` or `"a".to_owned()`.
+fn literal_key(call: &ExprMethodCall) -> Option<&syn::Lit> {
+    let key = match call.args.first()? {
+        Expr::MethodCall(owned)
+            if is_one_of(&owned.method.to_string(), "to_owned to_string into") =>
+        {
+            &owned.receiver
+        }
+        key => key,
+    };
+    match key {
+        Expr::Lit(key) => Some(&key.lit),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::OPERATOR;
-    use crate::faults::harness::check;
+    use crate::faults::harness::{check, faults};
 
     #[test]
     fn a_result_that_is_used_keeps_its_type() {
@@ -88,6 +134,23 @@ mod tests {
                 "g(match (k, v) { (new_key, new_value) => if map.contains_key(&new_key) { Some(new_value) } else { map.insert(new_key, new_value) } })",
             ],
         );
+    }
+
+    #[test]
+    fn a_new_map_has_no_old_value_for_a_new_literal_key() {
+        for (code, expected) in [
+            (
+                r#"map.insert("a".to_owned(), 1); let n = 2; map.insert("b".into(), n);"#,
+                0,
+            ),
+            ("map.insert(1, 1); map.insert(1, 2);", 1),
+            ("map.insert(k, 1); map.insert(1, 2);", 2),
+            ("load(&mut map); map.insert(1, 2);", 1),
+            ("for n in all { map.insert(1, n); }", 1),
+        ] {
+            let code = format!("let mut map = HashMap::new(); {code}");
+            assert_eq!(faults(&OPERATOR, &code).len(), expected, "{code}");
+        }
     }
 
     #[test]

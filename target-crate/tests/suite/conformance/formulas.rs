@@ -103,6 +103,19 @@ fn where_takes_groups_and_several_conditions() {
     }
 }
 
+/// The term is worked out for each member. Worked out once on the group's totals, this would be 17.5.
+///
+/// covers: K10
+#[test]
+fn a_sum_over_a_group_takes_its_members_one_by_one() {
+    for mut table in both(&sales()) {
+        assert_eq!(
+            table.compute("SUM(Revenue * Cost WHERE Region = Coast AND Product = Pen)"),
+            "12.5"
+        );
+    }
+}
+
 /// SUM agrees with totals about what is hidden, in a category and in a group.
 ///
 /// covers: K10
