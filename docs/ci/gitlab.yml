@@ -12,16 +12,31 @@
       junit: target/evidence/junit.xml
       codequality: target/evidence/gl-code-quality-report.json
 
+# The last scheduled run's evidence, which tells which faults a changed test killed.
+.touchstone-earlier:
+  cache:
+    key: touchstone-evidence
+    paths: [target/earlier]
+    # The schedule runs on a protected branch, and most merge requests do not.
+    unprotect: true
+
 touchstone:
-  extends: [.touchstone, .touchstone-reports]
+  extends: [.touchstone, .touchstone-reports, .touchstone-earlier]
+  cache:
+    policy: pull
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
   script:
-    - >-
-      cargo touchstone mutate --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --out target/evidence
-      --format junit --format gitlab --format html
+    # With no earlier evidence every fault is judged, since a weakened test could otherwise pass.
+    - |
+      if [ -f target/earlier/evidence.json ]; then
+        cargo touchstone mutate --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --earlier target/earlier \
+          --out target/evidence --format junit,gitlab,html
+      else
+        cargo touchstone mutate --out target/evidence --format junit,gitlab,html
+      fi
 
 touchstone-shard:
   extends: .touchstone
@@ -37,9 +52,14 @@ touchstone-shard:
     paths: [target/shards]
 
 touchstone-merge:
-  extends: [.touchstone, .touchstone-reports]
+  extends: [.touchstone, .touchstone-reports, .touchstone-earlier]
+  cache:
+    policy: pull-push
+    when: always
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   needs: [touchstone-shard]
   script:
-    - cargo touchstone merge target/shards/* --out target/evidence --format junit --format gitlab --format html
+    - cargo touchstone merge target/shards/* --out target/evidence --format junit,gitlab,html
+  after_script:
+    - install -D target/evidence/evidence.json target/earlier/evidence.json

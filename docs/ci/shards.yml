@@ -70,6 +70,16 @@ jobs:
           path: target/shards
       - name: Merge, report and apply the gate
         run: cargo touchstone merge target/shards/* --out target/evidence --format html
+      # Pull requests need it whether or not the gate holds.
+      - name: Set the evidence aside
+        id: earlier
+        if: ${{ !cancelled() && hashFiles('target/evidence/evidence.json') != '' }}
+        run: install -D target/evidence/evidence.json target/earlier/evidence.json
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && steps.earlier.outcome == 'success' }}
+        with:
+          path: target/earlier
+          key: touchstone-evidence-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

@@ -15,8 +15,10 @@ fn every_command_in_the_manual_parses() {
     // YAML folds a command's further options into its line.
     let more_options = Regex::new(r"\n +--").unwrap();
     for (path, text) in pages("yml") {
-        let folded = more_options.replace_all(&text, " --");
-        snippets.push((path, (folded.into_owned(), false)));
+        let folded = more_options
+            .replace_all(&text.replace("\\\n", " "), " --")
+            .into_owned();
+        snippets.push((path, (folded, false)));
     }
     let command =
         Regex::new(r"(?m)(?:^|[ (])cargo(?: touchstone|-touchstone| run --) ([^\n|>;&]*)").unwrap();
