@@ -181,7 +181,7 @@ mod tests {
     fn a_partial_run_knows_only_what_fired_and_what_never_ran() {
         let known = [Some(Fires), None, None, Some(NeverRan)];
         check(|it| it.complete = false, known);
-        check(|it| it.scope.shard = Some((0, 2)), known);
+        check(|it| it.scope.shard = "0/2".parse().ok(), known);
         check(|it| it.scope.left_out.push("A filter.".into()), known);
         check(|it| it.scope.first_kill = true, known);
         check(|it| it.faults[1].killers_complete = Some(false), known);

@@ -111,7 +111,7 @@ mod tests {
             faults: vec![0],
         };
         assert_eq!(unchecked_functions(&evidence), Some(vec![expected]));
-        evidence.scope.shard = Some((0, 2));
+        evidence.scope.shard = "0/2".parse().ok();
         assert_eq!(unchecked_functions(&evidence), None);
     }
 }

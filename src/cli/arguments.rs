@@ -218,11 +218,11 @@ pub struct Mutate {
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub budget: Option<Duration>,
     /// Only run the tests with no fault, and record that in the output folder for shards to share
-    #[arg(long, requires = "out", conflicts_with_all = ["baseline", "budget", "shard"])]
+    #[arg(long, requires = "out", conflicts_with_all = ["baseline_from", "budget", "shard"])]
     pub baseline_only: bool,
     /// Take the runs with no fault from a folder that `--baseline-only` wrote
     #[arg(long, value_name = "DIR")]
-    pub baseline: Option<Utf8PathBuf>,
+    pub baseline_from: Option<Utf8PathBuf>,
     /// Show how long each phase took
     #[arg(long)]
     pub timings: bool,
@@ -306,7 +306,7 @@ pub struct Stored {
 
 #[derive(Args)]
 pub struct Explain {
-    /// A fault's id or name, a test, a rule, a family or an operator
+    /// A fault's id, name or `FILE:LINE`, a test, a rule, a family or an operator
     pub subject: String,
     #[command(flatten)]
     pub stored: Stored,

@@ -1,23 +1,21 @@
 //! `--in-diff` and `--since`: reads the diff and the earlier evidence, and narrows the faults by them.
 
 use super::arguments::Which;
+use super::choice::exclude_bare_files;
 use super::console;
 use super::draft::Draft;
 use super::output::read_evidence;
-use super::session::{Session, exclude_bare_files};
+use super::session::Session;
 use crate::analysis::{self, Diff, Reach};
-use crate::evidence::Evidence;
+use crate::evidence::{EVIDENCE_FILE, Evidence};
 use crate::faults::changes::{self, Change, Tree};
 use crate::faults::{self, Discovery};
-use crate::model::relative;
-
-use crate::model::Text;
+use crate::model::{Text, relative};
 use crate::project::git;
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::Read;
 
-const EVIDENCE_JSON: &str = "evidence.json";
 /// Holds the evidence of the last whole run, wherever that was written.
 const LAST_WHOLE_RUN: &str = "last-whole-run";
 
@@ -73,8 +71,8 @@ pub fn narrow(
 pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Result<()> {
     if analysis::has_whole_families(evidence) {
         let kept = session.folder().join(LAST_WHOLE_RUN);
-        let mut written = fs_err::File::open(folder.join(EVIDENCE_JSON))?;
-        Draft::new(&kept, EVIDENCE_JSON, |file| {
+        let mut written = fs_err::File::open(folder.join(EVIDENCE_FILE))?;
+        Draft::new(&kept, EVIDENCE_FILE, |file| {
             Ok(std::io::copy(&mut written, file).map(drop)?)
         })?
         .commit()?;
@@ -105,7 +103,7 @@ fn summary(reach: &[Option<Reach>]) -> String {
 fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<Vec<Evidence>> {
     if let Some(named) = &which.earlier {
         let file = match named.is_dir() {
-            true => named.join(EVIDENCE_JSON),
+            true => named.join(EVIDENCE_FILE),
             false => named.clone(),
         };
         let evidence = read_evidence(&file).context("cannot use the earlier evidence")?;
@@ -113,7 +111,7 @@ fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<V
     }
     let usual = [session.full_out(), session.folder().join(LAST_WHOLE_RUN)];
     let files = usual.iter().map(Utf8PathBuf::as_path).chain(out);
-    let files = files.map(|folder| folder.join(EVIDENCE_JSON));
+    let files = files.map(|folder| folder.join(EVIDENCE_FILE));
     let mut found = Vec::new();
     for file in files.filter(|file| file.exists()) {
         match read_evidence(&file) {
@@ -136,7 +134,7 @@ fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
         "the diff `{name}` is in UTF-16\nhelp: write it with `git diff --output=FILE`, which keeps it in UTF-8"
     );
     let root = &session.project.root;
-    let repository = root.ancestors().find(|it| it.join(".git").exists());
+    let repository = git::top_of(root);
     let is_inside = |folder: &&Utf8Path| repository.is_none_or(|top| folder.starts_with(top));
     let starts = repository.into_iter();
     let starts = starts.chain(root.ancestors().take_while(is_inside));

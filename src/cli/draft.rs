@@ -3,14 +3,15 @@
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::{BufWriter, Write};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// How the name of a file starts until it is whole.
 const DRAFT: &str = ".touchstone-draft-";
 
 /// A file that is written out, and waits to take its place.
 pub struct Draft {
-    file: NamedTempFile,
+    /// Closed, since a report can have more pages than a process may have open files.
+    file: TempPath,
     path: Utf8PathBuf,
 }
 
@@ -29,7 +30,7 @@ impl Draft {
         if path.is_dir() && !path.is_symlink() {
             bail!("cannot write `{path}`: it is a folder");
         }
-        let draft = || -> Result<NamedTempFile> {
+        let draft = || -> Result<TempPath> {
             fs_err::create_dir_all(parent)?;
             // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
             let file = tempfile::Builder::new()
@@ -41,7 +42,7 @@ impl Draft {
                 .into_inner()
                 .map_err(|error| error.into_error())?
                 .sync_data()?;
-            Ok(file)
+            Ok(file.into_temp_path())
         };
         Ok(Draft {
             file: draft().with_context(|| format!("cannot write `{path}`"))?,

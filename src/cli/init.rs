@@ -1,6 +1,7 @@
 //! `init`: a first `mutants.toml`, whose examples come from the project's own code.
 
 use super::arguments::Where;
+use super::output::shown;
 use super::session::Session;
 use super::{Exit, console};
 use crate::faults;
@@ -32,7 +33,7 @@ pub fn init(place: &Where) -> Result<Exit> {
     let found = faults::discover(project, &session.config, None)?;
     let text = template(project, &folder, &found.faults);
     fs_err::File::create_new(&path)?.write_all(text.as_bytes())?;
-    console::status("Created", path.as_str());
+    console::status("Created", shown(&path).as_str());
     Ok(Exit::Holds)
 }
 
@@ -54,11 +55,6 @@ fn template(project: &Project, folder: &Utf8Path, faults: &[Fault]) -> String {
             format!("target = {}\n", quoted(root.as_str()))
         });
     let judged = || faults.iter().filter(|fault| fault.needs_judging());
-    let last_file = quoted(
-        judged()
-            .next_back()
-            .map_or("src/generated.rs", |fault| fault.file.as_str()),
-    );
     let families: Vec<_> = faults::catalogue()
         .iter()
         .map(|family| family.name)
@@ -74,9 +70,10 @@ format = 1
 # out = "reports"
 
 [generate]
-# The families are named, {families}.
+# The families are `named`, and these, each of which `cargo touchstone explain` describes:
+# {families}.
 # families = ["named", "classic"]
-# exclude_files = [{last_file}]
+# exclude_files = ["src/generated/**"]
 
 [tests]
 # Tests that cannot run here, by the end of their path.

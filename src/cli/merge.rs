@@ -5,14 +5,14 @@ use super::arguments::Merge;
 use super::output::{self, Output, read_evidence};
 use super::session::Session;
 use crate::analysis;
-use crate::evidence::{Part, merge_shards, merge_union};
+use crate::evidence::{EVIDENCE_FILE, Part, merge_shards, merge_union};
 use crate::report::Format;
 use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
 
 pub fn merge(arguments: &Merge) -> Result<Exit> {
     let read = |folder: &Utf8PathBuf| {
-        let file = folder.join("evidence.json");
+        let file = folder.join(EVIDENCE_FILE);
         ensure!(
             file.exists(),
             "there is no evidence in `{folder}`\nhelp: its run may have failed, or not have been fetched"

@@ -4,12 +4,15 @@ mod accept;
 mod arguments;
 mod baseline;
 mod changes;
+mod check;
+mod choice;
 mod console;
 mod draft;
+mod explain;
 mod help;
 mod init;
-mod inspect;
 mod lasting;
+mod list;
 #[cfg(test)]
 mod manual;
 mod merge;
@@ -72,9 +75,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Merge(arguments) => merge::merge(&arguments),
         Command::Replay(arguments) => replay::replay(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
-        Command::List(arguments) => inspect::list(&arguments),
-        Command::Check(arguments) => inspect::check(&arguments),
-        Command::Explain(arguments) => inspect::explain(&arguments),
+        Command::List(arguments) => list::list(&arguments),
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Explain(arguments) => explain::explain(&arguments),
         Command::Report(arguments) => views::report(&arguments),
         Command::Gate(arguments) => views::gate(&arguments),
         Command::Specs(arguments) => views::specs(&arguments),

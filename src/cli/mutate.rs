@@ -1,10 +1,11 @@
 //! `mutate`: judges the faults, writes the evidence, applies the gate.
 
 use super::arguments::{EngineChoice, Mutate};
+use super::choice::Chosen;
 use super::lasting::{Judged, Run, reuse_line};
 use super::output::{self, Output};
 use super::progress::Progress;
-use super::session::{Chosen, Session};
+use super::session::Session;
 use super::{Exit, baseline, console};
 use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Results, Scope};
 use crate::lab::{self, Job, Options};
@@ -75,7 +76,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         baseline::write(output.folder(), fingerprint, &recorded?)?;
         return Ok(Exit::Holds);
     }
-    if let Some(folder) = &arguments.baseline {
+    if let Some(folder) = &arguments.baseline_from {
         options.baseline = Some(Arc::new(baseline::read(folder, &fingerprint)?));
     }
     let run = Run {
@@ -120,7 +121,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         complete: true,
         scope: Scope {
             sources,
-            tests_left_out: suite.left_out,
+            tests_left_out: suite.left_out.into_iter().map(Into::into).collect(),
             ..scope(&session, &chosen, &options)
         },
         tests,

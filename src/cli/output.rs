@@ -5,13 +5,14 @@ use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
 use super::{Exit, console};
 use crate::analysis::{self, GateReport, GateVerdict};
-use crate::evidence::{Accepted, Evidence, FORMAT};
+use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence, FORMAT};
+use crate::project::git;
 use crate::report::{self, Format, Gated, ci, terminal};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::{BTreeSet, HashSet};
 use std::io::{BufReader, Write};
 
-const EVIDENCE_JSON: &str = "evidence.json";
 const SPECS_PAGE: &str = "specs.md";
 /// The folder of `evidence.md`'s detail pages.
 const PAGES: &str = "evidence";
@@ -87,7 +88,7 @@ impl<'a> Output<'a> {
     pub fn of_last_run(session: &'a Session, stored: &Stored) -> Output<'a> {
         let written = |folder: &Utf8PathBuf| {
             folder
-                .join(EVIDENCE_JSON)
+                .join(EVIDENCE_FILE)
                 .metadata()
                 .and_then(|found| found.modified())
                 .ok()
@@ -117,7 +118,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn has_evidence(&self) -> bool {
-        self.folder.join(EVIDENCE_JSON).exists()
+        self.folder.join(EVIDENCE_FILE).exists()
     }
 
     pub fn read(&self) -> Result<Evidence> {
@@ -127,7 +128,7 @@ impl<'a> Output<'a> {
                 shown(&self.folder)
             );
         }
-        read_evidence(&self.folder.join(EVIDENCE_JSON))
+        read_evidence(&self.folder.join(EVIDENCE_FILE))
     }
 
     /// Why the evidence cannot speak for today's sources, if it cannot.
@@ -149,11 +150,11 @@ impl<'a> Output<'a> {
             crate::lab::refuse_symlinks(&self.session.folder())?;
         }
         let run = Gated::new(evidence, gate, accepted);
-        let formats: std::collections::BTreeSet<Format> = formats.iter().copied().collect();
+        let formats: BTreeSet<Format> = formats.iter().copied().collect();
         let mut drafts = Vec::new();
         for &format in &formats {
             if format == Format::Json {
-                drafts.push(Draft::new(&self.folder, EVIDENCE_JSON, |file| {
+                drafts.push(Draft::new(&self.folder, EVIDENCE_FILE, |file| {
                     Ok(serde_json::to_writer(file, evidence)?)
                 })?);
             }
@@ -163,20 +164,20 @@ impl<'a> Output<'a> {
                 })?);
             }
         }
-        let written: Vec<Utf8PathBuf> = drafts
+        let written: HashSet<Utf8PathBuf> = drafts
             .into_iter()
             .map(Draft::commit)
             .collect::<Result<_>>()?;
         if formats.contains(&Format::Markdown) {
             self.stored_pages()
                 .iter()
-                .filter(|page| !written.contains(page))
+                .filter(|page| !written.contains(*page))
                 .try_for_each(fs_err::remove_file)?;
         }
         if formats.contains(&Format::Terminal) {
             console::print(
                 &[
-                    terminal::survivors(evidence),
+                    terminal::survivors(&run),
                     terminal::summary(evidence),
                     report::gate_text(gate),
                 ]
@@ -188,6 +189,11 @@ impl<'a> Output<'a> {
         }
         for name in formats.iter().filter_map(|format| format.file_name()) {
             console::status("Wrote", shown(&self.folder.join(name)).as_str());
+        }
+        if let Some(step) =
+            terminal::next_step(&run).filter(|_| formats.contains(&Format::Terminal))
+        {
+            console::status("Next", &step);
         }
         Ok(())
     }
@@ -203,10 +209,8 @@ impl<'a> Output<'a> {
         let differs = |(path, text): &&(Utf8PathBuf, String)| {
             !fs_err::read_to_string(path).is_ok_and(|stored| stored.lines().eq(text.lines()))
         };
-        let extra = self
-            .stored_pages()
-            .into_iter()
-            .filter(|page| wanted.iter().all(|(path, _)| path != page));
+        let paths: HashSet<_> = wanted.iter().map(|(path, _)| path).collect();
+        let extra = (self.stored_pages().into_iter()).filter(|page| !paths.contains(page));
         wanted
             .iter()
             .filter(differs)
@@ -290,10 +294,7 @@ impl<'a> Output<'a> {
 
     fn workspace_in_repository(&self) -> String {
         let root = &self.session.project.root;
-        let repository = root
-            .ancestors()
-            .find(|folder| folder.join(".git").exists())
-            .unwrap_or(root);
+        let repository = git::top_of(root).unwrap_or(root);
         root.strip_prefix(repository)
             .map_or(String::new(), |below| below.as_str().replace('\\', "/"))
     }

@@ -6,6 +6,8 @@ use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, TestKind, Verdic
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub const EVIDENCE_FILE: &str = "evidence.json";
+
 /// The version of the format that is written.
 pub const FORMAT: u32 = 1;
 
@@ -53,8 +55,7 @@ pub struct Scope {
     pub toolchain: String,
     /// A hash of the project's files alone, which tells whether the evidence is of these sources.
     pub sources: String,
-    /// `[K, N]`, with K from 0.
-    pub shard: Option<(u32, u32)>,
+    pub shard: Option<super::Shard>,
     /// Where a shard's faults stand in the whole run.
     pub shard_plan: Option<super::ShardPlan>,
     /// The variables that seed random tests, as the tests saw them.
@@ -63,8 +64,22 @@ pub struct Scope {
     pub joined: Vec<String>,
     /// A sentence for each filter, diff, shard or budget that left faults out. Empty for a full run.
     pub left_out: Vec<String>,
-    /// Tests that did not run: their names, and why.
-    pub tests_left_out: Vec<(String, String)>,
+    pub tests_left_out: Vec<LeftOutTest>,
+}
+
+/// A test that did not run.
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub struct LeftOutTest {
+    pub name: String,
+    pub reason: String,
+}
+
+impl From<(String, String)> for LeftOutTest {
+    fn from((name, reason): (String, String)) -> LeftOutTest {
+        LeftOutTest { name, reason }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

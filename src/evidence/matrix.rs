@@ -74,14 +74,16 @@ pub fn unjudged_entries(project: &Project, faults: &[&Fault]) -> Vec<FaultEntry>
     let of_one_function = |faults: &[&Fault]| {
         let mut hashes = HashMap::new();
         let entry = |fault: &&Fault| {
-            let file = project
-                .file(&fault.file)
-                .expect("a fault lies in a file of the project");
+            let file = file_of(project, fault);
             let item = file.item_at(fault.span.start).map(|item| item.span);
             let hash = hashes
                 .entry(item)
                 .or_insert_with(|| faults::function_hash(file, fault.span.start));
-            unjudged(project, file, fault, hash.clone())
+            FaultEntry {
+                patch: faults::patch(project, fault),
+                function_hash: hash.clone(),
+                ..without_patch(file, fault)
+            }
         };
         faults.iter().map(entry).collect::<Vec<_>>()
     };
@@ -91,12 +93,18 @@ pub fn unjudged_entries(project: &Project, faults: &[&Fault]) -> Vec<FaultEntry>
         .collect()
 }
 
-fn unjudged(
-    project: &Project,
-    file: &SourceFile,
-    fault: &Fault,
-    function_hash: Option<String>,
-) -> FaultEntry {
+/// As [`unjudged_entries`], less the patches and hashes, which take most of its time.
+pub fn entries_without_patches(project: &Project, faults: &[&Fault]) -> Vec<FaultEntry> {
+    let entry = |fault: &&Fault| without_patch(file_of(project, fault), fault);
+    faults.par_iter().map(entry).collect()
+}
+
+fn file_of<'a>(project: &'a Project, fault: &Fault) -> &'a SourceFile {
+    let file = project.file(&fault.file);
+    file.expect("a fault lies in a file of the project")
+}
+
+fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
     let (start, end) = (
         file.text.position(fault.span.start),
         file.text.position(fault.span.end),
@@ -113,11 +121,9 @@ fn unjudged(
         column: start.column,
         end_line: end.line,
         end_column: end.column,
-        patch: faults::patch(project, fault),
         conditions: fault.conditions.clone(),
         in_macro_body: fault.in_macro_body,
         whole_body: matches!(fault.form, Form::Body { .. }),
-        function_hash,
         claims: fault.claims.clone(),
         verdict: match fault.compiled {
             _ if fault.excluded.is_some() => Verdict::Excluded,

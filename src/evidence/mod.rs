@@ -18,7 +18,7 @@ pub use findings::*;
 pub use fingerprint::Fingerprint;
 pub use inputs::{BASELINE_FILE, Inputs};
 pub use journal::{Journal, Outline, Reuse};
-pub use matrix::{Matrix, unjudged_entries};
+pub use matrix::{Matrix, entries_without_patches, unjudged_entries};
 pub use results::Results;
 pub use rules::*;
 

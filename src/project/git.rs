@@ -26,6 +26,11 @@ pub struct History {
     pub untracked: Vec<String>,
 }
 
+/// The root of the repository that holds a folder. It needs no git.
+pub fn top_of(folder: &Utf8Path) -> Option<&Utf8Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
+}
+
 pub fn since(folder: &Utf8Path, revision: &str) -> Result<History> {
     let top = git(folder, &["rev-parse", "--show-toplevel"])
         .context("`--since` needs a git repository; `--in-diff FILE` does not")?;

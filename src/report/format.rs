@@ -30,7 +30,7 @@ impl Format {
         match self {
             Format::Terminal | Format::Github => None,
             Format::Markdown => Some("evidence.md"),
-            Format::Json => Some("evidence.json"),
+            Format::Json => Some(crate::evidence::EVIDENCE_FILE),
             Format::Html => Some("report.html"),
             Format::Sarif => Some("touchstone.sarif"),
             Format::Junit => Some("junit.xml"),

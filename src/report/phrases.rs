@@ -90,8 +90,8 @@ pub fn test_counts(evidence: &Evidence) -> String {
 pub fn limits(evidence: &Evidence) -> Vec<String> {
     let scope = &evidence.scope;
     let mut limits = scope.left_out.clone();
-    if let (Some((shard, of)), true) = (scope.shard, limits.is_empty()) {
-        limits.push(format!("Only shard {shard}/{of} was judged."));
+    if let (Some(shard), true) = (scope.shard, limits.is_empty()) {
+        limits.push(shard.sentence());
     }
     if !scope.other_families.is_empty() {
         limits.push(format!(

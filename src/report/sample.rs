@@ -74,7 +74,7 @@ pub fn showcase() -> Evidence {
         file("src/old.rs", FileStatus::Orphan, None),
     ]);
     let ignored = ("src/lib.rs - slow (line 7)".into(), "ignored".into());
-    evidence.scope.tests_left_out.push(ignored);
+    evidence.scope.tests_left_out.push(ignored.into());
     evidence.notices.push("A test writes files.".into());
     analyse(&mut evidence);
     evidence

@@ -81,8 +81,8 @@ fn notes(evidence: &Evidence) -> Vec<String> {
     let mut notes: Vec<_> = left_out
         .map(|what| format!("partial run: {what}"))
         .collect();
-    if let (true, Some((shard, shards))) = (notes.is_empty(), scope.shard) {
-        notes.push(format!("partial run: only shard {shard}/{shards}"));
+    if let (true, Some(shard)) = (notes.is_empty(), scope.shard) {
+        notes.push(format!("partial run: only shard {shard}"));
     }
     if !scope.other_families.is_empty() {
         notes.push(format!(

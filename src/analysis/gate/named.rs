@@ -132,8 +132,8 @@ fn last_part(name: &str) -> &str {
 
 fn no_such_test(evidence: &Evidence, name: &str) -> String {
     let mut left_out = evidence.scope.tests_left_out.iter();
-    if let Some((_, why)) = left_out.find(|(test, _)| last_part(test) == last_part(name)) {
-        return format!("which did not run ({why})");
+    if let Some(test) = left_out.find(|test| last_part(&test.name) == last_part(name)) {
+        return format!("which did not run ({})", test.reason);
     }
     let names = evidence
         .tests

@@ -108,7 +108,7 @@ fn floors_apply_to_the_families_that_they_name() {
         let holds = judge(config, &evidence, &Accepted::default()).verdict() == GateVerdict::Holds;
         assert_eq!(holds, !expected.contains("failed"), "{config}");
     }
-    evidence.scope.shard = Some((0, 2));
+    evidence.scope.shard = "0/2".parse().ok();
     assert_eq!(outcomes("min_score = 90", &evidence), "score not judged");
 }
 

@@ -60,14 +60,10 @@ fn doubt_flaky_killers(fault: &mut FaultEntry, tests: &[TestEntry]) {
     fault.verdict = verdict_of(fault);
 }
 
-fn shard_of(scope: &Scope) -> Option<Shard> {
-    scope.shard.map(|(index, count)| Shard { index, count })
-}
-
 /// What the scope would be with no `--shard`, less what only a run can tell.
 fn whole_scope(scope: &Scope) -> Scope {
     let mut whole = scope.clone();
-    let sentence = shard_of(scope).map(Shard::sentence);
+    let sentence = scope.shard.map(Shard::sentence);
     whole.left_out.retain(|it| Some(it) != sentence.as_ref());
     (whole.shard, whole.shard_plan) = (None, None);
     whole.tests_left_out.clear();
@@ -92,7 +88,7 @@ fn complaints(parts: &[Part]) -> Vec<String> {
     };
     let mut own: Vec<(Shard, &Part)> = Vec::new();
     for part in &shards {
-        let Some(shard) = shard_of(&part.evidence.scope) else {
+        let Some(shard) = part.evidence.scope.shard else {
             continue;
         };
         if let Some(difference) = difference(usual, part) {
@@ -111,7 +107,7 @@ fn complaints(parts: &[Part]) -> Vec<String> {
         }
     }
 
-    let count = usual.evidence.scope.shard.map_or(0, |(_, count)| count);
+    let count = usual.evidence.scope.shard.map_or(0, |shard| shard.count);
     let all = (0..count).map(|index| Shard { index, count });
     let missing = all.filter(|shard| own.iter().all(|(seen, _)| seen != shard));
     let missing = missing.take(MOST_MISSING_NAMED);
@@ -152,7 +148,7 @@ fn flaw(part: &Part, shard: Shard) -> Option<String> {
 fn difference(one: &Part, other: &Part) -> Option<&'static str> {
     let (one, other) = (&one.evidence, &other.evidence);
     let (a, b) = (&one.scope, &other.scope);
-    let count = |scope: &Scope| scope.shard.map(|(_, count)| count);
+    let count = |scope: &Scope| scope.shard.map(|shard| shard.count);
     let whole = |scope: &Scope| scope.shard_plan.as_ref().map(|plan| plan.whole.clone());
     let keys = |it: &Evidence| BTreeSet::from_iter(it.tests.iter().map(TestEntry::key));
     let both_ran = !one.tests.is_empty() && !other.tests.is_empty();

@@ -22,7 +22,7 @@ fn shards(count: u32) -> Vec<Part> {
         if evidence.faults.is_empty() {
             (evidence.tests, evidence.assertions) = Default::default();
         }
-        evidence.scope.shard = Some((index, count));
+        evidence.scope.shard = Some(crate::evidence::Shard { index, count });
         evidence.scope.shard_plan = Some(shard.plan(&ids));
         evidence.scope.left_out.push(shard.sentence());
         let name = format!("s{index}");

@@ -14,7 +14,7 @@ pub fn merge_union(mut parts: Vec<Part>) -> Result<Evidence> {
     let mut scope = scope(&parts);
     let ran = parts.iter().flat_map(|part| &part.evidence.tests);
     let ran: HashSet<&str> = ran.map(|test| test.name.as_str()).collect();
-    (scope.tests_left_out).retain(|(name, _)| !ran.contains(name.as_str()));
+    (scope.tests_left_out).retain(|test| !ran.contains(test.name.as_str()));
 
     // A test that is steady in one setting can kill there.
     let joined = suite::join(&mut parts, |one, other| one && other);
@@ -43,8 +43,8 @@ fn complaints(parts: &[Part]) -> Vec<String> {
                 && (it.evidence.faults.iter().map(|fault| &fault.id))
                     .eq(evidence.faults.iter().map(|fault| &fault.id))
         };
-        if let Some((index, count)) = evidence.scope.shard {
-            Some(format!("`{name}` is only shard {index}/{count} of a run"))
+        if let Some(shard) = evidence.scope.shard {
+            Some(format!("`{name}` is only shard {shard} of a run"))
         } else if !evidence.complete {
             Some(unfinished(part))
         } else if evidence.scope.sources != parts[0].evidence.scope.sources {

@@ -5,7 +5,9 @@ use crate::model::{Span, Text, Verdict};
 use crate::report::Gated;
 use crate::report::gated::explanation;
 use anyhow::Context;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// Paths are relative to the workspace. It fails if a file with faults cannot be read, since the
@@ -15,7 +17,8 @@ pub fn stryker(run: &Gated, sources: &dyn Fn(&str) -> Option<String>) -> anyhow:
     for fault in &run.evidence.faults {
         by_file.entry(&fault.file).or_default().push(fault);
     }
-    let mut files = Map::new();
+    // Each file becomes text at once, since a tree of values takes far more memory.
+    let mut files = BTreeMap::new();
     for (path, faults) in by_file {
         let source = sources(path).with_context(|| {
             format!("the Stryker report needs the text of {path}, which cannot be read\nhelp: make the report in the checkout that was judged")
@@ -27,17 +30,23 @@ pub fn stryker(run: &Gated, sources: &dyn Fn(&str) -> Option<String>) -> anyhow:
             "source": source.as_str().trim_start_matches('\u{feff}'),
             "mutants": Value::from_iter(mutants),
         });
-        files.insert(path.to_owned(), file);
+        files.insert(path, to_raw_value(&file)?);
     }
-    let report = json!({
+    let rest = json!({
         "schemaVersion": "2",
         // The format requires these. They only colour its viewer.
         "thresholds": { "high": 80, "low": 60 },
         "framework": { "name": "Touchstone", "version": env!("CARGO_PKG_VERSION") },
-        "files": files,
         "testFiles": test_files(run.evidence, sources),
     });
-    Ok(format!("{report}\n"))
+    Ok(serde_json::to_string(&Report { rest, files })? + "\n")
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    rest: Value,
+    files: BTreeMap<&'a str, Box<RawValue>>,
 }
 
 fn mutant(run: &Gated, fault: &FaultEntry, source: &Text) -> Value {

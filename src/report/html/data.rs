@@ -21,7 +21,7 @@ pub struct Report<'a> {
     by_file: Vec<Value>,
     faults: Vec<Fault<'a>>,
     tests: Vec<Test<'a>>,
-    tests_left_out: &'a [(String, String)],
+    tests_left_out: &'a [crate::evidence::LeftOutTest],
     assertions: &'a [AssertionEntry],
     rules: &'a [RuleEntry],
     unchecked_functions: Value,

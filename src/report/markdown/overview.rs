@@ -169,11 +169,11 @@ pub fn scope(evidence: &Evidence) -> Vec<Block> {
     }
 
     let line_number = Regex::new(r" ?\(line \d+\)").expect("the expression is valid");
-    let mut left_out = Vec::from_iter(scope.tests_left_out.iter().map(|(name, reason)| {
+    let mut left_out = Vec::from_iter(scope.tests_left_out.iter().map(|test| {
         format!(
             "- {}: {}\n",
-            code(&line_number.replace(name, "")),
-            prose(reason)
+            code(&line_number.replace(&test.name, "")),
+            prose(&test.reason)
         )
     }));
     left_out.sort();

@@ -36,7 +36,7 @@ fn what_varies_between_runs_changes_no_byte() {
     other.scope.toolchain += "rustc 2";
     other.notices.clear();
     other.files[1].reason = Some("line 4: expected `;`".into());
-    other.scope.tests_left_out[0].0 = "src/lib.rs - slow (line 70)".into();
+    other.scope.tests_left_out[0].name = "src/lib.rs - slow (line 70)".into();
     other.tests[2].name = "src/lib.rs - add (line 10)".into();
     other.tests[0].seconds = 9.0;
     other.tests.reverse();

@@ -16,7 +16,7 @@ pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
 pub use family::explain_family;
 pub use ranking::tests;
 pub use summary::{list, summary};
-pub use survivors::survivors;
+pub use survivors::{next_step, survivors};
 pub use verification::verification;
 
 use crate::evidence::FaultEntry;

@@ -77,6 +77,10 @@ impl Screen {
         }
     }
 
+    pub fn lines(&self) -> usize {
+        self.0.lines().count()
+    }
+
     pub fn finish(self) -> String {
         self.0
     }

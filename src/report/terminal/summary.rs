@@ -3,7 +3,7 @@
 use super::place;
 use super::screen::Screen;
 use crate::analysis::Tally;
-use crate::evidence::{AssertionStatus, Evidence, FaultEntry};
+use crate::evidence::{AssertionStatus, Evidence, FaultEntry, LeftOutTest};
 use crate::model::{Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
     assertion_counts, assertions_with, counts, file_counts, limits, test_counts, total_and_parts,
@@ -14,6 +14,7 @@ use crate::report::words::{count, percent};
 use std::collections::BTreeMap;
 
 const MOST_ITEMS: usize = 10;
+const MOST_ORPHANS: usize = 3;
 
 /// The first few weak spots of each kind, and then the counts.
 pub fn summary(evidence: &Evidence) -> String {
@@ -40,7 +41,7 @@ pub fn summary(evidence: &Evidence) -> String {
     screen.fields("Flaky tests", flaky.map(|test| &test.name));
     screen.fields("Not run", tests_left_out(evidence));
     screen.field("Assertions", assertion_counts(evidence));
-    files(&mut screen, &evidence.files);
+    files(&mut screen, &evidence.files, MOST_ORPHANS);
     screen.fields("Notices", &evidence.notices);
     screen.fields("Partial", limits(evidence));
     screen.fields("Score", scores(&tally));
@@ -70,7 +71,7 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
         (excluded, "excluded"),
     ]);
     screen.field("Faults", total_and_parts(faults.len(), &parts));
-    files(&mut screen, file_entries);
+    files(&mut screen, file_entries, usize::MAX);
     screen.finish()
 }
 
@@ -133,7 +134,7 @@ fn scores(tally: &Tally) -> Vec<String> {
 /// A line for each reason, since a suite can have thousands of ignored tests.
 fn tests_left_out(evidence: &Evidence) -> Vec<String> {
     let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for (name, reason) in &evidence.scope.tests_left_out {
+    for LeftOutTest { name, reason } in &evidence.scope.tests_left_out {
         by_reason.entry(reason).or_default().push(name.as_str());
     }
     let lines = by_reason.iter().map(|(reason, names)| match names[..] {
@@ -144,7 +145,7 @@ fn tests_left_out(evidence: &Evidence) -> Vec<String> {
     lines.chain(doctests).collect()
 }
 
-fn files(screen: &mut Screen, files: &[FileEntry]) {
+fn files(screen: &mut Screen, files: &[FileEntry], most_orphans: usize) {
     screen.field("Files", file_counts(files));
     let with = |status| files.iter().filter(move |file| file.status == status);
     let unparsed = with(FileStatus::Unparsed).map(|file| match &file.reason {
@@ -153,7 +154,9 @@ fn files(screen: &mut Screen, files: &[FileEntry]) {
     });
     screen.fields("Unparsed", unparsed);
     let orphans = with(FileStatus::Orphan).map(|it| format!("{}: no module leads to it", it.path));
-    screen.fields("Orphans", orphans);
+    let more = orphans.clone().count().saturating_sub(most_orphans);
+    let more = (more > 0).then(|| format!("and {more} more, which `list` names"));
+    screen.fields("Orphans", orphans.take(most_orphans).chain(more));
     let in_macros: usize = files
         .iter()
         .filter_map(|it| it.lines_in_macros)

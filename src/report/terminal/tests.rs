@@ -1,12 +1,24 @@
 use super::*;
-use crate::analysis::{analyse, compare, rank};
-use crate::evidence::Evidence;
+use crate::analysis::{accept, analyse, compare, gate, rank};
+use crate::evidence::{Accepted, Evidence, sample};
 use crate::model::{Problem, Problems, Span, Text, Verdict};
+use crate::report::Gated;
 use crate::report::sample::{check_expected, showcase, showcase_with};
 use anstream::adapter::strip_str;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::time::Duration;
+
+fn survivors_and_step(evidence: &Evidence, accepted: &Accepted) -> (String, Option<String>) {
+    let gate = gate(
+        evidence,
+        &Default::default(),
+        accepted,
+        jiff::civil::date(2027, 1, 1),
+    );
+    let run = Gated::new(evidence, &gate, accepted);
+    (survivors(&run), next_step(&run))
+}
 
 fn every_report(evidence: &Evidence) -> String {
     let mut older = evidence.clone();
@@ -15,7 +27,7 @@ fn every_report(evidence: &Evidence) -> String {
     older.faults[6] = older.faults[6].clone().killed_by(&[3]);
     let ranking = rank(evidence, Some(Duration::from_secs(1))).unwrap();
     let reports = [
-        survivors(evidence),
+        survivors_and_step(evidence, &Accepted::default()).0,
         summary(evidence),
         list(&evidence.faults[..3], &evidence.files),
         explain_fault(evidence, &evidence.faults[0]),
@@ -32,6 +44,32 @@ fn every_report(evidence: &Evidence) -> String {
 fn the_reports_read_as_expected() {
     let reports = every_report(&showcase());
     check_expected("terminal.txt", &strip_str(&reports).to_string());
+}
+
+#[test]
+fn many_survivors_are_folded_and_accepted_ones_only_counted() {
+    let fault = |number: u32| {
+        let mut fault = sample::fault(&format!("fault {number}"));
+        (fault.function, fault.line) = (Some(format!("f{}", number / 10)), number + 1);
+        if number % 10 > 5 {
+            (fault.verdict, fault.reached_by) = (Verdict::Unreached, Some(Vec::new()));
+        }
+        fault
+    };
+    let mut evidence = sample::evidence(&["adds"], (0..2000).map(fault));
+    analyse(&mut evidence);
+    let first = [evidence.faults[0].id.clone()];
+    let accepted = accept(&evidence, &Accepted::default(), &first, None).unwrap();
+    let (shown, step) = survivors_and_step(&evidence, &accepted.accepted);
+    let shown = strip_str(&shown).to_string();
+
+    assert!(!shown.contains(&first[0]));
+    assert!(step.unwrap().contains(&evidence.faults[1].id));
+    assert_eq!(shown.matches("survived[").count(), 20);
+    assert!(shown.contains("\n  survived src/lib.rs:5:"), "{shown}");
+    assert!(shown.contains("  unreached src/lib.rs:7, 8, 9, 10: no test reaches 4 faults\n"));
+    let left = 2000 - 10 * shown.matches(" faults not caught").count();
+    assert!(left > 0 && shown.ends_with(&format!("only: {left} more, 1 accepted.\n")));
 }
 
 #[test]

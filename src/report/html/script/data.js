@@ -101,7 +101,7 @@ import { byId, groupBy } from "report/dom";
  * @property {Scores[]} by_file
  * @property {Fault[]} faults
  * @property {Test[]} tests
- * @property {[name: string, why: string][]} tests_left_out
+ * @property {{ name: string, reason: string }[]} tests_left_out
  * @property {Assertion[]} assertions
  * @property {Rule[]} rules
  * @property {{ file: string, function: string }[] | null} unchecked_functions

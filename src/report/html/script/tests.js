@@ -63,9 +63,9 @@ export function testsView() {
     ],
     shown,
   );
-  const leftOut = section("Tests that did not run", report.tests_left_out, ([name, why]) => [
-    name,
-    h("div", { class: "sub" }, why),
+  const leftOut = section("Tests that did not run", report.tests_left_out, (test) => [
+    test.name,
+    h("div", { class: "sub" }, test.reason),
   ]);
   return h("div", {}, view, leftOut);
 }

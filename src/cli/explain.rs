@@ -1,100 +1,15 @@
-//! `list`, `check` and `explain`: what can be said with no build.
+//! `explain`: one fault, test, rule or family.
 
-use super::arguments::{Explain, List, Where, Which};
+use super::arguments::{Explain, Which};
 use super::output::Output;
 use super::session::Session;
 use super::views::read_with_warning;
 use super::{Exit, console};
-use crate::evidence::{Evidence, FORMAT, FaultEntry, unjudged_entries};
+use crate::evidence::{Evidence, FaultEntry, unjudged_entries};
 use crate::faults;
-use crate::model::{Fault, FileStatus, NAMED, Problems, nearest};
-use crate::report::words::count;
+use crate::model::{NAMED, nearest};
 use crate::report::{self, terminal};
 use anyhow::{Result, bail};
-use rayon::prelude::*;
-use serde_json::{Value, json};
-
-pub fn list(arguments: &List) -> Result<Exit> {
-    let mut session = Session::load(&arguments.project)?;
-    let found = session.choose(&arguments.which)?.found;
-    session
-        .project
-        .notices
-        .iter()
-        .for_each(|notice| console::warning(notice));
-    let entries = unjudged_entries(&session.project, &found.faults.iter().collect::<Vec<_>>());
-    if !arguments.json {
-        console::print(&terminal::list(&entries, &found.files));
-        return Ok(Exit::Holds);
-    }
-    let unmeasured = |(entry, fault): (FaultEntry, &Fault)| {
-        let mut entry = json!(entry);
-        if fault.needs_judging() {
-            entry["verdict"] = Value::Null;
-        }
-        entry.to_string()
-    };
-    let faults: Vec<String> = entries
-        .into_par_iter()
-        .zip(&found.faults)
-        .map(unmeasured)
-        .collect();
-    console::print(&format!(
-        "{{\"format\":{FORMAT},\"faults\":[\n{}\n],\"files\":{}}}",
-        faults.join(",\n"),
-        json!(found.files)
-    ));
-    Ok(Exit::Holds)
-}
-
-pub fn check(place: &Where) -> Result<Exit> {
-    let session = Session::load(place)?;
-    let (project, config) = (&session.project, &session.config);
-    // Named faults are checked even if the config's families leave them out.
-    let found = faults::named(project, config)
-        .and_then(|named| Ok((named, faults::discover(project, config, None)?)));
-    let ((named, found), rulebook) = match (found, faults::rules(project, config)) {
-        (Ok(found), Ok(rulebook)) => (found, rulebook),
-        (found, rules) => {
-            return Err(Problems(
-                [found.err(), rules.err()]
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|problems| problems.0)
-                    .collect(),
-            )
-            .into());
-        }
-    };
-    session.accepted()?;
-    project
-        .notices
-        .iter()
-        .for_each(|notice| console::warning(notice));
-    rulebook
-        .specs
-        .unknown_tags
-        .iter()
-        .for_each(|tag| console::warning(&format!("{}:{}: {tag}", tag.file, tag.line)));
-    for file in found
-        .files
-        .iter()
-        .filter(|file| file.status == FileStatus::Unparsed)
-    {
-        console::warning(&format!(
-            "{} could not be parsed: {}",
-            file.path,
-            file.reason.as_deref().unwrap_or_default()
-        ));
-    }
-    let counts = [
-        count(named.len(), "named fault"),
-        count(config.config.pattern.len(), "pattern"),
-        count(rulebook.rules.len(), "rule"),
-    ];
-    console::print(&format!("The config is sound: {}.", counts.join(", ")));
-    Ok(Exit::Holds)
-}
 
 pub fn explain(arguments: &Explain) -> Result<Exit> {
     let subject = arguments.subject.as_str();
