@@ -38,7 +38,8 @@ impl Run<'_> {
             fresh,
         } = *self;
         let project = &session.project;
-        let inputs = Inputs::new(project, &session.config, &lab.file_hashes());
+        let inputs = Inputs::new(project, &session.config, &lab.file_hashes())
+            .without_paperwork(project, &lab.link_targets());
         let (journal, damage) = Journal::open(
             &session.folder().join("journals"),
             &Fingerprint::of_settings(project, options),

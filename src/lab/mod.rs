@@ -69,6 +69,11 @@ impl Lab {
         self.linked.hashes().chain(self.tree.hashes()).collect()
     }
 
+    /// Where the symlinks of the project lead.
+    pub fn link_targets(&self) -> Vec<std::path::PathBuf> {
+        self.tree.links().map(|(_, target)| target).collect()
+    }
+
     /// Gives the job's ledger the suite, then a judgement for each fault that there is time for.
     pub fn judge(&mut self, job: &Job) -> Result<()> {
         self.work(job, |lab, survey| {

@@ -124,6 +124,8 @@ fn a_run_that_is_killed_or_damaged_ends_as_an_undisturbed_one() {
     // None of these can change a verdict, and neither can a filter.
     let project = undisturbed;
     project.write("run.log", "Judging");
+    project.write("README.md", "# Orders");
+    project.write(".github/workflows/ci.yml", "on: push");
     project.write("src/.lib.rs.swp", "half a thought");
     let filtered = project.run(&["mutate", "--no-doctests", "--out=part", "-Ftax"]);
     assert_builds(&filtered.says(" in full."), false);
@@ -142,6 +144,19 @@ fn a_run_that_is_killed_or_damaged_ends_as_an_undisturbed_one() {
     mutate(&project, &[])
         .says("Reused nothing: any result may depend on what changed in `limit.txt`");
     assert_ne!(findings(&project).0, expected.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_doc_that_a_test_reads_through_a_link_is_no_paperwork() {
+    let test = r#"#[test] fn t() { assert!(one() >= include_str!("least").len()); }"#;
+    let project = Project::with_lib(&format!("pub fn one() -> usize {{ 1 }}\n{test}"));
+    project.write("NOTES.md", "");
+    std::os::unix::fs::symlink("../NOTES.md", project.path("src/least")).unwrap();
+    mutate(&project, &["--families=classic"]).exits(2);
+    project.write("NOTES.md", "1");
+    let rerun = mutate(&project, &["--families=classic"]);
+    rerun.exits(0).says("what changed in `NOTES.md`");
 }
 
 #[test]
@@ -197,7 +212,7 @@ fn shards_in_other_checkouts_share_one_baseline() {
     let runs = || std::fs::read(scratch.path()).unwrap().len();
     assert_eq!(runs(), 2);
 
-    let base = format!("--baseline={}", first.path("base").display());
+    let base = format!("--baseline-from={}", first.path("base").display());
     run(&second, &[&base, "--first-kill"])
         .exits(1)
         .says("is of other sources, toolchain or options");
@@ -259,7 +274,7 @@ fn the_stored_formats_of_version_1_still_open() {
         .unwrap()
         .clear();
     project.write("out/touchstone-baseline.json", baseline.to_string());
-    mutate(&project, &["--baseline=out"])
+    mutate(&project, &["--baseline-from=out"])
         .exits(1)
         .says("record it again");
 }

@@ -1,13 +1,18 @@
 //! Which of a project's files and variables a build or a test could be reading.
 
-use super::ACCEPTED_FILE;
+mod paperwork;
+
+use super::{ACCEPTED_FILE, EVIDENCE_FILE};
 use crate::model::Compiled;
 use crate::model::config::ConfigFile;
 use crate::project::Project;
 use camino::{Utf8Path, Utf8PathBuf};
+use paperwork::is_paperwork;
 use regex::Regex;
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
+use std::io::Read;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// What `mutate --baseline-only` writes.
@@ -55,7 +60,6 @@ impl Inputs {
         let sorter = Sorter {
             mentions: texts.iter().flat_map(|text| mentions(text)).collect(),
             outputs: output_folders(hashes.keys()),
-            specs: project.specs.iter().map(|spec| &*spec.path).collect(),
             config: config.path.file_name().unwrap_or_default(),
             redirected: redirected_output(&project.root),
         };
@@ -82,6 +86,57 @@ impl Inputs {
             shared_targets: shared_targets.collect(),
         }
     }
+
+    /// Leaves out the docs, specs and CI files that nothing can be reading. `linked` is where the
+    /// project's symlinks lead.
+    pub fn without_paperwork(mut self, project: &Project, linked: &[PathBuf]) -> Inputs {
+        let specs: HashSet<&Utf8Path> = project.specs.iter().map(|spec| &*spec.path).collect();
+        let is_candidate = |path: &Utf8Path, input: &Input| {
+            let packages = project.packages.iter();
+            let below = packages.filter_map(|package| path.strip_prefix(&package.dir).ok());
+            let below = below.min_by_key(|it| it.as_str().len()).unwrap_or(path);
+            (is_paperwork(below) || specs.contains(path))
+                && !input.is_data
+                && project.file(path).is_none()
+                && !linked
+                    .iter()
+                    .any(|it| project.root.join(path).starts_with(it))
+        };
+        let (mut candidates, mut readers) = (Vec::new(), Vec::new());
+        for (path, input) in &self.files {
+            match is_candidate(path, input) {
+                true => candidates.push(path.as_path()),
+                false => readers.push(path.as_path()),
+            }
+        }
+        let read = |path: &Utf8Path| what_it_says(&project.root.join(path));
+        let unread = paperwork::unread(candidates, readers, read);
+        let unread: HashSet<Utf8PathBuf> = unread.into_iter().map(Into::into).collect();
+        self.files.retain(|path, _| !unread.contains(path));
+        self
+    }
+}
+
+/// The text of a file, as far as it could send a build or a test to another. `None` if that is
+/// too long to search, or cannot be read.
+fn what_it_says(path: &Utf8Path) -> Option<String> {
+    const MOST_BYTES: u64 = 4 << 20;
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(path).ok()?;
+    let length = file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    Some(match path.file_name() {
+        _ if text.contains('\0') => String::new(),
+        _ if length as u64 == MOST_BYTES => return None,
+        // Cargo itself reads no README and no licence, but other tools read `metadata`.
+        Some("Cargo.toml") => {
+            let manifest: toml::Table = text.parse().unwrap_or_default();
+            let metadata = manifest.values().filter_map(|table| table.get("metadata"));
+            metadata.map(toml::Value::to_string).collect()
+        }
+        Some("Cargo.lock") => String::new(),
+        _ => text,
+    })
 }
 
 /// Whether a run writes a file or folder of this name in its output folder.
@@ -92,7 +147,6 @@ fn is_report(name: &str) -> bool {
 struct Sorter<'a> {
     mentions: HashSet<&'a str>,
     outputs: HashSet<&'a Utf8Path>,
-    specs: HashSet<&'a Utf8Path>,
     config: &'a str,
     redirected: Vec<Utf8PathBuf>,
 }
@@ -108,7 +162,6 @@ impl Sorter<'_> {
             return false;
         }
         let is_passing = LOGS_AND_DIFFS.contains(&path.extension().unwrap_or_default())
-            || self.specs.contains(path)
             || self.redirected.iter().any(|file| file == path);
         let is_output = path.ancestors().any(|part| {
             part.file_name().is_some_and(is_report)
@@ -140,7 +193,7 @@ fn is_among_tests(path: &Utf8Path) -> bool {
 fn is_dropping(path: &Utf8Path) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r"^(\..*\.sw[a-p]|.*~|#.*#|\.#.*|\.DS_Store|Thumbs\.db|\.idea|\.vscode|\.tmp\w{6})$",
+            r"^(\..*\.sw[a-p]|.*~|#.*#|\.#.*|\.DS_Store|Thumbs\.db|\.idea|\.vscode|\.touchstone-draft-.*)$",
         )
         .expect("a valid pattern")
     });
@@ -174,7 +227,7 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
 
 fn output_folders<'a>(paths: impl Iterator<Item = &'a Utf8PathBuf>) -> HashSet<&'a Utf8Path> {
     paths
-        .filter(|path| matches!(path.file_name(), Some("evidence.json" | "evidence.md")))
+        .filter(|path| matches!(path.file_name(), Some(EVIDENCE_FILE | "evidence.md")))
         .filter_map(|path| path.parent())
         .collect()
 }
@@ -201,13 +254,11 @@ mod tests {
         let sorter = Sorter {
             mentions: mentions(code).collect(),
             outputs: ["shard-1", "tests/stored"].map(Utf8Path::new).into(),
-            specs: ["specs/rules.md", "samples/rules.md"]
-                .map(Utf8Path::new)
-                .into(),
+
             config: "mutants.toml",
             redirected: vec!["run.txt".into()],
         };
-        let inert = "mutants.toml mutants-accepted.toml specs/rules.md run.txt run.log x.out pr.diff \
+        let inert = "mutants.toml mutants-accepted.toml out/.touchstone-draft-a1 run.txt run.log x.out pr.diff \
             src/.lib.rs.swp tests/a.rs~ shard-1/evidence.json shard-1/evidence/src.md";
         let live = "Cargo.lock data/table.csv samples/day.log tests/day.log server.log fix.patch \
             samples/rules.md shard-1/table.csv tests/stored/evidence.json README.md";
