@@ -39,7 +39,9 @@ fn evidence() {
         analysis::relink(&mut evidence);
         analysis::analyse(&mut evidence);
         terminal::summary(&evidence);
-        terminal::survivors(&evidence);
+        let (accepted, today) = (Default::default(), jiff::civil::date(2027, 1, 1));
+        let gate = analysis::gate(&evidence, &Default::default(), &accepted, today);
+        terminal::survivors(&report::Gated::new(&evidence, &gate, &accepted));
         report::markdown::pages(&evidence, true, &[]);
         for fault in &evidence.faults {
             assert!(!terminal::explain_fault(&evidence, fault).is_empty());
