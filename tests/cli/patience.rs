@@ -66,3 +66,19 @@ fn only_a_stuck_test_times_out_and_a_chance_failure_is_no_kill() {
     assert_eq!(slowed.len(), 1);
     assert_eq!(slowed[0]["verdict"], "survived");
 }
+
+#[test]
+fn a_test_may_use_every_processor() {
+    let processors = std::thread::available_parallelism().unwrap();
+    let check = format!("assert_eq!(demo::processors(), {processors});");
+    let project = Project::with_lib(&format!(
+        "/// ```\n/// {check}\n/// ```
+        pub fn processors() -> usize {{ std::thread::available_parallelism().unwrap().get() }}"
+    ));
+    project.write("tests/all.rs", format!("#[test] fn all() {{ {check} }}"));
+    project.run(&["mutate", "--families=classic", "--out=../out"]);
+    let evidence = project.json("../out/evidence.json");
+    let fault = fault(&evidence, "replace processors -> usize with 0");
+    assert_eq!(fault["engine"], "switch");
+    assert_eq!(killers(&evidence, fault).len(), 2);
+}

@@ -6,7 +6,7 @@ use crate::lab::build::{Program, Selector};
 use crate::lab::folder::{self, Folder};
 use crate::lab::platform::{self, ForkServer};
 use crate::lab::process::{self, Group};
-use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, SERVE_VARIABLE};
+use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, ON_A_THREAD, SERVE_VARIABLE};
 use crate::lab::shim::DOCTEST_NUMBER;
 use crate::lab::test_arguments::TestArguments;
 use anyhow::Result;
@@ -125,7 +125,12 @@ impl Worker {
             stop_after: steps.min(stretch),
             memory,
             active,
-            mode,
+            mode: mode
+                | if request.program.uses_libtest {
+                    ON_A_THREAD
+                } else {
+                    0
+                },
             ..Header::IDLE
         });
         let start = Instant::now();

@@ -7,6 +7,8 @@ pub mod checks;
 mod either;
 #[allow(dead_code)] // Some of the layout is for the lab's side alone.
 mod layout;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod nearby;
 mod observe;
 #[cfg(all(
     target_os = "linux",

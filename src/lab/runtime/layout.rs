@@ -13,6 +13,8 @@ pub const FATAL_CANARY: u32 = u32::MAX - 1;
 /// Modes.
 pub const OBSERVE: u32 = 1;
 pub const MUTE: u32 = 2;
+/// libtest runs the test, on a thread of its own.
+pub const ON_A_THREAD: u32 = 4;
 
 /// The bits of a slot's mark.
 pub const REACHED: u8 = 1;

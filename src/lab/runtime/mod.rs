@@ -16,12 +16,13 @@ use std::process::Command;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
-const SOURCES: [(&str, &str); 8] = [
+const SOURCES: [(&str, &str); 9] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("checks.rs", include_str!("checks.rs")),
     ("either.rs", include_str!("either.rs")),
     ("layout.rs", include_str!("layout.rs")),
+    ("nearby.rs", include_str!("nearby.rs")),
     ("observe.rs", include_str!("observe.rs")),
     ("outward.rs", include_str!("outward.rs")),
     ("serve.rs", include_str!("serve.rs")),

@@ -3,8 +3,9 @@
 //! Standard input is a socket. The lab sends a test's selector as a length and bytes, and gets the
 //! cell's wait status back.
 
-use crate::BOARD;
 use crate::attach::{_exit, getenv};
+use crate::layout::ON_A_THREAD;
+use crate::{BOARD, nearby};
 use core::ffi::{c_char, c_int, c_void};
 
 unsafe extern "C" {
@@ -42,6 +43,7 @@ pub unsafe fn if_asked(arguments: *mut *const c_char) {
         reply(0);
         loop {
             let selector = request();
+            nearby::hold();
             let cell = fork();
             if cell == 0 {
                 dup2(nothing, 0);
@@ -53,6 +55,7 @@ pub unsafe fn if_asked(arguments: *mut *const c_char) {
                 waitpid(cell, &mut status, 0);
                 kill(-cell, SIGKILL);
             }
+            nearby::release();
             free(selector.cast());
             reply(status);
         }
@@ -66,6 +69,9 @@ unsafe fn become_cell(
 ) {
     unsafe {
         setpgid(0, 0);
+        if (*BOARD).mode & ON_A_THREAD == 0 || cfg!(target_feature = "crt-static") {
+            nearby::release();
+        }
         (*BOARD).leader = getpid() as u32;
         if (*BOARD).memory != 0 {
             setrlimit64(RLIMIT_DATA, &[(*BOARD).memory; 2]);
