@@ -55,6 +55,10 @@ pub trait Ledger: Sync {
     fn has_advanced(&self) -> bool {
         true
     }
+    /// A file for the lab's own notes, which is gone once anything outside the bodies of functions has changed.
+    fn notes(&self) -> Option<camino::Utf8PathBuf> {
+        None
+    }
 }
 
 pub enum Known {

@@ -125,6 +125,11 @@ impl Lab {
         }
         if !matches!(runtime, Some(Ok(()))) {
             plan.leave_alone(&plan.probes.units());
+        } else {
+            plan.foresee();
+            if let Some(notes) = job.ledger.notes() {
+                plan.recall_withdrawals(&notes);
+            }
         }
         if let Some(baseline) = &job.options.baseline {
             baseline.constrain(&mut plan)?;
@@ -149,6 +154,9 @@ impl Lab {
         let mut workshop = Workshop::new(job, &self.folder, &mut self.tree);
         let mut prepared = prepare(&mut workshop, &mut plan)?;
         job.ledger.record_suite(suite(&mut plan, &mut prepared))?;
+        if let Some(notes) = job.ledger.notes() {
+            plan.store_withdrawals(&notes)?;
+        }
 
         let count = |is_wanted: fn(&Placement) -> bool| {
             plan.placements

@@ -1,6 +1,8 @@
 //! The rebuild engine: applies one patch, builds, and runs every test. Slow, and plainly right.
 
-use super::build::{Build, DOC, Flavour, Launch, Rejection};
+use super::bench::Setup;
+use super::build::{Build, DOC, Endless, Flavour, Launch, Rejection};
+use super::cells::{Limits, Patience};
 use super::listing::of_doctest;
 use super::runtime::layout::NONE;
 use super::switch::{Owner, Placement, Plan, Prepared, Sources};
@@ -17,18 +19,24 @@ pub fn judge(
     explained: &Explained,
 ) -> Result<()> {
     let job = workshop.job;
+    let mut by_program: HashMap<_, Outcome> = HashMap::new();
     for fault in
         (0..job.faults.len()).filter(|&fault| matches!(plan.placements[fault], Placement::Rebuild))
     {
         if let Some(known) = job.still_to_judge(fault, explained)? {
-            let outcome = Rebuild {
-                plan,
-                prepared,
-                explained,
-                fault,
-                known,
-            }
-            .outcome(workshop)?;
+            let program = plan.program_of(fault);
+            let outcome = match program.and_then(|program| by_program.get(&program)) {
+                Some(outcome) => outcome.clone(),
+                None => Rebuild {
+                    plan,
+                    prepared,
+                    explained,
+                    fault,
+                    known,
+                }
+                .outcome(workshop)?,
+            };
+            by_program.extend(program.map(|program| (program, outcome.clone())));
             job.record(fault, Engine::Rebuild, outcome)?;
         }
     }
@@ -48,6 +56,9 @@ impl Rebuild<'_> {
         let fault = workshop.job.faults[self.fault];
         // Probes count steps and name checks. They stay only while they cannot be what rustc objects to.
         let flavour = self.prepared.flavour;
+        if flavour == Flavour::Guarded {
+            workshop.cargo.spare_caches()?;
+        }
         let mut sources = self.plan.patched(self.fault, flavour == Flavour::Guarded);
         let mut built = workshop.build(&sources, flavour)?;
         if built
@@ -80,7 +91,11 @@ impl Rebuild<'_> {
         if must_compile && !build.did_work {
             return Ok(Outcome::NotCompiled);
         }
-        let outcome = Outcome::Ran(self.trial(workshop, &build, &sources)?);
+        let Some(mut trial) = self.trial(workshop, &build, &sources)? else {
+            return Ok(Outcome::Unviable(Endless.to_string()));
+        };
+        self.control(workshop, &mut trial)?;
+        let outcome = Outcome::Ran(trial);
         if fault.compiled == Compiled::Maybe
             && outcome.verdict() == Verdict::Survived
             && self.is_left_out(workshop)?
@@ -90,7 +105,13 @@ impl Rebuild<'_> {
         Ok(outcome)
     }
 
-    fn trial(&self, workshop: &Workshop, build: &Build, sources: &Sources) -> Result<Trial> {
+    /// `None` if the doctests never finish compiling, and no other test has killed the fault.
+    fn trial(
+        &self,
+        workshop: &Workshop,
+        build: &Build,
+        sources: &Sources,
+    ) -> Result<Option<Trial>> {
         let profiles = &self.prepared.profiles;
         let mut launches = build.launches(profiles);
         let is_doctest = |test: &u32| profiles[*test as usize].test.target_kind == DOC;
@@ -103,16 +124,14 @@ impl Rebuild<'_> {
             .filter(|tests| !tests.is_empty())
         {
             let is_known = |test: &u32| self.known.iter().any(|cell| cell.test == *test);
-            if is_doctest(&tests[0]) && !tests.iter().all(is_known) {
-                let compiled = workshop.cargo.doctests(build)?.into_iter().map(of_doctest);
-                let mut compiled: HashMap<String, Option<Launch>> = compiled
-                    .map(|(test, launch)| (test.key(), launch))
-                    .collect();
-                for &test in &tests {
-                    launches[test as usize] = compiled
-                        .remove(&profiles[test as usize].test.key())
-                        .flatten();
+            if is_doctest(&tests[0])
+                && !tests.iter().all(is_known)
+                && !self.add_doctests(workshop, build, &mut launches)?
+            {
+                if cells.iter().any(Cell::is_kill) {
+                    break;
                 }
+                return Ok(None);
             }
             let bench = workshop.bench(self.plan, sources, build.flavour)?;
             let fault = workshop.job.faults[self.fault];
@@ -148,12 +167,85 @@ impl Rebuild<'_> {
             }
         }
         cells.sort_by_key(|cell| cell.test);
-        Ok(Trial {
+        Ok(Some(Trial {
             reached_by: None,
             differs_in: None,
             complete: cells.len() == profiles.len(),
             cells,
-        })
+        }))
+    }
+
+    /// Tells whether they were compiled in time.
+    fn add_doctests(
+        &self,
+        workshop: &Workshop,
+        build: &Build,
+        launches: &mut [Option<Launch>],
+    ) -> Result<bool> {
+        let Some(doctests) = workshop.cargo.doctests_in_time(build)? else {
+            return Ok(false);
+        };
+        let compiled = doctests.into_iter().map(of_doctest);
+        let mut compiled: HashMap<_, _> = compiled
+            .map(|(test, launch)| (test.key(), launch))
+            .collect();
+        for (profile, launch) in self.prepared.profiles.iter().zip(launches) {
+            if profile.test.target_kind == DOC {
+                *launch = compiled.remove(&profile.test.key()).flatten();
+            }
+        }
+        Ok(true)
+    }
+
+    /// A test that still fails once the fault is gone was broken by leftovers, and is no killer.
+    fn control(&self, workshop: &mut Workshop, trial: &mut Trial) -> Result<()> {
+        let profile = |cell: &Cell| &self.prepared.profiles[cell.test as usize];
+        let is_doubted = |cell: &&mut Cell| {
+            cell.is_kill()
+                && profile(cell).shares_state()
+                && !self.known.iter().any(|known| known.test == cell.test)
+        };
+        let doubted: Vec<&mut Cell> = trial.cells.iter_mut().filter(is_doubted).collect();
+        if doubted.is_empty() {
+            return Ok(());
+        }
+        let flavour = self.prepared.flavour;
+        let sources = self
+            .plan
+            .with_edits(self.fault, flavour == Flavour::Guarded, &[]);
+        let build = workshop.build(&sources, flavour)?.map_err(|rejection| {
+            Stop::Baseline(format!(
+                "the project no longer builds with no fault:\n{}",
+                rejection.report()
+            ))
+        })?;
+        let mut launches = build.launches(&self.prepared.profiles);
+        if doubted
+            .iter()
+            .any(|cell| profile(cell).test.target_kind == DOC)
+            && !self.add_doctests(workshop, &build, &mut launches)?
+        {
+            return Err(Stop::Baseline(Endless.to_string()).into());
+        }
+        let bench = workshop.bench(self.plan, &sources, flavour)?;
+        for cell in doubted {
+            let profile = profile(cell);
+            if let (Some(launch), Some(failure)) =
+                (&launches[cell.test as usize], &mut cell.failure)
+            {
+                let limits =
+                    Limits::of_cell(Patience::Long, profile.usual, workshop.job.options.timeout);
+                let setup = Setup {
+                    alone: true,
+                    ..Setup::new(NONE, limits)
+                };
+                let run = bench
+                    .pool
+                    .with_a_worker(|worker| bench.run(worker, profile, launch, setup))?;
+                failure.unstable = run.failure.is_some();
+            }
+        }
+        Ok(())
     }
 
     /// Whether the project still builds with an error in the fault's place.

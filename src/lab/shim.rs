@@ -1,5 +1,6 @@
 //! This program under other names, which cargo and rustdoc call in place of their own tools.
 
+use super::build::{TELLING_LINT, caches};
 use super::folder::{self, Folder};
 use super::{platform, runtime};
 use anyhow::{Context, Result};
@@ -105,7 +106,11 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
 fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitCode> {
     let (rustc, arguments) = arguments.split_first().context("no compiler was named")?;
     let mut command = Command::new(rustc);
-    command.args(arguments);
+    if env::var_os(caches::REBUILD_VARIABLE).is_some() {
+        command.args(arguments.iter().map(caches::redirected));
+    } else {
+        command.args(arguments);
+    }
     // A test that runs cargo brings other crates past here too.
     let is_ours = env::var("CARGO_MANIFEST_DIR")
         .is_ok_and(|dir| Utf8Path::new(&dir).starts_with(folder.tree()));
@@ -120,6 +125,7 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
             command.arg("--cap-lints=allow");
         }
         command.arg("--force-warn=long_running_const_eval");
+        command.args(guarded.then(|| format!("--force-warn={TELLING_LINT}")));
     }
     if guarded {
         command.arg(format!("-Ldependency={}", folder.runtime()));

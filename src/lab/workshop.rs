@@ -25,22 +25,25 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn new(job: &'a Job<'a>, folder: &'a Folder, tree: &'a mut Tree) -> Workshop<'a> {
-        let mut cargo = Cargo::new(job, folder);
-        // The oracle takes no shortcuts.
-        cargo.merges_doctests = !job.options.rebuild_only;
-        let manifests = if job.options.rebuild_only {
-            BTreeMap::new()
-        } else {
-            pruned_manifests(job)
-        };
-        Workshop {
+        let mut workshop = Workshop {
             job,
-            cargo,
+            cargo: Cargo::new(job, folder),
             folder,
             tree,
-            manifests,
+            manifests: BTreeMap::new(),
             is_synced: false,
             sources_changed: false,
+        };
+        workshop.take_shortcuts();
+        workshop
+    }
+
+    /// The oracle takes none.
+    pub fn take_shortcuts(&mut self) {
+        if !self.job.options.rebuild_only {
+            self.cargo.merges_doctests = true;
+            self.manifests = pruned_manifests(self.job);
+            self.is_synced &= self.manifests.is_empty();
         }
     }
 

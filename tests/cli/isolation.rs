@@ -176,7 +176,13 @@ fn a_test_that_leftovers_break_is_no_killer() {
         #[test] fn a_spoils() { if double(5) != 10 { count("spoilt"); } }
         #[test] fn b_suffers() { count("runs"); double(5); assert!(!state("spoilt").exists()); }
     "#;
-    judge(tests, "", &["--no-doctests", "-j1"]).has("double", "flaky", &[]);
+    // With nothing instrumented, only the config can tell that tests share state.
+    for (engine, config) in [
+        ("--engine=auto", ""),
+        ("--engine=rebuild", "[tests]\nserial = [['*']]"),
+    ] {
+        judge(tests, config, &["--no-doctests", "-j1", engine]).has("double", "flaky", &[]);
+    }
 }
 
 #[test]

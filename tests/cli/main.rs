@@ -4,6 +4,7 @@ mod support;
 
 mod assertions;
 mod awkward;
+mod builds;
 mod diffs;
 mod first_run;
 mod from_cargo_mutants;

@@ -56,8 +56,11 @@ impl Edits {
     }
 
     /// Whether a fault that was not run still compiles, or fails to, as it did.
-    pub fn spares_the_build_of(&self, home: &Home) -> bool {
-        self.home(home).is_some() && (!home.is_wide || self.is_none())
+    pub fn spares_the_build_of(&self, row: &Row) -> bool {
+        // The switch engine calls a fault unviable only for an error in the fault's own text.
+        let fails_alone = row.judgement.engine == Engine::Switch
+            && matches!(row.judgement.outcome, Outcome::Unviable(_));
+        self.home(&row.home).is_some() && (!row.home.is_wide || fails_alone || self.is_none())
     }
 
     fn is_none(&self) -> bool {
@@ -173,7 +176,7 @@ impl<'a> Change<'a> {
 
     /// What still holds of a row, if anything.
     pub fn row(&self, mut row: Row) -> Option<Row> {
-        let builds_alike = self.edits.spares_the_build_of(&row.home);
+        let builds_alike = self.edits.spares_the_build_of(&row);
         row.home = self.edits.home(&row.home)?;
         let Outcome::Ran(trial) = &mut row.judgement.outcome else {
             return builds_alike.then_some(row);

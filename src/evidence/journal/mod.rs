@@ -26,6 +26,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// There is a journal for each set of features, flags and options. Older ones are removed.
 const MOST_JOURNALS: usize = 16;
 const ENDING: &str = "journal";
+const NOTES_ENDING: &str = "notes";
 
 pub struct Journal<'a> {
     path: Utf8PathBuf,
@@ -76,6 +77,9 @@ impl<'a> Journal<'a> {
                 Ok(edits) => (state.file, state.edits) = (Some(file), Some(edits)),
                 Err(cause) => state.reuse.discarded_by = Some(cause),
             }
+        }
+        if state.file.is_none() {
+            remove_notes(&path)?;
         }
         let journal = Journal {
             path,
@@ -143,7 +147,7 @@ impl Ledger for Journal<'_> {
             match &state.edits {
                 None => row(),
                 Some(_) if !entry.is_unviable => None,
-                Some(edits) => row().filter(|row| edits.spares_the_build_of(&row.home)),
+                Some(edits) => row().filter(|row| edits.spares_the_build_of(row)),
             }
         });
         match row.map(|row| (row.is_whole, row.judgement)) {
@@ -212,6 +216,10 @@ impl Ledger for Journal<'_> {
     fn has_advanced(&self) -> bool {
         self.state().has_advanced
     }
+
+    fn notes(&self) -> Option<Utf8PathBuf> {
+        Some(self.path.with_extension(NOTES_ENDING))
+    }
 }
 
 impl State {
@@ -256,5 +264,15 @@ fn remove_oldest(folder: &Utf8Path) -> Result<()> {
     }
     journals.sort();
     let mut surplus = journals.iter().rev().skip(MOST_JOURNALS);
-    Ok(surplus.try_for_each(|(_, path)| fs_err::remove_file(path))?)
+    surplus.try_for_each(|(_, path)| {
+        remove_notes(path)?;
+        Ok(fs_err::remove_file(path)?)
+    })
+}
+
+fn remove_notes(journal: &Utf8Path) -> Result<()> {
+    match fs_err::remove_file(journal.with_extension(NOTES_ENDING)) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        removed => Ok(removed?),
+    }
 }

@@ -23,6 +23,15 @@ pub struct Doctest {
     pub launch: Option<Launch>,
 }
 
+#[derive(Debug)]
+pub struct Endless;
+
+impl std::fmt::Display for Endless {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("the build of the doctests does not end")
+    }
+}
+
 /// One line of libtest's report.
 #[derive(Debug, PartialEq)]
 struct Reported<'a> {
@@ -176,9 +185,8 @@ impl<'a> Rustdoc<'a> {
         );
         let finished = run_tool(&mut command, self.folder, self.limit, |_| false)?;
         let kept = shim::take_record(self.folder, DOCTESTS_RECORD)?;
-        if finished.status.is_none()
-            || (kept.is_empty() && !finished.stdout.contains("test result:"))
-        {
+        anyhow::ensure!(finished.status.is_some(), Endless);
+        if kept.is_empty() && !finished.stdout.contains("test result:") {
             return Err(Stop::Baseline(format!(
                 "rustdoc could not compile the doctests:\n{}",
                 finished.stderr

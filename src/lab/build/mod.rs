@@ -1,5 +1,6 @@
 //! The one door to cargo: builds the copy's tests, and learns how cargo would run them.
 
+pub mod caches;
 mod diagnostic;
 mod doctests;
 mod optimisation;
@@ -8,7 +9,7 @@ mod pruning;
 mod rejection;
 
 pub use diagnostic::CompileError;
-pub use doctests::Doctest;
+pub use doctests::{Doctest, Endless};
 pub use optimisation::Optimisation;
 pub use program::*;
 pub use pruning::pruned_manifests;
@@ -20,6 +21,7 @@ use super::process::run_tool;
 use super::shim::{self, Recorded, Shim};
 use super::tree::{Tree, unseen_sources};
 use super::{Job, runtime};
+use crate::model::Stop;
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, Message};
@@ -46,6 +48,8 @@ pub struct Cargo<'a> {
     pub merges_doctests: bool,
     pub optimisation: Option<Optimisation>,
     pub time_spent: Duration,
+    /// The guarded build is done with, and its incremental caches are left as they are.
+    spares_caches: bool,
 }
 
 struct FirstBuild {
@@ -59,11 +63,15 @@ pub struct Build {
     /// Whether cargo compiled anything.
     pub did_work: bool,
     pub programs: Vec<Program>,
+    /// Those that tell of constants' values.
+    pub warnings: Vec<CompileError>,
     rustdocs: Vec<Recorded>,
 }
 
 /// With lints capped, rustc only warns of a constant that it would otherwise give up on.
 const LONG_CONSTANT: &str = r#""code":"long_running_const_eval""#;
+/// Its warning holds the value of an index.
+pub const TELLING_LINT: &str = "unconditional_panic";
 const LEAST_BUILD_LIMIT: Duration = Duration::from_secs(120);
 
 impl<'a> Cargo<'a> {
@@ -76,7 +84,15 @@ impl<'a> Cargo<'a> {
             merges_doctests: false,
             optimisation: None,
             time_spent: Duration::ZERO,
+            spares_caches: false,
         }
+    }
+
+    pub fn spare_caches(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.spares_caches, true) {
+            caches::seed(self.folder)?;
+        }
+        Ok(())
     }
 
     pub fn build(&mut self, tree: &Tree, flavour: Flavour) -> Result<Result<Build, Rejection>> {
@@ -96,7 +112,7 @@ impl<'a> Cargo<'a> {
         )?;
 
         self.time_spent += start.elapsed();
-        let (mut errors, mut artifacts) = (Vec::new(), Vec::new());
+        let (mut errors, mut warnings, mut artifacts) = (Vec::new(), Vec::new(), Vec::new());
         for message in Message::parse_stream(finished.stdout.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
@@ -107,6 +123,15 @@ impl<'a> Cargo<'a> {
                     ) =>
                 {
                     errors.push(CompileError::new(&found.message, tree));
+                }
+                Message::CompilerMessage(found)
+                    if found
+                        .message
+                        .code
+                        .as_ref()
+                        .is_some_and(|it| it.code == TELLING_LINT) =>
+                {
+                    warnings.push(CompileError::new(&found.message, tree));
                 }
                 // Such as the call for which a generic function was being instantiated.
                 Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Note => {
@@ -155,7 +180,8 @@ impl<'a> Cargo<'a> {
                 .iter()
                 .any(|it| it.profile.test && it.profile.opt_level != "0"),
         });
-        self.read_records(tree, flavour, &artifacts).map(Ok)
+        let build = self.read_records(tree, flavour, &artifacts)?;
+        Ok(Ok(Build { warnings, ..build }))
     }
 
     /// The names that `compiled!` probes left in rustc's dependency files.
@@ -163,7 +189,7 @@ impl<'a> Cargo<'a> {
         let mut names = HashSet::new();
         let files = walkdir::WalkDir::new(self.folder.build())
             .into_iter()
-            .filter_entry(|entry| entry.file_name() != "incremental");
+            .filter_entry(|entry| !caches::is_cache(entry.file_name()));
         for file in files
             .flatten()
             .filter(|file| file.path().extension().is_some_and(|ending| ending == "d"))
@@ -236,6 +262,11 @@ impl<'a> Cargo<'a> {
             .args(["--no-fail-fast", "--message-format=json"])
             .arg("--target-dir")
             .arg(self.folder.build());
+        if self.spares_caches {
+            command.env(caches::REBUILD_VARIABLE, "1");
+        } else {
+            command.env_remove(caches::REBUILD_VARIABLE);
+        }
         if let Some(optimisation) = &self.optimisation {
             command.args(optimisation.arguments(project, profile));
         }
@@ -292,6 +323,7 @@ impl<'a> Cargo<'a> {
             flavour,
             did_work,
             programs: Vec::new(),
+            warnings: Vec::new(),
             rustdocs: Vec::new(),
         };
         for line in shim::take_record(self.folder, shim::COMMANDS_RECORD)? {
@@ -314,6 +346,7 @@ impl<'a> Cargo<'a> {
     /// A test that runs cargo itself then builds what is in the copy, guards and all.
     fn undo_own_settings(&self, recorded: &mut Recorded, flavour: Flavour) {
         recorded.environment.remove("RUSTC_WRAPPER");
+        recorded.environment.remove(caches::REBUILD_VARIABLE);
         if flavour == Flavour::Guarded {
             recorded.environment.insert(
                 "RUSTC_WRAPPER".into(),
@@ -324,6 +357,19 @@ impl<'a> Cargo<'a> {
 
     /// Compiles each doctest once.
     pub fn doctests(&self, build: &Build) -> Result<Vec<Doctest>> {
+        self.doctests_in_time(build)?
+            .ok_or_else(|| Stop::Baseline(Endless.to_string()).into())
+    }
+
+    /// `None` if that had to be stopped.
+    pub fn doctests_in_time(&self, build: &Build) -> Result<Option<Vec<Doctest>>> {
+        match self.compile_doctests(build) {
+            Err(error) if error.is::<Endless>() => Ok(None),
+            compiled => compiled.map(Some),
+        }
+    }
+
+    fn compile_doctests(&self, build: &Build) -> Result<Vec<Doctest>> {
         folder::make_empty(&self.folder.records())?;
         let mut arguments = Vec::new();
         if build.flavour == Flavour::Guarded {
@@ -342,7 +388,13 @@ impl<'a> Cargo<'a> {
                 };
                 // Not every rustdoc can be told to merge.
                 if self.merges_doctests {
-                    compile(true).or_else(|_| compile(false))?
+                    compile(true).or_else(|error| {
+                        if error.is::<Endless>() {
+                            Err(error)
+                        } else {
+                            compile(false)
+                        }
+                    })?
                 } else {
                     compile(false)?
                 }

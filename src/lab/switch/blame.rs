@@ -1,13 +1,17 @@
 //! Decides from rustc's errors which faults to withdraw from the instrumented build.
 
+use super::constants::free_constant_at;
+use super::foresight;
 use super::outline::Returns;
 use super::placement::{Placement, Shape};
 use super::plan::Plan;
 use super::probes::Unit;
 use super::splice::{Owner, Sources};
+use super::withdrawals::Withdrawal;
 use crate::lab::build::CompileError;
-use crate::model::{Outcome, Span};
-use camino::Utf8PathBuf;
+use crate::model::{SourceFile, Span};
+use camino::{Utf8Path, Utf8PathBuf};
+use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Errors that a replacement would have anywhere: no such name, method or operator.
@@ -15,6 +19,7 @@ const ERRORS_ANYWHERE: [&str; 7] = [
     "E0368", "E0369", "E0412", "E0425", "E0433", "E0599", "E0600",
 ];
 const TRAIT_NOT_IMPLEMENTED: &str = "E0277";
+const MISMATCHED_TYPES: &str = "E0308";
 const CONSTANT_FAILED: &str = "E0080";
 
 #[derive(Default)]
@@ -77,10 +82,47 @@ pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> 
     } = blame.remedies;
     let found = !(unviable.is_empty() && escalate.is_empty() && leave_alone.is_empty());
     for (fault, error) in unviable {
-        plan.placements[fault] = Placement::Settled(Outcome::Unviable(error));
+        plan.withdraw(Withdrawal::Unviable(fault, error));
     }
-    escalate.into_iter().for_each(|fault| plan.escalate(fault));
-    plan.leave_alone(&Vec::from_iter(leave_alone));
+    escalate
+        .into_iter()
+        .for_each(|fault| plan.withdraw(Withdrawal::Escalate(fault)));
+    plan.withdraw(Withdrawal::LeaveAlone(Vec::from_iter(leave_alone)));
+    // No sooner, so that one build has told which of their faults are unviable.
+    if found {
+        plan.withdraw(Withdrawal::LeaveAlone(foresight::evaluated(plan)));
+    }
+    found
+}
+
+/// Leaves alone each `const fn` whose guards a doctest had the compiler evaluate. Tells whether there was one.
+pub fn withdraw_from_doctests(plan: &mut Plan, sources: &Sources, complaints: &[&str]) -> bool {
+    let arrow = Regex::new(r"(?m)^ *--> (.+):(\d+):(\d+)$").expect("a valid pattern");
+    let survey = plan.survey;
+    let evaluated = |place: regex::Captures| {
+        let is_meant = |file: &&SourceFile| Utf8Path::new(&place[1]).ends_with(&file.path);
+        let file = survey
+            .files
+            .iter()
+            .filter(is_meant)
+            .max_by_key(|it| it.path.as_str().len())?;
+        let line = place[2]
+            .parse()
+            .ok()
+            .filter(|&it| it <= file.text.line_of(file.text.as_str().len()))?;
+        let offset = sources.original_offset(file, line, place[3].parse().ok()?);
+        let function = survey.item_around(survey.file_index(&file.path)?, offset)?;
+        (survey.function(function).1.is_const && plan.probes.functions[function])
+            .then_some(Unit::Function(function))
+    };
+    let failed = complaints.iter().filter(|it| it.contains(CONSTANT_FAILED));
+    let units = Vec::from_iter(
+        failed
+            .flat_map(|it| arrow.captures_iter(it))
+            .filter_map(evaluated),
+    );
+    let found = !units.is_empty();
+    plan.withdraw(Withdrawal::LeaveAlone(units));
     found
 }
 
@@ -118,8 +160,7 @@ impl Blame<'_> {
         let is_exact = self.plan.functions_of(fault).iter().all(has_named_result);
         let is_certain = ERRORS_ANYWHERE.contains(&code)
             || match &self.plan.placements[fault] {
-                // The constant that failed may be evaluated only because guards stand beside it.
-                _ if code == CONSTANT_FAILED => false,
+                _ if code == CONSTANT_FAILED => self.fails_anyway(fault, error),
                 Placement::Copies(_) => {
                     is_exact || (code == TRAIT_NOT_IMPLEMENTED && error.message.contains("Default"))
                 }
@@ -127,7 +168,9 @@ impl Blame<'_> {
                     matches!(guard.shape, Shape::Operator { .. } | Shape::Statement(_))
                         && code == TRAIT_NOT_IMPLEMENTED
                 }
-                Placement::Rebuild | Placement::Settled(_) => false,
+                // Its preview.
+                Placement::Rebuild => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
+                Placement::Settled(_) => false,
             };
         if is_certain {
             self.remedies
@@ -137,6 +180,33 @@ impl Blame<'_> {
         } else {
             self.remedies.escalate.insert(fault);
         }
+    }
+
+    /// Other constants may be evaluated only because guards stand beside them, or fail only on meeting one.
+    fn fails_anyway(&self, fault: usize, error: &CompileError) -> bool {
+        let survey = self.plan.survey;
+        let is_in_a_free_constant = |(path, span): &(Utf8PathBuf, Span)| {
+            let origin = self.sources.get(path)?.origin_of(span.start);
+            free_constant_at(&survey.files[survey.file_index(path)?], origin)
+        };
+        let meets_a_guard = |place: &(Utf8PathBuf, Span)| {
+            let owner = self
+                .sources
+                .get(&place.0)
+                .map(|it| it.owner_at(place.1.start));
+            matches!(
+                owner,
+                Some(Owner::Function(_) | Owner::Guard(..) | Owner::Check(_))
+            )
+        };
+        // Only a preview's text is bound for a rebuild, and it is a free constant.
+        (matches!(self.plan.placements[fault], Placement::Rebuild)
+            || error
+                .primary
+                .first()
+                .and_then(is_in_a_free_constant)
+                .is_some())
+            && !error.places.iter().any(meets_a_guard)
     }
 
     fn vague(&mut self, error: &CompileError, mended: &BTreeSet<usize>) {
@@ -197,7 +267,7 @@ impl Blame<'_> {
                     .filter_map(|slot| self.plan.fault_in(slot))
                     .filter(is_guard)
                     .collect(),
-                Owner::Fault(fault) => vec![fault],
+                Owner::Fault(fault) | Owner::Preview(fault) => vec![fault],
                 _ => Vec::new(),
             })
             .collect();

@@ -2,7 +2,7 @@
 
 use super::outline::{Function, Returns};
 use crate::model::words;
-use crate::model::{Edit, ItemKind, SourceFile, Span};
+use crate::model::{Edit, Item, ItemKind, SourceFile, Span};
 use regex::Regex;
 use std::collections::HashSet;
 
@@ -18,25 +18,34 @@ pub struct Hazards {
     in_compile_fail: HashSet<String>,
     /// Constants that can fail a build when they are evaluated.
     asserting_constants: HashSet<String>,
+    const_fns: HashSet<String>,
 }
 
 impl Hazards {
     pub fn find(files: &[SourceFile], functions: &[Vec<Function>]) -> Hazards {
         let (mut in_compile_fail, mut evaluated) = (HashSet::new(), HashSet::new());
+        let mut in_examples = HashSet::new();
         for (tag, code) in files.iter().flat_map(|file| examples(file.text.as_str())) {
             if tag.contains("compile_fail") {
                 in_compile_fail.extend(words(code).map(str::to_owned));
             }
-            let is_constant = |statement: &&str| {
-                words(&statement.replace("'static", ""))
-                    .any(|word| word == "const" || word == "static")
+            in_examples.extend(words(code));
+            evaluated.extend(words_in_constants(code));
+        }
+        for file in files {
+            let is_shown = |item: &&Item| {
+                let name = item
+                    .path
+                    .last()
+                    .map_or("", |name| name.trim_end_matches('!'));
+                item.kind == ItemKind::Macro && in_examples.contains(name)
             };
-            evaluated.extend(
-                code.split(';')
-                    .filter(is_constant)
-                    .flat_map(words)
-                    .map(str::to_owned),
-            );
+            let rules = file
+                .items
+                .iter()
+                .filter(is_shown)
+                .filter_map(|item| item.body);
+            evaluated.extend(rules.flat_map(|rules| words_in_constants(&file.text[rules])));
         }
         evaluated.extend(in_compile_fail.iter().cloned());
         let constants = files
@@ -49,6 +58,12 @@ impl Hazards {
         });
         Hazards {
             places: places(files),
+            const_fns: functions
+                .iter()
+                .flatten()
+                .filter(|it| it.is_const)
+                .map(|it| it.name.clone())
+                .collect(),
             evaluated_in_doctests: with_const_callees(evaluated, files, functions),
             in_compile_fail,
             asserting_constants: asserting
@@ -72,6 +87,10 @@ impl Hazards {
         leaks_its_type || (!self.in_compile_fail.is_empty() && can_fail_a_build())
     }
 
+    pub fn is_a_const_fn(&self, name: &str) -> bool {
+        self.const_fns.contains(name)
+    }
+
     pub fn depends_on_its_place(&self, file: usize, span: Span) -> bool {
         self.places[file].iter().any(|&place| span.holds(place))
     }
@@ -84,6 +103,17 @@ impl Hazards {
             .is_some_and(|&last| last >= edit.span.end)
             && lines(&file.text[edit.span]) != lines(&edit.replacement)
     }
+}
+
+fn words_in_constants(code: &str) -> impl Iterator<Item = String> {
+    let is_constant = |statement: &&str| {
+        words(&statement.replace("'static", "").replace("*const", ""))
+            .any(|word| word == "const" || word == "static")
+    };
+    code.split(';')
+        .filter(is_constant)
+        .flat_map(words)
+        .map(str::to_owned)
 }
 
 /// The tag and the text of each fenced example.

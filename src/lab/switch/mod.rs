@@ -1,7 +1,9 @@
 //! The switch engine: all faults compiled in once, each behind a run-time check.
 
 mod blame;
+mod constants;
 mod flatten;
+mod foresight;
 mod guards;
 mod hazards;
 mod inference;
@@ -14,6 +16,7 @@ mod probes;
 mod run;
 mod splice;
 mod survey;
+mod withdrawals;
 
 pub use placement::Placement;
 pub use plan::Plan;

@@ -1,13 +1,18 @@
 //! Where every fault stands in the instrumented build, and the sources that follow from that.
 
+use super::constants::{self, Preview};
+use super::foresight;
 use super::guards::{Site, Writer};
 use super::placement::{self, BodyCopy, Placement, Shape};
 use super::probes::{Probes, Unit};
 use super::splice::{Insert, Owner, Sources};
 use super::survey::Survey;
+use super::withdrawals::Withdrawal;
 use crate::lab::Job;
+use crate::lab::build::CompileError;
 use crate::lab::runtime::layout::MOST_FAULTS_AT_A_SITE;
 use crate::model::{Compiled, Edit, Fault, SourceFile, Span};
+use crate::model::{Outcome, Trial};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -24,6 +29,11 @@ pub struct Plan<'a> {
     pub probes: Probes,
     /// By fault.
     pub placements: Vec<Placement>,
+    /// By fault. One is compiled in while its fault is bound for a rebuild.
+    previews: BTreeMap<usize, Preview>,
+    /// By fault, the bits in which its preview differed from the real value.
+    differences: BTreeMap<usize, u64>,
+    pub(super) withdrawals: Vec<Withdrawal>,
     /// The faults in the order of their slots, which follow the probes'.
     by_slot: Vec<usize>,
     slots: Vec<u32>,
@@ -43,6 +53,13 @@ impl<'a> Plan<'a> {
             .par_iter()
             .map(|fault| first_choice(fault))
             .collect();
+        let preview = |(index, fault): (usize, &&Fault)| Some((index, Preview::of(survey, fault)?));
+        let previews = job
+            .faults
+            .par_iter()
+            .enumerate()
+            .filter_map(preview)
+            .collect();
         let mut probes = Probes::new(survey, job.checks);
         if job.options.tests.no_assertion_coverage {
             probes.checks.fill(false);
@@ -52,6 +69,9 @@ impl<'a> Plan<'a> {
             survey,
             probes,
             placements,
+            previews,
+            differences: BTreeMap::new(),
+            withdrawals: Vec::new(),
             by_slot: Vec::new(),
             slots: Vec::new(),
             sites: Vec::new(),
@@ -158,8 +178,39 @@ impl<'a> Plan<'a> {
         self.placements[fault] = match &self.placements[fault] {
             Placement::Guard(_) => placement::copies(self.survey, self.job.faults[fault]),
             Placement::Copies(_) => Placement::Rebuild,
-            Placement::Rebuild | Placement::Settled(_) => return,
+            Placement::Rebuild | Placement::Settled(_) => {
+                return drop(self.previews.remove(&fault));
+            }
         };
+    }
+
+    /// Takes in what needs no build to be known. The oracle does without.
+    pub fn foresee(&mut self) {
+        foresight::settle_ambiguous(self);
+    }
+
+    /// Reads the previews of a build that passed. A fault that leaves its constant as it is survives.
+    pub fn read_previews(&mut self, sources: &Sources, warnings: &[CompileError]) {
+        self.differences = constants::differences(sources, warnings);
+        for (&fault, _) in self.differences.iter().filter(|(_, bits)| **bits == 0) {
+            self.placements[fault] = Placement::Settled(Outcome::Ran(Trial {
+                complete: true,
+                ..Trial::default()
+            }));
+        }
+    }
+
+    /// Faults with the same answer make the same program, and are judged in the same way.
+    pub fn program_of(&self, fault: usize) -> Option<(usize, usize, u64)> {
+        let preview = self
+            .previews
+            .get(&fault)
+            .filter(|_| self.job.faults[fault].claims.is_none())?;
+        Some((
+            preview.file,
+            preview.span.start,
+            *self.differences.get(&fault)?,
+        ))
     }
 
     /// Leaves functions or checks as the user wrote them. Their faults go to the rebuild engine.
@@ -247,6 +298,9 @@ impl<'a> Plan<'a> {
             }
         }
         writers.checks(|_, _| true);
+        if !self.probes.units().is_empty() {
+            writers.previews();
+        }
         writers.finish()
     }
 
@@ -337,6 +391,23 @@ impl<'a> Writers<'a> {
             {
                 self.of(file).check(index, probes.check_slot(index), check);
             }
+        }
+    }
+
+    fn previews(&mut self) {
+        let mut by_constant: BTreeMap<(usize, Span), (usize, Insert)> = BTreeMap::new();
+        for (&fault, preview) in &self.plan.previews {
+            if matches!(self.plan.placements[fault], Placement::Rebuild) {
+                let opening = || (fault, Insert::of(Owner::Preview(fault), "{ "));
+                let (_, text) = by_constant
+                    .entry((preview.file, preview.span))
+                    .or_insert_with(opening);
+                *text = preview.write(fault, std::mem::take(text));
+            }
+        }
+        for ((file, span), (first, before)) in by_constant {
+            let after = Insert::of(Owner::Preview(first), " }");
+            self.of(file).splices.wrap(span, 0, before, after);
         }
     }
 

@@ -6,7 +6,7 @@ use super::probes::Unit;
 use super::splice::Sources;
 use crate::lab::Phase;
 use crate::lab::baseline::{self, Profile};
-use crate::lab::build::{Build, Flavour, Rejection};
+use crate::lab::build::{Build, CompileError, Flavour, Launch, Rejection};
 use crate::lab::listing;
 use crate::lab::workshop::Workshop;
 use crate::model::Stop;
@@ -20,6 +20,7 @@ pub struct Prepared {
     pub sources: Sources,
     pub profiles: Vec<Profile>,
     pub left_out: Vec<(String, String)>,
+    warnings: Vec<CompileError>,
 }
 
 enum Attempt {
@@ -30,14 +31,19 @@ enum Attempt {
 }
 
 pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
-    let first_plan = plan.clone();
+    let mut first_plan = plan.clone();
     let (mut plain_passes, mut searches) = (false, 0);
     loop {
         let setback = match attempt(workshop, plan, None)? {
-            Attempt::Passed(prepared) => return Ok(prepared),
-            // What a shortcut broke says nothing about any fault.
-            _ if workshop.give_up_shortcuts() => {
-                *plan = first_plan.clone();
+            Attempt::Passed(prepared) => {
+                plan.read_previews(&prepared.sources, &prepared.warnings);
+                return Ok(prepared);
+            }
+            setback if workshop.give_up_shortcuts() => {
+                // What a shortcut broke says nothing about any fault.
+                if matches!(setback, Attempt::Rejected(_)) {
+                    *plan = first_plan.clone();
+                }
                 continue;
             }
             setback if plan.probes.units().is_empty() => {
@@ -78,6 +84,9 @@ pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
         };
         workshop.job.notice(explain(plan, &setback, &culprits));
         plan.leave_alone(&culprits);
+        first_plan.leave_alone(&culprits);
+        // The setback was none of their doing.
+        workshop.take_shortcuts();
     }
 }
 
@@ -164,6 +173,14 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         Vec::new()
     };
 
+    let complaints = doctests.iter().filter_map(|doctest| match &doctest.launch {
+        Some(Launch::Settled(complaint)) => complaint.as_deref(),
+        _ => None,
+    });
+    if blame::withdraw_from_doctests(plan, &sources, &Vec::from_iter(complaints)) {
+        return attempt(workshop, plan, only);
+    }
+
     job.enter(Phase::Baseline);
     let (profiles, left_out) = {
         let bench = workshop.bench(plan, &sources, flavour)?;
@@ -190,6 +207,7 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         sources,
         profiles,
         left_out,
+        warnings: build.warnings,
     }))
 }
 

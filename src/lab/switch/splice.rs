@@ -16,6 +16,8 @@ pub enum Owner {
     Guard(u32, u32),
     Function(usize),
     Check(usize),
+    /// What compares a faulty constant with the real one, by the fault's index.
+    Preview(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
