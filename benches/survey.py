@@ -3,7 +3,8 @@
 
     benches/survey.py BINARY WORK [--faults 60] [--verify 4] [--crates itoa,hex]
 
-Each run is a shard of about `--faults` faults of all families. Rows are kept in WORK/survey.json.
+Each run is a shard of about `--faults` faults of all families. Rows are kept in WORK/survey.json,
+and each names the options and the build of Touchstone that it was taken with.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ CRATES = {
     "bitflags@2.9.4": "macro-heavy",
     "byteorder@1.5.0": "unsafe, property tests",
     "cfg-if@1.0.4": "macros only",
+    "cstr@0.2.12": "proc macro, trybuild",
     "either@1.15.0": "generics, macros",
     "fastrand@2.3.0": "random",
     "fnv@1.0.7": "edition 2015",
@@ -35,6 +37,7 @@ CRATES = {
     "glob@0.3.3": "file system",
     "heck@0.5.0": "text",
     "hex@0.4.3": "encoding",
+    "hex-literal@0.3.4": "proc macro",
     "httpdate@1.0.3": "parser",
     "indenter@0.3.3": "formatting",
     "itoa@1.0.15": "unsafe, macros",
@@ -53,8 +56,8 @@ CRATES = {
     "utf8parse@0.2.2": "state machine",
     "version_check@0.9.5": "spawns processes",
 }
-HEAD = ["Crate", "Style", "Files", "Faults", "Sampled", "Engines", "`verify`"]
-LIMIT_SECONDS = 900
+HEAD = ["Crate", "Style", "Files", "Faults", "Sampled", "Engines", "`verify`", "Taken with"]
+LIMIT_SECONDS = 1800
 
 
 def counts(values: Iterable[str | None]) -> str:
@@ -96,6 +99,7 @@ def survey(crate: str, options: argparse.Namespace) -> list[str]:
             passes = measure(["cargo", "test"], folder, LIMIT_SECONDS).code == 0
             own_tests = f" (`cargo test` {'passes' if passes else 'fails too'})"
         row += [f"exit {run.code}: {first_error(run.output)}{own_tests}", "", ""]
+    row.append(f"{options.faults}, {options.verify}, {options.build}")
     (options.work / f"{folder.name}.log").write_text(log, encoding="utf-8")
     shutil.rmtree(folder / "target", ignore_errors=True)
     return row
@@ -107,6 +111,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
     parser.add_argument("--faults", type=int, default=60)
     parser.add_argument("--verify", type=int, default=4)
+    parser.add_argument("--build", default="unnamed", help="what the table calls BINARY")
     parser.add_argument("--crates", help="names without versions; default: all")
     options = parser.parse_args()
     options.work = options.work.resolve()
