@@ -2,7 +2,7 @@
 
 use super::bench::{Bench, Run, Setup};
 use super::build::{DOC, Launch, Selector};
-use super::cells::{End, Habits, Limits, Usual, Worker};
+use super::cells::{End, Habits, Limits, Ran, Usual, Worker};
 use super::listing::matches;
 use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
@@ -177,6 +177,11 @@ impl Profile {
             || (self.reach_varies && calm < CALM_RUNS && can_afford_more(&passes))
         {
             let mut run = self.run(bench, worker, false)?;
+            // A test that is near the limit passes on some runs, and would look flaky.
+            if self.memory == USUAL_MEMORY && run.ran.as_ref().is_some_and(Ran::ran_out_of_memory) {
+                self.memory = MORE_MEMORY[0];
+                run = self.run(bench, worker, false)?;
+            }
             if run.failure.is_some() {
                 run = self.recover(bench, worker, run, !passes.is_empty())?;
             }

@@ -150,7 +150,10 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
             runtime::library(folder)
         ));
         // Guards make a long chain of operators nest several times as deep.
-        command.env("RUST_MIN_STACK", (256usize << 20).to_string());
+        // When a test runs cargo, each of rustc's stacks counts against the cell's memory.
+        let in_a_cell = env::var_os(runtime::layout::BOARD_VARIABLE).is_some();
+        let mebibytes: usize = if in_a_cell { 32 } else { 256 };
+        command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
     }
     let status = platform::hand_over(&mut command)?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))

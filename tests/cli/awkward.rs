@@ -32,7 +32,8 @@ macro_rules! projects {
 
 projects! {
     cfg_features const_eval doctest_killers edition_2015 expression_forms file_paths global_state
-    hangs linked_sources listed_harness local_settings macro_code module_paths outside_paths
+    hangs linked_sources listed_harness local_settings macro_code module_paths nested_cargo
+    outside_paths
     own_main parent_member proc_macro_crate shared_file shared_port source_text split_workspace
     strict_no_std test_outcomes
 }

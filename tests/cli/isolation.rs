@@ -292,3 +292,12 @@ fn demanding() {
         .exits(0)
         .says("1 killed");
 }
+
+#[test]
+fn a_test_that_needs_more_memory_on_some_runs_is_not_flaky() {
+    let tests = r#"#[test] fn greedy() {
+        std::hint::black_box(Vec::<u8>::with_capacity((count("runs") as usize % 2) * (3 << 30)));
+        assert_eq!(double(5), 10);
+    }"#;
+    judge(tests, "", &["--no-doctests"]).has("double", "killed", &["greedy"]);
+}

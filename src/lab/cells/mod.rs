@@ -285,6 +285,17 @@ impl Ran {
         !self.exited_well() && signs.iter().any(|sign| self.output.contains(sign))
     }
 
+    /// A thread's stack is memory too.
+    pub fn ran_out_of_memory(&self) -> bool {
+        let signs = [
+            "memory allocation of ",
+            "out of memory",
+            "Cannot allocate memory",
+            "Resource temporarily unavailable",
+        ];
+        !self.exited_well() && signs.iter().any(|sign| self.output.contains(sign))
+    }
+
     pub fn exited_well(&self) -> bool {
         matches!(self.end, End::Exited(status) if status.success())
     }
