@@ -248,6 +248,8 @@ impl<'a> Cargo<'a> {
                 serde_json::to_string(&self.folder.build())?
             ),
             format!("profile.{profile}.debug=false"),
+            // A quiet cargo tells rustdoc to print no names.
+            "term.quiet=false".to_owned(),
         ];
         let mut command = self.cargo("test", tree);
         command
