@@ -159,3 +159,16 @@ fn links_that_are_no_mistake_are_never_written_through() {
     assert_eq!(project.read("../precious/kept"), "kept");
     assert_eq!(project.read("../disk/kept"), "kept");
 }
+
+#[test]
+fn a_test_finds_the_program_under_target_debug() {
+    let project = Project::with_lib(DOUBLE);
+    project.write(
+        "src/main.rs",
+        r#"fn main() { print!("{}", demo::double(5)) }"#,
+    );
+    let test = r#"#[test] fn runs() { assert_eq!(std::process::Command::new("target/debug/demo").output().unwrap().stdout, b"10"); }"#;
+    project.write("tests/program.rs", test);
+    project.write("mutants.toml", FAULT);
+    kills_double(&project, project.run(&MUTATE));
+}

@@ -2,6 +2,7 @@
 
 mod mentions;
 mod plan;
+mod programs;
 mod unseen;
 mod watch;
 
@@ -30,6 +31,7 @@ pub struct Tree {
     /// The sources as the faults know them, since the user may go on editing during a run.
     as_read: BTreeMap<PathBuf, String>,
     build_scripts: Vec<Utf8PathBuf>,
+    seeks_programs: bool,
     /// A file with a later time was written by a build or a test.
     last_written: SystemTime,
 }
@@ -69,6 +71,7 @@ impl Tree {
             root,
             overrides: BTreeMap::new(),
             build_scripts,
+            seeks_programs: programs::are_sought(project),
             last_written: SystemTime::now(),
         })
     }

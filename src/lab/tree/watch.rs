@@ -33,6 +33,9 @@ struct Stamp {
 
 impl<'a> Watch<'a> {
     pub fn new(tree: &'a Tree, folder: &Folder) -> Result<Watch<'a>> {
+        if tree.seeks_programs {
+            super::programs::link(tree, folder)?;
+        }
         // With `build.target`, cargo puts a folder for the platform in between.
         let platforms = folder
             .build()
