@@ -41,7 +41,7 @@ pub struct SourceFile {
     /// The year of its package's edition.
     pub edition: u16,
     pub compiled: Compiled,
-    /// It is also in a build script or a proc macro, or in a library that one of those uses.
+    /// It is also in a build script or a proc macro, or in a library that one of those uses, or is included as text.
     pub runs_in_compiler: bool,
     /// Every place where it is a module, or is pasted by `include!`.
     pub mounts: Vec<Mount>,

@@ -2,6 +2,7 @@
 
 mod modules;
 mod orphans;
+mod quoted;
 
 pub(super) use modules::ModuleTree;
 
@@ -101,6 +102,7 @@ impl Account<'_> {
         for (real, (source, placements)) in tree.files {
             files.push(self.file(&real, source, placements));
         }
+        quoted::mark(self.workspace, &mut files, notices);
         files
     }
 

@@ -269,3 +269,25 @@ fn a_member_may_depend_on_its_published_self() {
     assert_eq!(arguments(&tree, "", |_| {}), "--workspace --exclude other");
     check_marks(&tree.load());
 }
+
+#[test]
+fn a_source_that_is_included_as_text_is_not_switched() {
+    let tree = Tree::new(
+        r#"--- Cargo.toml
+        @demo
+        --- src/lib.rs
+        mod a; mod b; mod c;
+        const A: &str = include_str!("a.rs");
+        const B: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/b.rs"));
+        --- src/a.rs
+        --- src/b.rs
+        --- src/c.rs"#,
+    );
+    check_files(
+        &tree.load(),
+        "src/a.rs Code Yes a (in compiler)
+        src/b.rs Code Yes b (in compiler)
+        src/c.rs Code Yes c
+        src/lib.rs Code Yes",
+    );
+}
