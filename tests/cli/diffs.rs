@@ -26,7 +26,7 @@ fn totals() {
 }
 ";
 
-fn git(project: &Project, words: &str) -> String {
+pub fn git(project: &Project, words: &str) -> String {
     let mut command = Command::new("git");
     command.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]);
     command.args(["-c", "commit.gpgsign=false", "-c", "core.autocrlf=false"]);

@@ -1,5 +1,6 @@
 //! Follows the manual on a small project, command by command.
 
+use crate::diffs::git;
 use crate::setup::{complaints, in_repository};
 use crate::support::{Project, fault};
 use regex::Regex;
@@ -22,13 +23,16 @@ fn examples() {
 const NEW_TEST: &str = "#[test]\nfn at_18() {\n    assert!(is_adult(18));\n}\n";
 const EVIDENCE: &str = "target/touchstone/out/evidence.json";
 
-/// The arguments of each `cargo touchstone` line in a page's code blocks, less `--open`.
+/// The arguments of each `cargo touchstone` line in a page's code blocks, less `--open` and any redirection.
 fn commands(page: &str) -> Vec<Vec<String>> {
     let text = in_repository(page);
     let lines = text
         .lines()
         .filter_map(|line| line.strip_prefix("cargo touchstone "));
-    let words = |line: &str| shlex::split(&line.replace(" --open", "")).unwrap();
+    let words = |line: &str| {
+        let line = line.split_once(" > ").map_or(line, |(command, _)| command);
+        shlex::split(&line.replace(" --open", "")).unwrap()
+    };
     lines.map(words).collect()
 }
 
@@ -80,6 +84,32 @@ fn a_first_run_goes_from_a_survivor_to_a_green_gate() {
     assert_eq!(complaints("evidence.json", &evidence), [""; 0]);
     evidence["faults"][0]["verdict"] = "fine".into();
     assert_eq!(complaints("evidence.json", &evidence).len(), 1);
+}
+
+#[test]
+fn the_commands_of_the_other_pages_run() {
+    let project = Project::with_lib(LIB);
+    project.write(".gitignore", "target\n");
+    project.run(&["mutate"]).exits(2);
+    for words in ["init -q -b main", "add -A", "commit -qm first"] {
+        git(&project, words);
+    }
+    let evidence = project.json(EVIDENCE);
+    let survivor = &fault(&evidence, "replace > with >= in larger")["id"];
+    let pages = "replay gate faults from-cargo-mutants partial-runs reruns config";
+    for page in pages.split(' ') {
+        let shown = commands(&format!("docs/{page}.md"));
+        assert!(!shown.is_empty(), "{page}");
+        for words in shown {
+            let words = words.iter().flat_map(|word| match word.as_str() {
+                "3f9a1c07d2" => vec![survivor.as_str().unwrap()],
+                "target/shards/*" => vec!["target/shards/0", "target/shards/1"],
+                word => vec![word],
+            });
+            // The survivors are accepted before any other page applies the gate.
+            project.run(&Vec::from_iter(words)).exits(0);
+        }
+    }
 }
 
 fn check_views(project: &Project) {

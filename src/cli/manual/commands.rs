@@ -1,4 +1,4 @@
-//! Every command that the manual shows must parse. The end-to-end tests run those of a first run.
+//! Every command that the manual shows must parse. The end-to-end tests run those in its code blocks.
 
 use super::pages;
 use crate::cli::arguments::Arguments;
