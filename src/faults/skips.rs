@@ -6,7 +6,8 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"//[ \t]*touchstone:[ \t]*skip\b[ \t:-]*([^\r\n]*)").expect("the pattern is valid")
+    Regex::new(r"//[\t\pZ]*touchstone:[\t\pZ]*skip\b[\t\pZ:-]*([^\r\n]*)")
+        .expect("the pattern is valid")
 });
 
 /// The marked code with its reasons. `units` are the items, statements, arms and fields.

@@ -163,6 +163,11 @@ fn filters_and_skips_give_their_reasons() {
             Some("skip comment: slow"),
         ),
         (
+            "//\u{a0}touchstone:\u{a0}skip\u{a0}slow\nfn f() { g() }",
+            "replace f",
+            Some("skip comment: slow"),
+        ),
+        (
             "#[inline]\nfn f() { // touchstone: skip slow\n g() }",
             "replace f",
             Some("skip comment"),
