@@ -1,6 +1,7 @@
 //! What the matrix says about assertions, rules, tests and the gate. No I/O.
 
 mod accept;
+mod affected;
 mod agreement;
 mod analyse;
 mod assertions;
@@ -15,6 +16,7 @@ mod tally;
 mod weak_tests;
 
 pub use accept::{Review, accept, accept_all, prune};
+pub use affected::{Diff, Reach};
 pub use agreement::{Answer, sample};
 pub use analyse::analyse;
 pub use compare::{Comparison, compare};
@@ -25,7 +27,3 @@ pub use ranking::{rank, sole_killer};
 pub use rules::{Claimants, RuleCounts, is_meant, link, proof_by, relink, rule_shortfall};
 pub use survivors::survival;
 pub use tally::Tally;
-
-mod affected;
-
-pub use affected::{Diff, Reach};

@@ -67,3 +67,19 @@ pub fn remove_old_drafts(folder: &Utf8Path) {
         }
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_that_waits_holds_no_file_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(folder.path()).unwrap();
+        let draft = Draft::new(folder, "page.md", |file| Ok(file.write_all(b"whole")?)).unwrap();
+        let open = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
+        let mut open = open.filter_map(|entry| entry.path().read_link().ok());
+        assert!(!open.any(|path| path.file_name() == draft.file.file_name()));
+        assert_eq!(std::fs::read(draft.commit().unwrap()).unwrap(), b"whole");
+    }
+}

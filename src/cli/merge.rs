@@ -2,8 +2,9 @@
 
 use super::Exit;
 use super::arguments::Merge;
-use super::output::{self, Output, read_evidence};
+use super::output::{self, Output};
 use super::session::Session;
+use super::stored::read_evidence;
 use crate::analysis;
 use crate::evidence::{EVIDENCE_FILE, Part, merge_shards, merge_union};
 use crate::report::Format;

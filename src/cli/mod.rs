@@ -22,6 +22,7 @@ mod progress;
 mod replay;
 mod session;
 mod setup;
+mod stored;
 mod verify;
 mod views;
 

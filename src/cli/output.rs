@@ -1,17 +1,18 @@
-//! The output folder: writes reports so that each is whole or not there, and reads evidence back.
+//! The output folder: finds it, and writes reports so that each is whole or not there.
 
 use super::arguments::Stored;
 use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
+use super::stored::read_evidence;
 use super::{Exit, console};
 use crate::analysis::{self, GateReport, GateVerdict};
-use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence, FORMAT};
+use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence};
 use crate::project::git;
 use crate::report::{self, Format, Gated, ci, terminal};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeSet, HashSet};
-use std::io::{BufReader, Write};
+use std::io::Write;
 
 const SPECS_PAGE: &str = "specs.md";
 /// The folder of `evidence.md`'s detail pages.
@@ -45,32 +46,6 @@ pub fn with_ci(formats: &[Format]) -> Vec<Format> {
         .copied()
         .chain(on_github.then_some(Format::Github))
         .collect()
-}
-
-pub fn read_evidence(path: &Utf8Path) -> Result<Evidence> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    let open = || fs_err::File::open(path).map(BufReader::new);
-    let parsed = serde_json::from_reader::<_, Evidence>(open()?);
-    let format = match &parsed {
-        Ok(evidence) => Some(evidence.format),
-        Err(_) => serde_json::from_reader::<_, Versioned>(open()?)
-            .ok()
-            .map(|versioned| versioned.format),
-    };
-    if let Some(format) = format.filter(|&format| format != FORMAT) {
-        bail!(
-            "`{path}` has format {format}, and this Touchstone reads format {FORMAT}\nhelp: update Touchstone, or run `cargo touchstone mutate` again"
-        );
-    }
-    let damaged = || format!("`{path}` is damaged, or is not Touchstone's evidence");
-    let mut evidence = parsed.with_context(damaged)?;
-    analysis::check_indexes(&evidence).with_context(damaged)?;
-    analysis::relink(&mut evidence);
-    analysis::analyse(&mut evidence);
-    Ok(evidence)
 }
 
 impl<'a> Output<'a> {

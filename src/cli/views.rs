@@ -1,8 +1,9 @@
 //! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
 
 use super::arguments::{Gate, Report, Stored, Tests};
-use super::output::{self, Output, exit_of, read_evidence};
+use super::output::{self, Output, exit_of};
 use super::session::Session;
+use super::stored::read_evidence;
 use super::{Exit, console};
 use crate::analysis;
 use crate::evidence::Evidence;

@@ -1,9 +1,10 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
 mod catalogue;
+pub mod changes;
+mod checks;
 mod clues;
 mod conditions;
-mod diff;
 mod discover;
 mod extent;
 mod filters;
@@ -13,13 +14,16 @@ mod identity;
 mod integers;
 mod layers;
 mod macros;
+mod named;
 mod never_seen;
 mod noise;
 mod operator;
 mod operators;
+mod patch;
 mod pattern;
 mod precedence;
 mod print;
+mod rules;
 #[cfg(test)]
 mod sample;
 mod selection;
@@ -30,28 +34,17 @@ mod tokens;
 mod walk;
 
 pub use catalogue::{Family, catalogue};
-pub use diff::patch;
+pub use checks::checks;
 pub use discover::{Discovery, discover};
 pub use identity::function_hash;
+pub use named::{as_named, edits_of, named};
 pub use never_seen::never_seen;
 pub use operator::Operator;
-pub use selection::Selection;
-pub use token_index::tokens;
-
-mod checks;
-mod named;
-
-pub use checks::checks;
-pub use named::{as_named, named};
-
-mod rules;
-
+pub use patch::patch;
 pub use rules::rules;
 #[cfg(test)]
 pub use rules::sample_rules;
-
-pub mod changes;
-
-pub use named::edits_of;
 #[cfg(test)]
 pub use sample::project as sample_project;
+pub use selection::Selection;
+pub use token_index::tokens;
