@@ -20,7 +20,7 @@ pub use config::load_config;
 pub use load::load;
 #[cfg(test)]
 pub use outline::sample_file;
-pub use syntax::{parse, span_of, start_workers};
+pub use syntax::{parse, span_of, start_workers, with_later_keywords_escaped};
 
 use crate::model::{Document, SourceFile};
 use camino::{Utf8Path, Utf8PathBuf};

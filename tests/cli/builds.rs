@@ -12,7 +12,16 @@ type Case = (
     &'static [&'static str],
 );
 
-const CONSTANTS: [Case; 12] = [
+const CONSTANTS: [Case; 15] = [
+    (
+        "+ with -",
+        "LIMIT",
+        "switch",
+        "killed",
+        &["in_a_format", "in_a_length", "in_a_pattern"],
+    ),
+    ("+ with -", "WIDTH", "rebuild", "killed", &["in_a_type"]),
+    ("+ with -", "DEPTH", "rebuild", "killed", &["by_path"]),
     ("+ with *", "SIDE", "switch", "survived", &[]),
     ("+ with -", "SIDE", "rebuild", "killed", &["side"]),
     ("* with /", "NOTHING", "switch", "unviable", &[]),
@@ -82,6 +91,30 @@ fn check(project: &Project, cases: &[Case]) {
 #[test]
 fn a_constant_is_rebuilt_only_if_its_value_differs() {
     check(&Project::copy_of("projects/constants"), &CONSTANTS);
+}
+
+#[test]
+fn what_a_copy_can_do_is_not_rebuilt() {
+    let project = Project::with_lib(
+        "pub struct Odd(pub u8);
+        pub fn large(all: &[Odd]) -> impl Iterator<Item = &Odd> { all.iter().filter(|it| it.0 > 1) }
+        pub fn early(end: u8) -> impl Iterator<Item = u8> { if end > 3 { return 0..1; } 0..end }
+        pub fn named(await: u8, dyn: u8) -> u8 { let mut all = [await]; all[0] += dyn; all[0] }
+        #[test] fn sizes() { assert_eq!((large(&[Odd(2)]).count(), early(4).count()), (1, 1)); }
+        #[test] fn names() { assert_eq!(named(1, 2), 3); }",
+    );
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = 'demo'\nedition = '2015'\n[workspace]",
+    );
+    let cases = [
+        ("iter::empty()", "large", "switch", "killed", &["sizes"][..]),
+        ("Box::leak", "large", "switch", "unviable", &[]),
+        ("> with <", "large", "switch", "killed", &["sizes"]),
+        ("> with <", "early", "switch", "killed", &["sizes"]),
+        ("+= with *=", "named", "switch", "killed", &["names"]),
+    ];
+    check(&project, &cases);
 }
 
 /// The build script leaves a mark whenever the sources differ from those of the last build.

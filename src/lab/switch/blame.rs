@@ -2,14 +2,15 @@
 
 use super::constants::free_constant_at;
 use super::foresight;
-use super::outline::Returns;
 use super::placement::{Placement, Shape};
 use super::plan::Plan;
 use super::probes::Unit;
+use super::returns::Returns;
+use super::shadows::shadows;
 use super::splice::{Owner, Sources};
 use super::withdrawals::Withdrawal;
 use crate::lab::build::CompileError;
-use crate::model::{SourceFile, Span};
+use crate::model::{Form, SourceFile, Span};
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ const ERRORS_ANYWHERE: [&str; 7] = [
     "E0368", "E0369", "E0412", "E0425", "E0433", "E0599", "E0600",
 ];
 const TRAIT_NOT_IMPLEMENTED: &str = "E0277";
+const OTHER_ITEMS: &str = "E0271";
 const MISMATCHED_TYPES: &str = "E0308";
 const CONSTANT_FAILED: &str = "E0080";
 
@@ -162,7 +164,11 @@ impl Blame<'_> {
             || match &self.plan.placements[fault] {
                 _ if code == CONSTANT_FAILED => self.fails_anyway(fault, error),
                 Placement::Copies(_) => {
-                    is_exact || (code == TRAIT_NOT_IMPLEMENTED && error.message.contains("Default"))
+                    let replaces_body =
+                        matches!(self.plan.job.faults[fault].form, Form::Body { .. });
+                    is_exact
+                        || (code == TRAIT_NOT_IMPLEMENTED && error.message.contains("Default"))
+                        || (code == OTHER_ITEMS && replaces_body)
                 }
                 Placement::Guard(guard) => {
                     matches!(guard.shape, Shape::Operator { .. } | Shape::Statement(_))
@@ -172,7 +178,10 @@ impl Blame<'_> {
                 Placement::Rebuild => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
                 Placement::Settled(_) => false,
             };
-        if is_certain {
+        // The journal takes such a verdict to depend on no function but those that the patch edits.
+        let is_shadowed = matches!(self.plan.placements[fault], Placement::Copies(_))
+            && shadows(self.plan.survey, self.plan.job.faults[fault]).is_some();
+        if is_certain && !is_shadowed {
             self.remedies
                 .unviable
                 .entry(fault)

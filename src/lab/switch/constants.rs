@@ -63,7 +63,7 @@ impl Preview {
             names.iter().any(|name| attribute.path().is_ident(name))
         };
         let value = |edits: &[&Edit]| {
-            let flat = flatten(file.text.as_str(), span, edits, |_| true)?;
+            let flat = flatten(file.text.as_str(), file.edition, span, edits, |_| true)?;
             let mut brief = Brief(survey, true);
             brief.visit_expr(&syn::parse_str(&flat.text).ok()?);
             brief.1.then_some(flat.text)

@@ -1,6 +1,7 @@
 //! Puts patched code on one line, so that a copy of it moves no line of the original.
 
 use crate::model::{Edit, Span, apply_edits};
+use crate::project::with_later_keywords_escaped;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 #[derive(Clone, Debug, Default)]
@@ -10,9 +11,24 @@ pub struct Flat {
     pub origins: Vec<(usize, usize)>,
 }
 
+impl Flat {
+    pub fn between(self, before: &str, after: &str) -> Flat {
+        let start = self.origins.first().map(|&(_, origin)| (0, origin));
+        let moved = self
+            .origins
+            .iter()
+            .map(|&(at, origin)| (before.len() + at, origin));
+        Flat {
+            text: format!("{before}{}{after}", self.text),
+            origins: start.into_iter().chain(moved).collect(),
+        }
+    }
+}
+
 /// `None` unless the patched stretch passes `is_sound`.
 pub fn flatten(
     source: &str,
+    edition: u16,
     span: Span,
     edits: &[&Edit],
     is_sound: fn(TokenStream) -> bool,
@@ -27,7 +43,7 @@ pub fn flatten(
         written_to: 0,
     };
     writer.stream(tokens.clone());
-    is_sound(tokens).then_some(writer.flat)
+    is_sound(with_later_keywords_escaped(tokens, edition)).then_some(writer.flat)
 }
 
 struct Writer<'a> {
@@ -122,7 +138,7 @@ mod tests {
             span: Span::new(plus, plus + 1),
             replacement: "<<".into(),
         };
-        let flat = flatten(source, Span::new(0, source.len()), &[&edit], |_| true).unwrap();
+        let flat = flatten(source, 2021, Span::new(0, source.len()), &[&edit], |_| true).unwrap();
         assert_eq!(flat.text, r#"{ let a: &'a str = "x\ny"; a << b }"#);
         let b = flat.text.rfind('b').unwrap();
         let &(at, origin) = flat.origins.iter().rfind(|(at, _)| *at <= b).unwrap();

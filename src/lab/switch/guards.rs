@@ -1,9 +1,11 @@
 //! The text of each guard and probe. None adds or drops a line.
 
-use super::outline::{Function, Returns};
+use super::operator::Operator;
+use super::outline::Function;
 use super::placement::{BodyCopy, Guard, Probe, Shape};
+use super::returns::Returns;
 use super::splice::{Insert, Owner, Splices};
-use crate::lab::runtime::{self, layout::OPERATORS};
+use crate::lab::runtime;
 use crate::model::{Check, CheckKind, CheckSyntax, SourceFile, Span};
 
 const FUNCTION_RANK: u8 = 0;
@@ -240,23 +242,18 @@ impl<'a> Writer<'a> {
                         from
                     }
                 };
-                let operators = live().fold(from, |all, (number, _, guard)| {
-                    all | to(guard) << (4 * number)
+                let operators = live().fold(from.code(), |all, (number, _, guard)| {
+                    all | to(guard).code() << (4 * number)
                 });
-                let borrows = !assigns
-                    && from
-                        >= OPERATORS
-                            .iter()
-                            .position(|known| *known == "==")
-                            .unwrap_or_default();
+                let borrows = !assigns && from.is_comparison();
                 let (l, r) = (
                     if borrows || assigns { "*__l" } else { "__l" },
                     if borrows { "*__r" } else { "__r" },
                 );
-                let code = |code: usize| {
+                let code = |operator: Operator| {
                     format!(
                         "{l} {}{} {r},",
-                        OPERATORS[code],
+                        operator.symbol(),
                         if assigns { "=" } else { "" }
                     )
                 };
@@ -342,8 +339,9 @@ impl<'a> Writer<'a> {
             (CheckSyntax::Macro { .. }, _) => wrap(
                 check.span,
                 CHECK_RANK,
-                format!("{{ {begin}; let __v = "),
-                format!("; {end}; __v }}"),
+                // A macro may expand to several statements.
+                format!("{{ {begin}; let __v = {{ "),
+                format!(" }}; {end}; __v }}"),
             ),
             (CheckSyntax::Postfix { operand, is_place }, _) => {
                 // A place cannot be moved into a tuple, but reading it fails no check either.

@@ -1,6 +1,7 @@
 //! Code in which a run-time switch would lie, found by the names that the project's text mentions.
 
-use super::outline::{Function, Returns};
+use super::outline::Function;
+use super::returns::Returns;
 use crate::model::words;
 use crate::model::{Edit, Item, ItemKind, SourceFile, Span};
 use regex::Regex;

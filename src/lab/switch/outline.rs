@@ -1,6 +1,7 @@
 //! What the switch engine needs to know of each function, as plain spans.
 
 use super::inference::open_locals;
+use super::returns::{Returns, returns};
 use crate::model::{SourceFile, Span, Text};
 use crate::project::{parse, span_of};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -32,16 +33,6 @@ const PLAIN_MACROS: [&str; 18] = [
     "debug_assert_ne",
 ];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Returns {
-    #[default]
-    Named,
-    /// `impl Iterator`: two bodies' results can share a type.
-    Iterator,
-    /// Any other `impl Trait`.
-    Opaque,
-}
-
 #[derive(Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -51,6 +42,8 @@ pub struct Function {
     pub body: Span,
     pub is_const: bool,
     pub returns: Returns,
+    /// The type of the items, if it returns an iterator.
+    pub yields: Option<String>,
     /// It declares something that exists outside it, such as an `impl`, and so cannot be copied.
     pub declares_globals: bool,
     pub has_inline_const: bool,
@@ -135,12 +128,14 @@ impl Walk<'_> {
         let start = attributes
             .first()
             .map_or(self.span(signature), |first| self.span(first));
+        let (returns, yields) = returns(&signature.output, block);
         let function = Function {
             name: signature.ident.to_string(),
             item: start.join(self.span(signature)).join(body),
             body,
             is_const: signature.constness.is_some(),
-            returns: returns(&signature.output),
+            returns,
+            yields,
             open_locals: open_locals(block),
             ..Function::default()
         };
@@ -347,36 +342,6 @@ impl<'ast> Visit<'ast> for Walk<'_> {
             _ => {}
         }
         visit::visit_expr(self, expression);
-    }
-}
-
-fn returns(output: &syn::ReturnType) -> Returns {
-    struct FindOpaque(bool);
-    impl Visit<'_> for FindOpaque {
-        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
-            self.0 = true;
-        }
-    }
-    let syn::ReturnType::Type(_, kind) = output else {
-        return Returns::Named;
-    };
-    let is_iterator = |bound: &syn::TypeParamBound| {
-        let syn::TypeParamBound::Trait(bound) = bound else {
-            return false;
-        };
-        let names = ["Iterator", "DoubleEndedIterator", "ExactSizeIterator"];
-        bound
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| names.iter().any(|name| last.ident == name))
-    };
-    let mut found = FindOpaque(false);
-    found.visit_type(kind);
-    match &**kind {
-        syn::Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_iterator) => Returns::Iterator,
-        _ if found.0 => Returns::Opaque,
-        _ => Returns::Named,
     }
 }
 

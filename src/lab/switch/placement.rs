@@ -2,9 +2,11 @@
 //! function's body, or not at all.
 
 use super::flatten::{Flat, flatten};
-use super::outline::{Function, Returns};
+use super::operator::Operator;
+use super::outline::Function;
+use super::returns::Returns;
+use super::shadows::shadows;
 use super::survey::Survey;
-use crate::lab::runtime::layout::OPERATORS;
 use crate::model::words;
 use crate::model::{Compiled, Edit, Fault, Form, Outcome, SourceFile, Span};
 use proc_macro2::TokenStream;
@@ -40,12 +42,12 @@ pub enum Shape {
     Arm {
         has_guard: bool,
     },
-    /// `from` and `to` index `OPERATORS`.
+
     Operator {
         left: Span,
         operator: Span,
-        from: usize,
-        to: usize,
+        from: Operator,
+        to: Operator,
         assigns: bool,
     },
     Logic {
@@ -108,8 +110,10 @@ pub fn first_choice(survey: &Survey, fault: &Fault) -> Placement {
 }
 
 pub fn copies(survey: &Survey, fault: &Fault) -> Placement {
-    let homed: Option<Vec<(usize, &Edit)>> = fault
-        .edits
+    let shadows = shadows(survey, fault);
+    let homed: Option<Vec<(usize, &Edit)>> = shadows
+        .as_ref()
+        .unwrap_or(&fault.edits)
         .iter()
         .map(|edit| Some((home(survey, edit)?, edit)))
         .collect();
@@ -166,9 +170,18 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
     if is_unsafe_to_copy {
         return None;
     }
-    let body = flatten(file.text.as_str(), function.body, edits, |tokens| {
-        syn::parse2::<syn::Block>(tokens).is_ok()
-    })?;
+    let mut body = flatten(
+        file.text.as_str(),
+        file.edition,
+        function.body,
+        edits,
+        |tokens| syn::parse2::<syn::Block>(tokens).is_ok(),
+    )?;
+    // Items of another type are then an error in the copy, and not in what joins it to the original.
+    if let Some(items) = function.yields.as_ref().filter(|_| replaces_body) {
+        let check = "fn __yields<T, I: Iterator<Item = T>>(it: I) -> I { it }";
+        body = body.between(&format!("{{ {check} __yields::<{items}, _>("), ") }");
+    }
     let all_edits = edits
         .iter()
         .fold(edits[0].span, |all, edit| all.join(edit.span));
@@ -296,40 +309,24 @@ impl Site<'_> {
                 },
             ));
         }
-        let code = |symbol: &str| OPERATORS.iter().position(|known| *known == symbol);
-        if let (Some(from), Some(to)) = (code(from), code(to)) {
-            // Comparisons borrow their operands, and the others take them.
-            let is_comparison =
-                |code: usize| Some(code) >= OPERATORS.iter().position(|known| *known == "==");
-            return (is_comparison(from) == is_comparison(to)).then_some((
-                span,
-                Shape::Operator {
-                    left,
-                    operator,
-                    from,
-                    to,
-                    assigns: false,
-                },
-            ));
-        }
-        let (from, to) = (code(from.strip_suffix('=')?)?, code(to.strip_suffix('=')?)?);
+        let both = |from, to| Operator::of(from).zip(Operator::of(to));
+        let (assigns, (from, to)) = match both(from, to) {
+            Some(operators) => (false, operators),
+            None => (true, both(from.strip_suffix('=')?, to.strip_suffix('=')?)?),
+        };
         // Such a place runs no code worth the name, so it may be evaluated after the value.
-        if self.file.text[left]
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "_.*".contains(letter))
-        {
-            return Some((
-                span,
-                Shape::Operator {
-                    left,
-                    operator,
-                    from,
-                    to,
-                    assigns: true,
-                },
-            ));
+        let is_plain = |letter: char| letter.is_alphanumeric() || "_.*".contains(letter);
+        if assigns && !self.file.text[left].chars().all(is_plain) {
+            return self.value_guard(span);
         }
-        self.value_guard(span)
+        let shape = Shape::Operator {
+            left,
+            operator,
+            from,
+            to,
+            assigns,
+        };
+        (from.is_comparison() == to.is_comparison()).then_some((span, shape))
     }
 
     fn value_guard(&self, span: Span) -> Option<(Span, Shape)> {
@@ -374,8 +371,15 @@ impl Site<'_> {
 
     fn patched(&self, span: Span, is_sound: fn(TokenStream) -> bool) -> Option<Flat> {
         let edits: Vec<&Edit> = self.fault.edits.iter().collect();
-        span.encloses(self.changed)
-            .then(|| flatten(self.file.text.as_str(), span, &edits, is_sound))?
+        span.encloses(self.changed).then(|| {
+            flatten(
+                self.file.text.as_str(),
+                self.file.edition,
+                span,
+                &edits,
+                is_sound,
+            )
+        })?
     }
 
     fn is_frozen(&self, span: Span) -> bool {

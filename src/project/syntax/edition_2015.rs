@@ -13,6 +13,14 @@ pub(super) fn parse(tokens: TokenStream) -> syn::Result<syn::File> {
     })
 }
 
+/// Lets syn read a stretch of code that uses `await` or `dyn` as a name.
+pub fn with_later_keywords_escaped(tokens: TokenStream, edition: u16) -> TokenStream {
+    if edition >= 2018 {
+        return tokens;
+    }
+    rewrite(tokens, &mut |run| escape_later_keywords(run))
+}
+
 /// Puts `dyn` before `Fn(..)` wherever the parser stumbles, since elsewhere it may be a bound or a variant.
 pub(super) fn parse_with_bare_closure_traits(mut tokens: TokenStream) -> syn::Result<syn::File> {
     let mut mended = Vec::new();

@@ -3,6 +3,7 @@
 mod edition_2015;
 mod limits;
 
+pub use edition_2015::with_later_keywords_escaped;
 pub use limits::{MAX_FILE_BYTES, start_workers};
 
 use crate::model::{Span, Text};

@@ -57,3 +57,34 @@ macro_rules! in_a_constant {
 pub fn address<T>(number: &T) -> (NonNull<T>, bool) {
     (NonNull::from(number), true)
 }
+
+/// Only bodies name it: in a pattern, a format and a length.
+const LIMIT: usize = 2 + 1;
+
+pub fn is_limit(number: usize) -> bool {
+    matches!(number, LIMIT)
+}
+
+pub fn shown() -> String {
+    format!("{LIMIT}")
+}
+
+pub fn room() -> usize {
+    [0_u8; LIMIT].len()
+}
+
+/// A type names it too.
+const WIDTH: usize = 4 + 1;
+
+pub type Row = [u8; WIDTH];
+
+pub fn is_wide() -> bool {
+    WIDTH > 1
+}
+
+/// A path passes by what a body declares.
+const DEPTH: usize = 4 + 1;
+
+pub fn depth() -> usize {
+    self::DEPTH
+}

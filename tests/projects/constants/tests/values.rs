@@ -24,3 +24,28 @@ fn by_build() {
 fn sign() {
     assert!(ZERO.is_sign_negative());
 }
+
+#[test]
+fn in_a_pattern() {
+    assert!(is_limit(3));
+}
+
+#[test]
+fn in_a_format() {
+    assert_eq!(shown(), "3");
+}
+
+#[test]
+fn in_a_length() {
+    assert_eq!(room(), 3);
+}
+
+#[test]
+fn in_a_type() {
+    assert!(is_wide() && size_of::<Row>() == 5);
+}
+
+#[test]
+fn by_path() {
+    assert_eq!(depth(), 5);
+}

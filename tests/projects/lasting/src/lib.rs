@@ -22,6 +22,9 @@ pub fn label(width: u32) -> Label {
     Label(width % 7)
 }
 
+/// A constant in a type cannot be switched.
+pub type Carton = [u8; BULK as usize];
+
 #[cfg(test)]
 mod tests {
     use super::*;
