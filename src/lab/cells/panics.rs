@@ -34,13 +34,16 @@ pub fn decisive_panic(output: &str, is_foreign: impl Fn(&Panic) -> bool) -> Opti
 fn last_first(output: &str) -> impl Iterator<Item = Panic<'_>> {
     static HEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(.+):(\d+):(\d+):\r?\n").expect("a valid pattern"));
+    // A test that shrinks its input panics many thousand times, so no search may pass the next panic.
+    let mut later = output.len();
     output
         .rmatch_indices(" panicked at ")
-        .filter_map(|(at, words)| {
+        .filter_map(move |(at, words)| {
             let line_start = output[..at].rfind('\n').map_or(0, |end| end + 1);
             let (_, thread) = output[line_start..at].split_once("thread '")?;
-            let rest = &output[at + words.len()..];
+            let rest = output.get(at + words.len()..later)?;
             let heading = HEADING.captures(rest)?;
+            later = line_start;
             let message = &rest[heading.get(0)?.end()..];
             let ends = ["\nnote: run with", "\n\n"].iter();
             let end = ends.filter_map(|end| message.find(end)).min();
@@ -49,7 +52,7 @@ fn last_first(output: &str) -> impl Iterator<Item = Panic<'_>> {
                 file: heading.get(1)?.as_str(),
                 line: heading[2].parse().ok()?,
                 column: heading[3].parse().ok()?,
-                message: &message[..end.unwrap_or(message.len())],
+                message: message[..end.unwrap_or(message.len())].trim_end_matches('\n'),
             })
         })
 }
@@ -99,6 +102,12 @@ mod tests {
         };
         assert_eq!(decisive(output), Some(expected));
         assert_eq!(decisive("a line that says panicked at t.rs:3:4:\n"), None);
+    }
+
+    #[test]
+    fn a_message_ends_before_the_next_panic() {
+        let output = "thread 'a' panicked at a.rs:1:2:\nfirst\nthread 'a' panicked at t.rs:3:4:\nTest failed: x\n";
+        assert_eq!(decisive(output).unwrap().message, "first");
     }
 
     #[test]
