@@ -2,8 +2,9 @@
 
 use super::console;
 use crate::lab::{Event, Phase};
+use crate::model::Outcome;
 use crate::report::words::count;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -22,6 +23,8 @@ struct State {
     last_line: Instant,
     rebuilt: usize,
     not_caught: usize,
+    /// The faults judged in the current phase, less those at its start that took no time.
+    timed: u64,
     notices: Vec<String>,
 }
 
@@ -34,11 +37,11 @@ impl Progress {
             last_line: start,
             rebuilt: 0,
             not_caught: 0,
+            timed: 0,
             notices: Vec::new(),
         };
-        let style = ProgressStyle::with_template(
-            "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len}, about {eta} left{msg}",
-        );
+        let style =
+            ProgressStyle::with_template("{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len}{msg}");
         let bar = ProgressBar::hidden()
             .with_style(style.expect("a valid template").progress_chars("=> "))
             .with_prefix("Judging");
@@ -71,21 +74,20 @@ impl Progress {
             Event::Judged(judgement) => {
                 let verdict = judgement.outcome.verdict();
                 state.not_caught += usize::from(verdict.is_viable() && !verdict.is_caught());
-                let not_caught = format!(", {} not caught", state.not_caught);
                 self.bar.inc(1);
+                let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
+                let has_run = matches!(judgement.outcome, Outcome::Ran(_));
+                state.timed += u64::from(has_run || state.timed > 0);
+                let left = time_left(state.since.elapsed(), state.timed, all.saturating_sub(done));
+                let left = left.map_or(String::new(), |left| {
+                    format!(", about {} left", HumanDuration(left))
+                });
+                let outlook = format!("{left}, {} not caught", state.not_caught);
                 if self.bar.is_hidden() && state.last_line.elapsed() > LOG_EVERY {
                     state.last_line = Instant::now();
-                    let (done, all, left) = (
-                        self.bar.position(),
-                        self.bar.length().unwrap_or_default(),
-                        self.bar.eta().as_secs(),
-                    );
-                    console::status(
-                        "Judged",
-                        &format!("{done} of {all}, about {left} s left{not_caught}"),
-                    );
+                    console::status("Judged", &format!("{done} of {all}{outlook}"));
                 }
-                self.bar.set_message(not_caught);
+                self.bar.set_message(outlook);
             }
             Event::Advice(advice) => self.bar.suspend(|| console::status("Note", &advice)),
             Event::Notice(notice) if state.notices.contains(&notice) => {}
@@ -163,8 +165,15 @@ impl Progress {
     }
 }
 
+/// From the mean of the whole phase: faults differ a thousandfold, so the last few tell little.
+fn time_left(spent: Duration, timed: u64, to_do: u64) -> Option<Duration> {
+    const LEAST_SAMPLE: u64 = 3;
+    (timed >= LEAST_SAMPLE).then(|| spent.mul_f64(to_do as f64 / timed as f64))
+}
+
 impl State {
     fn begin(&mut self, name: &'static str) {
+        self.timed = 0;
         let spent = std::mem::replace(&mut self.since, Instant::now()).elapsed();
         if let Some((_, time)) = self.phases.last_mut() {
             *time += spent;
