@@ -17,7 +17,7 @@ const SLOW_TEST: Duration = Duration::from_millis(4);
 /// Most cells are kills, which end early.
 const CELLS_FOR_A_WHOLE_RUN: u32 = 3;
 /// A test with slower steps than this spends its time outside the project's own functions.
-const OWN_STEP: Duration = Duration::from_micros(1);
+const OWN_STEP: Duration = Duration::from_nanos(300);
 /// With slower steps yet it mostly waits, and gains nothing.
 const BUSY_STEP: Duration = Duration::from_micros(20);
 
@@ -37,56 +37,88 @@ pub fn optimised_launches(
     prepared: &Prepared,
     cells: &[u32],
 ) -> Result<Option<Vec<Option<Launch>>>> {
-    let job = workshop.job;
-    let loads: Vec<(&Profile, u32)> = (prepared.profiles.iter().zip(cells.iter().copied()))
-        .filter(|&(profile, cells)| is_slow(profile) && cells > 0)
-        .collect();
+    let (job, first_build) = (workshop.job, workshop.cargo.time_spent);
     // Most faults die at a quick test, long before a slow one has its turn.
     let share = job.options.jobs as u32 * if job.options.first_kill { 4 } else { 1 };
-    let usual = loads.iter().map(|&(profile, cells)| (profile.usual, cells));
-    let choice =
-        choose(usual, share, workshop.cargo.time_spent).filter(|_| !workshop.cargo.is_optimised());
-    let Some(extent) = choice else {
-        return Ok(None);
-    };
-    let programs = loads
-        .iter()
-        .filter_map(|(profile, _)| match &profile.launch {
-            Launch::Run { program, .. } => Some(Program::clone(program)),
-            Launch::Settled(_) => None,
-        });
+    let mut loads: Vec<Load> = (prepared.profiles.iter().zip(cells).enumerate())
+        .filter(|&(_, (profile, &cells))| is_slow(profile) && cells > 0)
+        .map(|(test, (profile, &cells))| Load {
+            test,
+            cells,
+            usual: profile.usual,
+            launch: profile.launch.clone(),
+        })
+        .collect();
+    let mut done = workshop.cargo.is_optimised().then_some(Extent::Everything);
+    let mut is_faster = false;
+    while let Some(extent) = choose(
+        loads.iter().map(|it| (it.usual, it.cells)),
+        share,
+        first_build,
+        done,
+    ) {
+        is_faster |= optimise(workshop, plan, prepared, &mut loads, extent)?;
+        done = Some(extent);
+    }
+    Ok(is_faster.then(|| {
+        let usual = prepared.profiles.iter().map(|it| Some(it.launch.clone()));
+        let mut launches: Vec<_> = usual.collect();
+        loads
+            .into_iter()
+            .for_each(|load| launches[load.test] = Some(load.launch));
+        launches
+    }))
+}
+
+/// A slow test, with the best way known to start it and what it takes that way.
+#[derive(Clone)]
+struct Load {
+    test: usize,
+    cells: u32,
+    usual: Usual,
+    launch: Launch,
+}
+
+/// Moves each test that still passes to a new build. Tells whether there is such a build.
+fn optimise(
+    workshop: &mut Workshop,
+    plan: &Plan,
+    prepared: &Prepared,
+    loads: &mut Vec<Load>,
+    extent: Extent,
+) -> Result<bool> {
+    let programs = loads.iter().filter_map(|load| match &load.launch {
+        Launch::Run { program, .. } => Some(Program::clone(program)),
+        Launch::Settled(_) => None,
+    });
     let optimisation = Optimisation {
         of_dependencies: extent == Extent::Everything,
         programs: programs.collect(),
     };
     let Some(build) = workshop.build_optimised(prepared.flavour, optimisation)? else {
-        return Ok(None);
+        return Ok(false);
     };
+    let launches = build.launches(&prepared.profiles);
     let bench = workshop.bench(plan, &prepared.sources, prepared.flavour)?;
-    let candidates: Vec<_> = prepared
-        .profiles
-        .iter()
-        .zip(build.launches(&prepared.profiles))
-        .collect();
-    let launches = bench
-        .pool
-        .each(&candidates, |worker, (profile, optimised)| {
-            if let Some(launch) = optimised.as_ref().filter(|_| is_slow(profile)) {
-                let setup = Setup::new(NONE, Limits::of_baseline(job.options.timeout));
-                if bench.run(worker, profile, launch, setup)?.failure.is_none() {
-                    return Ok(Some(launch.clone()));
-                }
+    let setup = Setup::new(NONE, Limits::of_baseline(workshop.job.options.timeout));
+    *loads = bench.pool.each(loads, |worker, load| {
+        let mut load = load.clone();
+        if let Some(launch) = &launches[load.test] {
+            let run = bench.run(worker, &prepared.profiles[load.test], launch, setup)?;
+            if let (None, Some(ran)) = (run.failure, run.ran) {
+                (load.launch, load.usual.time) = (launch.clone(), ran.took);
             }
-            Ok(Some(profile.launch.clone()))
-        })?;
-    Ok(Some(launches))
+        }
+        Ok(load)
+    })?;
+    Ok(true)
 }
 
 fn is_slow(profile: &Profile) -> bool {
     profile.usual.time > SLOW_TEST && profile.test.target_kind != DOC
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Extent {
     Members,
     Everything,
@@ -97,6 +129,7 @@ fn choose(
     loads: impl Iterator<Item = (Usual, u32)>,
     share: u32,
     first_build: Duration,
+    done: Option<Extent>,
 ) -> Option<Extent> {
     let (mut own, mut outside) = (Duration::ZERO, Duration::ZERO);
     for (Usual { steps, time, .. }, cells) in loads {
@@ -109,10 +142,14 @@ fn choose(
         }) += work;
     }
     // An earlier run may have left the first build with little to do, hence the floors.
-    if outside > own && outside > first_build * 2 + Duration::from_secs(10) {
-        Some(Extent::Everything)
-    } else {
-        (own + outside / 2 > first_build / 2 + Duration::from_secs(2)).then_some(Extent::Members)
+    let pays_for_all = |work: Duration| work > first_build * 2 + Duration::from_secs(10);
+    let pays_for_members = own + outside / 2 > first_build / 2 + Duration::from_secs(2);
+    match done {
+        None if outside > own && pays_for_all(outside) => Some(Extent::Everything),
+        None => pays_for_members.then_some(Extent::Members),
+        // What the members' own code takes is as short now as it gets.
+        Some(Extent::Members) => pays_for_all(outside).then_some(Extent::Everything),
+        Some(Extent::Everything) => None,
     }
 }
 
@@ -122,19 +159,28 @@ mod tests {
 
     #[test]
     fn only_what_pays_is_optimised() {
-        for (steps, milliseconds, cells, expected) in [
-            (4_000_000, 400, 20, None),
-            (4_000_000, 400, 300, Some(Extent::Members)),
-            (100_000, 1000, 90, Some(Extent::Members)),
-            (100_000, 1000, 300, Some(Extent::Everything)),
-            (10, 1000, 3000, None),
+        use Extent::*;
+        for (steps, milliseconds, cells, done, expected) in [
+            (4_000_000, 400, 20, None, None),
+            (4_000_000, 400, 300, None, Some(Members)),
+            (4_000_000, 400, 3000, Some(Members), None),
+            (100_000, 1000, 90, None, Some(Members)),
+            (100_000, 1000, 300, None, Some(Everything)),
+            (100_000, 1000, 300, Some(Members), Some(Everything)),
+            (100_000, 1000, 300, Some(Everything), None),
+            (10, 1000, 3000, None, None),
         ] {
             let usual = Usual {
                 steps,
                 stretch: steps,
                 time: Duration::from_millis(milliseconds),
             };
-            let chosen = choose([(usual, cells)].into_iter(), 2, Duration::from_secs(8));
+            let chosen = choose(
+                [(usual, cells)].into_iter(),
+                2,
+                Duration::from_secs(8),
+                done,
+            );
             assert_eq!(chosen, expected, "{steps} steps, {cells} cells");
         }
     }
