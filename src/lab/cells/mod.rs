@@ -4,6 +4,7 @@ mod board;
 mod failure;
 mod limits;
 mod panics;
+mod servers;
 mod worker;
 
 pub use failure::Reader;

@@ -2,6 +2,7 @@
 
 use super::board::Board;
 use super::limits::Limits;
+use super::servers::Servers;
 use crate::lab::build::{Program, Selector};
 use crate::lab::folder::{self, Folder};
 use crate::lab::platform::{self, ForkServer};
@@ -34,7 +35,6 @@ pub(super) const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 const ONE_THREAD: &str = "--test-threads=1";
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
-const MOST_SERVERS: usize = 16;
 /// Of more output than this, only the end is kept.
 const MOST_OUTPUT: u64 = 32 << 20;
 
@@ -76,8 +76,7 @@ pub struct Worker {
     output: File,
     test_arguments: TestArguments,
     seeds: BTreeMap<String, String>,
-    /// The most recently used last. `None` for a program that does not serve.
-    servers: Vec<(Utf8PathBuf, Option<ForkServer>)>,
+    servers: Servers<ForkServer>,
     may_fork: bool,
 }
 
@@ -102,7 +101,7 @@ impl Worker {
             temp,
             test_arguments: test_arguments.clone(),
             seeds: seeds.clone(),
-            servers: Vec::new(),
+            servers: Servers::new(),
             may_fork,
         })
     }
@@ -138,8 +137,7 @@ impl Worker {
             (Some(mut server), Selector::Name(selector) | Selector::Number(selector)) => {
                 server.fork(selector)?;
                 let end = self.watch(request.limits, |patience| server.wait(patience))?;
-                self.servers
-                    .push((request.program.path.clone(), Some(server)));
+                self.servers.give_back(&request.program.path, server);
                 end
             }
             _ => {
@@ -233,23 +231,14 @@ impl Worker {
             Selector::Number(_) => (DOCTEST_NUMBER, Selector::Number(u32::MAX.to_string())),
             Selector::Whole(_) | Selector::Among(_) => return Ok(None),
         };
-        match self
-            .servers
-            .iter()
-            .position(|(path, _)| *path == request.program.path)
-        {
-            Some(index) if self.servers[index].1.is_none() => return Ok(None),
-            Some(index) => return Ok(self.servers.remove(index).1),
-            None if self.servers.len() >= MOST_SERVERS => drop(self.servers.remove(0)),
-            None => {}
-        }
-        let mut command = self.command(request, &placeholder)?;
-        process::marked(&mut command).env(SERVE_VARIABLE, variable);
-        let server = ForkServer::start(command)?;
-        if server.is_none() {
-            self.servers.push((request.program.path.clone(), None));
-        }
-        Ok(server)
+        let mut servers = std::mem::replace(&mut self.servers, Servers::new());
+        let server = servers.take(&request.program.path, || {
+            let mut command = self.command(request, &placeholder)?;
+            process::marked(&mut command).env(SERVE_VARIABLE, variable);
+            Ok(ForkServer::start(command)?)
+        });
+        self.servers = servers;
+        server
     }
 
     fn command(&self, request: &Request, selector: &Selector) -> Result<Command> {
