@@ -40,6 +40,16 @@ impl Explained {
     }
 }
 
+/// What depends on a failure being more than chance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stake {
+    FewKillers,
+    /// Many tests fail, but all of them vary.
+    Verdict,
+    /// A test that does the same each time fails too.
+    OneKiller,
+}
+
 pub struct Hearing<'a, 'b> {
     pub bench: &'a Bench<'b>,
     pub profiles: &'a [Profile],
@@ -71,16 +81,26 @@ impl Hearing<'_, '_> {
             self.settle(worker, &mut cells, 0)?;
             return Ok((cells, true));
         }
-        let mut cheapest_first = tests.to_vec();
+        let (mut cheapest_first, mut stops) = (tests.to_vec(), Vec::new());
         cheapest_first.sort_by_key(|&test| (self.profile(test).usual.steps, test));
         for test in cheapest_first {
             let mut cell = [self.first_look(worker, test)?];
+            // Confirming a stop takes long, and another test may yet fail at once.
+            if kill(&cell[0]).is_some_and(|kill| kill.unconfirmed) {
+                stops.extend(cell);
+                continue;
+            }
             self.settle(worker, &mut cell, 0)?;
             let killed = cell.iter().any(Cell::is_kill);
             cells.extend(cell);
             if killed {
                 break;
             }
+        }
+        let settled = cells.len();
+        if !cells.iter().any(Cell::is_kill) {
+            cells.extend(stops);
+            self.settle(worker, &mut cells, settled)?;
         }
         cells.sort_by_key(|cell| cell.test);
         let complete = cells.len() == tests.len();
@@ -96,18 +116,24 @@ impl Hearing<'_, '_> {
 
     /// Turns first looks into results. The first `settled` cells are results already.
     pub fn settle(&self, worker: &mut Worker, cells: &mut [Cell], settled: usize) -> Result<()> {
-        let few_killers = cells
+        let fails = |cell: &&Cell| kill(cell).is_some_and(|kill| kill.cause != Cause::Hang);
+        let stake = if cells.iter().filter(fails).count() <= FEW_KILLERS {
+            Stake::FewKillers
+        } else if cells
             .iter()
-            .filter_map(kill)
-            .filter(|kill| kill.cause != Cause::Hang)
-            .count()
-            <= FEW_KILLERS;
+            .filter(fails)
+            .all(|cell| self.profile(cell.test).varies)
+        {
+            Stake::Verdict
+        } else {
+            Stake::OneKiller
+        };
         let (earlier, cells) = cells.split_at_mut(settled);
         for cell in cells
             .iter_mut()
             .filter(|cell| self.known_cell(cell.test).is_none())
         {
-            self.doubt(worker, cell, few_killers)?;
+            self.doubt(worker, cell, stake)?;
         }
         self.confirm_stops(worker, cells, earlier.iter().any(Cell::is_kill))?;
         cells
@@ -120,7 +146,7 @@ impl Hearing<'_, '_> {
     }
 
     /// A kill must happen again where chance or leftovers could have caused it.
-    fn doubt(&self, worker: &mut Worker, cell: &mut Cell, few_killers: bool) -> Result<()> {
+    fn doubt(&self, worker: &mut Worker, cell: &mut Cell, stake: Stake) -> Result<()> {
         let profile = self.profile(cell.test);
         let Some(failure) = cell
             .failure
@@ -133,8 +159,9 @@ impl Hearing<'_, '_> {
             alone: profile.shares_state(),
             ..self.setup(cell.test, Patience::Long)
         };
-        let reruns =
-            u32::from(few_killers || profile.shares_state()) + 2 * u32::from(profile.varies);
+        let for_chance = if stake == Stake::OneKiller { 1 } else { 2 };
+        let reruns = u32::from(stake == Stake::FewKillers || profile.shares_state())
+            + for_chance * u32::from(profile.varies);
         for _ in 0..reruns.max(self.bench.job.options.repeat.saturating_sub(1)) {
             if self.run(worker, cell.test, setup)?.failure.is_none() {
                 failure.unstable = true;
@@ -177,7 +204,7 @@ impl Hearing<'_, '_> {
             }
             let cell = &mut cells[index];
             *cell = self.cell(worker, cell.test, patience)?;
-            self.doubt(worker, cell, true)?;
+            self.doubt(worker, cell, Stake::FewKillers)?;
             in_doubt |= kill(cell).is_none_or(|kill| kill.cause != Cause::Hang);
             has_sure_kill |= cell.is_kill();
             cell.failure

@@ -82,3 +82,27 @@ fn a_test_may_use_every_processor() {
     assert_eq!(fault["engine"], "switch");
     assert_eq!(killers(&evidence, fault).len(), 2);
 }
+
+#[test]
+fn a_first_kill_is_a_timeout_only_if_no_test_fails_outright() {
+    let project = Project::with_lib(
+        "pub fn count_to(end: u64) -> u64 {
+            let mut turns = 0u64;
+            while turns < end { turns += 1; assert!(end < 5 || turns > 0); }
+            turns
+        }
+        #[test] fn short() { assert_eq!(count_to(2), 2); }
+        #[test] fn long() { assert_eq!(count_to(9), 9); }",
+    );
+    project.run(&[
+        "mutate",
+        "--families=classic",
+        "--first-kill",
+        "--no-doctests",
+        "--out=../out",
+    ]);
+    let evidence = project.json("../out/evidence.json");
+    let fault = fault(&evidence, "replace += with *= in count_to");
+    assert_eq!(fault["verdict"], "killed");
+    assert_eq!(killers(&evidence, fault), ["long"]);
+}
