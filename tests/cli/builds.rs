@@ -12,7 +12,8 @@ type Case = (
     &'static [&'static str],
 );
 
-const CONSTANTS: [Case; 15] = [
+const CONSTANTS: [Case; 16] = [
+    ("+ with -", "Shelf::len", "switch", "unreached", &[]),
     (
         "+ with -",
         "LIMIT",

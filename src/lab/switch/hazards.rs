@@ -31,23 +31,9 @@ impl Hazards {
                 in_compile_fail.extend(words(code).map(str::to_owned));
             }
             in_examples.extend(words(code));
-            evaluated.extend(words_in_constants(code));
+            evaluated.extend(constant_statements(code).flat_map(words).map(str::to_owned));
         }
-        for file in files {
-            let is_shown = |item: &&Item| {
-                let name = item
-                    .path
-                    .last()
-                    .map_or("", |name| name.trim_end_matches('!'));
-                item.kind == ItemKind::Macro && in_examples.contains(name)
-            };
-            let rules = file
-                .items
-                .iter()
-                .filter(is_shown)
-                .filter_map(|item| item.body);
-            evaluated.extend(rules.flat_map(|rules| words_in_constants(&file.text[rules])));
-        }
+        evaluated.extend(called_by_macros(files, &in_examples));
         evaluated.extend(in_compile_fail.iter().cloned());
         let constants = files
             .iter()
@@ -106,15 +92,40 @@ impl Hazards {
     }
 }
 
-fn words_in_constants(code: &str) -> impl Iterator<Item = String> {
-    let is_constant = |statement: &&str| {
+fn constant_statements(code: &str) -> impl Iterator<Item = &str> {
+    code.split(';').filter(|statement| {
         words(&statement.replace("'static", "").replace("*const", ""))
             .any(|word| word == "const" || word == "static")
+    })
+}
+
+/// The project's functions that these macros plainly call in a constant. A doctest's error tells of any other.
+fn called_by_macros(files: &[SourceFile], macros: &HashSet<&str>) -> Vec<String> {
+    let items = || {
+        files
+            .iter()
+            .flat_map(|file| file.items.iter().map(move |item| (file, item)))
     };
-    code.split(';')
-        .filter(is_constant)
-        .flat_map(words)
-        .map(str::to_owned)
+    let is_shown = |item: &Item| {
+        let name = item
+            .path
+            .last()
+            .map_or("", |name| name.trim_end_matches('!'));
+        item.kind == ItemKind::Macro && macros.contains(name)
+    };
+    let rules = items()
+        .filter(|(_, item)| is_shown(item))
+        .filter_map(|(file, item)| Some(&file.text[item.body?]));
+    let constants = Vec::from_iter(rules.flat_map(constant_statements));
+    let called = |(_, item): (_, &Item)| {
+        let (name, above) = item.path.split_last()?;
+        let call = format!("{}::{name}(", above.last().map_or("$crate", String::as_str));
+        constants
+            .iter()
+            .any(|it| it.contains(&call))
+            .then(|| name.clone())
+    };
+    items().filter_map(called).collect()
 }
 
 /// The tag and the text of each fenced example.

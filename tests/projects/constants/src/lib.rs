@@ -88,3 +88,23 @@ const DEPTH: usize = 4 + 1;
 pub fn depth() -> usize {
     self::DEPTH
 }
+
+pub struct Shelf;
+
+impl Shelf {
+    pub const fn len() -> usize {
+        5 + 1
+    }
+}
+
+/// Its constant calls another `len`.
+///
+/// ```
+/// assert_eq!(constants::count!((), ()), 2);
+/// ```
+#[macro_export]
+macro_rules! count {
+    ($($unit:expr),*) => {
+        const { <[()]>::len(&[$($unit),*]) }
+    };
+}
