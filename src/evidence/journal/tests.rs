@@ -227,15 +227,16 @@ fn a_body_that_knows_its_line_changes_when_it_moves() {
 }
 
 #[test]
-fn unviability_outlasts_edits_to_other_bodies_only_for_a_fault_in_a_body() {
-    for (at, edit, expected) in [
-        ("+", ("third(0)", "third(1)"), true),
-        ("+", ("1 + 2", "1 + 3"), false),
-        ("7", ("/// Prose.", ""), true),
-        ("7", ("third(0)", "third(1)"), false),
+fn unviability_outlasts_edits_to_other_bodies_only_if_they_cannot_be_its_cause() {
+    for (at, engine, edit, expected) in [
+        ("+", Engine::Rebuild, ("third(0)", "third(1)"), true),
+        ("+", Engine::Switch, ("1 + 2", "1 + 3"), false),
+        ("7", Engine::Rebuild, ("/// Prose.", ""), true),
+        ("7", Engine::Rebuild, ("third(0)", "third(1)"), false),
+        ("7", Engine::Switch, ("third(0)", "third(1)"), true),
     ] {
         let judgement = Judgement {
-            engine: Engine::Switch,
+            engine,
             outcome: Outcome::Unviable("no".into()),
         };
         let (_, known) = known_after(edit, at, judgement);
