@@ -118,6 +118,8 @@ impl Extent for Stmt {
         match self {
             Stmt::Local(local) => outer(&local.attrs).unwrap_or(local.let_token.span),
             Stmt::Item(item) => item.span(),
+            // A lone `;` has no expression to take a place from.
+            Stmt::Expr(Expr::Verbatim(nothing), Some(semi)) if nothing.is_empty() => semi.span,
             Stmt::Expr(expr, _) => expr.first(),
             Stmt::Macro(call) => outer(&call.attrs).unwrap_or_else(|| call.mac.first()),
         }

@@ -251,6 +251,7 @@ mod tests {
             &[],
         );
         check(&OPERATOR, "unsafe fn f() { g() } fn e() {}", &[]);
+        check(&OPERATOR, "fn g() { ; a() }", &["fn g() { () }"]);
         check(&OPERATOR, "fn new() { a(); b() }", &["fn new() { () }"]);
     }
 }
