@@ -50,7 +50,10 @@ fn may_read_anything(text: &str) -> bool {
             r"read_dir|ReadDir|[Ww]alk_?[Dd]ir|WalkBuilder|\bWalk::|\bglob[a-z_]*[(!:]|_dir!";
         let asks = r"\b(cmd|run_cmd)!|\b(duct|xshell|escargot|git2|gix|vergen\w*)::|CARGO_PKG_(README|LICENSE_FILE)";
         let starts = r#"Command::new\(\s*(?<own>env!\("CARGO_BIN_EXE_)?"#;
-        let root = r#"(current_dir\(\)|CARGO_MANIFEST_DIR"?)(?<below>[^;"]*"[^"]*\w[^"]*"|/\w)?"#;
+        let unwraps = r#""?(\)|\?|\s|\.unwrap\(\)|\.expect\("[^"]*"\))*"#;
+        let root = format!(
+            r#"(current_dir\(\)|CARGO_MANIFEST_DIR)(?<below>{unwraps}(\.join\(|,)\s*"[./]*\w|/\w)?"#
+        );
         let here = r#"(?<call>\w*)!?\s*[(=]\s*"(\.\.?/?|(\./)?\*[*/]*)""#;
         Regex::new(&format!("{walks}|{asks}|{starts}|{root}|{here}")).expect("a valid pattern")
     });
@@ -166,6 +169,22 @@ mod tests {
                 FILES,
             ),
             (r#"lint::all("./")"#, FILES),
+            (
+                r#"fn root() -> PathBuf { env!("CARGO_MANIFEST_DIR").into() } fn a() { b("c") }"#,
+                FILES,
+            ),
+            (
+                r#"Path::new(env!("CARGO_MANIFEST_DIR")).read_dir().expect("readable")"#,
+                FILES,
+            ),
+            (
+                r#"env::var("CARGO_MANIFEST_DIR").expect("set by cargo")"#,
+                FILES,
+            ),
+            (
+                r#"Path::new(&env::var("CARGO_MANIFEST_DIR").expect("set")).join("x.csv")"#,
+                "",
+            ),
         ] {
             let mut all = Vec::from_iter(FILES.split(' ').map(Utf8Path::new));
             let read = |path: &Utf8Path| match path.extension() {
