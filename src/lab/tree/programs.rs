@@ -1,7 +1,7 @@
 //! Puts the built programs where tests look that spell out `target/debug`.
 
 use super::Tree;
-use crate::lab::folder::Folder;
+use crate::lab::folder::{self, Folder};
 use crate::lab::platform;
 use crate::project::Project;
 use anyhow::Result;
@@ -13,7 +13,7 @@ pub fn are_sought(project: &Project) -> bool {
     })
 }
 
-/// Links to those of the last build. What a test's own cargo has put there stays.
+/// Links to those of the last build. What a test's own cargo has put in their place may hold an earlier fault.
 pub fn link(tree: &Tree, folder: &Folder) -> Result<()> {
     let target = tree.root.join("target");
     if !tree.holds(target.strip_prefix(&tree.top)?.as_ref()) {
@@ -27,7 +27,8 @@ pub fn link(tree: &Tree, folder: &Folder) -> Result<()> {
         let built = folder.build().join(below).read_dir_utf8();
         for entry in built.into_iter().flatten().flatten() {
             let link = place.join(entry.file_name());
-            if platform::is_program(entry.path().as_ref()) && link.symlink_metadata().is_err() {
+            if platform::is_program(entry.path().as_ref()) {
+                folder::remove(&link)?;
                 fs_err::create_dir_all(&place)?;
                 platform::link(entry.path().as_ref(), link.as_ref())?;
             }
