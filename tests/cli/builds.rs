@@ -12,7 +12,15 @@ type Case = (
     &'static [&'static str],
 );
 
-const CONSTANTS: [Case; 16] = [
+const CONSTANTS: [Case; 18] = [
+    ("+ with -", "DIGITS", "switch", "killed", &["as_a_width"]),
+    (
+        "with ()",
+        "refuse_zero",
+        "rebuild",
+        "killed",
+        &["src/lib.rs - non_zero (line 125)"],
+    ),
     ("+ with -", "Shelf::len", "switch", "unreached", &[]),
     (
         "+ with -",

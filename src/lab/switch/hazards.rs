@@ -35,6 +35,9 @@ impl Hazards {
         }
         evaluated.extend(called_by_macros(files, &in_examples));
         evaluated.extend(in_compile_fail.iter().cloned());
+        // There a guard's own error would count as a pass, and so tell of nothing.
+        let must_fail = macro_rules(files, |name| in_compile_fail.contains(name));
+        evaluated.extend(must_fail.flat_map(words).map(str::to_owned));
         let constants = files
             .iter()
             .flat_map(|file| file.items.iter().map(move |item| (file, item)));
@@ -101,23 +104,9 @@ fn constant_statements(code: &str) -> impl Iterator<Item = &str> {
 
 /// The project's functions that these macros plainly call in a constant. A doctest's error tells of any other.
 fn called_by_macros(files: &[SourceFile], macros: &HashSet<&str>) -> Vec<String> {
-    let items = || {
-        files
-            .iter()
-            .flat_map(|file| file.items.iter().map(move |item| (file, item)))
-    };
-    let is_shown = |item: &Item| {
-        let name = item
-            .path
-            .last()
-            .map_or("", |name| name.trim_end_matches('!'));
-        item.kind == ItemKind::Macro && macros.contains(name)
-    };
-    let rules = items()
-        .filter(|(_, item)| is_shown(item))
-        .filter_map(|(file, item)| Some(&file.text[item.body?]));
+    let rules = macro_rules(files, |name| macros.contains(name));
     let constants = Vec::from_iter(rules.flat_map(constant_statements));
-    let called = |(_, item): (_, &Item)| {
+    let called = |item: &Item| {
         let (name, above) = item.path.split_last()?;
         let call = format!("{}::{name}(", above.last().map_or("$crate", String::as_str));
         constants
@@ -125,7 +114,27 @@ fn called_by_macros(files: &[SourceFile], macros: &HashSet<&str>) -> Vec<String>
             .any(|it| it.contains(&call))
             .then(|| name.clone())
     };
-    items().filter_map(called).collect()
+    files
+        .iter()
+        .flat_map(|file| &file.items)
+        .filter_map(called)
+        .collect()
+}
+
+fn macro_rules(
+    files: &[SourceFile],
+    is_wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = &str> {
+    let items = files
+        .iter()
+        .flat_map(|file| file.items.iter().map(move |item| (file, item)));
+    items.filter_map(move |(file, item)| {
+        let name = item.path.last()?.trim_end_matches('!');
+        let rules = item
+            .body
+            .filter(|_| item.kind == ItemKind::Macro && is_wanted(name))?;
+        Some(&file.text[rules])
+    })
 }
 
 /// The tag and the text of each fenced example.

@@ -35,11 +35,15 @@ pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
         && words(&faulty).all(is_plain)
         && survey.function_around(index, item.span).is_none();
     let name = constant.ident.to_string();
+    let placeholder = format!("{{{name}");
     let may_name_it = |other: &SourceFile| {
         let text = other.text.as_str();
         // What a build script writes is not among the files.
         (other.package == file.package && text.contains("OUT_DIR"))
-            || (other.path != file.path && mentions(text, &name).next().is_some())
+            // A derive may read a doc comment as a format, and `paste!` joins names from parts.
+ || (other.package == file.package && text.contains("[<") && text.contains("paste"))
+ || text.lines().any(|line| line.contains("///") && line.contains(&placeholder))
+ || (other.path != file.path && mentions(text, &name).next().is_some())
     };
     if !is_simple || name.starts_with("r#") || survey.files.iter().any(may_name_it) {
         return None;
@@ -61,10 +65,16 @@ pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
     (!users.is_empty()).then(|| users.iter().map(shadow).collect())
 }
 
-/// Strings count, since a format or an attribute may name a constant in one.
+/// Any part of a string counts, since a format such as `{:0WIDTH$}` or an attribute may name a constant in one.
 fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
     let searched = if text.contains(name) { text } else { "" };
-    let naming = tokens(searched).filter(move |token| words(token).any(|word| word == name));
+    let naming = tokens(searched).filter(move |token| {
+        if token.contains('"') {
+            token.contains(name)
+        } else {
+            words(token).any(|word| word == name)
+        }
+    });
     naming.map(move |token| token.as_ptr().addr() - text.as_ptr().addr())
 }
 

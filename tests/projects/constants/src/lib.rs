@@ -108,3 +108,26 @@ macro_rules! count {
         const { <[()]>::len(&[$($unit),*]) }
     };
 }
+
+/// A format names it with no space before it.
+const DIGITS: usize = 3 + 1;
+
+pub fn fits(text: &str) -> bool {
+    text.len() <= DIGITS
+}
+
+pub fn padded(number: u32) -> String {
+    format!("{number:0DIGITS$}")
+}
+
+pub mod checks;
+
+/// ```compile_fail
+/// constants::non_zero!(0);
+/// ```
+#[macro_export]
+macro_rules! non_zero {
+    ($number:expr) => {
+        const _: () = $crate::checks::refuse_zero($number);
+    };
+}

@@ -49,3 +49,8 @@ fn in_a_type() {
 fn by_path() {
     assert_eq!(depth(), 5);
 }
+
+#[test]
+fn as_a_width() {
+    assert_eq!(padded(7), "0007");
+}

@@ -1,0 +1,3 @@
+pub const fn refuse_zero(number: u8) {
+    assert!(number != 0);
+}
