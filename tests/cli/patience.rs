@@ -75,7 +75,18 @@ fn a_test_may_use_every_processor() {
         "/// ```\n/// {check}\n/// ```
         pub fn processors() -> usize {{ std::thread::available_parallelism().unwrap().get() }}"
     ));
-    project.write("tests/all.rs", format!("#[test] fn all() {{ {check} }}"));
+    // A constructor that looks, and starts a named thread as a logger would.
+    let constructor = r#"#[used] #[unsafe(link_section = ".init_array")] static START: extern "C" fn() = start;
+        extern "C" fn start() {
+            std::thread::Builder::new().name("log".into()).spawn(|| ()).unwrap().join().unwrap();
+            EARLY.set(std::thread::available_parallelism().unwrap().get()).unwrap();
+        }
+        static EARLY: std::sync::OnceLock<usize> = std::sync::OnceLock::new();"#;
+    let early = format!("assert_eq!(EARLY.get(), Some(&{processors}));");
+    project.write(
+        "tests/all.rs",
+        format!("{constructor} #[test] fn all() {{ {early} {check} }}"),
+    );
     project.run(&["mutate", "--families=classic", "--out=../out"]);
     let evidence = project.json("../out/evidence.json");
     let fault = fault(&evidence, "replace processors -> usize with 0");
@@ -105,4 +116,34 @@ fn a_first_kill_is_a_timeout_only_if_no_test_fails_outright() {
     let fault = fault(&evidence, "replace += with *= in count_to");
     assert_eq!(fault["verdict"], "killed");
     assert_eq!(killers(&evidence, fault), ["long"]);
+}
+
+#[test]
+fn a_child_that_is_only_slowed_fails_no_check() {
+    let project = Project::with_lib(
+        "pub fn spin(more: u64) { for _ in 0..2_000 + more { std::hint::black_box(()); } }",
+    );
+    project.write("src/main.rs", "fn main() { demo::spin(1_000) }");
+    project.write(
+        "tests/runs.rs",
+        r#"#[test] fn runs() {
+            for _ in 0..8 {
+                let status = std::process::Command::new(env!("CARGO_BIN_EXE_demo")).status();
+                assert!(status.unwrap().success());
+            }
+        }"#,
+    );
+    let only = "--re=with \\* in spin";
+    project.run(&[
+        "mutate",
+        "--families=classic",
+        "--no-doctests",
+        only,
+        "--out=../out",
+    ]);
+    let evidence = project.json("../out/evidence.json");
+    assert_eq!(
+        fault(&evidence, "replace + with * in spin")["verdict"],
+        "survived"
+    );
 }

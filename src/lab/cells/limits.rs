@@ -53,14 +53,14 @@ impl Limits {
             (Patience::First, _) => Limits {
                 steps: steps(200_000, 20),
                 // A long test that is stuck in one place need not run for twenty times its length.
-                stretch: steps(200_000, 1).max(usual.stretch.saturating_mul(20)),
+                stretch: steps(200_000, 4).max(usual.stretch.saturating_mul(20)),
                 cpu: time(100, 10),
                 idle: time(1000, 5),
             },
             (_, Some(_)) => Limits::of_baseline(timeout),
             (Patience::Long, None) => Limits {
                 steps: steps(20_000_000, 200),
-                stretch: steps(20_000_000, 10).max(usual.stretch.saturating_mul(200)),
+                stretch: steps(20_000_000, 40).max(usual.stretch.saturating_mul(200)),
                 cpu: time(2000, 30),
                 idle: time(5000, 10),
             },

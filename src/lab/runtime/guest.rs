@@ -240,6 +240,7 @@ fn count_step() {
     unsafe {
         (*BOARD).steps += 1;
         if (*BOARD).steps > (*BOARD).stop_after || (*BOARD).active == FATAL_CANARY {
+            (*BOARD).stopped = u32::from((*BOARD).active != FATAL_CANARY);
             attach::_exit(86);
         }
     }

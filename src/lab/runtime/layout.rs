@@ -62,6 +62,8 @@ pub struct Header {
     pub leader: u32,
     /// Set when the cell takes a fixed port or writes outside its own folders.
     pub outward: u32,
+    /// Set by a process that ends itself over budget. Its parent may go on to the next check.
+    pub stopped: u32,
 }
 
 impl Header {
@@ -81,10 +83,11 @@ impl Header {
         check: NONE,
         leader: 0,
         outward: 0,
+        stopped: 0,
     };
 
     pub fn is_over_budget(&self) -> bool {
-        self.steps > self.stop_after
+        self.stopped != 0 || self.steps > self.stop_after
     }
 }
 

@@ -4,7 +4,7 @@
 //! cell's wait status back.
 
 use crate::attach::{_exit, getenv};
-use crate::layout::ON_A_THREAD;
+
 use crate::{BOARD, nearby};
 use core::ffi::{c_char, c_int, c_void};
 
@@ -40,6 +40,8 @@ pub unsafe fn if_asked(arguments: *mut *const c_char) {
         }
         unsetenv(c"TOUCHSTONE_SERVE".as_ptr());
         let nothing = open(c"/dev/null".as_ptr(), 0);
+        #[cfg(not(target_feature = "crt-static"))]
+        nearby::around_libtest::note_the_stack();
         reply(0);
         loop {
             let selector = request();
@@ -69,8 +71,10 @@ unsafe fn become_cell(
 ) {
     unsafe {
         setpgid(0, 0);
-        if (*BOARD).mode & ON_A_THREAD == 0 || cfg!(target_feature = "crt-static") {
-            nearby::release();
+        nearby::release();
+        #[cfg(not(target_feature = "crt-static"))]
+        if (*BOARD).mode & crate::layout::ON_A_THREAD != 0 {
+            nearby::around_libtest::hold_from_main();
         }
         (*BOARD).leader = getpid() as u32;
         if (*BOARD).memory != 0 {
