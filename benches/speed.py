@@ -152,7 +152,10 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (DATA_LIMIT_BYTES, DATA_LIMIT_BYTES))
     for tool in options.tools.split(","):
         for crate in TOOLS[tool][1]:
-            if not options.crates or crate.partition("@")[0] in options.crates.split(","):
+            chosen = not options.crates or crate.partition("@")[0] in options.crates.split(",")
+            # Where cargo-gamma fails with its defaults, there is nothing to compare.
+            defaults = results.get(crate, {}).get("cargo-gamma", {"faults": 0})
+            if chosen and not (tool == "cargo-gamma-1s" and defaults["faults"] is None):
                 result = run_tool(tool, crate, options.binary.resolve(), work)
                 results.setdefault(crate, {})[tool] = result
                 stored.write_text(json.dumps(results, indent=1), encoding="utf-8")

@@ -11,6 +11,8 @@ const FIXTURE: &str = "projects/assertions";
 struct Seen {
     evidence: Value,
     terminal: String,
+    /// What `explain` says of a fault that changes a value unnoticed.
+    unnoticed: String,
     documents: [String; 2],
     filtered: Value,
     first_kill: Value,
@@ -40,6 +42,10 @@ static SEEN: LazyLock<Seen> = LazyLock::new(|| {
         ]
         .map(view),
     );
+    let id = fault(&evidence, "replace ^ with & in hash")["id"]
+        .as_str()
+        .unwrap();
+    let unnoticed = project.run(&["explain", id, "--out", "target/full"]).stdout;
     let classic = ["--families", "classic", "-f", "src/checked.rs"];
     let filtered = mutate("target/filtered", &classic).0;
     let first_kill = mutate("target/first", &["--families", "classic", "--first-kill"]).0;
@@ -53,6 +59,7 @@ static SEEN: LazyLock<Seen> = LazyLock::new(|| {
         ranking: serde_json::from_str(&views["tests --json"]).unwrap(),
         evidence,
         terminal,
+        unnoticed,
         filtered,
         first_kill,
         views,
@@ -318,7 +325,10 @@ fn survivors_say_what_was_seen_and_noise_comes_last() {
         SEEN.terminal
             .contains("`len` was never equal to `limit` here")
     );
-    assert!(SEEN.terminal.contains("differs in: weak::only_prints"));
+    assert!(
+        SEEN.unnoticed
+            .contains("weak::only_prints: the value differs, and no check notices")
+    );
     let noise = survivors.iter().skip_while(|(it, _)| it["noise"].is_null());
     assert_eq!(
         Vec::from_iter(noise.map(|(it, _)| &it["noise"])),

@@ -38,7 +38,7 @@ pub extern crate core as core_library;
 
 /// By the first slot of an operator's site: whether it must call `pair`. Guards read this in place,
 /// since in a debug build that call costs ten times what the operator does.
-pub static mut LIVE: [bool; MOST_SLOTS] = [false; MOST_SLOTS];
+pub static mut LIVE: [bool; LIVE_FLAGS] = [false; LIVE_FLAGS];
 /// The board's mode, where generic code can read it with no call.
 pub static mut OBSERVES: bool = false;
 
@@ -48,7 +48,7 @@ unsafe fn obey_the_board() {
         let Header { active, slots, .. } = *BOARD;
         OBSERVES = mode() & OBSERVE != 0;
         let live = if OBSERVES {
-            0..slots
+            0..slots.min(LIVE_FLAGS as u32)
         } else {
             active.saturating_sub(MOST_FAULTS_AT_A_SITE - 1)..slots.min(active.saturating_add(1))
         };
@@ -229,8 +229,8 @@ pub unsafe fn observe_pair(
         left.digest() ^ right.digest().rotate_left(32)
     });
     unsafe { (*BOARD).looks = (*BOARD).looks.wrapping_add(digest | 1) }
-    // Only ever turned off: another thread may have seen more.
-    if !is_open {
+    // Only ever turned off, as another thread may have seen more; and not where sites share flags.
+    if !is_open && unsafe { (*BOARD).slots } as usize <= LIVE_FLAGS {
         set_live(first, false);
     }
 }
@@ -256,9 +256,7 @@ fn reach(first: u32, count: u32, bits: u8) -> u32 {
 }
 
 fn set_live(slot: u32, is_live: bool) {
-    if (slot as usize) < MOST_SLOTS {
-        unsafe { LIVE[slot as usize] = is_live }
-    }
+    unsafe { LIVE[slot as usize % LIVE_FLAGS] = is_live }
 }
 
 const fn mode() -> u32 {

@@ -260,8 +260,9 @@ impl<'a> Writer<'a> {
                 let pair = if function.is_const {
                     pick
                 } else {
+                    let flag = first as usize % runtime::layout::LIVE_FLAGS;
                     witnessed(format!(
-                        "(if unsafe {{ {calls}::LIVE[{first}] }} {{ {calls}::pair({first}, {count}, {operators}, &{l}, &{r}) }} else {{ 0 }})"
+                        "(if unsafe {{ {calls}::LIVE[{flag}] }} {{ {calls}::pair({first}, {count}, {operators}, &{l}, &{r}) }} else {{ 0 }})"
                     ))
                 };
                 let borrow = if borrows { "&" } else { "" };
