@@ -7,8 +7,8 @@ use super::session::Session;
 use super::{Exit, console};
 use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
 use crate::faults;
-use crate::lab::{Event, Job, Known, Lab, Ledger, Options, Phase, Replayed, Rerun};
-use crate::model::{Cause, Fault, Judgement, Suite, Verdict, nearest};
+use crate::lab::{Event, Job, Lab, NoLedger, Options, Phase, Replayed, Rerun};
+use crate::model::{Cause, Verdict, nearest};
 use anyhow::{Result, anyhow, bail, ensure};
 use camino::Utf8Path;
 use std::num::NonZero;
@@ -185,21 +185,4 @@ fn tell_of_copy(lab: &Lab, bundle: &Bundle, replayed: &Replayed) {
         text += &format!("\nTo run its first test there: {seeds}{command}");
     }
     console::print(&console::harmless(&text));
-}
-
-/// A replay takes nothing from earlier runs, and leaves nothing for later ones.
-struct NoLedger;
-
-impl Ledger for NoLedger {
-    fn known(&self, _: &Fault) -> Known {
-        Known::Cells(Vec::new())
-    }
-
-    fn record_suite(&self, _: Suite) -> Result<()> {
-        Ok(())
-    }
-
-    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
-        Ok(())
-    }
 }

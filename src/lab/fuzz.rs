@@ -1,27 +1,10 @@
 //! Damaged sources through the writer of guards.
 
 use super::switch::{Plan, Survey};
-use super::{Job, Known, Ledger, Options};
+use super::{Job, Options};
+use crate::model::Text;
 use crate::model::config::ConfigFile;
-use crate::model::{Fault, Judgement, Suite, Text};
 use crate::{faults, fuzz};
-use anyhow::Result;
-
-struct Nothing;
-
-impl Ledger for Nothing {
-    fn known(&self, _: &Fault) -> Known {
-        Known::Cells(Vec::new())
-    }
-
-    fn record_suite(&self, _: Suite) -> Result<()> {
-        Ok(())
-    }
-
-    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
-        Ok(())
-    }
-}
 
 #[test]
 fn guards_parse_and_add_no_line() {
@@ -38,7 +21,7 @@ fn guards_parse_and_add_no_line() {
             faults: &Vec::from_iter(found.iter().filter(|it| it.needs_judging())),
             checks: &faults::checks(&project, &config.config),
             options: &Options::default(),
-            ledger: &Nothing,
+            ledger: &super::NoLedger,
             on_event: &|_| {},
         };
         let survey = Survey::new(&project.files);

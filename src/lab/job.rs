@@ -61,6 +61,23 @@ pub trait Ledger: Sync {
     }
 }
 
+/// Takes nothing from earlier runs, and leaves nothing for later ones.
+pub struct NoLedger;
+
+impl Ledger for NoLedger {
+    fn known(&self, _: &Fault) -> Known {
+        Known::Cells(Vec::new())
+    }
+
+    fn record_suite(&self, _: Suite) -> Result<()> {
+        Ok(())
+    }
+
+    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
+        Ok(())
+    }
+}
+
 pub enum Known {
     Whole(Judgement),
     /// The cells that still hold, sorted by test. There may be none.

@@ -28,7 +28,7 @@ mod workshop;
 pub use cells::SEEDS;
 pub use folder::refuse_symlinks;
 pub use interrupts::{exit_on_interrupt, with_interrupts_held};
-pub use job::{Event, Job, Known, Ledger, Options, Phase};
+pub use job::{Event, Job, Known, Ledger, NoLedger, Options, Phase};
 pub use replay::{Replayed, Rerun};
 pub use shared::Baseline;
 pub use shim::run_if_shim;
