@@ -131,6 +131,7 @@ impl Progress {
             Phase::Instrument => ("instrument", None),
             Phase::Build => ("build", Some(("Building", "the tests".to_owned()))),
             Phase::Doctests => ("doctests", None),
+            Phase::EarlyRebuilds => ("rebuild", None),
             Phase::Baseline => (
                 "baseline",
                 Some(("Running", "each test with no fault".to_owned())),

@@ -49,6 +49,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
         specs: Vec::new(),
         searched: Vec::new(),
         patches: Vec::new(),
+        outlines: Default::default(),
         notices: Vec::new(),
     }
 }

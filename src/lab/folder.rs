@@ -7,43 +7,76 @@ use camino::{Utf8Path, Utf8PathBuf};
 const LEAST_ROOM: u64 = 16 << 20;
 
 #[derive(Clone, Debug)]
-pub struct Folder(Utf8PathBuf);
+pub struct Folder {
+    path: Utf8PathBuf,
+    /// The runtime has this path compiled in.
+    boards: Utf8PathBuf,
+}
 
 impl Folder {
     pub fn new(path: impl Into<Utf8PathBuf>) -> Folder {
-        Folder(path.into())
+        let path = path.into();
+        Folder {
+            boards: path.join("boards"),
+            path,
+        }
+    }
+
+    /// Its path is as long as this one's, since a test may bind a socket there, whose path has a limit.
+    pub fn annex(&self, number: usize) -> Folder {
+        let mut path = self.path.to_string();
+        path.pop();
+        Folder {
+            path: format!("{path}{number}").into(),
+            boards: self.boards.clone(),
+        }
     }
 
     pub fn path(&self) -> &Utf8Path {
-        &self.0
+        &self.path
     }
 
     /// The copy of the project.
     pub fn tree(&self) -> Utf8PathBuf {
         // Cargo looks for an enclosing workspace no higher than a folder with this name.
-        self.0.join("target/package/tree")
+        self.path.join("target/package/tree")
     }
 
     /// Cargo's target folder for that copy.
     pub fn build(&self) -> Utf8PathBuf {
-        self.0.join("build")
+        self.path.join("build")
     }
 
     pub fn runtime(&self) -> Utf8PathBuf {
-        self.0.join("runtime")
+        self.path.join("runtime")
     }
 
     pub fn shims(&self) -> Utf8PathBuf {
-        self.0.join("shims")
+        self.path.join("shims")
     }
 
     /// What shims have recorded of the last build.
     pub fn records(&self) -> Utf8PathBuf {
-        self.0.join("records")
+        self.path.join("records")
     }
 
     pub fn boards(&self) -> Utf8PathBuf {
-        self.0.join("boards")
+        self.boards.clone()
+    }
+
+    /// Holds the key of the dependencies for which pruning was found to be harmless.
+    pub fn pruning(&self) -> Utf8PathBuf {
+        self.path.join("pruning")
+    }
+
+    /// Of an annex.
+    pub fn stamp(&self) -> Utf8PathBuf {
+        self.path.join("stamp")
+    }
+
+    /// Holds the id of the fault that an annex built last.
+    pub fn held_fault(&self) -> Utf8PathBuf {
+        self.path.join("fault")
     }
 
     /// The temporary files of tests and compilers. Beside the copy, so that a package which a test
@@ -55,9 +88,9 @@ impl Folder {
     /// A build or a test that fails on a full disk says nothing about a fault.
     pub fn check_room(&self) -> Result<()> {
         ensure!(
-            super::platform::free_bytes(self.0.as_ref()).is_none_or(|free| free >= LEAST_ROOM),
+            super::platform::free_bytes(self.path.as_ref()).is_none_or(|free| free >= LEAST_ROOM),
             "the disk that holds `{}` is full\nhelp: make room, and run the same command again",
-            self.0
+            self.path
         );
         Ok(())
     }

@@ -51,6 +51,10 @@ pub trait Ledger: Sync {
     fn record_suite(&self, suite: Suite) -> Result<()>;
     /// Called for every fault that gets a judgement, also for one that was known.
     fn record(&self, fault: &Fault, judgement: Judgement) -> Result<()>;
+    /// A guess, for before `record_suite`, at whether a fault that is rebuilt will be judged again.
+    fn may_need_a_build(&self, _: &Fault) -> bool {
+        true
+    }
     /// Whether anything new was recorded. A deadline waits for that, so that every run gets further.
     fn has_advanced(&self) -> bool {
         true
@@ -89,6 +93,8 @@ pub enum Phase {
     Instrument,
     Build,
     Doctests,
+    /// Waiting for rebuilds that began beside the first build.
+    EarlyRebuilds,
     Baseline,
     Switch,
     Rebuild,

@@ -1,5 +1,6 @@
 //! Runs tests against faults, through the switch engine or the rebuild engine.
 
+mod annex;
 mod baseline;
 mod bench;
 mod build;
@@ -35,10 +36,12 @@ pub use shim::run_if_shim;
 
 use crate::model::{Engine, Judgement, Outcome, Suite};
 use crate::project::Project;
+use annex::Annex;
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use folder::Folder;
 use linked::Linked;
+use rebuild::Rebuilds;
 use std::collections::{BTreeMap, HashSet};
 use switch::{Placement, Plan, Prepared, Survey};
 use tree::Tree;
@@ -90,10 +93,7 @@ impl Lab {
     pub fn record_baseline(&mut self, job: &Job) -> Result<Baseline> {
         self.work(job, |lab, survey| {
             let mut plan = lab.plan(job, survey)?;
-            let prepared = prepare(
-                &mut Workshop::new(job, &lab.folder, &mut lab.tree),
-                &mut plan,
-            )?;
+            let prepared = prepare(&mut Workshop::new(job, &lab.folder, &lab.tree), &mut plan)?;
             Ok(Baseline::new(&plan, &prepared.profiles))
         })
     }
@@ -151,8 +151,15 @@ impl Lab {
             }
         }
 
-        let mut workshop = Workshop::new(job, &self.folder, &mut self.tree);
-        let mut prepared = prepare(&mut workshop, &mut plan)?;
+        let mut workshop = Workshop::new(job, &self.folder, &self.tree);
+        let mut annexes = Annex::beside(&workshop, &plan);
+        let first_plan = annexes.iter().any(Annex::is_ready).then(|| plan.clone());
+        let mut prepared = std::thread::scope(|scope| {
+            for (annex, plan) in annexes.iter_mut().zip(first_plan.iter().cycle()) {
+                scope.spawn(|| annex.build_ahead(plan));
+            }
+            prepare(&mut workshop, &mut plan)
+        })?;
         job.ledger.record_suite(suite(&mut plan, &mut prepared))?;
         if let Some(notes) = job.ledger.notes() {
             plan.store_withdrawals(&notes)?;
@@ -188,7 +195,12 @@ impl Lab {
         if rebuilt > 0 {
             job.enter(Phase::Rebuild);
         }
-        rebuild::judge(&mut workshop, &plan, &prepared, &explained)?;
+        let rebuilds = Rebuilds {
+            plan: &plan,
+            prepared: &prepared,
+            explained: &explained,
+        };
+        rebuilds.judge(&mut workshop, annexes)?;
         Ok(held_back)
     }
 }

@@ -39,7 +39,7 @@ impl Lab {
         let survey = Survey::new(&job.project.files);
         let mut plan = Plan::new(job, &survey);
         plan.leave_alone(&plan.probes.units());
-        let mut workshop = Workshop::new(job, &self.folder, &mut self.tree);
+        let mut workshop = Workshop::new(job, &self.folder, &self.tree);
 
         job.enter(Phase::Baseline);
         let unpatched = Sources::default();

@@ -3,9 +3,9 @@
 use super::baseline::Profile;
 use super::bench::{Bench, Run, Setup};
 use super::build::Launch;
-use super::cells::{Limits, Patience, Worker};
+use super::cells::{LEAST_STEPS, Limits, Patience, Ran, Worker};
 use super::runtime::layout::{FAILED, MUTE, NONE};
-use crate::model::{Cause, Cell, CheckKind, Failure, Fault};
+use crate::model::{Bits, Cause, Cell, CheckKind, Failure, Fault};
 use anyhow::Result;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -61,6 +61,8 @@ pub struct Hearing<'a, 'b> {
     pub active: u32,
     /// Cells of earlier runs that still hold, sorted by test.
     pub known: &'a [Cell],
+    /// Functions that have no probe in this build, and so count as entered.
+    pub unseen: &'a [u32],
 }
 
 impl Hearing<'_, '_> {
@@ -248,10 +250,12 @@ impl Hearing<'_, '_> {
         )?;
         // What this run shows holds only while the functions that it went on to stay as they are.
         if let Some(more) = &mut cell.more_functions {
-            more.extend(self.more_functions(cell.test, &run).unwrap_or_default());
+            let entered = self.entered(cell.test, &run).unwrap_or_default();
+            more.extend(self.beyond_usual(cell.test, entered));
             more.sort_unstable();
             more.dedup();
         }
+        cell.missed = Bits::default();
         let noted = run
             .marks()
             .iter()
@@ -277,7 +281,8 @@ impl Hearing<'_, '_> {
     fn cell(&self, worker: &mut Worker, test: u32, patience: Patience) -> Result<Cell> {
         let run = self.run(worker, test, self.setup(test, patience))?;
         let profile = self.profile(test);
-        let more_functions = self.more_functions(test, &run);
+        let entered = self.entered(test, &run);
+        let missed = entered.as_ref().map(|it| self.missed(test, &run, it));
         let failure = run.failure.map(|failure| {
             Box::new(Failure {
                 unstable: profile.test.flaky,
@@ -287,24 +292,46 @@ impl Hearing<'_, '_> {
         Ok(Cell {
             test,
             failure,
-            more_functions,
+            more_functions: entered.map(|it| self.beyond_usual(test, it)),
+            missed: missed.unwrap_or_default(),
         })
     }
 
-    /// Unknown if the build had lost its probes.
-    fn more_functions(&self, test: u32, run: &Run) -> Option<Vec<u32>> {
+    /// Limits follow from the test's whole usual run, so a cell that comes near one depends on all of that.
+    /// So does that of a test whose next run may take another way.
+    fn missed(&self, test: u32, run: &Run, entered: &[u32]) -> Bits {
+        let profile = self.profile(test);
+        let is_short = |ran: &Ran| ran.header.steps <= LEAST_STEPS;
+        let is_limit = |failure: &Failure| matches!(failure.cause, Cause::Hang | Cause::Memory);
+        if profile.varies
+            || !run.ran.as_ref().is_some_and(is_short)
+            || run.failure.as_ref().is_some_and(is_limit)
+        {
+            return Bits::default();
+        }
+        let usual = profile.test.functions.iter().flatten().enumerate();
+        usual
+            .filter(|(_, function)| entered.binary_search(function).is_err())
+            .map(|(place, _)| place)
+            .collect()
+    }
+
+    /// Sorted. Unknown if the build had lost its probes.
+    fn entered(&self, test: u32, run: &Run) -> Option<Vec<u32>> {
         let usual = self.profile(test).test.functions.as_ref()?;
-        let mut entered = self
-            .bench
-            .reader
-            .probes
-            .functions_in(run.marks())
-            .peekable();
-        (usual.is_empty() || entered.peek().is_some()).then(|| {
+        let mut entered = Vec::from_iter(self.bench.reader.probes.functions_in(run.marks()));
+        (usual.is_empty() || !entered.is_empty()).then(|| {
+            entered.extend(self.unseen);
+            entered.sort_unstable();
             entered
-                .filter(|it| usual.binary_search(it).is_err())
-                .collect()
         })
+    }
+
+    fn beyond_usual(&self, test: u32, mut entered: Vec<u32>) -> Vec<u32> {
+        let usual = self.profile(test).test.functions.as_deref();
+        entered.retain(|it| usual.unwrap_or_default().binary_search(it).is_err());
+        entered.shrink_to_fit();
+        entered
     }
 
     fn run(&self, worker: &mut Worker, test: u32, setup: Setup) -> Result<Run> {

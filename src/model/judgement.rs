@@ -1,5 +1,6 @@
 //! What the lab saw when it ran a fault.
 
+use super::Bits;
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -111,6 +112,9 @@ pub struct Cell {
     pub failure: Option<Box<Failure>>,
     /// Functions that it entered beyond those that the test enters with no fault.
     pub more_functions: Option<Vec<u32>>,
+    /// Those of the test's usual functions that have no part in this result, by their places in its list.
+    #[serde(default, skip_serializing_if = "Bits::is_empty")]
+    pub missed: Bits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -203,6 +207,7 @@ mod tests {
             test: 0,
             failure: None,
             more_functions: None,
+            missed: Bits::default(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The plain types that every stage shares.
 
+mod bits;
 mod check;
 pub mod config;
 mod error;
@@ -11,6 +12,7 @@ mod source;
 mod test;
 mod text;
 
+pub use bits::*;
 pub use check::*;
 pub use error::*;
 pub use fault::*;

@@ -69,7 +69,7 @@ pub struct Region {
     pub is_test: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     pub kind: ItemKind,
     /// Inside the file: inline modules, then `Type`, `Trait` or `<Type<T> as Trait>`, then the name.
@@ -82,7 +82,7 @@ pub struct Item {
     pub doc: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ItemKind {
     Function,
     /// A function with `#[test]`, or with another attribute that ends in `test`.

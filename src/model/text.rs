@@ -1,9 +1,12 @@
 //! A file's text, and places in it.
 
+use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
 
 /// A range of bytes in a file as it is on disk, byte-order mark and CRs included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     pub start: usize,
     pub end: usize,

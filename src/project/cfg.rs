@@ -1,12 +1,13 @@
 //! `cfg` conditions, with a third answer for what only a build can tell.
 
 use crate::model::Compiled;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Token, token};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Cfg {
     /// `unix`, or `feature = "std"`.
     Set(String, Option<String>),

@@ -2,6 +2,7 @@
 
 use super::cargo::{self, Arguments, Build, Graph, Selection, Settings, Toolchain, Workspace};
 use super::config::{self, Inherited};
+use super::outline::OutlineCache;
 use super::sources::{Account, ModuleTree};
 use super::{CargoOptions, Project, start_workers};
 use crate::model::config::ConfigFile;
@@ -27,17 +28,18 @@ fn survey(
     let selection = Selection::new(workspace, options)?;
     let mut arguments = Arguments::new(workspace, &selection, options)?;
     let settings = Settings::at(&workspace.root);
-    let (graph, toolchain, tree) = std::thread::scope(|threads| {
+    let (graph, toolchain, (tree, outlines)) = std::thread::scope(|threads| {
         let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));
         let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
-        let tree = ModuleTree::follow(workspace);
+        let outlines = OutlineCache::open(&workspace.target_dir);
+        let tree = ModuleTree::follow(workspace, &outlines);
         let graph = graph.join().unwrap_or_else(|panic| resume_unwind(panic));
         (
             graph,
             toolchain
                 .join()
                 .unwrap_or_else(|panic| resume_unwind(panic)),
-            tree,
+            (tree, outlines),
         )
     });
     let (graph, toolchain) = (graph?, toolchain?);
@@ -94,5 +96,6 @@ fn survey(
         searched: Vec::new(),
         patches: Vec::new(),
         notices,
+        outlines: outlines.into(),
     })
 }

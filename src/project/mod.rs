@@ -9,6 +9,7 @@ mod load;
 mod outline;
 mod paths;
 mod read;
+pub mod sealed;
 mod sources;
 mod syntax;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use syntax::{parse, span_of, start_workers, with_later_keywords_escaped};
 use crate::model::{Document, SourceFile};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The options that cargo itself has.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +70,7 @@ pub struct Project {
     /// The patch files of named faults, under the paths that the config gives them.
     pub patches: Vec<Document>,
     pub notices: Vec<String>,
+    pub outlines: Arc<outline::OutlineCache>,
 }
 
 #[derive(Clone, Debug)]

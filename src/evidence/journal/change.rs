@@ -1,11 +1,11 @@
 //! What an edit leaves standing: carries rows from one basis over to the next.
 
-use super::record::{Basis, Home, Row, is_unstable};
+use super::record::{Basis, Home, Row, cells, is_unstable};
 use super::units::{Kind, Unit};
 use crate::model::{Cell, Engine, Failure, Outcome, Test, Trial};
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 /// How the units of an older basis stand to today's.
@@ -63,6 +63,21 @@ impl Edits {
         self.home(&row.home).is_some() && (!row.home.is_wide || fails_alone || self.is_none())
     }
 
+    /// Whether no cell of a row is known to have entered what was edited, and it builds as it did.
+    pub fn spare_all_of(&self, row: &Row, old: &Basis) -> bool {
+        let is_spared = |cell: &Cell| {
+            let usual = old
+                .units_of(&old.suite.tests[cell.test as usize])
+                .enumerate();
+            let entered = usual.filter(|&(place, _)| !cell.missed.contains(place));
+            let more = cell.more_functions.iter().flatten();
+            let mut units =
+                (entered.map(|(_, unit)| unit)).chain(more.map(|&it| old.functions[it as usize]));
+            units.all(|unit| self.kept[unit as usize].is_some())
+        };
+        self.spares_the_build_of(row) && cells(&row.judgement).iter().all(is_spared)
+    }
+
     fn is_none(&self) -> bool {
         self.fresh.is_empty() && self.kept.iter().all(Option::is_some)
     }
@@ -110,8 +125,8 @@ pub struct Change<'a> {
     checks: Vec<Option<u32>>,
     /// A test's new index, unless it is gone or its own text changed.
     tests: Vec<Option<u32>>,
-    /// For a test that ran nothing changed: the units that it ran then and does not now.
-    usual: Vec<Option<Vec<u32>>>,
+    /// What became of each function that a test entered with no fault.
+    usual: Vec<Vec<Fate>>,
     /// A function of each of today's units that has any.
     function_in: HashMap<u32, u32>,
     /// Today's units that may have run unseen before.
@@ -119,6 +134,15 @@ pub struct Change<'a> {
     has_new_test: bool,
     /// Nothing but comments and places differ.
     is_move: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Fate {
+    Edited,
+    /// The test still enters it, and this is its place in the test's list.
+    Entered(usize),
+    /// The test no longer enters this unit.
+    Left(u32),
 }
 
 impl<'a> Change<'a> {
@@ -143,15 +167,18 @@ impl<'a> Change<'a> {
         };
         let mut unmatched: HashMap<_, u32> = identities(new).zip(0..).collect();
         let tests: Vec<_> = identities(old).map(|it| unmatched.remove(&it)).collect();
-        let units_of = |basis: &Basis, test: &Test| -> HashSet<u32> {
-            let functions = test.functions.iter().flatten();
-            functions.map(|&it| basis.functions[it as usize]).collect()
-        };
         let usual = |(test, now): (&Test, &Option<u32>)| {
-            let still = units_of(new, &new.suite.tests[(*now)? as usize]);
-            let mut ran = renumber(&units_of(old, test), &edits.kept)?;
-            ran.retain(|unit| !still.contains(unit));
-            Some(ran)
+            let now = now
+                .iter()
+                .flat_map(|&now| new.units_of(&new.suite.tests[now as usize]));
+            let places: HashMap<u32, usize> = now.zip(0..).collect();
+            let fate = |unit: u32| match edits.kept[unit as usize] {
+                None => Fate::Edited,
+                Some(unit) => places
+                    .get(&unit)
+                    .map_or(Fate::Left(unit), |&place| Fate::Entered(place)),
+            };
+            old.units_of(test).map(fate).collect()
         };
         let newly_observed = (0..).zip(&edits.kept).filter_map(|(was, &now)| {
             now.filter(|now| new.observed.contains(now) && !old.observed.contains(&was))
@@ -213,12 +240,23 @@ impl<'a> Change<'a> {
 
     fn cell(&self, cell: Cell) -> Option<Cell> {
         let (was, test) = (cell.test as usize, self.tests[cell.test as usize]?);
-        let usual = self.usual[was].as_ref()?;
+        let now = self.new.suite.tests[test as usize].functions.as_ref();
+        let (mut is_missed, mut left) = (vec![true; now.map_or(0, Vec::len)], Vec::new());
+        for (place, &fate) in self.usual[was].iter().enumerate() {
+            match fate {
+                _ if cell.missed.contains(place) => {}
+                Fate::Edited => return None,
+                Fate::Entered(place) => is_missed[place] = false,
+                Fate::Left(unit) => left.push(unit),
+            }
+        }
+        // A cell that depended on all that its test enters goes on doing so.
+        is_missed.retain(|_| !cell.missed.is_empty());
         let more_functions = match cell.more_functions {
             Some(more) => {
                 let units = Vec::from_iter(more.iter().map(|&it| self.old.functions[it as usize]));
                 let units = renumber(&units, &self.edits.kept)?;
-                let all = units.iter().chain(usual).chain(&self.newly_observed);
+                let all = units.iter().chain(&left).chain(&self.newly_observed);
                 let functions = all.filter_map(|unit| self.function_in.get(unit).copied());
                 Some(Vec::from_iter(functions.collect::<BTreeSet<u32>>()))
             }
@@ -239,6 +277,7 @@ impl<'a> Change<'a> {
             test,
             failure,
             more_functions,
+            missed: (0..is_missed.len()).filter(|&it| is_missed[it]).collect(),
         })
     }
 

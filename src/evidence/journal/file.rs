@@ -1,7 +1,7 @@
 //! The journal on disk: a line with its version, then lines of a checksum and JSON.
 //!
 //! Each record's checksum starts from that of the basis, so no record passes in another journal.
-//! Rows stay on disk, and only their places are held in memory.
+//! Rows of earlier runs are held in memory until their faults are judged; new ones stay on disk.
 
 use super::digest::Digest;
 use super::record::{Basis, Record, Row, cells, is_unstable};
@@ -9,14 +9,17 @@ use crate::model::Outcome;
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use fs_err::{File, OpenOptions};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 
 const HEADING: &str = "touchstone journal ";
 const VERSION: &str = "1";
 const SUM_DIGITS: usize = 8;
+const BATCH_BYTES: usize = 1 << 20;
+const CANNOT_WRITE: &str = "cannot write the journal";
 
 pub struct JournalFile {
     pub basis: Basis,
@@ -24,6 +27,8 @@ pub struct JournalFile {
     pub entries: HashMap<String, Entry>,
     /// Present once a run on this basis has finished.
     pub notices: Option<Vec<String>>,
+    /// By their places in the file.
+    held: HashMap<u64, Row>,
     file: File,
     seed: u32,
     length: u64,
@@ -67,18 +72,20 @@ impl JournalFile {
         };
         let mut journal = JournalFile::new(File::open(path)?, basis, seed, length);
         let mut damaged = Vec::new();
-        for number in 3_u64.. {
-            line.clear();
-            lines.read_until(b'\n', &mut line)?;
-            if !line.ends_with(b"\n") {
-                break;
+        let (mut numbers, mut batch) = (3_u64.., whole_lines(&mut lines)?);
+        while !batch.is_empty() {
+            let records: Vec<_> = batch.par_iter().map(|line| decode(line, seed)).collect();
+            for ((line, record), number) in batch.iter().zip(records).zip(&mut numbers) {
+                match record {
+                    Some((Record::Row(row), _)) if !journal.basis.admits(&row) => {
+                        damaged.push(number)
+                    }
+                    Some((record, _)) => journal.hold(record, line.len()),
+                    None => damaged.push(number),
+                }
+                journal.length += line.len() as u64;
             }
-            match decode(&line, seed) {
-                Some((Record::Row(row), _)) if !journal.basis.admits(&row) => damaged.push(number),
-                Some((record, _)) => journal.note(&record, line.len()),
-                None => damaged.push(number),
-            }
-            journal.length += line.len() as u64;
+            batch = whole_lines(&mut lines)?;
         }
         let complaint = damaged.split_first().map(|(first, others)| {
             // The next run through the lab writes the journal anew.
@@ -105,9 +112,15 @@ impl JournalFile {
         fs_err::write(&draft, &start)?;
         let file = OpenOptions::new().read(true).append(true).open(&draft)?;
         let mut journal = JournalFile::new(file, basis, seed, start.len());
+        let mut writer = BufWriter::with_capacity(BATCH_BYTES, journal.file.try_clone()?);
         for row in rows {
-            journal.append(&Record::Row(row?))?;
+            let record = Record::Row(row?);
+            let (line, _) = encode(&record, seed)?;
+            writer.write_all(&line).context(CANNOT_WRITE)?;
+            journal.hold(record, line.len());
+            journal.length += line.len() as u64;
         }
+        writer.flush().context(CANNOT_WRITE)?;
         fs_err::rename(draft, path)?;
         Ok(journal)
     }
@@ -115,33 +128,47 @@ impl JournalFile {
     /// One write, so that a killed run tears its last line at most. For a journal from `create`.
     pub fn append(&mut self, record: &Record) -> Result<()> {
         let (line, _) = encode(record, self.seed)?;
-        self.file
-            .write_all(&line)
-            .context("cannot write the journal")?;
+        self.file.write_all(&line).context(CANNOT_WRITE)?;
         self.note(record, line.len());
         self.length += line.len() as u64;
         Ok(())
     }
 
     pub fn row(&self, entry: Entry) -> Result<Row> {
+        let held = self.held.get(&entry.start).cloned();
+        self.or_from_disk(held, entry)
+    }
+
+    /// The same for a row that is unlikely to be wanted again.
+    pub fn take_row(&mut self, entry: Entry) -> Result<Row> {
+        let held = self.held.remove(&entry.start);
+        self.or_from_disk(held, entry)
+    }
+
+    /// The last row of each fault, in the order of the file.
+    pub fn take_rows(&mut self) -> impl Iterator<Item = Result<Row>> {
+        let mut entries: Vec<Entry> = self.entries.values().copied().collect();
+        entries.sort_by_key(|entry| entry.start);
+        entries.into_iter().map(|entry| self.take_row(entry))
+    }
+
+    fn or_from_disk(&self, held: Option<Row>, entry: Entry) -> Result<Row> {
+        let row = held.map_or_else(|| self.read(entry), Ok)?;
+        Ok(Row {
+            is_whole: entry.is_whole,
+            ..row
+        })
+    }
+
+    fn read(&self, entry: Entry) -> Result<Row> {
         let mut line = vec![0; entry.length];
         let mut file = self.file.file();
         file.seek(SeekFrom::Start(entry.start))?;
         file.read_exact(&mut line)?;
         match decode(&line, self.seed) {
-            Some((Record::Row(row), _)) => Ok(Row {
-                is_whole: entry.is_whole,
-                ..row
-            }),
+            Some((Record::Row(row), _)) => Ok(row),
             _ => anyhow::bail!("the journal changed while it was in use"),
         }
-    }
-
-    /// The last row of each fault, in the order of the file.
-    pub fn rows(&self) -> impl Iterator<Item = Result<Row>> {
-        let mut entries: Vec<Entry> = self.entries.values().copied().collect();
-        entries.sort_by_key(|entry| entry.start);
-        entries.into_iter().map(|entry| self.row(entry))
     }
 
     fn new(file: File, basis: Basis, seed: u32, length: usize) -> JournalFile {
@@ -149,9 +176,17 @@ impl JournalFile {
             basis,
             entries: HashMap::new(),
             notices: None,
+            held: HashMap::new(),
             file,
             seed,
             length: length as u64,
+        }
+    }
+
+    fn hold(&mut self, record: Record, length: usize) {
+        self.note(&record, length);
+        if let Record::Row(row) = record {
+            self.held.insert(self.length, row);
         }
     }
 
@@ -166,7 +201,9 @@ impl JournalFile {
                     start: self.length,
                     length,
                 };
-                self.entries.insert(row.id.clone(), entry);
+                if let Some(earlier) = self.entries.insert(row.id.clone(), entry) {
+                    self.held.remove(&earlier.start);
+                }
             }
             Record::Finished(notices) => {
                 self.notices = Some(notices.clone());
@@ -177,6 +214,20 @@ impl JournalFile {
             }
         }
     }
+}
+
+/// The next few lines. One with no end is torn, and is dropped.
+fn whole_lines(reader: &mut impl BufRead) -> Result<Vec<Vec<u8>>> {
+    let (mut lines, mut bytes) = (Vec::new(), 0);
+    while bytes < BATCH_BYTES {
+        let mut line = Vec::new();
+        bytes += reader.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            break;
+        }
+        lines.push(line);
+    }
+    Ok(lines)
 }
 
 fn encode(value: &impl Serialize, seed: u32) -> Result<(Vec<u8>, u32)> {

@@ -93,12 +93,12 @@ impl<'a> Journal<'a> {
     /// If nothing has changed and every fault is known, takes them all and gives that run's notices.
     pub fn recall(&self, faults: &[&Fault]) -> Result<Option<Vec<String>>> {
         let state = &mut *self.state();
-        let is_todays = |file: &&JournalFile| {
+        let is_todays = |file: &&mut JournalFile| {
             let (basis, today) = (&file.basis, &self.outline);
             (basis.exact, &basis.units, &basis.checks) == (today.exact, &today.units, &today.checks)
         };
-        let Some((file, notices)) = (state.file.as_ref().filter(is_todays))
-            .and_then(|file| Some((file, file.notices.clone()?)))
+        let Some((notices, file)) = (state.file.as_mut().filter(is_todays))
+            .and_then(|file| Some((file.notices.clone()?, file)))
         else {
             return Ok(None);
         };
@@ -110,7 +110,7 @@ impl<'a> Journal<'a> {
         };
         self.results.record_suite(file.basis.suite.clone())?;
         for (fault, entry) in faults.iter().zip(entries) {
-            let judgement = file.row(entry)?.judgement;
+            let judgement = file.take_row(entry)?.judgement;
             state.reuse.count(&judgement, Some(cells(&judgement).len()));
             self.results.record(fault, judgement)?;
         }
@@ -171,16 +171,17 @@ impl Ledger for Journal<'_> {
         self.results.record_suite(suite.clone())?;
         let basis = self.outline.basis(suite);
         let mut state = self.state();
-        let old = state.file.take();
-        let change = old.as_ref().and_then(|old| {
-            let change = Change::between(&old.basis, &basis);
+        let mut old = state.file.take();
+        let old_basis = old.as_ref().map(|old| old.basis.clone());
+        let change = old_basis.as_ref().and_then(|old| {
+            let change = Change::between(old, &basis);
             change
                 .map_err(|cause| state.reuse.discarded_by = Some(cause))
                 .ok()
         });
-        let rows = old.iter().zip(&change).flat_map(|(old, change)| {
+        let rows = old.iter_mut().zip(&change).flat_map(|(old, change)| {
             let carry = |row: Result<Row>| row.map(|row| change.row(row)).transpose();
-            old.rows().filter_map(carry)
+            old.take_rows().filter_map(carry)
         });
         state.file = Some(JournalFile::create(&self.path, basis.clone(), rows)?);
         state.edits = None;
@@ -193,8 +194,8 @@ impl Ledger for Journal<'_> {
         let file = state.todays_file()?;
         let earlier = entry_of(file, fault, &home);
         let is_new = earlier.is_none_or(|entry| !entry.is_whole);
-        let reused = match earlier {
-            Some(entry) if is_new => Some(shared_cells(&file.row(entry)?.judgement, &judgement)),
+        let reused = match earlier.map(|entry| file.take_row(entry)).transpose()? {
+            Some(row) if is_new => Some(shared_cells(&row.judgement, &judgement)),
             Some(_) => Some(cells(&judgement).len()),
             None => None,
         };
@@ -211,6 +212,16 @@ impl Ledger for Journal<'_> {
             state.reuse.count(&judgement, reused);
         }
         self.results.record(fault, judgement)
+    }
+
+    fn may_need_a_build(&self, fault: &Fault) -> bool {
+        let (home, state) = (self.outline.home_of(fault), self.state());
+        let stands = |file: &JournalFile| {
+            let row = file.row(entry_of(file, fault, &home)?).ok()?;
+            let edits = state.edits.as_ref();
+            Some(row.is_whole && edits.is_none_or(|it| it.spare_all_of(&row, &file.basis)))
+        };
+        state.file.as_ref().and_then(stands) != Some(true)
     }
 
     fn has_advanced(&self) -> bool {

@@ -5,7 +5,7 @@ use super::examples::Examples;
 use super::record::{Basis, Home};
 use super::units::{Cut, Kind, Telling, Unit};
 use crate::evidence::Inputs;
-use crate::model::{Check, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
+use crate::model::{Check, Compiled, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
 use camino::Utf8Path;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -33,7 +33,10 @@ impl<'a> Outline<'a> {
                 && !file.runs_in_compiler
                 && !file.mounts.is_empty()
                 && !file.mounts.iter().any(is_shared);
-            matches!(file.role, Role::Code | Role::Test).then(|| Cut::new(file, &telling, is_local))
+            // Any edit to a package that is not built counts in full, so its files need no cutting.
+            let is_apart = file.compiled == Compiled::No && !file.selected;
+            (matches!(file.role, Role::Code | Role::Test) && !is_apart)
+                .then(|| Cut::new(file, &telling, is_local))
         };
         let (mut units, mut cuts) = (Vec::new(), BTreeMap::new());
         for mut cut in files.par_iter().filter_map(cut).collect::<Vec<_>>() {

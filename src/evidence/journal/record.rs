@@ -2,7 +2,7 @@
 
 use super::digest::Digest;
 use super::units::Unit;
-use crate::model::{Cell, Judgement, Outcome, Suite};
+use crate::model::{Cell, Judgement, Outcome, Suite, Test};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -50,6 +50,12 @@ pub struct Home {
 }
 
 impl Basis {
+    /// The unit of each function that a test enters with no fault.
+    pub fn units_of(&self, test: &Test) -> impl Iterator<Item = u32> {
+        let functions = test.functions.iter().flatten();
+        functions.map(|&function| self.functions[function as usize])
+    }
+
     /// Whether every index leads somewhere.
     pub fn is_sound(&self) -> bool {
         let (suite, checks) = (&self.suite, self.checks.len());

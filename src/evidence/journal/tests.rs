@@ -3,8 +3,8 @@ mod fuzz;
 use super::*;
 use crate::evidence::{Accepted, Inputs};
 use crate::model::{
-    Cause, Cell, Compiled, Edit, Engine, Failure, Form, Function, SourceFile, Span, Test, TestKind,
-    Trial, Verdict,
+    Bits, Cause, Cell, Compiled, Edit, Engine, Failure, Form, Function, SourceFile, Span, Test,
+    TestKind, Trial, Verdict,
 };
 use crate::project::sample_file;
 use proptest::prelude::*;
@@ -23,6 +23,7 @@ struct Options {
 fn faulty() -> u8 { 1 + 2 }
 fn usual() { first(0); }
 fn detour() { second(0); }
+fn later() { fifth(0); }
 fn idle() { third(0); }
 fn opaque() -> impl Sized { 4 }
 fn host() { impl Options {} fourth(0); }
@@ -34,9 +35,9 @@ fn one() { check(1); }
 fn two() { check(2); }
 ";
 
-/// Each test with what it runs. Under the fault, `one` also runs `detour`, and fails there.
+/// Each test with what it runs. Under the fault, `one` also runs `detour`, and fails there before `later`.
 const TESTS: [(&str, &[&str]); 3] = [
-    ("one", &["faulty", "one"]),
+    ("one", &["faulty", "later", "one"]),
     ("two", &["faulty", "usual", "two"]),
     ("doc", &["faulty"]),
 ];
@@ -131,6 +132,7 @@ impl Sample {
             test,
             failure: (test == 0).then(|| Box::new(failure.clone())),
             more_functions: Some(Vec::from_iter((test == 0).then(|| self.function("detour")))),
+            missed: Bits::from_iter((test == 0).then_some(1)),
         };
         let trial = Trial {
             cells: (0..3).map(cell).collect(),
@@ -177,7 +179,7 @@ fn known_after((from, to): (&str, &str), at: &str, judgement: Judgement) -> (Sam
 #[test]
 fn an_edit_discards_the_cells_that_might_depend_on_it() {
     let before = Sample::new(SOURCE);
-    let cases: [(&str, &str, &[usize]); 17] = [
+    let cases: [(&str, &str, &[usize]); 18] = [
         ("const LIMIT", "// Moved.\n\nconst LIMIT", &[0, 1, 2]),
         ("/// Prose.", "/// Other\n/// prose.", &[0, 1, 2]),
         ("third(0);", "third(1);", &[0, 1, 2]),
@@ -186,6 +188,7 @@ fn an_edit_discards_the_cells_that_might_depend_on_it() {
             "#[test]\nfn new() { struct A; impl A {} }\n#[test]",
             &[0, 1, 2],
         ),
+        ("fifth(0)", "fifth(1)", &[0, 1, 2]),
         ("first(0)", "first(1)", &[0, 2]),
         ("second(0)", "second(1)", &[1, 2]),
         ("check(2)", "check(3)", &[0, 2]),
@@ -262,10 +265,10 @@ fn stored(name: &str) -> Vec<u8> {
 fn read(bytes: &[u8]) -> (Vec<Row>, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs_err::write(file.path(), bytes).unwrap();
-    let (journal, damage) = JournalFile::open(file.path().try_into().unwrap()).unwrap();
+    let (mut journal, damage) = JournalFile::open(file.path().try_into().unwrap()).unwrap();
     let rows = journal
-        .iter()
-        .flat_map(JournalFile::rows)
+        .iter_mut()
+        .flat_map(JournalFile::take_rows)
         .map(Result::unwrap);
     (rows.collect(), damage.unwrap_or_default())
 }

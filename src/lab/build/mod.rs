@@ -1,6 +1,7 @@
 //! The one door to cargo: builds the copy's tests, and learns how cargo would run them.
 
 pub mod caches;
+pub mod dependencies;
 mod diagnostic;
 mod doctests;
 mod optimisation;
@@ -39,7 +40,7 @@ pub enum Flavour {
 
 pub struct Cargo<'a> {
     job: &'a Job<'a>,
-    folder: &'a Folder,
+    pub folder: Folder,
     /// What the first good build showed. Later builds are held to it.
     first: Option<FirstBuild>,
     /// The copy's manifests lack some dev-dependencies, and so its lockfile will too.
@@ -52,6 +53,7 @@ pub struct Cargo<'a> {
     spares_caches: bool,
 }
 
+#[derive(Clone, Copy, Default)]
 struct FirstBuild {
     took: Duration,
     has_long_constants: bool,
@@ -75,7 +77,7 @@ pub const TELLING_LINT: &str = "unconditional_panic";
 const LEAST_BUILD_LIMIT: Duration = Duration::from_secs(120);
 
 impl<'a> Cargo<'a> {
-    pub fn new(job: &'a Job<'a>, folder: &'a Folder) -> Cargo<'a> {
+    pub fn new(job: &'a Job<'a>, folder: Folder) -> Cargo<'a> {
         Cargo {
             job,
             folder,
@@ -88,16 +90,26 @@ impl<'a> Cargo<'a> {
         }
     }
 
+    /// For builds that hold a fault, which have their limits even before any other build has passed.
+    pub fn in_folder(&self, folder: Folder) -> Cargo<'a> {
+        Cargo {
+            first: Some(self.first.unwrap_or_default()),
+            is_pruned: self.is_pruned,
+            merges_doctests: self.merges_doctests,
+            ..Cargo::new(self.job, folder)
+        }
+    }
+
     pub fn spare_caches(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.spares_caches, true) {
-            caches::seed(self.folder)?;
+            caches::seed(&self.folder)?;
         }
         Ok(())
     }
 
     pub fn build(&mut self, tree: &Tree, flavour: Flavour) -> Result<Result<Build, Rejection>> {
         fs_err::create_dir_all(self.folder.records())?;
-        shim::take_record(self.folder, shim::COMMANDS_RECORD)?;
+        shim::take_record(&self.folder, shim::COMMANDS_RECORD)?;
         let start = Instant::now();
         let stops_constants = self
             .first
@@ -106,7 +118,7 @@ impl<'a> Cargo<'a> {
         let endless = |output: &str| stops_constants && output.contains(LONG_CONSTANT);
         let finished = run_tool(
             &mut self.command(tree, flavour)?,
-            self.folder,
+            &self.folder,
             self.limit(),
             endless,
         )?;
@@ -225,11 +237,11 @@ impl<'a> Cargo<'a> {
     /// `cargo test`, with shims in place of the tests and of rustdoc.
     fn command(&self, tree: &Tree, flavour: Flavour) -> Result<Command> {
         let project = self.job.project;
-        let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
+        let shim = |shim: Shim| serde_json::to_string(&shim.path(&self.folder));
         let config = &project.cargo_config;
         let runner = if config.runner_is_text {
             // Cargo splits a string at spaces, which the path from the root is least likely to hold.
-            let shim = Shim::RecordTest.path(self.folder);
+            let shim = Shim::RecordTest.path(&self.folder);
             serde_json::to_string(&pathdiff::diff_utf8_paths(&shim, &project.root).unwrap_or(shim))?
         } else {
             format!("[{}]", shim(Shim::RecordTest)?)
@@ -311,7 +323,7 @@ impl<'a> Cargo<'a> {
     pub fn packages_and_features(&self, tree: &Tree) -> Result<Option<HashSet<String>>> {
         let mut command = self.cargo("tree", tree);
         command.args(["--prefix=none", "--format={p} {f}"]);
-        let finished = run_tool(&mut command, self.folder, None, |_| false)?;
+        let finished = run_tool(&mut command, &self.folder, None, |_| false)?;
         let lines = finished
             .stdout
             .lines()
@@ -328,7 +340,7 @@ impl<'a> Cargo<'a> {
             warnings: Vec::new(),
             rustdocs: Vec::new(),
         };
-        for line in shim::take_record(self.folder, shim::COMMANDS_RECORD)? {
+        for line in shim::take_record(&self.folder, shim::COMMANDS_RECORD)? {
             let mut recorded: Recorded = serde_json::from_str(&line)?;
             self.undo_own_settings(&mut recorded, flavour);
             if recorded.is_rustdoc {
@@ -352,7 +364,7 @@ impl<'a> Cargo<'a> {
         if flavour == Flavour::Guarded {
             recorded.environment.insert(
                 "RUSTC_WRAPPER".into(),
-                flavour.rustc().path(self.folder).into(),
+                flavour.rustc().path(&self.folder).into(),
             );
         }
     }
@@ -379,14 +391,14 @@ impl<'a> Cargo<'a> {
             arguments.push(format!(
                 "--extern={}={}",
                 runtime::CRATE,
-                runtime::library(self.folder)
+                runtime::library(&self.folder)
             ));
         }
         let mut all = Vec::new();
         for recorded in build.rustdocs.iter().filter(|_| self.job.options.doctests) {
             all.extend({
                 let compile = |merged| {
-                    doctests::compile(recorded, &arguments, merged, self.folder, self.limit())
+                    doctests::compile(recorded, &arguments, merged, &self.folder, self.limit())
                 };
                 // Not every rustdoc can be told to merge.
                 if self.merges_doctests {

@@ -26,6 +26,11 @@ impl Rejection {
         ])
     }
 
+    /// Whether the compiler points into the project's own files.
+    pub fn names_a_place(&self) -> bool {
+        self.errors.iter().any(|error| !error.places.is_empty())
+    }
+
     pub fn summary(&self) -> String {
         let cargo_error = self
             .output

@@ -57,19 +57,19 @@ impl Reader<'_> {
                 });
             }
         };
+        let whole = self.tree.without_its_path(&ran.output);
         let (passed, output) = match selector {
             Selector::Among(name) => {
                 let heading = format!("---- {name} stdout ----");
-                let own = ran
-                    .output
+                let own = whole
                     .split_once(&heading)
                     .and_then(|(_, rest)| rest.split("\n---- ").next());
                 (
                     status.success() || has_passed(&ran.output, name),
-                    own.unwrap_or(&ran.output),
+                    own.unwrap_or(&whole),
                 )
             }
-            _ => (status.success() != must_fail, ran.output.as_str()),
+            _ => (status.success() != must_fail, &*whole),
         };
         if passed {
             return None;

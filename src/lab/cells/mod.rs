@@ -8,7 +8,7 @@ mod servers;
 mod worker;
 
 pub use failure::Reader;
-pub use limits::{Limits, Patience, Usual};
+pub use limits::{LEAST_STEPS, Limits, Patience, Usual};
 pub use worker::{End, Ran, Request, SEEDS, Worker};
 
 use super::Job;

@@ -16,6 +16,8 @@ use std::process::Command;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
+const STAMP: &str = "stamp";
+
 const SOURCES: [(&str, &str); 9] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
@@ -32,11 +34,16 @@ pub fn library(folder: &Folder) -> Utf8PathBuf {
     folder.runtime().join(format!("lib{CRATE}.rlib"))
 }
 
+/// It changes whenever the library is compiled anew from other sources.
+pub fn stamp(folder: &Folder) -> String {
+    std::fs::read_to_string(folder.runtime().join(STAMP)).unwrap_or_default()
+}
+
 /// Compiles the runtime with the project's own rustc, unless that is done already.
 pub fn build(folder: &Folder, root: &Utf8Path, toolchain: &str) -> Result<()> {
     let identity = format!("{SOURCES:?}{toolchain}{}", folder.path());
     let stamp = blake3::hash(identity.as_bytes()).to_string();
-    let stamp_file = folder.runtime().join("stamp");
+    let stamp_file = folder.runtime().join(STAMP);
     if fs_err::read_to_string(&stamp_file).is_ok_and(|stored| stored == stamp) {
         return Ok(());
     }

@@ -17,6 +17,7 @@ mod probes;
 mod returns;
 mod run;
 mod shadows;
+mod slots;
 mod splice;
 mod survey;
 mod withdrawals;

@@ -29,45 +29,61 @@ pub fn may_be_optimised(fault: &Fault) -> bool {
             .all(|family| family != "nan-zero")
 }
 
-/// How to start each test, with slow ones in an optimised build; `None` if that would not pay.
-/// `cells` says how many faults each test has to face.
-pub fn optimised_launches(
-    workshop: &mut Workshop,
-    plan: &Plan,
-    prepared: &Prepared,
-    cells: &[u32],
-) -> Result<Option<Vec<Option<Launch>>>> {
-    let (job, first_build) = (workshop.job, workshop.cargo.time_spent);
-    // Most faults die at a quick test, long before a slow one has its turn.
-    let share = job.options.jobs as u32 * if job.options.first_kill { 4 } else { 1 };
-    let mut loads: Vec<Load> = (prepared.profiles.iter().zip(cells).enumerate())
-        .filter(|&(_, (profile, &cells))| is_slow(profile) && cells > 0)
-        .map(|(test, (profile, &cells))| Load {
-            test,
-            cells,
-            usual: profile.usual,
-            launch: profile.launch.clone(),
-        })
-        .collect();
-    let mut done = workshop.cargo.is_optimised().then_some(Extent::Everything);
-    let mut is_faster = false;
-    while let Some(extent) = choose(
-        loads.iter().map(|it| (it.usual, it.cells)),
-        share,
-        first_build,
-        done,
-    ) {
-        is_faster |= optimise(workshop, plan, prepared, &mut loads, extent)?;
-        done = Some(extent);
+pub struct SlowTests {
+    loads: Vec<Load>,
+    /// So many cells run in the time of one.
+    share: u32,
+    first_build: Duration,
+    done: Option<Extent>,
+}
+
+impl SlowTests {
+    /// `cells` says how many faults each test has to face.
+    pub fn find(workshop: &Workshop, prepared: &Prepared, cells: &[u32]) -> SlowTests {
+        let options = workshop.job.options;
+        let loads = (prepared.profiles.iter().zip(cells).enumerate())
+            .filter(|&(_, (profile, &cells))| is_slow(profile) && cells > 0)
+            .map(|(test, (profile, &cells))| Load {
+                test,
+                cells,
+                usual: profile.usual,
+                launch: profile.launch.clone(),
+            });
+        SlowTests {
+            loads: loads.collect(),
+            // Most faults die at a quick test, long before a slow one has its turn.
+            share: options.jobs as u32 * if options.first_kill { 4 } else { 1 },
+            first_build: workshop.cargo.time_spent,
+            done: workshop.cargo.is_optimised().then_some(Extent::Everything),
+        }
     }
-    Ok(is_faster.then(|| {
-        let usual = prepared.profiles.iter().map(|it| Some(it.launch.clone()));
-        let mut launches: Vec<_> = usual.collect();
-        loads
+
+    pub fn are_worth_a_build(&self) -> bool {
+        self.next_extent().is_some()
+    }
+
+    /// Gives each with the quickest way to start it.
+    pub fn optimise(
+        mut self,
+        workshop: &mut Workshop,
+        plan: &Plan,
+        prepared: &Prepared,
+    ) -> Result<Vec<(usize, Launch)>> {
+        while let Some(extent) = self.next_extent() {
+            optimise(workshop, plan, prepared, &mut self.loads, extent)?;
+            self.done = Some(extent);
+        }
+        Ok(self
+            .loads
             .into_iter()
-            .for_each(|load| launches[load.test] = Some(load.launch));
-        launches
-    }))
+            .map(|it| (it.test, it.launch))
+            .collect())
+    }
+
+    fn next_extent(&self) -> Option<Extent> {
+        let loads = self.loads.iter().map(|it| (it.usual, it.cells));
+        choose(loads, self.share, self.first_build, self.done)
+    }
 }
 
 /// A slow test, with the best way known to start it and what it takes that way.
@@ -79,14 +95,14 @@ struct Load {
     launch: Launch,
 }
 
-/// Moves each test that still passes to a new build. Tells whether there is such a build.
+/// Moves each test that still passes to a new build.
 fn optimise(
     workshop: &mut Workshop,
     plan: &Plan,
     prepared: &Prepared,
     loads: &mut Vec<Load>,
     extent: Extent,
-) -> Result<bool> {
+) -> Result<()> {
     let programs = loads.iter().filter_map(|load| match &load.launch {
         Launch::Run { program, .. } => Some(Program::clone(program)),
         Launch::Settled(_) => None,
@@ -96,7 +112,7 @@ fn optimise(
         programs: programs.collect(),
     };
     let Some(build) = workshop.build_optimised(prepared.flavour, optimisation)? else {
-        return Ok(false);
+        return Ok(());
     };
     let launches = build.launches(&prepared.profiles);
     let bench = workshop.bench(plan, &prepared.sources, prepared.flavour)?;
@@ -111,7 +127,7 @@ fn optimise(
         }
         Ok(load)
     })?;
-    Ok(true)
+    Ok(())
 }
 
 fn is_slow(profile: &Profile) -> bool {

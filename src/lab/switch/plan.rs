@@ -3,19 +3,19 @@
 use super::constants::{self, Preview};
 use super::foresight;
 use super::guards::{Site, Writer};
-use super::placement::{self, BodyCopy, Placement, Shape};
+use super::placement::{self, BodyCopy, Placement};
 use super::probes::{Probes, Unit};
+use super::slots::Slots;
 use super::splice::{Insert, Owner, Sources};
 use super::survey::Survey;
 use super::withdrawals::Withdrawal;
 use crate::lab::Job;
 use crate::lab::build::CompileError;
-use crate::lab::runtime::layout::MOST_FAULTS_AT_A_SITE;
+
 use crate::model::{Compiled, Edit, Fault, SourceFile, Span};
 use crate::model::{Outcome, Trial};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 /// Copies grow with the square of a function's size. Past this many bytes of them in one function,
 /// faults that merely prefer a copy get a guard; past the second limit, the rest are rebuilt.
@@ -34,11 +34,7 @@ pub struct Plan<'a> {
     /// By fault, the bits in which its preview differed from the real value.
     differences: BTreeMap<usize, u64>,
     pub(super) withdrawals: Vec<Withdrawal>,
-    /// The faults in the order of their slots, which follow the probes'.
-    by_slot: Vec<usize>,
-    slots: Vec<u32>,
-    /// Stretches of `by_slot` that share a guard.
-    sites: Vec<Range<usize>>,
+    slots: Slots,
 }
 
 impl<'a> Plan<'a> {
@@ -72,12 +68,12 @@ impl<'a> Plan<'a> {
             previews,
             differences: BTreeMap::new(),
             withdrawals: Vec::new(),
-            by_slot: Vec::new(),
-            slots: Vec::new(),
-            sites: Vec::new(),
+            slots: Slots::default(),
         };
         plan.share_out_copies();
-        plan.number_slots();
+        let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.slots());
+        plan.slots = slots;
+        crowded.into_iter().for_each(|fault| plan.escalate(fault));
         plan
     }
 
@@ -120,48 +116,16 @@ impl<'a> Plan<'a> {
             });
     }
 
-    fn number_slots(&mut self) {
-        let site = |fault: &usize| match &self.placements[*fault] {
-            Placement::Guard(guard) => Some((guard.function, guard.span, guard.shape.rank())),
-            _ => None,
-        };
-        let takes_more = |fault: &usize| !matches!(&self.placements[*fault], Placement::Guard(guard) if matches!(guard.shape, Shape::Logic { .. } | Shape::Unary { .. } | Shape::Arm { .. }));
-        let mut by_slot: Vec<usize> = (0..self.placements.len()).collect();
-        by_slot.sort_by_key(site);
-        let (mut start, mut crowded) = (0, Vec::new());
-        for shared in by_slot.chunk_by(|one, other| site(one).is_some() && site(one) == site(other))
-        {
-            let room = if takes_more(&shared[0]) {
-                MOST_FAULTS_AT_A_SITE as usize
-            } else {
-                1
-            };
-            crowded.extend(shared.iter().skip(room).copied());
-            if site(&shared[0]).is_some() {
-                self.sites.push(start..start + shared.len().min(room));
-            }
-            start += shared.len();
-        }
-        self.slots = vec![0; by_slot.len()];
-        for (position, &fault) in by_slot.iter().enumerate() {
-            self.slots[fault] = self.probes.slots() + position as u32;
-        }
-        self.by_slot = by_slot;
-        crowded.into_iter().for_each(|fault| self.escalate(fault));
-    }
-
     pub fn slot(&self, fault: usize) -> u32 {
-        self.slots[fault]
+        self.slots.of(fault)
     }
 
     pub fn slot_count(&self) -> u32 {
-        self.probes.slots() + self.by_slot.len() as u32
+        self.slots.count()
     }
 
     pub fn fault_in(&self, slot: u32) -> Option<usize> {
-        self.by_slot
-            .get(slot.checked_sub(self.probes.slots())? as usize)
-            .copied()
+        self.slots.fault_in(slot)
     }
 
     /// The functions that hold a fault's guard or copies.
@@ -278,7 +242,7 @@ impl<'a> Plan<'a> {
                 .iter()
                 .for_each(|&head| writers.of(*file).loop_head(index, function, head));
         }
-        for range in &self.sites {
+        for sharing in &self.slots.sites {
             let guard = |&fault: &usize| {
                 if let Placement::Guard(guard) = &self.placements[fault] {
                     Some((fault, guard))
@@ -286,11 +250,11 @@ impl<'a> Plan<'a> {
                     None
                 }
             };
-            let faults: Vec<_> = self.by_slot[range.clone()].iter().map(guard).collect();
+            let faults: Vec<_> = sharing.iter().map(guard).collect();
             if let Some(&(fault, guard)) = faults.iter().flatten().next() {
                 let (file, function) = &self.survey.functions[guard.function];
                 let site = Site {
-                    first: self.slot(self.by_slot[range.start]),
+                    first: self.slot(sharing[0]),
                     witness: self.witness(fault),
                     faults,
                 };
@@ -313,25 +277,10 @@ impl<'a> Plan<'a> {
     pub fn with_edits(&self, index: usize, probed: bool, edits: &[Edit]) -> Sources {
         let mut writers = Writers::new(self);
 
-        let is_clear = |file: &SourceFile, span: Span| {
-            probed
-                && !edits.iter().any(|edit| {
-                    edit.file == file.path
-                        && edit.span.start <= span.end
-                        && span.start <= edit.span.end
-                })
-        };
+        let is_clear = |file: &SourceFile, span: Span| probed && is_clear_of(edits, file, span);
         for (slot, (file, function)) in self.survey.functions.iter().enumerate() {
             let source = &self.survey.files[*file];
-            // A patch may have the compiler evaluate any `const fn`, or make a function one.
-            let edges = [
-                Span::new(function.item.start, function.body.start),
-                Span::at(function.body.end),
-            ];
-            if self.probes.functions[slot]
-                && !function.is_const
-                && edges.iter().all(|&edge| is_clear(source, edge))
-            {
+            if probed && self.keeps_its_probe(slot, edits) {
                 writers.of(*file).function(slot, function, &[], None);
                 let heads = function
                     .loop_heads
@@ -351,6 +300,31 @@ impl<'a> Plan<'a> {
         }
         writers.finish()
     }
+
+    /// The suite's functions that may run unseen under a fault's plain patch. Sorted.
+    pub fn unseen_under(&self, fault: usize) -> Vec<u32> {
+        let slots = 0..self.survey.functions.len();
+        let unseen = slots.filter(|&it| !self.keeps_its_probe(it, &self.job.faults[fault].edits));
+        unseen.filter_map(|it| self.probes.listed(it)).collect()
+    }
+
+    /// A patch may have the compiler evaluate any `const fn`, or make a function one.
+    fn keeps_its_probe(&self, slot: usize, edits: &[Edit]) -> bool {
+        let (file, function) = self.survey.function(slot);
+        let edges = [
+            Span::new(function.item.start, function.body.start),
+            Span::at(function.body.end),
+        ];
+        self.probes.functions[slot]
+            && !function.is_const
+            && edges.iter().all(|&edge| is_clear_of(edits, file, edge))
+    }
+}
+
+fn is_clear_of(edits: &[Edit], file: &SourceFile, span: Span) -> bool {
+    !edits.iter().any(|edit| {
+        edit.span.start <= span.end && span.start <= edit.span.end && edit.file == file.path
+    })
 }
 
 struct Writers<'a> {

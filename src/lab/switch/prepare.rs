@@ -181,6 +181,10 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         return attempt(workshop, plan, only);
     }
 
+    if workshop.turns.try_write().is_err() {
+        job.enter(Phase::EarlyRebuilds);
+        drop(workshop.turns.write());
+    }
     job.enter(Phase::Baseline);
     let (profiles, left_out) = {
         let bench = workshop.bench(plan, &sources, flavour)?;

@@ -95,9 +95,14 @@ impl Probes {
         listed
     }
 
+    /// A function's index in the suite's list.
+    pub fn listed(&self, function: usize) -> Option<u32> {
+        *self.listed_as.get(function)?
+    }
+
     pub fn functions_in(&self, marks: &[(u32, u8)]) -> impl Iterator<Item = u32> {
         marks
             .iter()
-            .filter_map(|&(slot, _)| *self.listed_as.get(slot as usize)?)
+            .filter_map(|&(slot, _)| self.listed(slot as usize))
     }
 }

@@ -1,6 +1,6 @@
 //! Runs each switched fault against the tests that reach it.
 
-use super::optimise::{may_be_optimised, optimised_launches};
+use super::optimise::{SlowTests, may_be_optimised};
 use super::placement::{Placement, Shape};
 use super::plan::Plan;
 use super::prepare::Prepared;
@@ -49,6 +49,7 @@ pub fn judge(
                 fault: job.faults[fault],
                 active: plan.slot(fault),
                 known: &known,
+                unseen: &[],
             };
             let (cells, complete) = hearing.run_all(worker, &reach.tests_to_run(fault))?;
             job.record(
@@ -67,15 +68,18 @@ pub fn judge(
     let (others, exact): (Vec<usize>, Vec<usize>) = (0..job.faults.len())
         .filter(is_switched)
         .partition(|&fault| may_be_optimised(job.faults[fault]));
-    let usual: Vec<Option<Launch>> = profiles
-        .iter()
-        .map(|profile| Some(profile.launch.clone()))
-        .collect();
-    if !exact.is_empty() {
-        judge_all(workshop, &exact, &usual)?;
+    let mut launches = Vec::from_iter(profiles.iter().map(|it| Some(it.launch.clone())));
+    let slow_tests = SlowTests::find(workshop, prepared, &reach.cells_to_run(&others));
+    if !slow_tests.are_worth_a_build() {
+        return judge_all(workshop, &[exact, others].concat(), &launches).map(drop);
     }
-    let optimised = optimised_launches(workshop, plan, prepared, &reach.cells_to_run(&others))?;
-    judge_all(workshop, &others, optimised.as_ref().unwrap_or(&usual)).map(drop)
+    if !exact.is_empty() {
+        judge_all(workshop, &exact, &launches)?;
+    }
+    for (test, launch) in slow_tests.optimise(workshop, plan, prepared)? {
+        launches[test] = Some(launch);
+    }
+    judge_all(workshop, &others, &launches).map(drop)
 }
 
 /// One built-in fault must be killed and one must survive, or no verdict can be trusted.

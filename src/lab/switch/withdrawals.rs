@@ -4,12 +4,13 @@ use super::placement::Placement;
 use super::plan::Plan;
 use super::probes::Unit;
 use crate::model::{Form, ItemKind, Outcome, SourceFile, Span};
+use crate::project::sealed;
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-const FORMAT: u32 = 1;
+const FORMAT: &str = "1";
 
 #[derive(Clone, Debug)]
 pub enum Withdrawal {
@@ -22,7 +23,6 @@ pub enum Withdrawal {
 /// Keys cover the function concerned. The ledger drops the file when anything outside bodies changes.
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
-    format: u32,
     /// Only faults that replace a whole body, which outlast an edit to it. The ledger knows the others.
     unviable: HashMap<String, String>,
     /// How often each fault was escalated, or that a function or check was left alone.
@@ -42,10 +42,7 @@ impl Plan<'_> {
     }
 
     pub fn store_withdrawals(&self, path: &Utf8Path) -> Result<()> {
-        let mut stored = Stored {
-            format: FORMAT,
-            ..Stored::default()
-        };
+        let mut stored = Stored::default();
         for withdrawal in &self.withdrawals {
             match withdrawal {
                 Withdrawal::Unviable(fault, error) => {
@@ -61,16 +58,12 @@ impl Plan<'_> {
                 }
             }
         }
-        let text = serde_json::to_string(&stored)?;
-        Ok(fs_err::write(path, format!("{}\n{text}", hash(&text)))?)
+        sealed::write(path, FORMAT, &stored)
     }
 
     /// A file that is missing, damaged or of another version only costs the builds that find it all again.
     pub fn recall_withdrawals(&mut self, path: &Utf8Path) {
-        let text = std::fs::read_to_string(path).unwrap_or_default();
-        let whole = text.split_once('\n').filter(|(sum, it)| *sum == hash(it));
-        let stored = whole.and_then(|(_, text)| serde_json::from_str::<Stored>(text).ok());
-        let Some(stored) = stored.filter(|stored| stored.format == FORMAT) else {
+        let Some(stored) = sealed::read::<Stored>(path, FORMAT) else {
             return;
         };
         for fault in 0..self.placements.len() {

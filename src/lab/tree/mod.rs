@@ -17,19 +17,25 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use plan::{Entry, Plan, is_out_of_reach, resolve};
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 use walkdir::WalkDir;
 
 pub struct Tree {
-    plan: Plan,
+    plan: Arc<Plan>,
     top: Utf8PathBuf,
     root: Utf8PathBuf,
     /// The text of each file that differs from the user's, by its path below `top`.
     overrides: BTreeMap<PathBuf, String>,
     /// The sources as the faults know them, since the user may go on editing during a run.
-    as_read: BTreeMap<PathBuf, String>,
+    as_read: Arc<BTreeMap<PathBuf, String>>,
+    /// Those of `overrides` that had to be written the last time.
+    rewritten: BTreeSet<PathBuf>,
+    /// From the workspace root.
     build_scripts: Vec<Utf8PathBuf>,
     seeks_programs: bool,
     /// A file with a later time was written by a build or a test.
@@ -53,7 +59,7 @@ impl Tree {
         let targets = project.packages.iter().flat_map(|package| &package.targets);
         let build_scripts = targets
             .filter(|target| target.kind == "custom-build")
-            .map(|target| resolve(&root, &target.source))
+            .map(|target| target.source.clone())
             .collect();
         let is_read =
             |file: &&SourceFile| matches!(file.role, Role::Code | Role::Test | Role::Data);
@@ -65,8 +71,9 @@ impl Tree {
             ))
         });
         Ok(Tree {
-            as_read: as_read.collect(),
-            plan,
+            as_read: Arc::new(as_read.collect()),
+            rewritten: BTreeSet::new(),
+            plan: Arc::new(plan),
             top: folder.tree(),
             root,
             overrides: BTreeMap::new(),
@@ -74,6 +81,27 @@ impl Tree {
             seeks_programs: programs::are_sought(project),
             last_written: SystemTime::now(),
         })
+    }
+
+    /// The same plan, for a copy that is yet to be made or checked.
+    pub fn in_folder(&self, folder: &Folder) -> Tree {
+        let below = self.root.strip_prefix(&self.top).unwrap_or(&self.root);
+        Tree {
+            plan: self.plan.clone(),
+            top: folder.tree(),
+            root: folder.tree().join(below),
+            overrides: BTreeMap::new(),
+            as_read: self.as_read.clone(),
+            rewritten: BTreeSet::new(),
+            build_scripts: self.build_scripts.clone(),
+            seeks_programs: self.seeks_programs,
+            last_written: SystemTime::now(),
+        }
+    }
+
+    /// Of all the files that are copied.
+    pub fn bytes(&self) -> u64 {
+        self.plan.bytes
     }
 
     /// What stands in the copy for an absolute path of the user's, if anything does.
@@ -106,6 +134,16 @@ impl Tree {
     /// The copy's workspace root.
     pub fn root(&self) -> &Utf8Path {
         &self.root
+    }
+
+    /// What a test printed, with paths that are the same wherever the copy lies.
+    pub fn without_its_path<'a>(&self, printed: &'a str) -> Cow<'a, str> {
+        let root = self.root.as_str().trim_end_matches(['/', '\\']);
+        if !printed.contains(root) {
+            return printed.into();
+        }
+        let inside = format!("{root}{}", std::path::MAIN_SEPARATOR);
+        printed.replace(&inside, "").replace(root, ".").into()
     }
 
     /// A hash of each of the user's files that is copied, by its path from the workspace root.
@@ -189,30 +227,48 @@ impl Tree {
         }
         // A build script may have written those, and runs again only if it looks changed.
         if had_strays {
-            self.build_scripts.iter().try_for_each(folder::remove)?;
+            let mut scripts = self.build_scripts.iter();
+            scripts.try_for_each(|it| folder::remove(resolve(&self.root, it)))?;
         }
         // Links come last, since Windows must know what they lead to.
         let (links, others): (Vec<_>, Vec<_>) =
             (self.plan.entries.iter()).partition(|(_, entry)| matches!(entry, Entry::Link(_)));
-        for (path, _) in others.into_iter().chain(links) {
-            process::check_interrupt()?;
-            self.restore(path)?;
-        }
+        let paths = others.into_iter().chain(links).map(|(path, _)| path);
+        self.rewritten = self.restore_all(paths)?;
         self.last_written = SystemTime::now();
         Ok(())
     }
 
-    /// Like [`Tree::sync`] for a copy that is whole already. Tells whether any file changed.
-    pub fn set_sources(&mut self, sources: BTreeMap<Utf8PathBuf, String>) -> Result<bool> {
+    /// Like [`Tree::sync`] for a copy that is whole already.
+    pub fn set_sources(&mut self, sources: BTreeMap<Utf8PathBuf, String>) -> Result<()> {
         let sources = self.below_top(sources)?;
         let before = std::mem::replace(&mut self.overrides, sources);
-        for path in before.keys().chain(self.overrides.keys()) {
-            if before.get(path) != self.overrides.get(path) {
-                self.restore(path)?;
+        let paths = before.keys().chain(self.overrides.keys());
+        let changed = paths.filter(|&path| before.get(path) != self.overrides.get(path));
+        self.rewritten = self.restore_all(changed)?;
+        self.last_written = SystemTime::now();
+        Ok(())
+    }
+
+    /// Whether the last sources that were given changed this one.
+    pub fn has_rewritten(&self, source: &Utf8Path) -> bool {
+        let path = resolve(&self.root, source);
+        (path.strip_prefix(&self.top)).is_ok_and(|it| self.rewritten.contains(it.as_std_path()))
+    }
+
+    /// Gives the overridden files that it wrote.
+    fn restore_all<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<BTreeSet<PathBuf>> {
+        let mut rewritten = BTreeSet::new();
+        for path in paths {
+            process::check_interrupt()?;
+            if self.restore(path)? && self.overrides.contains_key(path) {
+                rewritten.insert(path.clone());
             }
         }
-        self.last_written = SystemTime::now();
-        Ok(before != self.overrides)
+        Ok(rewritten)
     }
 
     fn below_top(
@@ -238,10 +294,12 @@ impl Tree {
     }
 
     /// Makes one path of the copy what it should be. Its parent must be that already.
-    fn restore(&self, path: &Path) -> Result<()> {
+    /// Tells whether it wrote a file.
+    fn restore(&self, path: &Path) -> Result<bool> {
         let copy = self.top.as_std_path().join(path);
         match self.plan.entries.get(path) {
             None => {}
+            Some(Entry::Folder) if copy.is_dir() => {}
             Some(Entry::Folder) => fs_err::create_dir_all(copy)?,
             Some(Entry::Link(target)) => {
                 let below = target.strip_prefix(&self.plan.top).ok();
@@ -252,18 +310,20 @@ impl Tree {
                     &copy,
                 )?;
             }
-            Some(Entry::File) => self.restore_file(path, &copy)?,
+            Some(Entry::File) => return self.restore_file(path, &copy),
         }
-        Ok(())
+        Ok(false)
     }
 
     /// An equal file keeps its time, so that cargo finds it fresh; any other gets the present time.
-    fn restore_file(&self, path: &Path, copy: &Path) -> Result<()> {
+    fn restore_file(&self, path: &Path, copy: &Path) -> Result<bool> {
         let original = self.original(path);
         let mut wanted = match self.overrides.get(path).or(self.as_read.get(path)) {
             Some(text) => text.clone().into_bytes(),
             None => match fs_err::read(&original) {
-                Err(error) if is_out_of_reach(&error) => return folder::remove(copy),
+                Err(error) if is_out_of_reach(&error) => {
+                    return folder::remove(copy).map(|()| false);
+                }
                 read => read?,
             },
         };
@@ -273,14 +333,21 @@ impl Tree {
         {
             wanted = self.redirected(text).into_bytes();
         }
-        if copy.is_symlink() || !std::fs::read(copy).is_ok_and(|found| found == wanted) {
+        let is_equal =
+            |found: &Metadata| found.is_file() && std::fs::read(copy).is_ok_and(|it| it == wanted);
+        let kept = copy.symlink_metadata().ok().filter(is_equal);
+        if kept.is_none() {
             folder::remove(copy)?;
             fs_err::write(copy, wanted)?;
         }
-        if let Ok(found) = fs_err::metadata(original) {
-            fs_err::set_permissions(copy, found.permissions())?;
+        if let Ok(permissions) = original.metadata().map(|it| it.permissions())
+            && kept
+                .as_ref()
+                .is_none_or(|it| it.permissions() != permissions)
+        {
+            fs_err::set_permissions(copy, permissions)?;
         }
-        Ok(())
+        Ok(kept.is_none())
     }
 
     /// A manifest's absolute paths would lead out of the copy, to code with no faults in it.

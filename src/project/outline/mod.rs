@@ -1,13 +1,17 @@
 //! One file's items, conditions and links to other files, before any cfg is known.
 
 mod attributes;
+mod cache;
 mod macros;
 mod walk;
 
+pub use cache::OutlineCache;
+
 use super::cfg::{Cfg, CfgSet};
 use crate::model::{Compiled, Item, Region, Span, Text};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Outline {
     pub items: Vec<Item>,
     /// The file's own `#![cfg]`s, if it has any.
@@ -20,7 +24,7 @@ pub(super) struct Outline {
 }
 
 /// A `mod name;` or an `include!`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Link {
     pub line: u32,
     pub condition: Cfg,
@@ -29,7 +33,7 @@ pub(super) struct Link {
     pub to: Destination,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Destination {
     Module(Module),
     /// A name given to a macro, which may declare a module of that name.
@@ -41,20 +45,20 @@ pub(super) enum Destination {
     Folder(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Scope {
     Module(Module),
     Block,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Module {
     pub name: String,
     /// Its `#[path]`, or the lack of one, under each condition.
     pub paths: Vec<(Cfg, Option<String>)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum PathPiece {
     Text(String),
     ManifestDir,

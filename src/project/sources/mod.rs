@@ -8,18 +8,19 @@ pub(super) use modules::ModuleTree;
 
 use super::cargo::{Selection, Unit, Workspace, kind_of};
 use super::cfg::CfgSet;
-use super::outline::Outline;
+use super::outline::{Outline, OutlineCache};
 use super::{paths, read};
 use crate::model::{Compiled, Mount, Role, SourceFile, Text};
 use camino::{Utf8Path, Utf8PathBuf};
 use modules::Placement;
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 /// A file as read, before any cfg is known.
 struct Source {
     text: Text,
     edition: u16,
-    outline: Outline,
+    outline: Arc<Outline>,
     /// Why it has no outline.
     failure: Option<String>,
 }
@@ -29,16 +30,16 @@ impl Source {
         Source {
             text: Text::new(""),
             edition,
-            outline: Outline::default(),
+            outline: Arc::default(),
             failure: None,
         }
     }
 
-    fn read(path: &Utf8Path, edition: u16) -> Source {
+    fn read(path: &Utf8Path, edition: u16, outlines: &OutlineCache) -> Source {
         let mut source = Source::unread(edition);
         let outcome = read::exact(path).and_then(|text| {
             source.text = text;
-            source.outline = Outline::of(&source.text, edition)?;
+            source.outline = outlines.outline(&source.text, edition)?;
             Ok(())
         });
         source.failure = outcome.err();
@@ -62,7 +63,7 @@ impl Source {
             runs_in_compiler: false,
             mounts: Vec::new(),
             regions: self.outline.regions(units),
-            items: self.outline.items,
+            items: self.outline.items.clone(),
         }
     }
 }

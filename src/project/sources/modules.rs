@@ -3,7 +3,7 @@
 use super::Source;
 use crate::project::cargo::{Workspace, year};
 use crate::project::cfg::Cfg;
-use crate::project::outline::{Destination, Link, Module, PathPiece, Scope};
+use crate::project::outline::{Destination, Link, Module, OutlineCache, PathPiece, Scope};
 use crate::project::paths;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
@@ -42,7 +42,7 @@ pub(in crate::project) struct ModuleTree {
 }
 
 impl ModuleTree {
-    pub fn follow(workspace: &Workspace) -> ModuleTree {
+    pub fn follow(workspace: &Workspace, outlines: &OutlineCache) -> ModuleTree {
         let mut tree = ModuleTree::default();
         let mut wave = roots(workspace);
         let mut guesses = Vec::new();
@@ -55,7 +55,7 @@ impl ModuleTree {
                     Err(_) => tree.missing.push(placement),
                 }
             }
-            tree.read_new(workspace, &found);
+            tree.read_new(workspace, &found, outlines);
             wave = found
                 .into_iter()
                 .flat_map(|(real, placement)| tree.place(workspace, real, placement))
@@ -98,7 +98,12 @@ impl ModuleTree {
         found
     }
 
-    fn read_new(&mut self, workspace: &Workspace, found: &[(Utf8PathBuf, Placement)]) {
+    fn read_new(
+        &mut self,
+        workspace: &Workspace,
+        found: &[(Utf8PathBuf, Placement)],
+        outlines: &OutlineCache,
+    ) {
         let mut editions = BTreeMap::new();
         for (real, placement) in found
             .iter()
@@ -108,7 +113,7 @@ impl ModuleTree {
             editions.entry(real.clone()).or_insert(year(target.edition));
         }
         let read = |(real, edition): (Utf8PathBuf, u16)| {
-            let source = Source::read(&real, edition);
+            let source = Source::read(&real, edition, outlines);
             (real, (source, Vec::new()))
         };
         self.files.par_extend(editions.into_par_iter().map(read));

@@ -31,7 +31,7 @@ pub(super) fn orphans(
         let member = &workspace.members[index];
         // A link out of the workspace is listed, but what it leads to is none of the project's.
         let source = if is_inside {
-            Source::read(&path, member.edition())
+            Source::read(&path, member.edition(), &Default::default())
         } else {
             Source::unread(member.edition())
         };

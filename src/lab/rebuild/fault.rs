@@ -1,64 +1,34 @@
-//! The rebuild engine: applies one patch, builds, and runs every test. Slow, and plainly right.
+//! Builds one fault's patch, and runs every test against it.
 
-use super::bench::Setup;
-use super::build::{Build, DOC, Endless, Flavour, Launch, Rejection};
-use super::cells::{Limits, Patience};
-use super::listing::of_doctest;
-use super::runtime::layout::NONE;
-use super::switch::{Owner, Placement, Plan, Prepared, Sources};
-use super::trial::{Explained, Hearing};
-use super::workshop::Workshop;
-use crate::model::{Cell, Compiled, Edit, Engine, Form, Outcome, Role, Stop, Trial, Verdict};
+use crate::lab::bench::Setup;
+use crate::lab::build::{Build, DOC, Endless, Flavour, Launch, Rejection};
+use crate::lab::cells::{Limits, Patience, unpoisoned};
+use crate::lab::listing::of_doctest;
+use crate::lab::runtime::layout::NONE;
+use crate::lab::switch::{Owner, Plan, Prepared, Sources};
+use crate::lab::trial::{Explained, Hearing};
+use crate::lab::workshop::Workshop;
+use crate::model::{Cell, Compiled, Edit, Form, Outcome, Role, Stop, Trial, Verdict};
 use anyhow::Result;
 use std::collections::HashMap;
 
-pub fn judge(
-    workshop: &mut Workshop,
-    plan: &Plan,
-    prepared: &Prepared,
-    explained: &Explained,
-) -> Result<()> {
-    let job = workshop.job;
-    let mut by_program: HashMap<_, Outcome> = HashMap::new();
-    for fault in
-        (0..job.faults.len()).filter(|&fault| matches!(plan.placements[fault], Placement::Rebuild))
-    {
-        if let Some(known) = job.still_to_judge(fault, explained)? {
-            let program = plan.program_of(fault);
-            let outcome = match program.and_then(|program| by_program.get(&program)) {
-                Some(outcome) => outcome.clone(),
-                None => Rebuild {
-                    plan,
-                    prepared,
-                    explained,
-                    fault,
-                    known,
-                }
-                .outcome(workshop)?,
-            };
-            by_program.extend(program.map(|program| (program, outcome.clone())));
-            job.record(fault, Engine::Rebuild, outcome)?;
-        }
-    }
-    Ok(())
-}
-
-struct Rebuild<'a> {
-    plan: &'a Plan<'a>,
-    prepared: &'a Prepared,
-    explained: &'a Explained,
-    fault: usize,
-    known: Vec<Cell>,
+pub struct Rebuild<'a> {
+    pub plan: &'a Plan<'a>,
+    pub prepared: &'a Prepared,
+    pub explained: &'a Explained,
+    pub fault: usize,
+    pub known: Vec<Cell>,
+    /// The project has never been built there with no fault, so a failed build may have another cause.
+    pub is_annex: bool,
 }
 
 impl Rebuild<'_> {
-    fn outcome(&self, workshop: &mut Workshop) -> Result<Outcome> {
+    /// `None` if an annex cannot tell.
+    pub fn outcome(&self, workshop: &mut Workshop) -> Result<Option<Outcome>> {
         let fault = workshop.job.faults[self.fault];
         // Probes count steps and name checks. They stay only while they cannot be what rustc objects to.
         let flavour = self.prepared.flavour;
-        if flavour == Flavour::Guarded {
-            workshop.cargo.spare_caches()?;
-        }
+
         let mut sources = self.plan.patched(self.fault, flavour == Flavour::Guarded);
         let mut built = workshop.build(&sources, flavour)?;
         if built
@@ -70,7 +40,8 @@ impl Rebuild<'_> {
         }
         let build = match built {
             Ok(build) => build,
-            Err(rejection) => return Ok(Outcome::Unviable(rejection.summary())),
+            Err(rejection) if self.is_annex && !rejection.names_a_place() => return Ok(None),
+            Err(rejection) => return Ok(Some(Outcome::Unviable(rejection.summary()))),
         };
         let is_rust = |path| {
             workshop
@@ -79,8 +50,9 @@ impl Rebuild<'_> {
                 .file(path)
                 .is_some_and(|file| file.role != Role::Data)
         };
-        let must_compile =
-            fault.compiled == Compiled::Yes && is_rust(&fault.file) && workshop.sources_changed;
+        let must_compile = fault.compiled == Compiled::Yes
+            && is_rust(&fault.file)
+            && workshop.has_rewritten(&fault.file);
         if must_compile && !build.did_work && !self.is_left_out(workshop)? {
             return Err(Stop::Bug(format!(
                 "cargo called the project fresh with the fault `{}` applied",
@@ -89,10 +61,10 @@ impl Rebuild<'_> {
             .into());
         }
         if must_compile && !build.did_work {
-            return Ok(Outcome::NotCompiled);
+            return Ok(Some(Outcome::NotCompiled));
         }
         let Some(mut trial) = self.trial(workshop, &build, &sources)? else {
-            return Ok(Outcome::Unviable(Endless.to_string()));
+            return Ok((!self.is_annex).then(|| Outcome::Unviable(Endless.to_string())));
         };
         self.control(workshop, &mut trial)?;
         let outcome = Outcome::Ran(trial);
@@ -100,12 +72,12 @@ impl Rebuild<'_> {
             && outcome.verdict() == Verdict::Survived
             && self.is_left_out(workshop)?
         {
-            return Ok(Outcome::NotCompiled);
+            return Ok(Some(Outcome::NotCompiled));
         }
-        Ok(outcome)
+        Ok(Some(outcome))
     }
 
-    /// `None` if the doctests never finish compiling, and no other test has killed the fault.
+    /// `None` if the doctests never finish compiling, in an annex or with no kill by another test.
     fn trial(
         &self,
         workshop: &Workshop,
@@ -117,32 +89,40 @@ impl Rebuild<'_> {
         let is_doctest = |test: &u32| profiles[*test as usize].test.target_kind == DOC;
         let (doctests, others): (Vec<u32>, Vec<u32>) =
             (0..profiles.len() as u32).partition(is_doctest);
-        let mut cells = Vec::new();
+        let (mut cells, mut ready) = (Vec::new(), None);
+        let unseen = self.plan.unseen_under(self.fault);
         // Doctests take longest to compile, so a first kill elsewhere spares them.
         for tests in [others, doctests]
             .into_iter()
             .filter(|tests| !tests.is_empty())
         {
             let is_known = |test: &u32| self.known.iter().any(|cell| cell.test == *test);
-            if is_doctest(&tests[0])
-                && !tests.iter().all(is_known)
-                && !self.add_doctests(workshop, build, &mut launches)?
-            {
-                if cells.iter().any(Cell::is_kill) {
-                    break;
+            if is_doctest(&tests[0]) && !tests.iter().all(is_known) {
+                ready = None;
+                if !self.add_doctests(workshop, build, &mut launches)? {
+                    if cells.iter().any(Cell::is_kill) && !self.is_annex {
+                        break;
+                    }
+                    return Ok(None);
                 }
-                return Ok(None);
             }
-            let bench = workshop.bench(self.plan, sources, build.flavour)?;
+            let (bench, _turn) = match &mut ready {
+                Some(ready) => ready,
+                None => {
+                    let turn = unpoisoned(workshop.turns.write());
+                    ready.insert((workshop.bench(self.plan, sources, build.flavour)?, turn))
+                }
+            };
             let fault = workshop.job.faults[self.fault];
             let hearing = Hearing {
-                bench: &bench,
+                bench,
                 profiles,
                 launches: &launches,
                 explained: self.explained,
                 fault,
                 active: NONE,
                 known: &self.known,
+                unseen: &unseen,
             };
             if hearing.stops_at_first_kill() {
                 cells.extend(
@@ -182,6 +162,7 @@ impl Rebuild<'_> {
         build: &Build,
         launches: &mut [Option<Launch>],
     ) -> Result<bool> {
+        let _turn = unpoisoned(workshop.turns.read());
         let Some(doctests) = workshop.cargo.doctests_in_time(build)? else {
             return Ok(false);
         };
@@ -227,6 +208,7 @@ impl Rebuild<'_> {
         {
             return Err(Stop::Baseline(Endless.to_string()).into());
         }
+        let _turn = unpoisoned(workshop.turns.write());
         let bench = workshop.bench(self.plan, &sources, flavour)?;
         for cell in doubted {
             let profile = profile(cell);

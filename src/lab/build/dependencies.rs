@@ -1,0 +1,72 @@
+//! The compiled dependencies: what they follow from, and how another build folder gets them.
+
+use super::caches;
+use crate::lab::folder::Folder;
+use crate::lab::platform;
+use crate::project::{Project, cargo_config_files};
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
+use std::path::Path;
+use walkdir::{DirEntry, WalkDir};
+
+/// It stays the same while cargo would resolve the same packages and features.
+/// `pruned` has the manifests that differ from the user's.
+pub fn key(project: &Project, pruned: &BTreeMap<Utf8PathBuf, String>) -> String {
+    let members = project.packages.iter().map(|it| project.root.join(&it.dir));
+    let folders = members.chain(project.outside_packages.iter().cloned());
+    let manifests = folders.map(|folder| folder.join("Cargo.toml"));
+    let files = ["Cargo.toml", "Cargo.lock"].map(|name| project.root.join(name));
+    let texts = Vec::from_iter(
+        manifests
+            .chain(files)
+            .map(|it| std::fs::read_to_string(it).ok()),
+    );
+    let settings = (
+        &project.cargo_arguments,
+        &project.toolchain,
+        cargo_config_files(&project.root),
+    );
+    blake3::hash(format!("{texts:?}{pruned:?}{settings:?}").as_bytes()).to_string()
+}
+
+/// Cargo decides for itself what of this is fresh, so anything may be left out.
+pub fn share(from: &Folder, to: &Folder) -> Result<()> {
+    let (from, to) = (from.build(), to.build());
+    let is_wanted = |it: &DirEntry| !caches::is_cache(it.file_name()) && !is_own_program(it.path());
+    for entry in WalkDir::new(&from).into_iter().filter_entry(is_wanted) {
+        let entry = entry?;
+        let (path, kind) = (entry.path(), entry.file_type());
+        let twin = to.as_std_path().join(path.strip_prefix(&from)?);
+        if kind.is_dir() {
+            fs_err::create_dir_all(twin)?;
+        } else if kind.is_symlink() {
+            platform::link(&fs_err::read_link(path)?, &twin)?;
+        } else if kind.is_file()
+            && !(is_only_ever_replaced(path) && std::fs::hard_link(path, &twin).is_ok())
+        {
+            fs_err::copy(path, &twin)?;
+            platform::set_modified(&twin, entry.metadata()?.modified()?)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_own_program(path: &Path) -> bool {
+    is_in_deps(path) && path.extension().is_none_or(|ending| ending == "exe")
+}
+
+/// rustc renames these into place. Any other file might be written through a hard link.
+fn is_only_ever_replaced(path: &Path) -> bool {
+    is_in_deps(path)
+        && path
+            .extension()
+            .is_some_and(|it| it == "rlib" || it == "rmeta")
+}
+
+/// A build script's own output may have a folder of that name too, but not beside cargo's fingerprints.
+fn is_in_deps(path: &Path) -> bool {
+    let is_deps =
+        |folder: &Path| folder.ends_with("deps") && folder.with_file_name(".fingerprint").is_dir();
+    path.parent().is_some_and(is_deps)
+}
