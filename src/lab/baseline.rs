@@ -3,6 +3,7 @@
 use super::bench::{Bench, Run, Setup};
 use super::build::{DOC, Launch, Selector};
 use super::cells::{End, Habits, Limits, Ran, Usual, Worker};
+use super::earlier::Standing;
 use super::listing::matches;
 use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
@@ -36,10 +37,19 @@ pub struct Profile {
     pub reach_varies: bool,
     /// What it printed, if it never passes.
     pub broken: Option<String>,
+    /// All this is from an earlier run, and the test has not run in this one.
+    pub is_earlier: bool,
 }
 
-pub fn measure(bench: &Bench, tests: &[(Test, Launch)]) -> Result<Vec<Profile>> {
+pub fn measure(
+    bench: &Bench,
+    tests: &[(Test, Launch)],
+    earlier: &Standing,
+) -> Result<Vec<Profile>> {
     let profiles = bench.pool.each(tests, |worker, (test, launch)| {
+        if let Some(profile) = earlier.profile(bench, test, launch) {
+            return Ok(profile);
+        }
         let mut profile = Profile::new(bench, test, launch);
         profile.measure(bench, worker)?;
         Ok(profile)
@@ -131,6 +141,7 @@ impl Profile {
             varies: false,
             reach_varies: false,
             broken: None,
+            is_earlier: false,
         }
     }
 
@@ -266,7 +277,7 @@ impl Profile {
             }
             (Some(ran), _) => ran.output.clone(),
             (None, Launch::Settled(complaint)) => complaint.clone().unwrap_or_default(),
-            (None, Launch::Run { .. }) => String::new(),
+            (None, _) => String::new(),
         });
         Ok(failed)
     }

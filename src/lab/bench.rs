@@ -5,7 +5,7 @@ use super::baseline::Profile;
 use super::build::Launch;
 use super::cells::{Limits, Pool, Ran, Reader, Request, Worker};
 use super::runtime::layout::NONE;
-use crate::model::{Cause, Failure};
+use crate::model::{Cause, Failure, Stop};
 use anyhow::Result;
 
 pub struct Bench<'a> {
@@ -62,6 +62,10 @@ impl Bench<'_> {
                 selector,
                 must_fail,
             } => (program, selector, *must_fail),
+            Launch::Unbuilt => {
+                let name = &profile.test.name;
+                return Err(Stop::Bug(format!("`{name}` is to run, but was not compiled")).into());
+            }
             Launch::Settled(complaint) => {
                 let first_line = complaint.as_ref().map(|complaint| complaint.lines().next());
                 return Ok(Run {

@@ -7,6 +7,8 @@ use crate::model::config::TestsConfig;
 use crate::model::{Cell, Check, Engine, Fault, Judgement, Outcome, Suite};
 use crate::project::{CargoOptions, Project};
 use anyhow::Result;
+use camino::Utf8PathBuf;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -59,10 +61,30 @@ pub trait Ledger: Sync {
     fn has_advanced(&self) -> bool {
         true
     }
-    /// A file for the lab's own notes, which is gone once anything outside the bodies of functions has changed.
-    fn notes(&self) -> Option<camino::Utf8PathBuf> {
+    fn notes(&self) -> Option<Notes> {
         None
     }
+    /// For before `record_suite`.
+    fn untouched(&self) -> Untouched {
+        Untouched::default()
+    }
+}
+
+/// Files that the ledger keeps for the lab.
+pub struct Notes {
+    /// It is gone once anything outside the bodies of functions has changed.
+    pub withdrawals: Utf8PathBuf,
+    /// It is gone then too, and whenever a suite is recorded.
+    pub baseline: Utf8PathBuf,
+}
+
+/// How the suite that was last recorded stands to today's sources.
+#[derive(Default)]
+pub struct Untouched {
+    /// By key, today's name of each test that is as it was, and has entered nothing that changed.
+    pub names: HashMap<String, String>,
+    /// No doctest can have come, gone or changed.
+    pub same_doctests: bool,
 }
 
 /// Takes nothing from earlier runs, and leaves nothing for later ones.
@@ -127,6 +149,11 @@ impl Job<'_> {
         let judgement = Judgement { engine, outcome };
         (self.on_event)(Event::Judged(&judgement));
         self.ledger.record(self.faults[fault], judgement)
+    }
+
+    pub(super) fn stops_at_first_kill(&self, fault: &Fault) -> bool {
+        let options = self.options;
+        options.first_kill || (options.tests.first_kill_for_generated && fault.claims.is_none())
     }
 
     pub(super) fn is_out_of_time(&self) -> bool {

@@ -17,7 +17,11 @@ pub struct Listing {
     pub left_out: Vec<(String, String)>,
 }
 
-pub fn list(bench: &Bench, programs: &[Program], doctests: Vec<Doctest>) -> Result<Listing> {
+pub fn list(
+    bench: &Bench,
+    programs: &[Program],
+    doctests: Vec<(Test, Option<Launch>)>,
+) -> Result<Listing> {
     let mut found: Vec<(Test, Option<Launch>)> = Vec::new();
     for tests in bench
         .pool
@@ -27,14 +31,9 @@ pub fn list(bench: &Bench, programs: &[Program], doctests: Vec<Doctest>) -> Resu
     }
     let config = &bench.job.options.tests;
     let filter = TestArguments::of(&config.args);
-    found.extend(
-        doctests
-            .into_iter()
-            .map(of_doctest)
-            .filter(|(test, launch)| {
-                filter.admits(&test.name) && !(filter.only_ignored && launch.is_some())
-            }),
-    );
+    found.extend(doctests.into_iter().filter(|(test, launch)| {
+        filter.admits(&test.name) && !(filter.only_ignored && launch.is_some())
+    }));
 
     let skipped = &config.skip;
     let is_unused = |pattern: &&String| !found.iter().any(|(test, _)| matches(pattern, test));

@@ -5,6 +5,7 @@ mod baseline;
 mod bench;
 mod build;
 mod cells;
+mod earlier;
 mod folder;
 #[cfg(test)]
 mod fuzz;
@@ -29,7 +30,7 @@ mod workshop;
 pub use cells::SEEDS;
 pub use folder::refuse_symlinks;
 pub use interrupts::{exit_on_interrupt, with_interrupts_held};
-pub use job::{Event, Job, Known, Ledger, NoLedger, Options, Phase};
+pub use job::{Event, Job, Known, Ledger, NoLedger, Notes, Options, Phase, Untouched};
 pub use replay::{Replayed, Rerun};
 pub use shared::Baseline;
 pub use shim::run_if_shim;
@@ -39,6 +40,7 @@ use crate::project::Project;
 use annex::Annex;
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
+use earlier::Earlier;
 use folder::Folder;
 use linked::Linked;
 use rebuild::Rebuilds;
@@ -93,7 +95,11 @@ impl Lab {
     pub fn record_baseline(&mut self, job: &Job) -> Result<Baseline> {
         self.work(job, |lab, survey| {
             let mut plan = lab.plan(job, survey)?;
-            let prepared = prepare(&mut Workshop::new(job, &lab.folder, &lab.tree), &mut plan)?;
+            let prepared = prepare(
+                &mut Workshop::new(job, &lab.folder, &lab.tree),
+                &mut plan,
+                None,
+            )?;
             Ok(Baseline::new(&plan, &prepared.profiles))
         })
     }
@@ -128,7 +134,7 @@ impl Lab {
         } else {
             plan.foresee();
             if let Some(notes) = job.ledger.notes() {
-                plan.recall_withdrawals(&notes);
+                plan.recall_withdrawals(&notes.withdrawals);
             }
         }
         if let Some(baseline) = &job.options.baseline {
@@ -158,12 +164,18 @@ impl Lab {
             for (annex, plan) in annexes.iter_mut().zip(first_plan.iter().cycle()) {
                 scope.spawn(|| annex.build_ahead(plan));
             }
-            prepare(&mut workshop, &mut plan)
+            let earlier = Earlier::recall(&plan);
+            prepare(&mut workshop, &mut plan, earlier.as_ref())
         })?;
         job.ledger.record_suite(suite(&mut plan, &mut prepared))?;
         if let Some(notes) = job.ledger.notes() {
-            plan.store_withdrawals(&notes)?;
+            plan.store_withdrawals(&notes.withdrawals)?;
         }
+        if earlier::is_needed(&plan, &prepared.profiles) {
+            // Recording the suite has done away with the earlier baseline.
+            return self.judge_round(job, survey, named_first);
+        }
+        Earlier::store(&plan, &prepared.profiles, &prepared.doctests)?;
 
         let count = |is_wanted: fn(&Placement) -> bool| {
             plan.placements
@@ -205,9 +217,13 @@ impl Lab {
     }
 }
 
-fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
+fn prepare(
+    workshop: &mut Workshop,
+    plan: &mut Plan,
+    earlier: Option<&Earlier>,
+) -> Result<Prepared> {
     let job = workshop.job;
-    let prepared = switch::prepare(workshop, plan)?;
+    let prepared = switch::prepare(workshop, plan, earlier)?;
     ensure!(
         !prepared.profiles.is_empty(),
         "there are no tests to run, so nothing can be judged"

@@ -73,7 +73,7 @@ impl Lab {
             let output = match (run.ran, launch) {
                 (Some(ran), _) => ran.output,
                 (None, Launch::Settled(complaint)) => complaint.unwrap_or_default(),
-                (None, Launch::Run { .. }) => String::new(),
+                (None, _) => String::new(),
             };
             Ok(Rerun {
                 fails: run.failure.map(|failure| failure.cause),
@@ -96,7 +96,12 @@ impl Lab {
 }
 
 fn list(workshop: &Workshop, bench: &Bench, build: &Build) -> Result<Listing> {
-    listing::list(bench, &build.programs, workshop.cargo.doctests(build)?)
+    let doctests = workshop.cargo.doctests(build)?.into_iter();
+    listing::list(
+        bench,
+        &build.programs,
+        doctests.map(listing::of_doctest).collect(),
+    )
 }
 
 fn find<'a>(listing: &'a Listing, key: &str) -> Option<&'a (Test, Launch)> {
@@ -109,7 +114,7 @@ fn control(bench: &Bench, listing: &Listing, keys: &[&str]) -> Result<Vec<Profil
         find(listing, key).cloned().with_context(missing)
     };
     let tests = keys.iter().map(test).collect::<Result<Vec<_>>>()?;
-    let profiles = baseline::measure(bench, &tests)?;
+    let profiles = baseline::measure(bench, &tests, &Default::default())?;
     for Profile { test, broken, .. } in &profiles {
         let flaky = test.flaky.then_some("it passes only some of the time");
         if let Some(output) = broken.as_deref().or(flaky) {

@@ -20,6 +20,7 @@ pub struct Baseline {
     probes: Vec<bool>,
     /// With their ids.
     faults: Vec<(String, Standing)>,
+    /// Their marks are indexes into the probes and then the faults, since slots depend on which faults a run takes.
     tests: Vec<Measured>,
 }
 
@@ -35,8 +36,8 @@ enum Standing {
 
 /// A [`Profile`] with no paths.
 #[derive(Debug, Serialize, Deserialize)]
-struct Measured {
-    key: String,
+pub(super) struct Measured {
+    pub key: String,
     micros: u64,
     flaky: bool,
     alone: bool,
@@ -47,7 +48,6 @@ struct Measured {
     steps: u64,
     stretch: u64,
     time: Duration,
-    /// Indexes into the probes and then the faults, since slots depend on which faults a run takes.
     marks: Vec<(u32, u8)>,
     varies: bool,
     reach_varies: bool,
@@ -65,37 +65,11 @@ impl Baseline {
             let fault = plan.fault_in(slot);
             fault.map_or(slot, |fault| plan.probes.slots() + fault as u32)
         };
-        let measured = |profile: &Profile| Measured {
-            key: profile.test.key(),
-            micros: profile.test.micros,
-            flaky: profile.test.flaky,
-            alone: profile.habits.alone.load(Relaxed),
-            outward: profile.habits.outward.load(Relaxed),
-            shares_a_process: matches!(
-                profile.launch,
-                Launch::Run {
-                    selector: Selector::Among(_),
-                    ..
-                }
-            ),
-            memory: profile.memory,
-            system_temp: profile.system_temp,
-            steps: profile.usual.steps,
-            stretch: profile.usual.stretch,
-            time: profile.usual.time,
-            marks: profile
-                .marks
-                .iter()
-                .map(|&(slot, bits)| (index(slot), bits))
-                .collect(),
-            varies: profile.varies,
-            reach_varies: profile.reach_varies,
-        };
         let ids = plan.job.faults.iter().map(|fault| fault.id.clone());
         Baseline {
             probes: [&plan.probes.functions[..], &plan.probes.checks].concat(),
             faults: ids.zip(plan.placements.iter().map(standing)).collect(),
-            tests: profiles.iter().map(measured).collect(),
+            tests: profiles.iter().map(|it| Measured::of(it, index)).collect(),
         }
     }
 
@@ -165,7 +139,44 @@ impl Baseline {
 }
 
 impl Measured {
-    fn fill(&self, mut profile: Profile, slots: &[Option<u32>]) -> Profile {
+    /// `index` gives what stands for a slot.
+    pub fn of(profile: &Profile, index: impl Fn(u32) -> u32) -> Measured {
+        Measured {
+            key: profile.test.key(),
+            micros: profile.test.micros,
+            flaky: profile.test.flaky,
+            alone: profile.habits.alone.load(Relaxed),
+            outward: profile.habits.outward.load(Relaxed),
+            shares_a_process: matches!(
+                profile.launch,
+                Launch::Run {
+                    selector: Selector::Among(_),
+                    ..
+                }
+            ),
+            memory: profile.memory,
+            system_temp: profile.system_temp,
+            steps: profile.usual.steps,
+            stretch: profile.usual.stretch,
+            time: profile.usual.time,
+            marks: profile
+                .marks
+                .iter()
+                .map(|&(slot, bits)| (index(slot), bits))
+                .collect(),
+            varies: profile.varies,
+            reach_varies: profile.reach_varies,
+        }
+    }
+
+    /// Whether each of its marks has a slot.
+    pub fn fits(&self, slots: &[Option<u32>]) -> bool {
+        self.marks
+            .iter()
+            .all(|&(index, _)| matches!(slots.get(index as usize), Some(Some(_))))
+    }
+
+    pub fn fill(&self, mut profile: Profile, slots: &[Option<u32>]) -> Profile {
         (profile.test.micros, profile.test.flaky) = (self.micros, self.flaky);
         profile.habits.alone.store(self.alone, Relaxed);
         profile.habits.outward.store(self.outward, Relaxed);

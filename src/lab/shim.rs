@@ -18,6 +18,8 @@ pub enum Shim {
     PlainRustc,
     /// The same with the runtime at hand.
     GuardedRustc,
+    /// Takes the place of a compiler cache. With an empty name there, cargo would ask rustc about itself for each build.
+    PassOn,
     /// Writes down how cargo would have run a test binary.
     RecordTest,
     /// Writes down how cargo would have run rustdoc.
@@ -29,9 +31,10 @@ pub enum Shim {
     Janitor,
 }
 
-const NAMES: [(Shim, &str); 7] = [
+const NAMES: [(Shim, &str); 8] = [
     (Shim::PlainRustc, "touchstone-plain-rustc"),
     (Shim::GuardedRustc, "touchstone-guarded-rustc"),
+    (Shim::PassOn, "touchstone-pass-on"),
     (Shim::RecordTest, "touchstone-record-test"),
     (Shim::RecordRustdoc, "touchstone-record-rustdoc"),
     (Shim::KeepDoctest, "touchstone-keep-doctest"),
@@ -93,6 +96,7 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
         Shim::RecordTest | Shim::RecordRustdoc => {
             record(&folder, &arguments, shim == Shim::RecordRustdoc)
         }
+        Shim::PassOn => pass_on(&arguments),
         Shim::KeepDoctest => keep_doctest(&folder, &arguments),
         Shim::NumberDoctest => append(
             &folder,
@@ -155,7 +159,16 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
         let mebibytes: usize = if in_a_cell { 32 } else { 256 };
         command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
     }
-    let status = platform::hand_over(&mut command)?;
+    hand_over(&mut command)
+}
+
+fn pass_on(arguments: &[OsString]) -> Result<ExitCode> {
+    let (program, arguments) = arguments.split_first().context("no compiler was named")?;
+    hand_over(Command::new(program).args(arguments))
+}
+
+fn hand_over(command: &mut Command) -> Result<ExitCode> {
+    let status = platform::hand_over(command)?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }
 

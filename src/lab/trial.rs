@@ -3,7 +3,7 @@
 use super::baseline::Profile;
 use super::bench::{Bench, Run, Setup};
 use super::build::Launch;
-use super::cells::{LEAST_STEPS, Limits, Patience, Ran, Worker};
+use super::cells::{End, LEAST_STEPS, Limits, Patience, Ran, Worker};
 use super::runtime::layout::{FAILED, MUTE, NONE};
 use crate::model::{Bits, Cause, Cell, CheckKind, Failure, Fault};
 use anyhow::Result;
@@ -67,9 +67,7 @@ pub struct Hearing<'a, 'b> {
 
 impl Hearing<'_, '_> {
     pub fn stops_at_first_kill(&self) -> bool {
-        let options = self.bench.job.options;
-        options.first_kill
-            || (options.tests.first_kill_for_generated && self.fault.claims.is_none())
+        self.bench.job.stops_at_first_kill(self.fault)
     }
 
     /// Runs `tests` in turn on one worker. Tells also whether all of them ran.
@@ -282,7 +280,9 @@ impl Hearing<'_, '_> {
         let run = self.run(worker, test, self.setup(test, patience))?;
         let profile = self.profile(test);
         let entered = self.entered(test, &run);
-        let missed = entered.as_ref().map(|it| self.missed(test, &run, it));
+        let missed = entered
+            .as_ref()
+            .map(|it| self.missed(test, &run, it, patience));
         let failure = run.failure.map(|failure| {
             Box::new(Failure {
                 unstable: profile.test.flaky,
@@ -297,16 +297,13 @@ impl Hearing<'_, '_> {
         })
     }
 
-    /// Limits follow from the test's whole usual run, so a cell that comes near one depends on all of that.
-    /// So does that of a test whose next run may take another way.
-    fn missed(&self, test: u32, run: &Run, entered: &[u32]) -> Bits {
+    /// The first budget follows from the test's whole usual run, so a cell that it may have decided
+    /// depends on all of that. So does that of a test whose next run may take another way.
+    fn missed(&self, test: u32, run: &Run, entered: &[u32], patience: Patience) -> Bits {
         let profile = self.profile(test);
-        let is_short = |ran: &Ran| ran.header.steps <= LEAST_STEPS;
-        let is_limit = |failure: &Failure| matches!(failure.cause, Cause::Hang | Cause::Memory);
-        if profile.varies
-            || !run.ran.as_ref().is_some_and(is_short)
-            || run.failure.as_ref().is_some_and(is_limit)
-        {
+        let is_short = |ran: &Ran| ran.header.steps <= LEAST_STEPS && ran.end != End::OverLimit;
+        let is_clear = |ran: &Ran| patience != Patience::First || is_short(ran);
+        if profile.varies || !run.ran.as_ref().is_some_and(is_clear) {
             return Bits::default();
         }
         let usual = profile.test.functions.iter().flatten().enumerate();

@@ -140,6 +140,22 @@ pub struct Failure {
 }
 
 impl Cell {
+    /// Whether these cells, sorted by test, leave no need to run a test. A stop that is not confirmed may not stand alone.
+    pub fn is_settled_in(cells: &[Cell], test: u32) -> bool {
+        let found = cells.binary_search_by_key(&test, |cell| cell.test);
+        found.is_ok_and(|index| {
+            !cells[index].is_unconfirmed() || cells.iter().any(Cell::is_sure_kill)
+        })
+    }
+
+    pub fn is_sure_kill(&self) -> bool {
+        self.is_kill() && !self.is_unconfirmed()
+    }
+
+    fn is_unconfirmed(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.unconfirmed)
+    }
+
     pub fn is_kill(&self) -> bool {
         self.failure
             .as_ref()

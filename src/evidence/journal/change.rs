@@ -78,6 +78,11 @@ impl Edits {
         self.spares_the_build_of(row) && cells(&row.judgement).iter().all(is_spared)
     }
 
+    /// An old unit's new index, unless it changed or is gone.
+    pub fn now(&self, unit: u32) -> Option<u32> {
+        self.kept[unit as usize]
+    }
+
     fn is_none(&self) -> bool {
         self.fresh.is_empty() && self.kept.iter().all(Option::is_some)
     }

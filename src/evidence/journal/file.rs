@@ -145,6 +145,11 @@ impl JournalFile {
         self.or_from_disk(held, entry)
     }
 
+    /// Until one is taken, the last row of each fault.
+    pub fn held_rows(&self) -> impl Iterator<Item = &Row> {
+        self.held.values()
+    }
+
     /// The last row of each fault, in the order of the file.
     pub fn take_rows(&mut self) -> impl Iterator<Item = Result<Row>> {
         let mut entries: Vec<Entry> = self.entries.values().copied().collect();

@@ -2,6 +2,7 @@
 
 mod change;
 mod digest;
+mod docs;
 mod examples;
 mod file;
 mod outline;
@@ -9,11 +10,12 @@ mod record;
 #[cfg(test)]
 mod tests;
 mod units;
+mod untouched;
 
 pub use outline::Outline;
 
 use super::Results;
-use crate::lab::{Known, Ledger};
+use crate::lab::{Known, Ledger, Notes, Untouched};
 use crate::model::{Fault, Judgement, Outcome, Stop, Suite};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -26,7 +28,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// There is a journal for each set of features, flags and options. Older ones are removed.
 const MOST_JOURNALS: usize = 16;
 const ENDING: &str = "journal";
-const NOTES_ENDING: &str = "notes";
 
 pub struct Journal<'a> {
     path: Utf8PathBuf,
@@ -171,6 +172,7 @@ impl Ledger for Journal<'_> {
         self.results.record_suite(suite.clone())?;
         let basis = self.outline.basis(suite);
         let mut state = self.state();
+        remove(&notes_of(&self.path).baseline)?;
         let mut old = state.file.take();
         let old_basis = old.as_ref().map(|old| old.basis.clone());
         let change = old_basis.as_ref().and_then(|old| {
@@ -228,8 +230,18 @@ impl Ledger for Journal<'_> {
         self.state().has_advanced
     }
 
-    fn notes(&self) -> Option<Utf8PathBuf> {
-        Some(self.path.with_extension(NOTES_ENDING))
+    fn notes(&self) -> Option<Notes> {
+        Some(notes_of(&self.path))
+    }
+
+    /// A run that was cut short has cells left for most tests.
+    fn untouched(&self) -> Untouched {
+        let state = self.state();
+        let finished = state.file.as_ref().filter(|file| file.notices.is_some());
+        let known = finished.zip(state.edits.as_ref());
+        known.map_or_else(Untouched::default, |(file, edits)| {
+            untouched::untouched(file, edits, &self.outline)
+        })
     }
 }
 
@@ -281,8 +293,23 @@ fn remove_oldest(folder: &Utf8Path) -> Result<()> {
     })
 }
 
+fn notes_of(journal: &Utf8Path) -> Notes {
+    Notes {
+        withdrawals: journal.with_extension("notes"),
+        baseline: journal.with_extension("baseline"),
+    }
+}
+
 fn remove_notes(journal: &Utf8Path) -> Result<()> {
-    match fs_err::remove_file(journal.with_extension(NOTES_ENDING)) {
+    let Notes {
+        withdrawals,
+        baseline,
+    } = notes_of(journal);
+    remove(&withdrawals).and(remove(&baseline))
+}
+
+fn remove(path: &Utf8Path) -> Result<()> {
+    match fs_err::remove_file(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
         removed => Ok(removed?),
     }

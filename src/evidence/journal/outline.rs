@@ -1,12 +1,13 @@
 //! Today's project as a list of units, and where its checks, tests and faults lie among them.
 
 use super::digest::{Digest, Digester, digest};
+use super::docs::Docs;
 use super::examples::Examples;
 use super::record::{Basis, Home};
 use super::units::{Cut, Kind, Telling, Unit};
 use crate::evidence::Inputs;
 use crate::model::{Check, Compiled, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -16,6 +17,7 @@ pub struct Outline<'a> {
     pub checks: Vec<u32>,
     /// Of every byte that may matter, comments too.
     pub exact: Digest,
+    pub docs: BTreeMap<Utf8PathBuf, Docs>,
     files: &'a [SourceFile],
     /// Each with the index of its first unit.
     cuts: BTreeMap<&'a Utf8Path, (u32, Cut<'a>)>,
@@ -38,9 +40,10 @@ impl<'a> Outline<'a> {
             (matches!(file.role, Role::Code | Role::Test) && !is_apart)
                 .then(|| Cut::new(file, &telling, is_local))
         };
-        let (mut units, mut cuts) = (Vec::new(), BTreeMap::new());
+        let (mut units, mut cuts, mut docs) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for mut cut in files.par_iter().filter_map(cut).collect::<Vec<_>>() {
             let first = units.len() as u32;
+            docs.insert(cut.file.path.clone(), Docs::of(&cut));
             units.append(&mut cut.units);
             cuts.insert(cut.file.path.as_path(), (first, cut));
         }
@@ -72,6 +75,7 @@ impl<'a> Outline<'a> {
             units,
             checks: Vec::new(),
             exact: exact.finish(),
+            docs,
             files,
             cuts,
         };
@@ -105,6 +109,7 @@ impl<'a> Outline<'a> {
             functions,
             observed,
             suite,
+            docs: self.docs.clone(),
         }
     }
 
@@ -159,7 +164,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Of each test's own text, and of what its binary alone holds and no probe sees.
-    fn test_digests(&self, tests: &[Test], observed: &BTreeSet<u32>) -> Vec<Digest> {
+    pub fn test_digests(&self, tests: &[Test], observed: &BTreeSet<u32>) -> Vec<Digest> {
         let mut by_path: HashMap<(&str, &str, String), Digest> = HashMap::new();
         for (first, cut) in self.cuts.values() {
             let items = std::iter::once(None).chain(cut.items.iter().map(Some));

@@ -1,10 +1,12 @@
 //! What a journal holds: one basis, then rows that point into it.
 
 use super::digest::Digest;
+use super::docs::Docs;
 use super::units::Unit;
 use crate::model::{Cell, Judgement, Outcome, Suite, Test};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,6 +30,8 @@ pub struct Basis {
     /// For each test, of the text that is its own.
     pub tests: Vec<Digest>,
     pub suite: Suite,
+    #[serde(default)]
+    pub docs: BTreeMap<Utf8PathBuf, Docs>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -270,7 +270,7 @@ impl<'a> Cargo<'a> {
             .env_remove("RUSTDOC");
         // A compiler cache does not know that the wrapper adds arguments.
         command
-            .env("RUSTC_WRAPPER", "")
+            .env("RUSTC_WRAPPER", Shim::PassOn.path(&self.folder))
             .env("TMPDIR", self.folder.temp());
         command
             .args(["--no-fail-fast", "--message-format=json"])

@@ -42,6 +42,8 @@ pub enum Launch {
     },
     /// A doctest that is only compiled, or that did not compile. It holds the complaint, if any.
     Settled(Option<String>),
+    /// A doctest of which all is known, and which was not compiled.
+    Unbuilt,
 }
 
 /// How a program is told which test to run.

@@ -96,7 +96,7 @@ impl Rebuild<'_> {
             .into_iter()
             .filter(|tests| !tests.is_empty())
         {
-            let is_known = |test: &u32| self.known.iter().any(|cell| cell.test == *test);
+            let is_known = |test: &u32| Cell::is_settled_in(&self.known, *test);
             if is_doctest(&tests[0]) && !tests.iter().all(is_known) {
                 ready = None;
                 if !self.add_doctests(workshop, build, &mut launches)? {

@@ -26,7 +26,7 @@ pub use placement::Placement;
 pub use plan::Plan;
 pub use prepare::{Prepared, prepare};
 pub use probes::Probes;
-pub use run::judge;
+pub use run::{Reach, judge};
 pub use splice::{Insert, Splices};
 pub use splice::{Owner, Sources};
 pub use survey::Survey;

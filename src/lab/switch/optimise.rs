@@ -105,7 +105,7 @@ fn optimise(
 ) -> Result<()> {
     let programs = loads.iter().filter_map(|load| match &load.launch {
         Launch::Run { program, .. } => Some(Program::clone(program)),
-        Launch::Settled(_) => None,
+        Launch::Settled(_) | Launch::Unbuilt => None,
     });
     let optimisation = Optimisation {
         of_dependencies: extent == Extent::Everything,

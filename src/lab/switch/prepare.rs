@@ -7,9 +7,10 @@ use super::splice::Sources;
 use crate::lab::Phase;
 use crate::lab::baseline::{self, Profile};
 use crate::lab::build::{Build, CompileError, Flavour, Launch, Rejection};
+use crate::lab::earlier::{Earlier, Standing};
 use crate::lab::listing;
 use crate::lab::workshop::Workshop;
-use crate::model::Stop;
+use crate::model::{Stop, Test};
 use anyhow::Result;
 
 /// After this many searches, all that is still suspect is left alone at once.
@@ -20,7 +21,18 @@ pub struct Prepared {
     pub sources: Sources,
     pub profiles: Vec<Profile>,
     pub left_out: Vec<(String, String)>,
+    /// All that rustdoc found, each with whether it is ignored.
+    pub doctests: Vec<(Test, bool)>,
     warnings: Vec<CompileError>,
+}
+
+/// Which tests an attempt runs.
+#[derive(Clone, Copy)]
+enum Tests<'a> {
+    /// But for those that an earlier run stands for.
+    All(Option<&'a Earlier>),
+    /// By their keys.
+    Only(&'a [String]),
 }
 
 enum Attempt {
@@ -30,11 +42,16 @@ enum Attempt {
     Failed(Vec<Profile>),
 }
 
-pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
+pub fn prepare(
+    workshop: &mut Workshop,
+    plan: &mut Plan,
+    mut earlier: Option<&Earlier>,
+) -> Result<Prepared> {
     let mut first_plan = plan.clone();
     let (mut plain_passes, mut searches) = (false, 0);
     loop {
-        let setback = match attempt(workshop, plan, None)? {
+        // After a setback the build may be another than the earlier run had.
+        let setback = match attempt(workshop, plan, Tests::All(earlier.take()))? {
             Attempt::Passed(prepared) => {
                 plan.read_previews(&prepared.sources, &prepared.warnings);
                 return Ok(prepared);
@@ -57,7 +74,7 @@ pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
         };
         let all = plan.probes.units();
         if !plain_passes {
-            match attempt(workshop, &mut without(plan, &all), Some(&failing))? {
+            match attempt(workshop, &mut without(plan, &all), Tests::Only(&failing))? {
                 Attempt::Passed(_) => plain_passes = true,
                 setback => return Err(broken_project(workshop, setback)),
             }
@@ -66,7 +83,7 @@ pub fn prepare(workshop: &mut Workshop, plan: &mut Plan) -> Result<Prepared> {
         let failing = &failing[..failing.len().min(1)];
         let mut passes_without = |units: &[Unit]| {
             Ok(matches!(
-                attempt(workshop, &mut without(plan, units), Some(failing))?,
+                attempt(workshop, &mut without(plan, units), Tests::Only(failing))?,
                 Attempt::Passed(_)
             ))
         };
@@ -149,8 +166,8 @@ fn explain(plan: &Plan, setback: &Attempt, culprits: &[Unit]) -> String {
     }
 }
 
-/// Builds and runs the tests with no fault on: all of them, or those with the keys in `only`.
-fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) -> Result<Attempt> {
+/// Builds, and runs tests with no fault on.
+fn attempt(workshop: &mut Workshop, plan: &mut Plan, tests: Tests) -> Result<Attempt> {
     let job = workshop.job;
     let flavour = if plan.probes.units().is_empty() {
         Flavour::Plain
@@ -163,14 +180,19 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         Err(rejection) => return Ok(Attempt::Rejected(rejection)),
     };
     job.enter(Phase::Doctests);
+    let (only, mut standing) = match tests {
+        Tests::All(Some(earlier)) if flavour == Flavour::Guarded => (None, earlier.standing(plan)),
+        Tests::All(_) => (None, Standing::default()),
+        Tests::Only(keys) => (Some(keys), Standing::default()),
+    };
     let needs_doctests = only.is_none_or(|keys| {
         keys.iter()
             .any(|key| key.contains(" - ") || key.contains(" doc "))
     });
-    let doctests = if needs_doctests {
-        workshop.cargo.doctests(&build)?
-    } else {
-        Vec::new()
+    let doctests = match standing.doctests.take() {
+        Some(known) => known,
+        None if needs_doctests => workshop.cargo.doctests(&build)?,
+        None => Vec::new(),
     };
 
     let complaints = doctests.iter().filter_map(|doctest| match &doctest.launch {
@@ -178,8 +200,13 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         _ => None,
     });
     if blame::withdraw_from_doctests(plan, &sources, &Vec::from_iter(complaints)) {
-        return attempt(workshop, plan, only);
+        return attempt(workshop, plan, tests);
     }
+    let doctests = Vec::from_iter(doctests.into_iter().map(listing::of_doctest));
+    let found = doctests
+        .iter()
+        .map(|(test, launch)| (test.clone(), launch.is_none()))
+        .collect();
 
     if workshop.turns.try_write().is_err() {
         job.enter(Phase::EarlyRebuilds);
@@ -194,7 +221,7 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
             .retain(|(test, _)| only.is_none_or(|keys| keys.contains(&test.key())));
         let profiles = match &job.options.baseline {
             Some(recorded) => recorded.profiles(&bench, plan, &listing.tests)?,
-            None => baseline::measure(&bench, &listing.tests)?,
+            None => baseline::measure(&bench, &listing.tests, &standing)?,
         };
         (profiles, listing.left_out)
     };
@@ -211,6 +238,7 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, only: Option<&[String]>) ->
         sources,
         profiles,
         left_out,
+        doctests: found,
         warnings: build.warnings,
     }))
 }

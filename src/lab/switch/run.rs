@@ -108,7 +108,7 @@ fn prove_the_instrument(
             )
     };
     let mut candidates: Vec<&Profile> = profiles.iter().filter(is_simple).collect();
-    candidates.sort_by_key(|profile| profile.usual.time);
+    candidates.sort_by_key(|profile| (profile.is_earlier, profile.usual.time));
     let limits = Limits::of_baseline(bench.job.options.timeout);
     let mut fails = |profile: &Profile, active: u32| -> Result<bool> {
         Ok(bench
@@ -133,14 +133,14 @@ fn prove_the_instrument(
 }
 
 /// Which tests marked each slot with no fault on.
-struct Reach<'a> {
+pub struct Reach<'a> {
     plan: &'a Plan<'a>,
     profiles: &'a [Profile],
     by_slot: Vec<Vec<(u32, u8)>>,
 }
 
 impl<'a> Reach<'a> {
-    fn new(plan: &'a Plan<'a>, profiles: &'a [Profile]) -> Reach<'a> {
+    pub fn new(plan: &'a Plan<'a>, profiles: &'a [Profile]) -> Reach<'a> {
         let mut by_slot = vec![Vec::new(); plan.slot_count() as usize];
         for (profile, test) in profiles.iter().zip(0..) {
             profile
@@ -206,7 +206,7 @@ impl<'a> Reach<'a> {
 
     /// A run with no fault in which a guard changed nothing is also a run with its fault, and it passed.
     /// That holds for a test that varies too, which has had more such runs than a cell would add.
-    fn tests_to_run(&self, fault: usize) -> Vec<u32> {
+    pub fn tests_to_run(&self, fault: usize) -> Vec<u32> {
         let Placement::Guard(guard) = &self.plan.placements[fault] else {
             // A copy may type or capture something otherwise, even on paths that miss the edit.
             let functions = self.plan.functions_of(fault).into_iter();

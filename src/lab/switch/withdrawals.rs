@@ -82,7 +82,7 @@ impl Plan<'_> {
         self.withdraw(Withdrawal::LeaveAlone(units));
     }
 
-    fn fault_key(&self, fault: usize) -> String {
+    pub fn fault_key(&self, fault: usize) -> String {
         let fault = self.job.faults[fault];
         let edits = fault.edits.iter().map(|edit| {
             let file = self.job.project.file(&edit.file);
@@ -105,7 +105,7 @@ impl Plan<'_> {
             .then(|| hash(&format!("{}{signature}{value}", fault.id)))
     }
 
-    fn unit_key(&self, unit: Unit) -> String {
+    pub fn unit_key(&self, unit: Unit) -> String {
         match unit {
             Unit::Function(function) => {
                 let (file, function) = self.survey.function(function);
