@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that killed, sharded and repeated runs agree with one run, and times reruns.
 
-    benches/lasting.py PROJECT BINARY [--kills N] [--edit FUNCTION] [-- MUTATE ARGUMENTS]
+    benches/lasting.py PROJECT BINARY [--kills N] [--edit FUNCTION]... [-- MUTATE ARGUMENTS]
 
 PROJECT is the folder that `mutate` runs in. It is copied, and never changed.
 Exits with 1 if any evidence differs or a speed target is missed.
@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 SHARDS = 4
-ROUNDS = 3
+ROUNDS = 5
 MOST_SECONDS_UNCHANGED = 1.0
 MOST_TIMES_CARGO_TEST = 3.0
 
@@ -33,6 +33,8 @@ MOST_TIMES_CARGO_TEST = 3.0
 class Checkout:
     folder: Path
     mutate_command: list[str]
+    # Of the last `mutate`, which says how much it reused.
+    last_line: str = ""
 
     def start(self, command: list[str]) -> subprocess.Popen[str]:
         environment = {
@@ -54,6 +56,8 @@ class Checkout:
         output, _ = process.communicate()
         if process.returncode not in allowed:
             sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n{output}")
+        if "mutate" in command:
+            self.last_line = output.strip().rpartition("\n")[2]
         return time.monotonic() - start
 
     def command(self, *more: str) -> list[str]:
@@ -100,31 +104,41 @@ def kill_and_resume(
     return landed
 
 
-def small_function(evidence: Any, wanted: str | None) -> Any:
-    """A fault that replaces the body of the named function, or of the short one with the median reach."""
+def small_functions(evidence: Any, wanted: list[str]) -> list[Any]:
+    """Faults that replace the bodies of the named functions, or of the short ones with the least and the median reach."""
     bodies = {
         (fault["file"], fault["function"]): fault
         for fault in evidence["faults"]
         if fault["whole_body"] and fault["reached_by"]
-        if fault["function"] == wanted or (wanted is None and fault["patch"].count("\n-") <= 5)
+        if fault["function"] in wanted or (not wanted and fault["patch"].count("\n-") <= 5)
     }
-    if not bodies:
-        sys.exit("found no small function that tests reach; name one with --edit")
+    if len(bodies) < max(1, len(wanted)):
+        sys.exit("found no such function that tests reach; name one with --edit")
     by_reach = sorted(bodies.values(), key=lambda fault: len(fault["reached_by"]))
-    return by_reach[len(by_reach) // 2]
+    return by_reach if wanted else [by_reach[0], by_reach[len(by_reach) // 2]]
 
 
-def edit(checkout: Checkout, fault: Any, number: int) -> None:
-    """Puts a statement that does nothing at the start of the function's body."""
-    path = checkout.folder / fault["file"]
-    lines = path.read_text().splitlines(keepends=True)
-    text, offset = "".join(lines), len("".join(lines[: fault["line"] - 1])) + fault["column"]
+def edited(text: str, fault: Any, number: int) -> str:
+    """Starts the function's body with a new check, which moves the lines below it and has faults of its own."""
+    offset = len("".join(text.splitlines(keepends=True)[: fault["line"] - 1])) + fault["column"]
     name = fault["function"].split("::")[-1]
     heads = [
         head for head in re.finditer(rf"\bfn {name}\b[^{{]*\{{", text) if head.start() <= offset
     ]
     end = heads[-1].end()
-    path.write_text(f'{text[:end]} let _ = "edit {number}";{text[end:]}')
+    check = "if core::hint::black_box({}) == 0 {{ unreachable!() }}"
+    checks = "".join(f"\n{check.format(count + 1)}" for count in range(number + 1))
+    return text[:end] + checks + text[end:]
+
+
+def time_edits(checkout: Checkout, fault: Any, cargo_test: list[str]) -> tuple[float, float]:
+    """The medians of `mutate` and of `cargo test`, each after one more edit to a function."""
+    path = checkout.folder / fault["file"]
+    text, times = path.read_text(), []
+    for number in range(ROUNDS):
+        path.write_text(edited(text, fault, number))
+        times.append((checkout.mutate(), checkout.run(cargo_test, allowed=(0,))))
+    return statistics.median(it[0] for it in times), statistics.median(it[1] for it in times)
 
 
 def main() -> int:
@@ -135,7 +149,7 @@ def main() -> int:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--edit", metavar="FUNCTION", help="as the evidence names it")
+    parser.add_argument("--edit", action="append", default=[], metavar="FUNCTION", help="as the evidence names it")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     options = parser.parse_args(sys.argv[1:split])
     command = [str(options.binary.resolve()), *sys.argv[split + 1 :]]
@@ -181,23 +195,24 @@ def main() -> int:
     tell("a rerun with no change: the same evidence.md", whole.document() == expected)
     tell(f"a rerun with no change: {unchanged:.2f} s", unchanged < MOST_SECONDS_UNCHANGED)
 
-    fault = small_function(evidence, options.edit)
     cargo_test = ["cargo", "test", *evidence["scope"]["cargo_arguments"]]
     cargo_test += [] if evidence["scope"]["doctests"] else ["--tests"]
     whole.run(cargo_test, allowed=(0,))
-    times = []
-    for number in range(ROUNDS):
-        edit(whole, fault, number)
-        times.append((whole.mutate(), whole.run(cargo_test, allowed=(0,))))
-    ours, cargos = (statistics.median(column) for column in zip(*times, strict=True))
-    tell(
-        f"after editing {fault['function']}: {ours:.2f} s, {ours / cargos:.1f}x cargo test's {cargos:.2f} s",
-        ours <= MOST_TIMES_CARGO_TEST * cargos,
-    )
-    reused = whole.document()
-    (whole.out / "evidence.md").rename(whole.out.parent / "reused.md")
-    whole.mutate("--fresh")
-    tell("after the edits: the same evidence.md as with --fresh", whole.document() == reused)
+    names = [fault["function"] for fault in small_functions(evidence, options.edit)]
+    for index, name in enumerate(names):
+        # An earlier edit may have moved it.
+        [fault, *_] = small_functions(whole.evidence(), [name])
+        ours, cargos = time_edits(whole, fault, cargo_test)
+        reach = f"{len(fault['reached_by'])} of {len(evidence['tests'])} tests"
+        tell(
+            f"after editing {name} ({reach}): {ours:.2f} s, {ours / cargos:.1f}x cargo test's {cargos:.2f} s",
+            ours <= MOST_TIMES_CARGO_TEST * cargos,
+        )
+        print(f"     {whole.last_line}", flush=True)
+        reused = whole.document()
+        (whole.out / "evidence.md").rename(whole.out.parent / f"reused-{index}.md")
+        whole.mutate("--fresh")
+        tell("after those edits: the same evidence.md as with --fresh", whole.document() == reused)
 
     if failures:
         print(f"     the checkouts are kept in {scratch}")

@@ -8,7 +8,7 @@ use super::folder::{self, Folder};
 use super::switch::{Placement, Plan};
 use super::tree::Tree;
 use super::workshop::Workshop;
-use super::{runtime, shim};
+use super::{platform, runtime, shim};
 use crate::model::{Compiled, Fault};
 use anyhow::Result;
 use std::sync::atomic::Ordering::Relaxed;
@@ -58,7 +58,10 @@ impl<'a> Annex<'a> {
     }
 
     /// Builds the fault that it holds, if that will be wanted. Whatever goes wrong is met again then.
+    /// For a thread of its own.
     pub fn build_ahead(&mut self, plan: &Plan) {
+        // The first build has its doctests to follow.
+        platform::lower_own_thread();
         let job = plan.job;
         let held = std::fs::read_to_string(self.folder.held_fault()).unwrap_or_default();
         let is_wanted = |&fault: &usize| {
@@ -108,7 +111,8 @@ pub fn suit(profiles: &[Profile]) -> bool {
     !profiles.iter().any(stays)
 }
 
-/// A build with no probes is as good a start for a rebuild as any, and the oracle takes no shortcut.
+/// The oracle, which has no probes, takes no shortcut. Build scripts and proc macros may write
+/// anywhere, so those of two copies never run at one time.
 fn count(plan: &Plan, tree: &Tree) -> usize {
     let job = plan.job;
     let compiled = job
@@ -116,9 +120,9 @@ fn count(plan: &Plan, tree: &Tree) -> usize {
         .files
         .iter()
         .filter(|it| it.compiled != Compiled::No);
-    let code: usize = compiled.map(|file| file.text.as_str().len()).sum();
+    let code: usize = compiled.clone().map(|file| file.text.as_str().len()).sum();
     match job.options.jobs {
-        _ if plan.probes.units().is_empty() => 0,
+        _ if plan.probes.units().is_empty() || compiled.clone().any(|it| it.runs_in_compiler) => 0,
         jobs @ 2.. if code <= MOST_CODE_BYTES && tree.bytes() <= MOST_TREE_BYTES => {
             (jobs / 2).clamp(2, MOST_ANNEXES)
         }

@@ -228,6 +228,19 @@ mod tests {
     }
 
     #[test]
+    fn a_stop_that_would_stand_alone_must_be_run_again() {
+        let mut stop = fails(Cause::Hang, false);
+        stop.failure.as_mut().unwrap().unconfirmed = true;
+        let kill = Cell {
+            test: 1,
+            ..fails(Cause::Panic, false)
+        };
+        let cells = [stop, kill];
+        assert!(Cell::is_settled_in(&cells, 0));
+        assert!(!Cell::is_settled_in(&cells[..1], 0) && !Cell::is_settled_in(&cells, 2));
+    }
+
+    #[test]
     fn a_verdict_says_only_what_was_seen() {
         use Verdict::*;
         let (hangs, panics) = (fails(Cause::Hang, false), fails(Cause::Panic, false));

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod after_an_edit;
 mod assertions;
 mod awkward;
 mod builds;

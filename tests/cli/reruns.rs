@@ -10,8 +10,19 @@ use std::time::Instant;
 const LIB: &str = "src/lib.rs";
 const MUTATE: [&str; 4] = ["mutate", "--no-doctests", "-j1", "--out=out"];
 
+const DOCUMENTED: &str = "
+/// ```
+/// assert!(demo::doubled(4) > 4);
+/// ```
+pub fn doubled(net: u32) -> u32 {
+    net * 2
+}
+";
+
 /// Each keeps the tests passing. The second text takes the place of the first, or the other way round.
-const EDITS: [(&str, &str); 10] = [
+const EDITS: [(&str, &str); 12] = [
+    ("net * 2", "net + discounted(net + 5)"),
+    ("doubled(4) > 4", "doubled(4) == 8"),
     ("net - 5\n", "net - 2 * 3\n"),
     ("net / 10\n", "let tax = net / 5;\n    tax.min(9)\n"),
     ("Label(width % 7)", "Label(width - 7)"),
@@ -75,7 +86,9 @@ fn assert_builds(run: &Run, expected: bool) {
 fn a_reused_result_equals_a_fresh_one_after_random_edits() {
     let cases = std::env::var("REUSE_CASES").map_or(3, |cases| cases.parse().unwrap());
     let (reusing, fresh, mut random) = (project(), project(), random(1));
-    mutate(&reusing, &[]).exits(2);
+    reusing.write(LIB, reusing.read(LIB) + DOCUMENTED);
+    let mutate = |project: &Project, more| project.run(&["mutate", "--out=out", more]);
+    mutate(&reusing, "-j2").exits(2);
     let mut reused = 0;
     for _ in 0..cases {
         let mut source = reusing.read(LIB);
@@ -88,14 +101,9 @@ fn a_reused_result_equals_a_fresh_one_after_random_edits() {
         }
         reusing.write(LIB, &source);
         fresh.write(LIB, &source);
-        let run = mutate(&reusing, &[]).exits(2);
+        let run = mutate(&reusing, "-j2").exits(2);
         reused += usize::from(run.stdout.contains(" in full."));
-        assert!(
-            !mutate(&fresh, &["--fresh"])
-                .exits(2)
-                .stdout
-                .contains("Reused")
-        );
+        assert!(!mutate(&fresh, "--fresh").exits(2).stdout.contains("Reused"));
         assert_eq!(findings(&reusing), findings(&fresh), "{source}");
     }
     assert!(reused > 0);
@@ -133,7 +141,10 @@ fn a_run_that_is_killed_or_damaged_ends_as_an_undisturbed_one() {
     assert_eq!(findings(&project), expected);
 
     let journals = project.path("target/touchstone/journals");
-    let path = journals.read_dir().unwrap().next().unwrap().unwrap().path();
+    let mut paths = journals.read_dir().unwrap().map(|it| it.unwrap().path());
+    let path = paths
+        .find(|it| it.extension().unwrap() == "journal")
+        .unwrap();
     let journal = std::fs::read_to_string(&path).unwrap();
     let damaged = journal.replacen("\"is_whole\":true", "\"is_whole\":false", 1);
     std::fs::write(&path, &damaged[..damaged.len() - 40]).unwrap();

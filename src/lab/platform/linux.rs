@@ -24,6 +24,11 @@ pub fn is_wanted() -> bool {
     *IS_WANTED
 }
 
+/// Each thread has its own priority here, which the processes that it starts inherit.
+pub fn lower_own_thread() {
+    let _ = rustix::process::nice(5);
+}
+
 /// Whether the runtime tells of the ports that a cell takes and the outside files that it writes.
 pub fn sees_outward() -> bool {
     cfg!(target_env = "gnu")

@@ -57,6 +57,7 @@ by_platform! {
     fn hogs_memory(leader: u32) -> bool;
     fn kill_marked(variable: &str, spared: u32) -> bool;
     fn limit_memory(process: u32, bytes: u64);
+    fn lower_own_thread();
     fn scratch_file(folder: &Path) -> io::Result<File>;
     fn sees_outward() -> bool;
     fn wait_for(child: &mut Child, patience: Duration) -> io::Result<Option<ExitStatus>>;

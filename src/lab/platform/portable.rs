@@ -46,3 +46,5 @@ pub fn wait_for(child: &mut Child, patience: Duration) -> io::Result<Option<Exit
     }
     child.try_wait()
 }
+
+pub fn lower_own_thread() {}

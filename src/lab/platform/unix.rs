@@ -78,5 +78,11 @@ pub fn open_up(path: &Path) -> io::Result<()> {
     if mode & 0o700 != 0o700 {
         fs_err::set_permissions(path, PermissionsExt::from_mode(mode | 0o700))?;
     }
-    fs_err::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))
+    for entry in fs_err::read_dir(path)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            open_up(&entry.path())?;
+        }
+    }
+    Ok(())
 }
