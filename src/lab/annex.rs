@@ -11,7 +11,6 @@ use super::workshop::Workshop;
 use super::{platform, runtime, shim};
 use crate::model::{Compiled, Fault};
 use anyhow::Result;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// Each annex compiles the project's own code from nothing once, and holds all its files.
 const MOST_CODE_BYTES: usize = 1 << 20;
@@ -50,7 +49,11 @@ impl<'a> Annex<'a> {
 
     /// Whether its last build was of this fault.
     pub fn holds(&self, fault: &Fault) -> bool {
-        std::fs::read_to_string(self.folder.held_fault()).is_ok_and(|id| id == fault.id)
+        self.held_id() == fault.id
+    }
+
+    fn held_id(&self) -> String {
+        std::fs::read_to_string(self.folder.held_fault()).unwrap_or_default()
     }
 
     pub fn note_held(&self, fault: &Fault) -> Result<()> {
@@ -63,7 +66,7 @@ impl<'a> Annex<'a> {
         // The first build has its doctests to follow.
         platform::lower_own_thread();
         let job = plan.job;
-        let held = std::fs::read_to_string(self.folder.held_fault()).unwrap_or_default();
+        let held = self.held_id();
         let is_wanted = |&fault: &usize| {
             job.faults[fault].id == held
                 && matches!(plan.placements[fault], Placement::Rebuild)
@@ -87,7 +90,7 @@ impl<'a> Annex<'a> {
                 runtime::library(main.folder()),
                 runtime::library(&self.folder),
             )?;
-            dependencies::share(main.folder(), &self.folder)?;
+            dependencies::share(main.job.project, main.folder(), &self.folder)?;
             fs_err::write(self.folder.stamp(), &self.stamp)?;
         }
         self.workshop.follow(main);
@@ -106,9 +109,8 @@ impl<'a> Annex<'a> {
 }
 
 /// A test that leaves things behind may pass, or be quick, only where its runs with no fault were.
-pub fn suit(profiles: &[Profile]) -> bool {
-    let stays = |it: &Profile| it.shares_state() || it.habits.alone.load(Relaxed);
-    !profiles.iter().any(stays)
+pub fn suit(profiles: &[Profile], main: &Tree) -> bool {
+    !profiles.iter().any(Profile::leaves_traces) && !main.holds_a_cache()
 }
 
 /// The oracle, which has no probes, takes no shortcut. Build scripts and proc macros may write

@@ -3,7 +3,7 @@
 use super::bench::{Bench, Run, Setup};
 use super::build::{DOC, Launch, Selector};
 use super::cells::{End, Habits, Limits, Ran, Usual, Worker};
-use super::earlier::Standing;
+use super::earlier::StillKnown;
 use super::listing::matches;
 use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
@@ -44,7 +44,7 @@ pub struct Profile {
 pub fn measure(
     bench: &Bench,
     tests: &[(Test, Launch)],
-    earlier: &Standing,
+    earlier: &StillKnown,
 ) -> Result<Vec<Profile>> {
     let profiles = bench.pool.each(tests, |worker, (test, launch)| {
         if let Some(profile) = earlier.profile(bench, test, launch) {
@@ -150,6 +150,10 @@ impl Profile {
         self.habits.outward.load(Relaxed)
             || self.habits.needs_reset
             || !self.habits.groups.is_empty()
+    }
+
+    pub fn leaves_traces(&self) -> bool {
+        self.shares_state() || self.habits.alone.load(Relaxed)
     }
 
     /// The command with which the user can see it fail.

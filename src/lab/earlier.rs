@@ -7,7 +7,7 @@ use super::bench::Bench;
 use super::build::{DOC, Doctest, Launch, Selector};
 use super::shared::Measured;
 use super::switch::{Placement, Plan, Reach};
-use super::{Known, Untouched, annex};
+use super::{Known, Untouched};
 use crate::model::{Cell, Test};
 use crate::project::sealed;
 use anyhow::Result;
@@ -45,7 +45,7 @@ pub struct Earlier {
 
 /// What of an earlier baseline holds for one build.
 #[derive(Default)]
-pub struct Standing<'a> {
+pub struct StillKnown<'a> {
     /// By the test's key.
     tests: HashMap<&'a str, &'a Measured>,
     /// Today's slot for each earlier one.
@@ -69,18 +69,22 @@ impl Earlier {
 
     /// Tests that share anything can be told only from runs beside each other, so then nothing is kept.
     pub fn store(plan: &Plan, profiles: &[Profile], doctests: &[(Test, bool)]) -> Result<()> {
-        let Some(notes) = plan.job.ledger.notes().filter(|_| annex::suit(profiles)) else {
+        let Some(notes) = plan
+            .job
+            .ledger
+            .notes()
+            .filter(|_| !profiles.iter().any(Profile::leaves_traces))
+        else {
             return Ok(());
         };
         let is_steady = |profile: &&Profile| {
-            let is_among = matches!(
-                profile.launch,
-                Launch::Run {
-                    selector: Selector::Among(_),
-                    ..
-                }
-            );
-            !profile.varies && !profile.test.flaky && !is_among
+            let runs_alone = match &profile.launch {
+                Launch::Run { selector, .. } => !matches!(selector, Selector::Among(_)),
+                // All that such a doctest asks is whether it compiles, which no probe sees.
+                Launch::Settled(_) => false,
+                Launch::Unbuilt => true,
+            };
+            runs_alone && !profile.varies && !profile.test.flaky
         };
         let doctest = |(test, is_ignored): &(Test, bool)| StoredDoctest {
             test: test.clone(),
@@ -98,10 +102,10 @@ impl Earlier {
         sealed::write(&notes.baseline, FORMAT, &stored)
     }
 
-    pub fn standing(&self, plan: &Plan) -> Standing<'_> {
+    pub fn still_known(&self, plan: &Plan) -> StillKnown<'_> {
         let (stored, keys) = (&self.stored, Keys::of(plan));
         if keys.unwatched != stored.keys.unwatched {
-            return Standing::default();
+            return StillKnown::default();
         }
         let (then, now) = (stored.keys.slots(), keys.slots());
         let slot_now = |key: &Option<String>| {
@@ -134,7 +138,7 @@ impl Earlier {
             .untouched
             .same_doctests
             .then(|| stored.doctests.iter().map(doctest).collect());
-        Standing {
+        StillKnown {
             doctests: doctests.flatten(),
             tests,
             slots,
@@ -142,7 +146,7 @@ impl Earlier {
     }
 }
 
-impl Standing<'_> {
+impl StillKnown<'_> {
     pub fn profile(&self, bench: &Bench, test: &Test, launch: &Launch) -> Option<Profile> {
         let measured = self.tests.get(&*test.key())?;
         // A doctest that was compiled after all has shown whether it still compiles.

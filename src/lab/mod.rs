@@ -161,8 +161,10 @@ impl Lab {
         let mut annexes = Annex::beside(&workshop, &plan);
         let first_plan = annexes.iter().any(Annex::is_ready).then(|| plan.clone());
         let mut prepared = std::thread::scope(|scope| {
-            for (annex, plan) in annexes.iter_mut().zip(first_plan.iter().cycle()) {
-                scope.spawn(|| annex.build_ahead(plan));
+            if let Some(plan) = &first_plan {
+                for annex in &mut annexes {
+                    scope.spawn(|| annex.build_ahead(plan));
+                }
             }
             let earlier = Earlier::recall(&plan);
             prepare(&mut workshop, &mut plan, earlier.as_ref())

@@ -234,8 +234,14 @@ impl Hearing<'_, '_> {
             .as_deref()
             .unwrap_or_default();
         let is_too_long = self.profile(cell.test).usual.steps > MOST_MUTED_STEPS;
-        if !can_mute || is_too_long || self.stops_at_first_kill() || self.explained.all(its_checks)
-        {
+        if !can_mute || is_too_long || self.stops_at_first_kill() {
+            return Ok(());
+        }
+        if self.explained.all(its_checks) {
+            // An edit may leave one of them unexplained, and a rebuilt fault is then heard only if a cell is missing.
+            if self.active == NONE {
+                cell.missed = Bits::default();
+            }
             return Ok(());
         }
         let run = self.run(
@@ -280,9 +286,7 @@ impl Hearing<'_, '_> {
         let run = self.run(worker, test, self.setup(test, patience))?;
         let profile = self.profile(test);
         let entered = self.entered(test, &run);
-        let missed = entered
-            .as_ref()
-            .map(|it| self.missed(test, &run, it, patience));
+        let missed = entered.as_ref().map(|it| self.missed(test, &run, it));
         let failure = run.failure.map(|failure| {
             Box::new(Failure {
                 unstable: profile.test.flaky,
@@ -297,12 +301,11 @@ impl Hearing<'_, '_> {
         })
     }
 
-    /// The first budget follows from the test's whole usual run, so a cell that it may have decided
-    /// depends on all of that. So does that of a test whose next run may take another way.
-    fn missed(&self, test: u32, run: &Run, entered: &[u32], patience: Patience) -> Bits {
+    /// Limits follow from the test's whole usual run, so a cell that they may have decided depends on
+    /// all of that. So does that of a test whose next run may take another way.
+    fn missed(&self, test: u32, run: &Run, entered: &[u32]) -> Bits {
         let profile = self.profile(test);
-        let is_short = |ran: &Ran| ran.header.steps <= LEAST_STEPS && ran.end != End::OverLimit;
-        let is_clear = |ran: &Ran| patience != Patience::First || is_short(ran);
+        let is_clear = |ran: &Ran| ran.header.steps <= LEAST_STEPS && ran.end != End::OverLimit;
         if profile.varies || !run.ran.as_ref().is_some_and(is_clear) {
             return Bits::default();
         }

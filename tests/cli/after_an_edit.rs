@@ -72,6 +72,22 @@ fn a_doctest_that_is_added_or_moved_is_found() {
 }
 
 #[test]
+fn a_doctest_that_stops_compiling_is_noticed() {
+    let project = Project::with_lib(
+        "/// ```
+        /// fn is_send(_: impl Send) {}
+        /// is_send(demo::later());
+        /// ```
+        pub async fn later() { let held = 1; async {}.await; drop(held); }
+        pub fn one() -> u8 { 1 }
+        #[test] fn t() { assert_eq!(one(), 1); }",
+    );
+    mutate(&project, &["-Fone"], &[]).exits(0);
+    edit(&project, "held = 1", "held = std::rc::Rc::new(1)");
+    mutate(&project, &["-Fone"], &[]).exits(4);
+}
+
+#[test]
 fn a_cell_is_kept_if_it_ended_before_the_edit_and_was_seen_to() {
     let project = Project::with_lib(
         "pub fn first() -> u8 { 1 }
@@ -126,10 +142,35 @@ fn rebuilds_side_by_side_give_what_one_after_another_does() {
     findings("-j2", &[]);
     edit(&project, "A + B", "B + A");
     let side_by_side = findings("-j2", &[]);
-    assert!(project.path("target/touchstone/la1/fault").exists());
+    let built = project
+        .path("target/touchstone/la1/build/debug/deps")
+        .read_dir()
+        .unwrap();
+    let names = built.map(|it| it.unwrap().file_name().into_string().unwrap());
+    assert_eq!(
+        names
+            .filter(|it| it.starts_with("libdemo-") && it.ends_with(".rlib"))
+            .count(),
+        1
+    );
     assert!(
         side_by_side.to_string().contains(r#""message":"x""#),
         "{side_by_side}"
     );
     assert_eq!(side_by_side, findings("-j1", &["--fresh"]));
+}
+
+#[test]
+fn a_test_that_needs_the_cache_of_its_first_run_is_no_killer() {
+    let project = Project::with_lib(
+        r#"pub const UNUSED: usize = 1 + 2;
+        #[test] fn warm() {
+            if !std::path::Path::new("target/CACHEDIR.TAG").exists() {
+                assert!(UNUSED == 3, "too slow");
+                std::fs::write("target/CACHEDIR.TAG", "").unwrap();
+            }
+        }"#,
+    );
+    let run = mutate(&project, &["--no-doctests", "-F with \\*"], &[]);
+    run.exits(2).says("1 survived");
 }

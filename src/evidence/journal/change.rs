@@ -13,7 +13,7 @@ pub struct Edits {
     /// By old unit: its new index, unless it changed or is gone.
     kept: Vec<Option<u32>>,
     /// Today's units that are new or changed.
-    fresh: Vec<u32>,
+    pub fresh: Vec<u32>,
     /// By file and old line: its new line, if it has exactly one.
     lines: HashMap<Utf8PathBuf, HashMap<u32, Option<u32>>>,
 }

@@ -139,12 +139,7 @@ impl<'a> Outline<'a> {
             digest
                 .add(format!("{place:?}"))
                 .add(&cut.file.text[edit.span]);
-            // What an `async` body holds decides whether its callers compile.
-            let is_async = |unit: usize| {
-                let (item, body) = cut.items[unit - 1];
-                cut.file.text[Span::new(item.span.start, body.start)].contains("async ")
-            };
-            is_wide |= touched.iter().any(|&unit| unit == 0 || is_async(unit))
+            is_wide |= touched.iter().any(|&unit| unit == 0 || cut.is_async(unit))
                 || edit.replacement.contains("impl");
             units.extend(touched.into_iter().map(|unit| first + unit as u32));
         }
@@ -156,6 +151,11 @@ impl<'a> Outline<'a> {
             units: units.into_iter().collect(),
             is_wide,
         }
+    }
+
+    pub fn is_async(&self, unit: u32) -> bool {
+        let file = self.cuts.get(self.units[unit as usize].file.as_path());
+        file.is_some_and(|(first, cut)| cut.is_async((unit - first) as usize))
     }
 
     fn unit_at(&self, file: &Utf8Path, offset: usize) -> u32 {

@@ -216,6 +216,14 @@ impl<'a> Cut<'a> {
         cut
     }
 
+    /// What an `async` body holds decides whether its callers compile.
+    pub fn is_async(&self, unit: usize) -> bool {
+        let item = unit.checked_sub(1).and_then(|it| self.items.get(it));
+        item.is_some_and(|(item, body)| {
+            self.file.text[Span::new(item.span.start, body.start)].contains("async ")
+        })
+    }
+
     pub fn unit_at(&self, offset: usize) -> usize {
         let begun = self.items.partition_point(|(_, span)| span.start <= offset);
         match self.items[..begun].last() {

@@ -18,7 +18,8 @@ pub fn untouched(file: &JournalFile, edits: &Edits, today: &Outline) -> Untouche
     for cell in file.held_rows().flat_map(|row| cells(&row.judgement)) {
         stands[cell.test as usize] &= are_kept(&cell.more_functions) && !is_unstable(cell);
     }
-    let same_doctests = old.docs.len() == today.docs.len()
+    let same_doctests = !edits.fresh.iter().any(|&unit| today.is_async(unit))
+        && old.docs.len() == today.docs.len()
         && (old.docs.iter())
             .all(|(file, docs)| today.docs.get(file).is_some_and(|it| it.is_like(docs)));
     let observed = BTreeSet::from_iter(old.observed.iter().filter_map(|&unit| edits.now(unit)));

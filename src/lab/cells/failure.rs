@@ -57,19 +57,20 @@ impl Reader<'_> {
                 });
             }
         };
-        let whole = self.tree.without_its_path(&ran.output);
+
         let (passed, output) = match selector {
             Selector::Among(name) => {
                 let heading = format!("---- {name} stdout ----");
-                let own = whole
+                let own = ran
+                    .output
                     .split_once(&heading)
                     .and_then(|(_, rest)| rest.split("\n---- ").next());
                 (
                     status.success() || has_passed(&ran.output, name),
-                    own.unwrap_or(&whole),
+                    own.unwrap_or(&ran.output),
                 )
             }
-            _ => (status.success() != must_fail, &*whole),
+            _ => (status.success() != must_fail, ran.output.as_str()),
         };
         if passed {
             return None;
@@ -107,9 +108,10 @@ impl Reader<'_> {
             {
                 let check =
                     begun.filter(|&check| self.job.checks[check as usize].kind == CheckKind::Try);
+                let message = returned.map(|line| self.tree.without_its_path(line));
                 let failure = Failure {
                     at: test.doctest_place(),
-                    ..Failure::new(Cause::Assertion, returned)
+                    ..Failure::new(Cause::Assertion, message.as_deref())
                 };
                 self.at_check(failure, check)
             }
@@ -122,7 +124,7 @@ impl Reader<'_> {
         let failure = |own: bool| {
             Failure::new(
                 if own { Cause::Assertion } else { Cause::Panic },
-                Some(panic.message),
+                Some(&self.tree.without_its_path(panic.message)),
             )
         };
         if panic.file.starts_with("./") && test.target_kind == DOC

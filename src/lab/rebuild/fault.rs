@@ -4,6 +4,7 @@ use crate::lab::bench::Setup;
 use crate::lab::build::{Build, DOC, Endless, Flavour, Launch, Rejection};
 use crate::lab::cells::{Limits, Patience, unpoisoned};
 use crate::lab::listing::of_doctest;
+use crate::lab::process::check_interrupt;
 use crate::lab::runtime::layout::NONE;
 use crate::lab::switch::{Owner, Plan, Prepared, Sources};
 use crate::lab::trial::{Explained, Hearing};
@@ -30,7 +31,11 @@ impl Rebuild<'_> {
         let flavour = self.prepared.flavour;
 
         let mut sources = self.plan.patched(self.fault, flavour == Flavour::Guarded);
-        let mut built = workshop.build(&sources, flavour)?;
+        let mut built = match workshop.build(&sources, flavour) {
+            // Such as a compiler that ran out of memory beside the others.
+            Err(_) if self.is_annex => return check_interrupt().map(|()| None),
+            built => built?,
+        };
         if built
             .as_ref()
             .is_err_and(|rejection| touches_a_probe(rejection, &sources))

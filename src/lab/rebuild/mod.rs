@@ -29,7 +29,7 @@ impl Rebuilds<'_> {
         let mut groups = self.open_groups()?;
         if self.prepared.flavour == Flavour::Plain {
             annexes.clear();
-        } else if !annex::suit(&self.prepared.profiles) {
+        } else if !groups.is_empty() && !annex::suit(&self.prepared.profiles, main.tree()) {
             annexes.drain(..).try_for_each(|annex| annex.discard())?;
         }
         if !annexes.is_empty() {

@@ -7,7 +7,7 @@ use super::splice::Sources;
 use crate::lab::Phase;
 use crate::lab::baseline::{self, Profile};
 use crate::lab::build::{Build, CompileError, Flavour, Launch, Rejection};
-use crate::lab::earlier::{Earlier, Standing};
+use crate::lab::earlier::{Earlier, StillKnown};
 use crate::lab::listing;
 use crate::lab::workshop::Workshop;
 use crate::model::{Stop, Test};
@@ -180,17 +180,19 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, tests: Tests) -> Result<Att
         Err(rejection) => return Ok(Attempt::Rejected(rejection)),
     };
     job.enter(Phase::Doctests);
-    let (only, mut standing) = match tests {
-        Tests::All(Some(earlier)) if flavour == Flavour::Guarded => (None, earlier.standing(plan)),
-        Tests::All(_) => (None, Standing::default()),
-        Tests::Only(keys) => (Some(keys), Standing::default()),
+    let (only, mut known) = match tests {
+        Tests::All(Some(earlier)) if flavour == Flavour::Guarded => {
+            (None, earlier.still_known(plan))
+        }
+        Tests::All(_) => (None, StillKnown::default()),
+        Tests::Only(keys) => (Some(keys), StillKnown::default()),
     };
     let needs_doctests = only.is_none_or(|keys| {
         keys.iter()
             .any(|key| key.contains(" - ") || key.contains(" doc "))
     });
-    let doctests = match standing.doctests.take() {
-        Some(known) => known,
+    let doctests = match known.doctests.take() {
+        Some(unbuilt) => unbuilt,
         None if needs_doctests => workshop.cargo.doctests(&build)?,
         None => Vec::new(),
     };
@@ -221,7 +223,7 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, tests: Tests) -> Result<Att
             .retain(|(test, _)| only.is_none_or(|keys| keys.contains(&test.key())));
         let profiles = match &job.options.baseline {
             Some(recorded) => recorded.profiles(&bench, plan, &listing.tests)?,
-            None => baseline::measure(&bench, &listing.tests, &standing)?,
+            None => baseline::measure(&bench, &listing.tests, &known)?,
         };
         (profiles, listing.left_out)
     };

@@ -9,7 +9,7 @@ use crate::lab::baseline::Profile;
 use crate::lab::bench::{Bench, Setup};
 use crate::lab::build::Launch;
 use crate::lab::cells::{Limits, Worker};
-use crate::lab::runtime::layout::{DIFFERS, FATAL_CANARY, UNSEEN};
+use crate::lab::runtime::layout::{DIFFERS, FATAL_CANARY, NONE, UNSEEN};
 use crate::lab::trial::{Explained, Hearing};
 use crate::lab::workshop::Workshop;
 use crate::model::{Cell, Engine, Outcome, Stop, Trial};
@@ -124,6 +124,14 @@ fn prove_the_instrument(
     }
     match candidates.first() {
         None => Ok(()),
+        Some(profile) if profile.is_earlier && fails(profile, NONE)? => {
+            Err(Stop::Baseline(format!(
+                "`{}` fails before any fault is applied\nhelp: reproduce it with `{}`",
+                profile.test.name,
+                profile.reproduction(&bench.job.project.cargo_arguments)
+            ))
+            .into())
+        }
         Some(profile) => Err(Stop::Bug(format!(
             "the built-in faults were misjudged, as by `{}`",
             profile.test.name

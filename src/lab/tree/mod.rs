@@ -17,7 +17,6 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use plan::{Entry, Plan, is_out_of_reach, resolve};
 use rayon::prelude::*;
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -27,6 +26,8 @@ use walkdir::WalkDir;
 
 pub struct Tree {
     plan: Arc<Plan>,
+    /// The lab's, which holds the copy and its build.
+    folder: Utf8PathBuf,
     top: Utf8PathBuf,
     root: Utf8PathBuf,
     /// The text of each file that differs from the user's, by its path below `top`.
@@ -74,6 +75,7 @@ impl Tree {
             as_read: Arc::new(as_read.collect()),
             rewritten: BTreeSet::new(),
             plan: Arc::new(plan),
+            folder: folder.path().to_owned(),
             top: folder.tree(),
             root,
             overrides: BTreeMap::new(),
@@ -88,6 +90,7 @@ impl Tree {
         let below = self.root.strip_prefix(&self.top).unwrap_or(&self.root);
         Tree {
             plan: self.plan.clone(),
+            folder: folder.path().to_owned(),
             top: folder.tree(),
             root: folder.tree().join(below),
             overrides: BTreeMap::new(),
@@ -136,14 +139,19 @@ impl Tree {
         &self.root
     }
 
-    /// What a test printed, with paths that are the same wherever the copy lies.
-    pub fn without_its_path<'a>(&self, printed: &'a str) -> Cow<'a, str> {
+    /// A test's message, with paths that are the same wherever the copy lies.
+    pub fn without_its_path(&self, message: &str) -> String {
         let root = self.root.as_str().trim_end_matches(['/', '\\']);
-        if !printed.contains(root) {
-            return printed.into();
-        }
         let inside = format!("{root}{}", std::path::MAIN_SEPARATOR);
-        printed.replace(&inside, "").replace(root, ".").into()
+        message
+            .replace(&inside, "")
+            .replace(self.folder.as_str(), "$LAB")
+    }
+
+    /// Whether a tool that a test ran, such as cargo, has left a cache in the copy.
+    pub fn holds_a_cache(&self) -> bool {
+        let mut entries = WalkDir::new(&self.top).into_iter().flatten();
+        entries.any(|entry| entry.file_type().is_dir() && is_cache(entry.path()))
     }
 
     /// A hash of each of the user's files that is copied, by its path from the workspace root.
