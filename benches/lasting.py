@@ -149,7 +149,9 @@ def main() -> int:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--edit", action="append", default=[], metavar="FUNCTION", help="as the evidence names it")
+    parser.add_argument(
+        "--edit", action="append", default=[], metavar="FUNCTION", help="as the evidence names it"
+    )
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     options = parser.parse_args(sys.argv[1:split])
     command = [str(options.binary.resolve()), *sys.argv[split + 1 :]]
