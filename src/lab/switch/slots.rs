@@ -4,11 +4,13 @@
 //! edits leave the text of every other function as it was, and rustc need not compile those again.
 
 use super::placement::{Placement, Shape};
-use crate::lab::runtime::layout::MOST_FAULTS_AT_A_SITE;
+use crate::lab::runtime::layout::{LIVE_FLAGS, MOST_FAULTS_AT_A_SITE};
 
 /// The probes, and then each function's faults, take a multiple of these.
 const ROOM_FOR_PROBES: u32 = 256;
-const ROOM_FOR_FAULTS: usize = 16;
+const ROOM_FOR_FAULTS: usize = 64;
+/// For a project in which sites would otherwise have to share their flags, which slows the baseline.
+const TIGHT_ROOM_FOR_FAULTS: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Slots {
@@ -42,12 +44,19 @@ impl Slots {
             ..Slots::default()
         };
         let mut crowded = Vec::new();
-        for together in faults.chunk_by(|one, other| function(one) == function(other)) {
+        let by_function = faults.chunk_by(|one, other| function(one) == function(other));
+        let is_large = by_function.clone().count() * ROOM_FOR_FAULTS > LIVE_FLAGS / 2;
+        let block = if is_large {
+            TIGHT_ROOM_FOR_FAULTS
+        } else {
+            ROOM_FOR_FAULTS
+        };
+        for together in by_function {
             for &fault in together {
                 slots.by_fault[fault] = slots.count();
                 slots.by_slot.push(Some(fault));
             }
-            let end = slots.by_slot.len().next_multiple_of(ROOM_FOR_FAULTS);
+            let end = slots.by_slot.len().next_multiple_of(block);
             slots.by_slot.resize(end, None);
             for sharing in together.chunk_by(|one, other| site(one) == site(other)) {
                 let room = match guard(&sharing[0]).map(|guard| &guard.shape) {
