@@ -22,7 +22,7 @@ pub fn doubled(net: u32) -> u32 {
 /// Each keeps the tests passing. The second text takes the place of the first, or the other way round.
 const EDITS: [(&str, &str); 12] = [
     ("net * 2", "net + discounted(net + 5)"),
-    ("doubled(4) > 4", "doubled(4) == 8"),
+    ("doubled(4) > 4", "doubled(4) > 6"),
     ("net - 5\n", "net - 2 * 3\n"),
     ("net / 10\n", "let tax = net / 5;\n    tax.min(9)\n"),
     ("Label(width % 7)", "Label(width - 7)"),
