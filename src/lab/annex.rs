@@ -19,7 +19,6 @@ const MOST_ANNEXES: usize = 4;
 
 pub struct Annex<'a> {
     pub workshop: Workshop<'a>,
-    folder: Folder,
     /// What its dependencies were built for. Without it, nothing in the folder counts.
     stamp: String,
 }
@@ -32,19 +31,15 @@ impl<'a> Annex<'a> {
             runtime::stamp(main.folder()),
             main.dependencies_key()
         );
-        let annex = |number| {
-            let folder = main.folder().annex(number);
-            Annex {
-                workshop: main.in_folder(folder.clone()),
-                folder,
-                stamp: stamp.clone(),
-            }
+        let annex = |number| Annex {
+            workshop: main.in_folder(main.folder().annex(number)),
+            stamp: stamp.clone(),
         };
         (0..count(plan, main.tree())).map(annex).collect()
     }
 
     pub fn is_ready(&self) -> bool {
-        std::fs::read_to_string(self.folder.stamp()).is_ok_and(|found| found == self.stamp)
+        std::fs::read_to_string(self.folder().stamp()).is_ok_and(|found| found == self.stamp)
     }
 
     /// Whether its last build was of this fault.
@@ -53,11 +48,11 @@ impl<'a> Annex<'a> {
     }
 
     fn held_id(&self) -> String {
-        std::fs::read_to_string(self.folder.held_fault()).unwrap_or_default()
+        std::fs::read_to_string(self.folder().held_fault()).unwrap_or_default()
     }
 
     pub fn note_held(&self, fault: &Fault) -> Result<()> {
-        Ok(fs_err::write(self.folder.held_fault(), &fault.id)?)
+        Ok(fs_err::write(self.folder().held_fault(), &fault.id)?)
     }
 
     /// Builds the fault that it holds, if that will be wanted. Whatever goes wrong is met again then.
@@ -85,26 +80,30 @@ impl<'a> Annex<'a> {
     pub fn open(&mut self, main: &Workshop<'a>) -> Result<()> {
         if !self.is_ready() {
             self.discard()?;
-            fs_err::create_dir_all(self.folder.runtime())?;
+            fs_err::create_dir_all(self.folder().runtime())?;
             fs_err::copy(
                 runtime::library(main.folder()),
-                runtime::library(&self.folder),
+                runtime::library(self.folder()),
             )?;
-            dependencies::share(main.job.project, main.folder(), &self.folder)?;
-            fs_err::write(self.folder.stamp(), &self.stamp)?;
+            dependencies::share(main.job.project, main.folder(), self.folder())?;
+            fs_err::write(self.folder().stamp(), &self.stamp)?;
         }
         self.workshop.follow(main);
         self.clear_up()
     }
 
     pub fn discard(&self) -> Result<()> {
-        folder::remove(self.folder.stamp())?;
-        folder::remove(self.folder.path())
+        folder::remove(self.folder().stamp())?;
+        folder::remove(self.folder().path())
+    }
+
+    fn folder(&self) -> &Folder {
+        self.workshop.folder()
     }
 
     fn clear_up(&self) -> Result<()> {
-        folder::make_empty(&self.folder.temp())?;
-        shim::install(&self.folder)
+        folder::make_empty(&self.folder().temp())?;
+        shim::install(self.folder())
     }
 }
 

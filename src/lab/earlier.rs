@@ -4,7 +4,7 @@
 
 use super::baseline::Profile;
 use super::bench::Bench;
-use super::build::{DOC, Doctest, Launch, Selector};
+use super::build::{DOC, Launch, Selector};
 use super::shared::Measured;
 use super::switch::{Placement, Plan, Reach};
 use super::{Known, Untouched};
@@ -14,20 +14,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     keys: Keys,
     /// Their marks are by slot.
     tests: Vec<Measured>,
-    doctests: Vec<StoredDoctest>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredDoctest {
-    test: Test,
-    is_ignored: bool,
+    /// Each with whether it is ignored.
+    doctests: Vec<(Test, bool)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +46,7 @@ pub struct StillKnown<'a> {
     /// Today's slot for each earlier one.
     slots: Vec<Option<u32>>,
     /// Present if none of them need be compiled.
-    pub doctests: Option<Vec<Doctest>>,
+    pub doctests: Option<Vec<(Test, Option<Launch>)>>,
 }
 
 impl Earlier {
@@ -86,10 +81,6 @@ impl Earlier {
             };
             runs_alone && !profile.varies && !profile.test.flaky
         };
-        let doctest = |(test, is_ignored): &(Test, bool)| StoredDoctest {
-            test: test.clone(),
-            is_ignored: *is_ignored,
-        };
         let stored = Stored {
             keys: Keys::of(plan),
             tests: profiles
@@ -97,7 +88,7 @@ impl Earlier {
                 .filter(is_steady)
                 .map(|it| Measured::of(it, |slot| slot))
                 .collect(),
-            doctests: doctests.iter().map(doctest).collect(),
+            doctests: doctests.to_vec(),
         };
         sealed::write(&notes.baseline, FORMAT, &stored)
     }
@@ -120,19 +111,17 @@ impl Earlier {
             .filter(stands)
             .map(|it| (&*it.key, it))
             .collect();
-        let doctest = |StoredDoctest { test, is_ignored }: &StoredDoctest| {
+        let doctest = |(test, is_ignored): &(Test, bool)| {
             let key = test.key();
             let name = match is_ignored {
                 true => &test.name,
                 false => tests.get(&*key).and(self.untouched.names.get(&key))?,
             };
-            Some(Doctest {
+            let test = Test {
                 name: name.clone(),
-                stable_name: test.stable_name.clone(),
-                package: test.package.clone(),
-                target: test.binary.clone(),
-                launch: (!is_ignored).then_some(Launch::Unbuilt),
-            })
+                ..test.clone()
+            };
+            Some((test, (!is_ignored).then_some(Launch::Unbuilt)))
         };
         let doctests = self
             .untouched
@@ -203,6 +192,9 @@ impl Keys {
 
 /// Whether a test that was not run would have to be. The ledger must have the suite.
 pub fn is_needed(plan: &Plan, profiles: &[Profile]) -> bool {
+    if !profiles.iter().any(|it| it.is_earlier) {
+        return false;
+    }
     let (job, reach) = (plan.job, Reach::new(plan, profiles));
     let was_not_run = |test: &u32| profiles[*test as usize].is_earlier;
 
@@ -236,5 +228,5 @@ pub fn is_needed(plan: &Plan, profiles: &[Profile]) -> bool {
             .filter(was_not_run)
             .any(|test| !Cell::is_settled_in(&known, test))
     };
-    profiles.iter().any(|it| it.is_earlier) && plan.placements.iter().enumerate().any(needs_one)
+    plan.placements.iter().enumerate().any(needs_one)
 }

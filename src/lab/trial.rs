@@ -194,8 +194,7 @@ impl Hearing<'_, '_> {
             .filter(|&index| kill(&cells[index]).is_some_and(|kill| kill.unconfirmed))
             .collect();
         stops.sort_by_key(|&index| self.profile(cells[index].test).usual.steps);
-        let mut has_sure_kill =
-            is_killed || cells.iter().filter_map(kill).any(|kill| !kill.unconfirmed);
+        let mut has_sure_kill = is_killed || cells.iter().any(Cell::is_sure_kill);
         // Once one stop turns out to be no hang, the others are in doubt too.
         let mut in_doubt = is_exact;
         for index in stops {

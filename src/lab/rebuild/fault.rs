@@ -29,7 +29,6 @@ impl Rebuild<'_> {
         let fault = workshop.job.faults[self.fault];
         // Probes count steps and name checks. They stay only while they cannot be what rustc objects to.
         let flavour = self.prepared.flavour;
-
         let mut sources = self.plan.patched(self.fault, flavour == Flavour::Guarded);
         let mut built = match workshop.build(&sources, flavour) {
             // Such as a compiler that ran out of memory beside the others.

@@ -11,7 +11,6 @@ use super::survey::Survey;
 use super::withdrawals::Withdrawal;
 use crate::lab::Job;
 use crate::lab::build::CompileError;
-
 use crate::model::{Compiled, Edit, Fault, SourceFile, Span};
 use crate::model::{Outcome, Trial};
 use rayon::prelude::*;

@@ -193,18 +193,21 @@ fn attempt(workshop: &mut Workshop, plan: &mut Plan, tests: Tests) -> Result<Att
     });
     let doctests = match known.doctests.take() {
         Some(unbuilt) => unbuilt,
-        None if needs_doctests => workshop.cargo.doctests(&build)?,
+        None if needs_doctests => {
+            let compiled = workshop.cargo.doctests(&build)?;
+            compiled.into_iter().map(listing::of_doctest).collect()
+        }
         None => Vec::new(),
     };
 
-    let complaints = doctests.iter().filter_map(|doctest| match &doctest.launch {
+    let complaints = doctests.iter().filter_map(|(_, launch)| match launch {
         Some(Launch::Settled(complaint)) => complaint.as_deref(),
         _ => None,
     });
     if blame::withdraw_from_doctests(plan, &sources, &Vec::from_iter(complaints)) {
         return attempt(workshop, plan, tests);
     }
-    let doctests = Vec::from_iter(doctests.into_iter().map(listing::of_doctest));
+
     let found = doctests
         .iter()
         .map(|(test, launch)| (test.clone(), launch.is_none()))

@@ -104,7 +104,9 @@ impl Tree {
 
     /// Of all the files that are copied.
     pub fn bytes(&self) -> u64 {
-        self.plan.bytes
+        let files = (self.plan.entries.iter()).filter(|(_, it)| **it == Entry::File);
+        let found = files.flat_map(|(path, _)| self.original(path).metadata());
+        found.map(|it| it.len()).sum()
     }
 
     /// What stands in the copy for an absolute path of the user's, if anything does.

@@ -28,8 +28,6 @@ pub struct Plan {
     pub entries: BTreeMap<PathBuf, Entry>,
     /// The user's files and folders that are copied whole.
     pub wholes: BTreeSet<PathBuf>,
-    /// Of all files.
-    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -216,12 +214,7 @@ impl Draft<'_> {
         let below = |(path, entry): (PathBuf, Entry)| {
             Some((path.strip_prefix(top).ok()?.to_owned(), entry))
         };
-        let files = self.entries.iter().filter(|(_, it)| **it == Entry::File);
         Ok(Plan {
-            bytes: files
-                .flat_map(|(path, _)| path.metadata())
-                .map(|it| it.len())
-                .sum(),
             top: top.to_owned(),
             entries: self.entries.into_iter().filter_map(below).collect(),
             wholes: self.wholes,
