@@ -25,8 +25,8 @@ from typing import Any
 
 SHARDS = 4
 ROUNDS = 5
-MOST_SECONDS_UNCHANGED = 1.0
-MOST_TIMES_CARGO_TEST = 3.0
+MAX_SECONDS_UNCHANGED = 1.0
+MAX_TIMES_CARGO_TEST = 3.0
 
 
 @dataclass
@@ -195,7 +195,7 @@ def main() -> int:
 
     unchanged = statistics.median(whole.mutate() for _ in range(ROUNDS))
     tell("a rerun with no change: the same evidence.md", whole.document() == expected)
-    tell(f"a rerun with no change: {unchanged:.2f} s", unchanged < MOST_SECONDS_UNCHANGED)
+    tell(f"a rerun with no change: {unchanged:.2f} s", unchanged < MAX_SECONDS_UNCHANGED)
 
     cargo_test = ["cargo", "test", *evidence["scope"]["cargo_arguments"]]
     cargo_test += [] if evidence["scope"]["doctests"] else ["--tests"]
@@ -208,7 +208,7 @@ def main() -> int:
         reach = f"{len(fault['reached_by'])} of {len(evidence['tests'])} tests"
         tell(
             f"after editing {name} ({reach}): {ours:.2f} s, {ours / cargos:.1f}x cargo test's {cargos:.2f} s",
-            ours <= MOST_TIMES_CARGO_TEST * cargos,
+            ours <= MAX_TIMES_CARGO_TEST * cargos,
         )
         print(f"     {whole.last_line}", flush=True)
         reused = whole.document()

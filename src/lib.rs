@@ -8,10 +8,12 @@ mod evidence;
 mod faults;
 #[cfg(test)]
 mod fuzz;
+mod instrument;
 mod lab;
 mod model;
 mod project;
 mod report;
+mod runtime;
 
 /// Runs the command that the process's arguments name, and gives its exit code.
 pub fn run() -> std::process::ExitCode {

@@ -168,8 +168,8 @@ impl Progress {
 
 /// From the mean of the whole phase: faults differ a thousandfold, so the last few tell little.
 fn time_left(spent: Duration, timed: u64, to_do: u64) -> Option<Duration> {
-    const LEAST_SAMPLE: u64 = 3;
-    (timed >= LEAST_SAMPLE).then(|| spent.mul_f64(to_do as f64 / timed as f64))
+    const MIN_SAMPLE: u64 = 3;
+    (timed >= MIN_SAMPLE).then(|| spent.mul_f64(to_do as f64 / timed as f64))
 }
 
 impl State {

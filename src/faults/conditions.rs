@@ -4,7 +4,7 @@ use super::print;
 use super::site::{Guard, Site};
 
 /// The last branch of a long `else if` chain would otherwise list all the others.
-const MOST_CONDITIONS: usize = 8;
+const MAX_CONDITIONS: usize = 8;
 
 /// The innermost conditions, outermost first.
 pub fn conditions(site: &Site) -> Vec<String> {
@@ -17,6 +17,6 @@ pub fn conditions(site: &Site) -> Vec<String> {
             format!("match {}: {pattern}", site.brief(matched))
         }
     };
-    let first = site.guards.len().saturating_sub(MOST_CONDITIONS);
+    let first = site.guards.len().saturating_sub(MAX_CONDITIONS);
     site.guards[first..].iter().map(describe).collect()
 }

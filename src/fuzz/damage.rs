@@ -4,7 +4,7 @@ use fastrand::Rng;
 use std::ops::Range;
 
 /// Inputs do not grow past this, unless they were longer to begin with.
-const MOST_BYTES: usize = 4096;
+const MAX_BYTES: usize = 4096;
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -37,7 +37,7 @@ pub fn once(rng: &mut Rng, text: &str, donor: &str) -> String {
         _ => donor[pick(rng, donor)].to_owned(),
     };
     let changed = [&text[..place.start], &new, &text[place.end..]].concat();
-    if changed.len() > MOST_BYTES.max(donor.len() * 2) {
+    if changed.len() > MAX_BYTES.max(donor.len() * 2) {
         donor.to_owned()
     } else {
         changed

@@ -15,9 +15,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 const QUICK_ROUNDS: usize = 60;
-const MOST_KEPT: usize = 500;
-const MOST_FAILURES: usize = 5;
-const MOST_SHRINKS: usize = 2000;
+const MAX_KEPT: usize = 500;
+const MAX_FAILURES: usize = 5;
+const MAX_SHRINKS: usize = 2000;
 
 /// With `TOUCHSTONE_FUZZ_SECONDS` it goes on that long, and `TOUCHSTONE_FUZZ_SEED` changes its course.
 pub fn run(seeds: &[impl AsRef<str>], target: impl Fn(&str) -> bool + Sync) {
@@ -50,7 +50,7 @@ fn search(
     let (mut kept, mut failures) = (Vec::<String>::new(), BTreeMap::new());
     let (start, mut rounds, mut accepted) = (Instant::now(), 0, 0);
     while time.map_or(rounds < QUICK_ROUNDS, |time| start.elapsed() < time)
-        && failures.len() < MOST_FAILURES
+        && failures.len() < MAX_FAILURES
     {
         rounds += 1;
         let seed = &seeds[rng.usize(..seeds.len())];
@@ -68,7 +68,7 @@ fn search(
             Ok(true) => {
                 accepted += 1;
                 kept.push(input);
-                if kept.len() > MOST_KEPT {
+                if kept.len() > MAX_KEPT {
                     kept.swap_remove(rng.usize(..kept.len()));
                 }
             }
@@ -101,7 +101,7 @@ fn kind(message: &str) -> String {
 fn shrink(target: Target, input: String, mut message: String) -> String {
     let mut letters = Vec::from_iter(input.chars());
     let (mut step, mut at) = (letters.len() / 2, 0);
-    for _ in 0..MOST_SHRINKS {
+    for _ in 0..MAX_SHRINKS {
         if at >= letters.len() {
             (step, at) = (step / 2, 0);
         }

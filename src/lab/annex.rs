@@ -13,9 +13,9 @@ use crate::model::{Compiled, Fault};
 use anyhow::Result;
 
 /// Each annex compiles the project's own code from nothing once, and holds all its files.
-const MOST_CODE_BYTES: usize = 1 << 20;
-const MOST_TREE_BYTES: u64 = 256 << 20;
-const MOST_ANNEXES: usize = 4;
+const MAX_CODE_BYTES: usize = 1 << 20;
+const MAX_TREE_BYTES: u64 = 256 << 20;
+const MAX_ANNEXES: usize = 4;
 
 pub struct Annex<'a> {
     pub workshop: Workshop<'a>,
@@ -124,8 +124,8 @@ fn count(plan: &Plan, tree: &Tree) -> usize {
     let code: usize = compiled.clone().map(|file| file.text.as_str().len()).sum();
     match job.options.jobs {
         _ if plan.probes.units().is_empty() || compiled.clone().any(|it| it.runs_in_compiler) => 0,
-        jobs @ 2.. if code <= MOST_CODE_BYTES && tree.bytes() <= MOST_TREE_BYTES => {
-            (jobs / 2).clamp(2, MOST_ANNEXES)
+        jobs @ 2.. if code <= MAX_CODE_BYTES && tree.bytes() <= MAX_TREE_BYTES => {
+            (jobs / 2).clamp(2, MAX_ANNEXES)
         }
         _ => 0,
     }

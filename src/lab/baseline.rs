@@ -5,8 +5,8 @@ use super::build::{DOC, Launch, Selector};
 use super::cells::{End, Habits, Limits, Ran, Usual, Worker};
 use super::earlier::StillKnown;
 use super::listing::matches;
-use super::runtime::layout::{NONE, OBSERVE};
 use crate::model::Test;
+use crate::runtime::layout::{NONE, OBSERVE};
 use anyhow::Result;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,8 +17,8 @@ const MORE_MEMORY: [u64; 2] = [16 << 30, 0];
 const RETRIES: usize = 3;
 /// A test whose reach varies runs until this many runs in a row have shown nothing new.
 const CALM_RUNS: usize = 6;
-const MOST_RUNS: usize = 24;
-const MOST_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
+const MAX_RUNS: usize = 24;
+const MAX_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
 
 /// A test and all that is known of it.
 pub struct Profile {
@@ -184,8 +184,8 @@ impl Profile {
         let mut marks = BTreeMap::new();
         let (mut calm, mut paths) = (0, HashSet::new());
         let can_afford_more = |passes: &[Usual]| {
-            passes.len() < MOST_RUNS
-                && passes.iter().map(|pass| pass.steps).sum::<u64>() < MOST_STEPS_IN_ALL_RUNS
+            passes.len() < MAX_RUNS
+                && passes.iter().map(|pass| pass.steps).sum::<u64>() < MAX_STEPS_IN_ALL_RUNS
         };
         // One run more for a test that varies, as its runs stand in for the cells that are skipped.
         while passes.len() < wanted + usize::from(paths.len() > 1 || self.reach_varies)

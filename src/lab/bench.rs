@@ -4,8 +4,8 @@ use super::Job;
 use super::baseline::Profile;
 use super::build::Launch;
 use super::cells::{Limits, Pool, Ran, Reader, Request, Worker};
-use super::runtime::layout::NONE;
 use crate::model::{Cause, Failure, Stop};
+use crate::runtime::layout::NONE;
 use anyhow::Result;
 
 pub struct Bench<'a> {

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// With less room than this, a failure may be the disk's doing.
-const LEAST_ROOM: u64 = 16 << 20;
+const MIN_ROOM: u64 = 16 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -88,7 +88,7 @@ impl Folder {
     /// A build or a test that fails on a full disk says nothing about a fault.
     pub fn check_room(&self) -> Result<()> {
         ensure!(
-            super::platform::free_bytes(self.path.as_ref()).is_none_or(|free| free >= LEAST_ROOM),
+            super::platform::free_bytes(self.path.as_ref()).is_none_or(|free| free >= MIN_ROOM),
             "the disk that holds `{}` is full\nhelp: make room, and run the same command again",
             self.path
         );

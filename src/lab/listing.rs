@@ -3,9 +3,9 @@
 use super::bench::Bench;
 use super::build::{DOC, Doctest, Launch, Program, Selector};
 use super::cells::{Habits, Limits, Request, Worker};
-use super::runtime::layout::NONE;
 use super::test_arguments::TestArguments;
 use crate::model::{Stop, Test, TestKind, names_test};
+use crate::runtime::layout::NONE;
 use anyhow::Result;
 use regex::Regex;
 use std::collections::BTreeSet;

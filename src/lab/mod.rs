@@ -3,7 +3,7 @@
 mod annex;
 mod baseline;
 mod bench;
-mod build;
+pub mod build;
 mod cells;
 mod earlier;
 mod folder;

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant, SystemTime};
 pub const RUN_VARIABLE: &str = "TOUCHSTONE_RUN";
 
 /// A tool that has a time limit is also stopped when it has printed this much.
-const MOST_OUTPUT: u64 = 256 << 20;
+const MAX_OUTPUT: u64 = 256 << 20;
 const WEIGH_EVERY: Duration = Duration::from_millis(500);
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -135,7 +135,7 @@ pub fn run_tool(
         let status = tool.wait(Duration::from_millis(50))?;
         check_interrupt()?;
         let printed = stdout.as_file().metadata()?.len() + stderr.as_file().metadata()?.len();
-        if limit.is_some() && printed > MOST_OUTPUT {
+        if limit.is_some() && printed > MAX_OUTPUT {
             stderr.as_file().set_len(0)?;
             break None;
         }

@@ -5,11 +5,11 @@ use super::bench::{Bench, Setup};
 use super::build::{Build, Flavour, Launch, Selector};
 use super::cells::{Limits, Patience};
 use super::listing::{self, Listing};
-use super::runtime::layout::NONE;
 use super::switch::{Insert, Owner, Plan, Sources, Splices, Survey};
 use super::workshop::Workshop;
 use super::{Job, Lab, Phase, folder, platform, process, shim};
 use crate::model::{Cause, Edit, Stop, Test};
+use crate::runtime::layout::NONE;
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 

@@ -150,12 +150,12 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
         }
         command.arg(format!(
             "--extern={}={}",
-            runtime::CRATE,
+            crate::runtime::CRATE,
             runtime::library(folder)
         ));
         // Guards make a long chain of operators nest several times as deep.
         // When a test runs cargo, each of rustc's stacks counts against the cell's memory.
-        let in_a_cell = env::var_os(runtime::layout::BOARD_VARIABLE).is_some();
+        let in_a_cell = env::var_os(crate::runtime::layout::BOARD_VARIABLE).is_some();
         let mebibytes: usize = if in_a_cell { 32 } else { 256 };
         command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
     }
@@ -225,7 +225,7 @@ pub fn take_record(folder: &Folder, record: &str) -> Result<Vec<String>> {
 }
 
 fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
-    const MOST_LOOKS: usize = 100;
+    const MAX_LOOKS: usize = 100;
     let word = |index: usize| arguments.get(index).and_then(|word| word.to_str());
     let (mark, spared) = word(0).zip(word(1)).context("no run was named")?;
     // The run's own group may hold the user's shell or script too.
@@ -233,7 +233,7 @@ fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
     std::io::copy(&mut std::io::stdin(), &mut std::io::sink())?;
     // Until two looks in a row find none, for a process that was being started during one.
     let mut was_clear = false;
-    for _ in 0..MOST_LOOKS {
+    for _ in 0..MAX_LOOKS {
         let is_clear = !platform::kill_marked(mark, spared);
         if is_clear && was_clear {
             break;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 const SLOW: Duration = Duration::from_secs(1);
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// `None` unless a few slow tests take three quarters of the time.
 pub fn advice<'a>(tests: impl Iterator<Item = (&'a str, Duration)>) -> Option<String> {
@@ -11,7 +11,7 @@ pub fn advice<'a>(tests: impl Iterator<Item = (&'a str, Duration)>) -> Option<St
     let total = |tests: &[(&str, Duration)]| tests.iter().map(|(_, time)| time).sum::<Duration>();
     let all = total(&tests);
     tests.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
-    tests.truncate(MOST_NAMED);
+    tests.truncate(MAX_NAMED);
     tests.retain(|&(_, time)| time >= SLOW);
     let shown = |(name, time): &(&str, Duration)| format!("`{name}` ({:.1} s)", time.as_secs_f64());
     (!tests.is_empty() && total(&tests) * 4 >= all * 3).then(|| {

@@ -3,16 +3,16 @@
 use super::baseline::Profile;
 use super::bench::{Bench, Run, Setup};
 use super::build::Launch;
-use super::cells::{End, LEAST_STEPS, Limits, Patience, Ran, Worker};
-use super::runtime::layout::{FAILED, MUTE, NONE};
+use super::cells::{End, Limits, MIN_STEPS, Patience, Ran, Worker};
 use crate::model::{Bits, Cause, Cell, CheckKind, Failure, Fault};
+use crate::runtime::layout::{FAILED, MUTE, NONE};
 use anyhow::Result;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A fault with no more killers than this has each of them run again.
 const FEW_KILLERS: usize = 2;
 /// A long test fails at once but runs to its end when muted, which would cost more than all its kills.
-const MOST_MUTED_STEPS: u64 = 2_000_000;
+const MAX_MUTED_STEPS: u64 = 2_000_000;
 
 /// The checks that are known to fire or to be masked. Other checks are worth a second look.
 pub struct Explained(Vec<AtomicBool>);
@@ -232,7 +232,7 @@ impl Hearing<'_, '_> {
             .checks
             .as_deref()
             .unwrap_or_default();
-        let is_too_long = self.profile(cell.test).usual.steps > MOST_MUTED_STEPS;
+        let is_too_long = self.profile(cell.test).usual.steps > MAX_MUTED_STEPS;
         if !can_mute || is_too_long || self.stops_at_first_kill() {
             return Ok(());
         }
@@ -304,7 +304,7 @@ impl Hearing<'_, '_> {
     /// all of that. So does that of a test whose next run may take another way.
     fn missed(&self, test: u32, run: &Run, entered: &[u32]) -> Bits {
         let profile = self.profile(test);
-        let is_clear = |ran: &Ran| ran.header.steps <= LEAST_STEPS && ran.end != End::OverLimit;
+        let is_clear = |ran: &Ran| ran.header.steps <= MIN_STEPS && ran.end != End::OverLimit;
         if profile.varies || !run.ran.as_ref().is_some_and(is_clear) {
             return Bits::default();
         }

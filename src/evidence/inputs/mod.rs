@@ -120,14 +120,14 @@ impl Inputs {
 /// The text of a file, as far as it could send a build or a test to another. `None` if that is
 /// too long to search, or cannot be read.
 fn what_it_says(path: &Utf8Path) -> Option<String> {
-    const MOST_BYTES: u64 = 4 << 20;
+    const MAX_BYTES: u64 = 4 << 20;
     let mut bytes = Vec::new();
     let file = std::fs::File::open(path).ok()?;
-    let length = file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    let length = file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
     let text = String::from_utf8_lossy(&bytes).into_owned();
     Some(match path.file_name() {
         _ if text.contains('\0') => String::new(),
-        _ if length as u64 == MOST_BYTES => return None,
+        _ if length as u64 == MAX_BYTES => return None,
         // Cargo itself reads no README and no licence, but other tools read `metadata`.
         Some("Cargo.toml") => {
             let manifest: toml::Table = text.parse().unwrap_or_default();

@@ -26,7 +26,7 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// There is a journal for each set of features, flags and options. Older ones are removed.
-const MOST_JOURNALS: usize = 16;
+const MAX_JOURNALS: usize = 16;
 const ENDING: &str = "journal";
 
 pub struct Journal<'a> {
@@ -286,7 +286,7 @@ fn remove_oldest(folder: &Utf8Path) -> Result<()> {
         }
     }
     journals.sort();
-    let mut surplus = journals.iter().rev().skip(MOST_JOURNALS);
+    let mut surplus = journals.iter().rev().skip(MAX_JOURNALS);
     surplus.try_for_each(|(_, path)| {
         remove_notes(path)?;
         Ok(fs_err::remove_file(path)?)

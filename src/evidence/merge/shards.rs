@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 const HELP: &str = "give every shard of one run once, each made with the same sources, toolchain and options; `--union` joins whole runs";
-const MOST_MISSING_NAMED: usize = 20;
+const MAX_MISSING_NAMED: usize = 20;
 
 pub fn merge_shards(mut parts: Vec<Part>) -> Result<Evidence> {
     parts.sort_by_key(|part| part.evidence.scope.shard);
@@ -110,7 +110,7 @@ fn complaints(parts: &[Part]) -> Vec<String> {
     let count = usual.evidence.scope.shard.map_or(0, |shard| shard.count);
     let all = (0..count).map(|index| Shard { index, count });
     let missing = all.filter(|shard| own.iter().all(|(seen, _)| seen != shard));
-    let missing = missing.take(MOST_MISSING_NAMED);
+    let missing = missing.take(MAX_MISSING_NAMED);
     complaints.extend(missing.map(|shard| format!("shard {shard} is missing")));
 
     let plans = own.iter().flat_map(|it| &it.1.evidence.scope.shard_plan);

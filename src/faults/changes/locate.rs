@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::HashSet;
 
 const MAKE_AGAIN: &str = "the tree must be as the diff leaves it; make the diff again with `git diff --no-color BASE`, or use `--since BASE`";
-const MOST_PROBLEMS: usize = 10;
+const MAX_PROBLEMS: usize = 10;
 
 pub struct Tree<'a> {
     /// The workspace root, absolute.
@@ -56,7 +56,7 @@ pub fn changes(name: &str, diff: &Text, tree: &Tree) -> Result<Vec<Change>, Prob
             ),
         }
     }
-    problems.truncate(MOST_PROBLEMS);
+    problems.truncate(MAX_PROBLEMS);
     match problems.is_empty() {
         true => Ok(changes),
         false => Err(Problems(problems)),

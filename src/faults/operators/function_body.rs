@@ -17,7 +17,7 @@ pub const OPERATOR: Operator = Operator {
 };
 
 /// A tuple's values multiply, so a long one would otherwise give millions of faults.
-const MOST_TUPLES: usize = 4096;
+const MAX_TUPLES: usize = 4096;
 
 fn propose(site: &Site, function: &Function) -> Vec<Proposal> {
     let statements = &function.block.stmts;
@@ -154,7 +154,7 @@ fn tuples<'a>(types: impl Iterator<Item = &'a Type>, errors: &[String]) -> Vec<S
             let extend = |value: &String| [&tuple[..], std::slice::from_ref(value)].concat();
             values.iter().map(extend)
         });
-        tuples = longer.take(MOST_TUPLES).collect();
+        tuples = longer.take(MAX_TUPLES).collect();
     }
     let print = |tuple: &Vec<String>| format!("({})", tuple.join(", "));
     tuples.iter().map(print).collect()

@@ -11,7 +11,7 @@ use syn::{Block, Expr, Stmt};
 const HOLE: &str = "__touchstone_hole_";
 
 /// syn recurses on brackets and operators, so text without a bound could overflow the stack.
-const MOST_PUNCTUATION: usize = 200;
+const MAX_PUNCTUATION: usize = 200;
 
 /// What is wrong with the text, and at which of its bytes.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub(super) enum Code {
 impl Code {
     pub fn parse(text: &str) -> Result<Code, Mistake> {
         let whole = Span::new(0, text.len());
-        if text.bytes().filter(u8::is_ascii_punctuation).count() > MOST_PUNCTUATION {
+        if text.bytes().filter(u8::is_ascii_punctuation).count() > MAX_PUNCTUATION {
             let help = "let holes stand for the parts that do not matter, or write a `[[fault]]`";
             return Err(Mistake::new("is too long", whole, help));
         }

@@ -74,7 +74,7 @@ pub struct Build {
 const LONG_CONSTANT: &str = r#""code":"long_running_const_eval""#;
 /// Its warning holds the value of an index.
 pub const TELLING_LINT: &str = "unconditional_panic";
-const LEAST_BUILD_LIMIT: Duration = Duration::from_secs(120);
+const MIN_BUILD_LIMIT: Duration = Duration::from_secs(120);
 
 impl<'a> Cargo<'a> {
     pub fn new(job: &'a Job<'a>, folder: Folder) -> Cargo<'a> {
@@ -226,7 +226,7 @@ impl<'a> Cargo<'a> {
             self.job
                 .options
                 .build_timeout
-                .unwrap_or(LEAST_BUILD_LIMIT + first.took * 10)
+                .unwrap_or(MIN_BUILD_LIMIT + first.took * 10)
         };
         self.first
             .as_ref()
@@ -390,7 +390,7 @@ impl<'a> Cargo<'a> {
             arguments.push(format!("-Ldependency={}", self.folder.runtime()));
             arguments.push(format!(
                 "--extern={}={}",
-                runtime::CRATE,
+                crate::runtime::CRATE,
                 runtime::library(&self.folder)
             ));
         }

@@ -1,6 +1,6 @@
 //! The lab's side of the memory that it shares with a cell. It outlasts `exit`, a crash and a child process.
 
-use crate::lab::runtime::layout::*;
+use crate::runtime::layout::*;
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use memmap2::MmapRaw;
@@ -14,8 +14,8 @@ impl Board {
     pub fn create(path: &Utf8Path, slots: u32) -> Result<Board> {
         let slots = slots as usize;
         ensure!(
-            slots <= MOST_SLOTS,
-            "more than {MOST_SLOTS} faults, functions and checks; use --shard"
+            slots <= MAX_SLOTS,
+            "more than {MAX_SLOTS} faults, functions and checks; use --shard"
         );
         // Written out, so that a full disk is an error here and not a signal in a test.
         fs_err::write(path, vec![0; MARKS_AT + slots])?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// No cell is stopped within this many steps, however short its test is.
-pub const LEAST_STEPS: u64 = 200_000;
+pub const MIN_STEPS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -54,9 +54,9 @@ impl Limits {
             |least_ms: u64, factor: u32| Duration::from_millis(least_ms) + usual.time * factor;
         match (patience, timeout) {
             (Patience::First, _) => Limits {
-                steps: steps(LEAST_STEPS, 20),
+                steps: steps(MIN_STEPS, 20),
                 // A long test that is stuck in one place need not run for twenty times its length.
-                stretch: steps(LEAST_STEPS, 4).max(usual.stretch.saturating_mul(20)),
+                stretch: steps(MIN_STEPS, 4).max(usual.stretch.saturating_mul(20)),
                 cpu: time(100, 10),
                 idle: time(1000, 5),
             },

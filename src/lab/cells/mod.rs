@@ -8,7 +8,7 @@ mod servers;
 mod worker;
 
 pub use failure::Reader;
-pub use limits::{LEAST_STEPS, Limits, Patience, Usual};
+pub use limits::{Limits, MIN_STEPS, Patience, Usual};
 pub use worker::{End, Ran, Request, SEEDS, Worker};
 
 use super::Job;
@@ -16,9 +16,9 @@ use super::build::Flavour;
 use super::folder::{self, Folder};
 use super::platform;
 use super::process::run_tool;
-use super::runtime::layout::OBSERVE;
 use super::test_arguments::TestArguments;
 use super::tree::{Tree, Watch};
+use crate::runtime::layout::OBSERVE;
 use anyhow::{Context, Result, ensure};
 use std::process::Command;
 use std::sync::atomic::{

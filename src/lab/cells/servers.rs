@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-const MOST_SERVERS: usize = 16;
+const MAX_SERVERS: usize = 16;
 /// A fault that faces more programs than there are servers would otherwise have each one ended
 /// just before its next use.
 const IDLE_TURNS: u64 = 256;
@@ -38,11 +38,11 @@ impl<S> Servers<S> {
             kept.last_turn = self.turn;
             return Ok(kept.server.take());
         }
-        if self.kept.len() >= MOST_SERVERS {
+        if self.kept.len() >= MAX_SERVERS {
             self.kept
                 .retain(|kept| kept.last_turn + IDLE_TURNS > self.turn);
         }
-        if self.kept.len() >= MOST_SERVERS {
+        if self.kept.len() >= MAX_SERVERS {
             return Ok(None);
         }
         self.kept.push(Kept {

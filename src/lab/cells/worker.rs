@@ -7,9 +7,9 @@ use crate::lab::build::{Program, Selector};
 use crate::lab::folder::{self, Folder};
 use crate::lab::platform::{self, ForkServer};
 use crate::lab::process::{self, Group};
-use crate::lab::runtime::layout::{BOARD_VARIABLE, Header, ON_A_THREAD, SERVE_VARIABLE};
 use crate::lab::shim::DOCTEST_NUMBER;
 use crate::lab::test_arguments::TestArguments;
+use crate::runtime::layout::{BOARD_VARIABLE, Header, ON_A_THREAD, SERVE_VARIABLE};
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
@@ -36,7 +36,7 @@ const ONE_THREAD: &str = "--test-threads=1";
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// Of more output than this, only the end is kept.
-const MOST_OUTPUT: u64 = 32 << 20;
+const MAX_OUTPUT: u64 = 32 << 20;
 
 pub struct Request<'a> {
     pub program: &'a Program,
@@ -195,7 +195,7 @@ impl Worker {
             if header.leader != 0 && !now.is_some_and(|now| now.running) {
                 idle += waited;
             }
-            if self.output.metadata()?.len() > MOST_OUTPUT {
+            if self.output.metadata()?.len() > MAX_OUTPUT {
                 self.output.set_len(0)?;
                 (&self.output).rewind()?;
             }
@@ -284,7 +284,7 @@ impl Worker {
         let mut bytes = Vec::new();
         self.output.seek(SeekFrom::Start(0))?;
         (&self.output)
-            .take(2 * MOST_OUTPUT)
+            .take(2 * MAX_OUTPUT)
             .read_to_end(&mut bytes)?;
         Ok(String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))

@@ -15,7 +15,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-const MOST_DESCENDANTS: usize = 256;
+const MAX_DESCENDANTS: usize = 256;
 
 /// With `TOUCHSTONE_PORTABLE=1` the lab does as it does on other systems.
 pub fn is_wanted() -> bool {
@@ -39,7 +39,7 @@ pub fn activity(process: u32) -> Option<Activity> {
     const CPU_TICKS: std::ops::Range<usize> = 11..15;
     let (mut ticks, mut threads, mut members) = (0, Vec::new(), 0);
     let mut pending = vec![process.to_string()];
-    while let Some(member) = pending.pop().filter(|_| members < MOST_DESCENDANTS) {
+    while let Some(member) = pending.pop().filter(|_| members < MAX_DESCENDANTS) {
         let Some(fields) = stat_fields(format!("/proc/{member}/stat")) else {
             continue;
         };

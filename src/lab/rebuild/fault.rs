@@ -5,11 +5,11 @@ use crate::lab::build::{Build, DOC, Endless, Flavour, Launch, Rejection};
 use crate::lab::cells::{Limits, Patience, unpoisoned};
 use crate::lab::listing::of_doctest;
 use crate::lab::process::check_interrupt;
-use crate::lab::runtime::layout::NONE;
 use crate::lab::switch::{Owner, Plan, Prepared, Sources};
 use crate::lab::trial::{Explained, Hearing};
 use crate::lab::workshop::Workshop;
 use crate::model::{Cell, Compiled, Edit, Form, Outcome, Role, Stop, Trial, Verdict};
+use crate::runtime::layout::NONE;
 use anyhow::Result;
 use std::collections::HashMap;
 

@@ -1,14 +1,14 @@
 //! Builds the same sources again with optimisation, when slow tests would otherwise take longer than that.
 
-use super::plan::Plan;
 use super::prepare::Prepared;
+use crate::instrument::Plan;
 use crate::lab::baseline::Profile;
 use crate::lab::bench::Setup;
 use crate::lab::build::{DOC, Launch, Optimisation, Program};
 use crate::lab::cells::{Limits, Usual};
-use crate::lab::runtime::layout::NONE;
 use crate::lab::workshop::Workshop;
 use crate::model::Fault;
+use crate::runtime::layout::NONE;
 use anyhow::Result;
 use std::time::Duration;
 

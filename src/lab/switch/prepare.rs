@@ -1,9 +1,9 @@
 //! Gets to a build that compiles and whose tests pass with no fault on, giving up as little as possible.
 
-use super::blame;
-use super::plan::Plan;
-use super::probes::Unit;
-use super::splice::Sources;
+use crate::instrument::Plan;
+use crate::instrument::Sources;
+use crate::instrument::Unit;
+use crate::instrument::blame;
 use crate::lab::Phase;
 use crate::lab::baseline::{self, Profile};
 use crate::lab::build::{Build, CompileError, Flavour, Launch, Rejection};
@@ -14,7 +14,7 @@ use crate::model::{Stop, Test};
 use anyhow::Result;
 
 /// After this many searches, all that is still suspect is left alone at once.
-const MOST_SEARCHES: usize = 6;
+const MAX_SEARCHES: usize = 6;
 
 pub struct Prepared {
     pub flavour: Flavour,
@@ -94,7 +94,7 @@ pub fn prepare(
             all
         };
         searches += 1;
-        let culprits = if searches <= MOST_SEARCHES {
+        let culprits = if searches <= MAX_SEARCHES {
             last_culprit(&suspects, passes_without)?
         } else {
             suspects

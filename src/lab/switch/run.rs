@@ -1,18 +1,18 @@
 //! Runs each switched fault against the tests that reach it.
 
 use super::optimise::{SlowTests, may_be_optimised};
-use super::placement::{Placement, Shape};
-use super::plan::Plan;
 use super::prepare::Prepared;
+use crate::instrument::Plan;
+use crate::instrument::{Placement, Shape};
 use crate::lab::Known;
 use crate::lab::baseline::Profile;
 use crate::lab::bench::{Bench, Setup};
 use crate::lab::build::Launch;
 use crate::lab::cells::{Limits, Worker};
-use crate::lab::runtime::layout::{DIFFERS, FATAL_CANARY, NONE, UNSEEN};
 use crate::lab::trial::{Explained, Hearing};
 use crate::lab::workshop::Workshop;
 use crate::model::{Cell, Engine, Outcome, Stop, Trial};
+use crate::runtime::layout::{DIFFERS, FATAL_CANARY, NONE, UNSEEN};
 use anyhow::Result;
 use std::collections::{BTreeSet, HashSet};
 

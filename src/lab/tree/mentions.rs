@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use toml::de::{DeTable, DeValue};
 
 /// How far above the workspace code is taken to climb with `parent()` and the like.
-const MOST_LEVELS: usize = 2;
+const MAX_LEVELS: usize = 2;
 
 /// Places outside the workspace that a build or a test may need. Some do not exist.
 pub fn outside_paths<'a>(
@@ -81,7 +81,7 @@ fn climbed_to(text: &str, root: &Utf8Path) -> Vec<Utf8PathBuf> {
         return Vec::new();
     }
     let starts = || {
-        let above = root.ancestors().skip(1).take(MOST_LEVELS);
+        let above = root.ancestors().skip(1).take(MAX_LEVELS);
         above.filter(|folder| folder.parent().is_some())
     };
     DOWNWARD

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// Data outside the workspace is copied up to this size, so that no test writes to the user's own.
-const MOST_ENTRIES: usize = 2_000;
-const MOST_BYTES: u64 = 32 << 20;
+const MAX_ENTRIES: usize = 2_000;
+const MAX_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -177,7 +177,7 @@ impl Draft<'_> {
         let fits = |entry: DirEntry| {
             entries += 1;
             bytes += entry.metadata().map_or(0, |found| found.len());
-            entries <= MOST_ENTRIES && bytes <= MOST_BYTES
+            entries <= MAX_ENTRIES && bytes <= MAX_BYTES
         };
         let is_system = ["/dev", "/proc", "/sys"].map(|it| path.starts_with(it));
         !is_system.contains(&true)

@@ -13,9 +13,9 @@ use crate::report::words::count;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A fault with more killers than these shows their marks in place of their names.
-const MOST_NAMES: usize = 2;
+const MAX_NAMES: usize = 2;
 /// More files than these are listed on pages of their own.
-const MOST_FILES: usize = 300;
+const MAX_FILES: usize = 300;
 
 /// A few letters for each test. They come from its name, so that a new test renumbers no other.
 pub struct Marks(Vec<String>);
@@ -72,7 +72,7 @@ pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks:
         .map(|(family, tally)| tally_row(&code(family), tally));
     book.add(&(tally_head("Family") + &String::from_iter(rows)));
 
-    let is_on_front = files.len() <= MOST_FILES;
+    let is_on_front = files.len() <= MAX_FILES;
     let folder = if is_on_front { "evidence/" } else { "" };
     let rows = Vec::from_iter(files.iter().map(|(file, faults)| {
         let page = file_page(book, file, faults, names, marks);
@@ -112,7 +112,7 @@ fn file_page(
 }
 
 fn shows_marks(fault: &FaultEntry) -> bool {
-    fault.killers_complete == Some(true) && fault.kills().len() > MOST_NAMES
+    fault.killers_complete == Some(true) && fault.kills().len() > MAX_NAMES
 }
 
 fn result(fault: &FaultEntry, names: &TestNames, marks: &Marks) -> String {

@@ -12,17 +12,17 @@ use crate::report::words::{count, percent};
 use regex::Regex;
 
 /// Gate lines beyond these name faults that the sections below show in full.
-const MOST_GATE_LINES: usize = 50;
+const MAX_GATE_LINES: usize = 50;
 
 pub fn verdict(book: &mut Book, evidence: &Evidence, gate_passed: bool, gate_lines: &[String]) {
     book.add("# Test evidence");
     let all = Tally::of(&evidence.faults);
     let gate = if gate_passed { "holds" } else { "fails" };
     book.add(&format!("**The gate {gate}.** {}", headline(&all)));
-    let shown = gate_lines.iter().take(MOST_GATE_LINES);
+    let shown = gate_lines.iter().take(MAX_GATE_LINES);
     let mut lines = String::from_iter(shown.map(|line| format!("- {}\n", prose(line))));
-    if gate_lines.len() > MOST_GATE_LINES {
-        lines += &format!("- and {} more\n", gate_lines.len() - MOST_GATE_LINES);
+    if gate_lines.len() > MAX_GATE_LINES {
+        lines += &format!("- and {} more\n", gate_lines.len() - MAX_GATE_LINES);
     }
     if !lines.is_empty() {
         book.add(&lines);

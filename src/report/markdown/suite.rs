@@ -10,7 +10,7 @@ use crate::report::test_names::TestNames;
 use crate::report::words::count;
 
 /// Beyond these, a test's generated sole kills are left to the pages of their files.
-const MOST_SOLE_KILLS: usize = 5;
+const MAX_SOLE_KILLS: usize = 5;
 
 pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block> {
     let mut named = vec![Vec::new(); evidence.tests.len()];
@@ -86,7 +86,7 @@ fn sole_kills(evidence: &Evidence, ranking: &Ranking, test: u32) -> Option<Strin
     let sole = ranking.tests[test as usize].sole_kills.iter();
     let sole = Vec::from_iter(sole.map(|&fault| &evidence.faults[fault as usize]));
     let named = sole.iter().filter(|fault| fault.claims.is_some()).count();
-    let (shown, rest) = sole.split_at(sole.len().min(named + MOST_SOLE_KILLS));
+    let (shown, rest) = sole.split_at(sole.len().min(named + MAX_SOLE_KILLS));
     let more = match rest.len() {
         0 => String::new(),
         more => format!("\n  - and {more} more"),

@@ -13,13 +13,13 @@ use crate::report::test_names::TestNames;
 use crate::report::words::{count, percent};
 use std::collections::BTreeMap;
 
-const MOST_ITEMS: usize = 10;
-const MOST_ORPHANS: usize = 3;
+const MAX_ITEMS: usize = 10;
+const MAX_ORPHANS: usize = 3;
 
 /// The first few weak spots of each kind, and then the counts.
 pub fn summary(evidence: &Evidence) -> String {
     let mut screen = Screen::default();
-    weak_spots(&mut screen, evidence, MOST_ITEMS);
+    weak_spots(&mut screen, evidence, MAX_ITEMS);
     screen.gap();
 
     let tally = Tally::of(&evidence.faults);
@@ -41,7 +41,7 @@ pub fn summary(evidence: &Evidence) -> String {
     screen.fields("Flaky tests", flaky.map(|test| &test.name));
     screen.fields("Not run", tests_left_out(evidence));
     screen.field("Assertions", assertion_counts(evidence));
-    files(&mut screen, &evidence.files, MOST_ORPHANS);
+    files(&mut screen, &evidence.files, MAX_ORPHANS);
     screen.fields("Notices", &evidence.notices);
     screen.fields("Partial", limits(evidence));
     screen.fields("Score", scores(&tally));

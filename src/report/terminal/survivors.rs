@@ -12,13 +12,13 @@ use crate::report::test_names::TestNames;
 use crate::report::words::count;
 use std::collections::BTreeSet;
 
-const MOST_TESTS: usize = 3;
+const MAX_TESTS: usize = 3;
 const LONGEST_RUN: usize = 6;
 /// Past these numbers, for a function and in all, a fault gets one line.
-const MOST_IN_FULL: (usize, usize) = (3, 20);
+const MAX_IN_FULL: (usize, usize) = (3, 20);
 /// No function is begun once this many lines are taken.
-const MOST_LINES: usize = 500;
-const MOST_PLACES: usize = 12;
+const MAX_LINES: usize = 500;
+const MAX_PLACES: usize = 12;
 
 /// Survivors and flaky faults that are not accepted, with likely noise last. Empty if there are none.
 pub fn survivors(run: &Gated) -> String {
@@ -26,9 +26,9 @@ pub fn survivors(run: &Gated) -> String {
     let (accepted, open): (Vec<_>, Vec<_>) =
         (uncaught(run.evidence).into_iter()).partition(|fault| run.acceptance(fault).is_some());
     let mut screen = Screen::default();
-    let (mut left, mut in_full_left) = (open.len(), MOST_IN_FULL.1);
+    let (mut left, mut in_full_left) = (open.len(), MAX_IN_FULL.1);
     for group in by_function(open) {
-        if screen.lines() > MOST_LINES {
+        if screen.lines() > MAX_LINES {
             break;
         }
         left -= group.len();
@@ -38,7 +38,7 @@ pub fn survivors(run: &Gated) -> String {
         let folds = group.iter().copied().filter(is_folded).count() > 1;
         let (folded, others): (Vec<_>, Vec<_>) =
             group.into_iter().partition(|it| folds && is_folded(it));
-        let (in_full, brief) = others.split_at(others.len().min(MOST_IN_FULL.0).min(in_full_left));
+        let (in_full, brief) = others.split_at(others.len().min(MAX_IN_FULL.0).min(in_full_left));
         in_full_left -= in_full.len();
         for fault in in_full {
             let mut diagnostic = judged(fault);
@@ -90,8 +90,8 @@ fn heading(group: &[&FaultEntry]) -> String {
 
 fn unreached(faults: &[&FaultEntry]) -> String {
     let lines = BTreeSet::from_iter(faults.iter().map(|fault| fault.line));
-    let mut places = Vec::from_iter(lines.iter().take(MOST_PLACES).map(u32::to_string));
-    places.extend((lines.len() > MOST_PLACES).then(|| "…".to_owned()));
+    let mut places = Vec::from_iter(lines.iter().take(MAX_PLACES).map(u32::to_string));
+    places.extend((lines.len() > MAX_PLACES).then(|| "…".to_owned()));
     let (file, places) = (&faults[0].file, places.join(", "));
     format!(
         "  unreached {file}:{places}: no test reaches {} faults",
@@ -126,7 +126,7 @@ fn witnesses(fault: &FaultEntry, names: &TestNames) -> Option<(&'static str, Str
         None => ("unstable", &fault.unstable),
     };
     let tests = tests.as_ref()?;
-    let shown = Vec::from_iter(tests.iter().take(MOST_TESTS).map(|&test| names.get(test)));
+    let shown = Vec::from_iter(tests.iter().take(MAX_TESTS).map(|&test| names.get(test)));
     let text = match tests.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -21,7 +21,7 @@ const MODES: &str = "mode policy aggregation aggregate aggregator agg fold strat
 const FLAGS: &str = "reverse reversed ascending descending strict inclusive exclusive distinct ignore \
                      include skip allow force overwrite recursive";
 /// Beyond this, an enum is a set of data rather than of modes.
-const MOST_VALUES: usize = 8;
+const MAX_VALUES: usize = 8;
 
 fn propose(site: &Site, function: &Function) -> Vec<Proposal> {
     let Some(first) = function.block.stmts.first() else {
@@ -75,7 +75,7 @@ fn values(site: &Site, name: &str, written: &syn::Type) -> Vec<String> {
         return Vec::new();
     }
     let value = |variant| format!("{borrow}{}::{variant}", site.text(path));
-    variants.iter().take(MOST_VALUES).map(value).collect()
+    variants.iter().take(MAX_VALUES).map(value).collect()
 }
 
 #[cfg(test)]

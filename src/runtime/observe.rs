@@ -16,9 +16,9 @@ pub enum Primitive {
 impl Primitive {
     /// Addresses change with each start of a program, so a number as large as one counts for nothing.
     pub fn digest(self) -> u64 {
-        const LEAST_ADDRESS: i128 = 1 << 40;
+        const MIN_ADDRESS: i128 = 1 << 40;
         let bits = match self {
-            Primitive::Integer { value, .. } if value >= LEAST_ADDRESS => 0,
+            Primitive::Integer { value, .. } if value >= MIN_ADDRESS => 0,
             Primitive::Integer { value, .. } => value as u64,
             Primitive::Float { value, .. } => value.to_bits(),
         };

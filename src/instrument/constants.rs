@@ -11,7 +11,7 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 /// Each fault repeats its constant, so a table would grow with the square of its size.
-const MOST_BYTES: usize = 400;
+const MAX_BYTES: usize = 400;
 /// Any other function might never end with a faulty argument, and take the whole build with it.
 const BRIEF_CALLS: [&str; 7] = [
     "size_of",
@@ -42,7 +42,7 @@ impl Preview {
         let index = survey.file_index(&first.file)?;
         let file = &survey.files[index];
         let item = free_constant_at(file, first.span.start).filter(|_| can_instrument(file))?;
-        let span = item.body.filter(|body| body.len() <= MOST_BYTES)?;
+        let span = item.body.filter(|body| body.len() <= MAX_BYTES)?;
         let is_inside = |edit: &Edit| {
             edit.file == first.file
                 && span.encloses(edit.span)

@@ -25,11 +25,11 @@ pub const FAILED: u8 = 8;
 
 pub const SLOTS_PER_GROUP: usize = 256;
 pub const GROUPS: usize = 1 << 15;
-pub const MOST_SLOTS: usize = GROUPS * SLOTS_PER_GROUP;
+pub const MAX_SLOTS: usize = GROUPS * SLOTS_PER_GROUP;
 /// More would slow the runtime's build. A site's flag is its first slot, modulo this.
 pub const LIVE_FLAGS: usize = 1 << 16;
 /// An operator's site has four bits for each of its faults.
-pub const MOST_FAULTS_AT_A_SITE: u32 = 7;
+pub const MAX_FAULTS_AT_A_SITE: u32 = 7;
 
 /// An operator's code is its index here.
 pub const OPERATORS: [&str; 16] = [

@@ -4,7 +4,7 @@
 //! edits leave the text of every other function as it was, and rustc need not compile those again.
 
 use super::placement::{Placement, Shape};
-use crate::lab::runtime::layout::{LIVE_FLAGS, MOST_FAULTS_AT_A_SITE};
+use crate::runtime::layout::{LIVE_FLAGS, MAX_FAULTS_AT_A_SITE};
 
 /// The probes, and then each function's faults, take a multiple of these.
 const ROOM_FOR_PROBES: u32 = 256;
@@ -62,7 +62,7 @@ impl Slots {
                 let room = match guard(&sharing[0]).map(|guard| &guard.shape) {
                     None => continue,
                     Some(Shape::Logic { .. } | Shape::Unary { .. } | Shape::Arm { .. }) => 1,
-                    Some(_) => MOST_FAULTS_AT_A_SITE as usize,
+                    Some(_) => MAX_FAULTS_AT_A_SITE as usize,
                 };
                 let (guarded, rest) = sharing.split_at(room.min(sharing.len()));
                 slots.sites.push(guarded.to_vec());

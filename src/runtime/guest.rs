@@ -50,7 +50,7 @@ unsafe fn obey_the_board() {
         let live = if OBSERVES {
             0..slots.min(LIVE_FLAGS as u32)
         } else {
-            active.saturating_sub(MOST_FAULTS_AT_A_SITE - 1)..slots.min(active.saturating_add(1))
+            active.saturating_sub(MAX_FAULTS_AT_A_SITE - 1)..slots.min(active.saturating_add(1))
         };
         live.for_each(|slot| set_live(slot, true));
     }

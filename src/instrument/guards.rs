@@ -5,8 +5,8 @@ use super::outline::Function;
 use super::placement::{BodyCopy, Guard, Probe, Shape};
 use super::returns::Returns;
 use super::splice::{Insert, Owner, Splices};
-use crate::lab::runtime;
 use crate::model::{Check, CheckKind, CheckSyntax, SourceFile, Span};
+use crate::runtime;
 
 const FUNCTION_RANK: u8 = 0;
 const PROBE_RANK: u8 = 1;

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 /// Copies grow with the square of a function's size. Past this many bytes of them in one function,
 /// faults that merely prefer a copy get a guard; past the second limit, the rest are rebuilt.
 const PREFERRED_COPY_BYTES: usize = 128 << 10;
-const MOST_COPY_BYTES: usize = 2 << 20;
+const MAX_COPY_BYTES: usize = 2 << 20;
 
 #[derive(Clone)]
 pub struct Plan<'a> {
@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
                     .for_each(|copy| bytes[copy.function] += copy.body.text.len());
                 if copies
                     .iter()
-                    .any(|copy| bytes[copy.function] > MOST_COPY_BYTES)
+                    .any(|copy| bytes[copy.function] > MAX_COPY_BYTES)
                 {
                     *placement = Placement::Rebuild;
                 }

@@ -1,6 +1,6 @@
 //! The binary operators that a guard can choose between at run time.
 
-use crate::lab::runtime::layout::OPERATORS;
+use crate::runtime::layout::OPERATORS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operator(usize);

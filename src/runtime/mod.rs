@@ -1,0 +1,24 @@
+//! The runtime that guards call. Its source is embedded, so nothing else is installed.
+
+#[expect(dead_code, reason = "some of it is for the runtime's side alone")]
+pub mod layout;
+
+// Not part of this crate; the declaration lets rustfmt find it.
+#[cfg(any())]
+#[path = "guest.rs"]
+mod guest;
+
+/// The name under which instrumented code finds the runtime.
+pub const CRATE: &str = "__touchstone";
+
+pub const SOURCES: [(&str, &str); 9] = [
+    ("guest.rs", include_str!("guest.rs")),
+    ("attach.rs", include_str!("attach.rs")),
+    ("checks.rs", include_str!("checks.rs")),
+    ("either.rs", include_str!("either.rs")),
+    ("layout.rs", include_str!("layout.rs")),
+    ("nearby.rs", include_str!("nearby.rs")),
+    ("observe.rs", include_str!("observe.rs")),
+    ("outward.rs", include_str!("outward.rs")),
+    ("serve.rs", include_str!("serve.rs")),
+];
