@@ -3,6 +3,7 @@
 //! The product is the `cargo touchstone` command; this library holds only its entry point.
 
 mod analysis;
+mod change;
 mod cli;
 mod evidence;
 mod faults;

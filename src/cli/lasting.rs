@@ -3,7 +3,7 @@
 use super::console;
 use super::progress::Progress;
 use super::session::Session;
-use crate::evidence::{Fingerprint, Inputs, Journal, Outline, Reuse};
+use crate::evidence::{Fingerprint, Inputs, Outline, Reuse, Store};
 use crate::lab::{Job, Lab, Options};
 use crate::model::{Check, Fault, Judgement, Suite};
 use crate::report::words::{count, printable_line};
@@ -40,7 +40,7 @@ impl Run<'_> {
         let project = &session.project;
         let inputs = Inputs::new(project, &session.config, &lab.file_hashes())
             .without_paperwork(project, &lab.link_targets());
-        let (journal, damage) = Journal::open(
+        let (mut journal, damage) = Store::open(
             &session.folder().join("journals"),
             &Fingerprint::of_settings(project, options),
             Outline::new(&project.files, checks, &inputs),
@@ -48,6 +48,7 @@ impl Run<'_> {
         )?;
         damage.iter().for_each(|damage| console::warning(damage));
         let recalled = journal.recall(faults)?;
+        let journal = std::sync::Mutex::new(journal);
         let outcome = match recalled {
             Some(_) => Ok(()),
             None => lab.judge(&Job {
@@ -59,12 +60,13 @@ impl Run<'_> {
                 on_event: &|event| progress.show(event),
             }),
         };
+        let mut journal = journal.into_inner().unwrap();
         let (notices, reuse) = (progress.finish(), journal.reuse());
         outcome?;
         if recalled.is_none() && reuse.faults == faults.len() {
             journal.finish(&notices)?;
         }
-        let (suite, judgements) = journal.into_results().into_parts();
+        let (suite, judgements) = journal.into_results();
         Ok(Judged {
             suite,
             judgements,

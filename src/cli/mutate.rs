@@ -7,7 +7,7 @@ use super::output::{self, Output};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, baseline, console};
-use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Results, Scope};
+use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Scope, Store};
 use crate::lab::{self, Job, Options};
 use crate::model::{Fault, FileStatus, Stop};
 use crate::report::Format;
@@ -67,7 +67,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
             faults: &to_judge,
             checks: &checks,
             options: &options,
-            ledger: &Results::default(),
+            ledger: &std::sync::Mutex::new(Store::in_memory()),
             on_event: &|event| progress.show(event),
         });
         progress

@@ -7,7 +7,7 @@ use super::session::Session;
 use super::{Exit, console};
 use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
 use crate::faults;
-use crate::lab::{Event, Job, Lab, NoLedger, Options, Phase, Replayed, Rerun};
+use crate::lab::{Event, Job, Lab, Options, Phase, Replayed, Rerun};
 use crate::model::{Cause, Verdict, nearest};
 use anyhow::{Result, anyhow, bail, ensure};
 use camino::Utf8Path;
@@ -52,7 +52,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
         faults: &[],
         checks: &faults::checks(&session.project, &session.config.config),
         options: &options(&session, &bundle, arguments),
-        ledger: &NoLedger,
+        ledger: &std::sync::Mutex::new(crate::evidence::Store::in_memory()),
         on_event: &announce,
     };
     let keys = Vec::from_iter(bundle.tests.iter().map(|test| test.key.as_str()));

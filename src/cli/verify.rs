@@ -6,7 +6,7 @@ use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, console};
 use crate::analysis::{Answer, sample};
-use crate::evidence::Results;
+use crate::evidence::Store;
 use crate::faults;
 use crate::lab::{Job, Options};
 use crate::model::{Engine, Fault};
@@ -35,7 +35,10 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     let mut usual = session.lab_options(&arguments.how);
     usual.tests.first_kill_for_generated = false;
     let mut judge = |faults: &[&Fault], options: Options| -> Result<Vec<Answer>> {
-        let (results, progress) = (Results::default(), Progress::new(Instant::now()));
+        let (results, progress) = (
+            std::sync::Mutex::new(Store::in_memory()),
+            Progress::new(Instant::now()),
+        );
         let job = Job {
             project: &session.project,
             faults,
@@ -50,7 +53,7 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
             .iter()
             .for_each(|notice| console::warning(notice));
         judged?;
-        let (suite, judgements) = results.into_parts();
+        let (suite, judgements) = results.into_inner().unwrap().into_results();
         Ok(faults
             .iter()
             .map(|fault| Answer::new(&suite, &judgements[&fault.id]))

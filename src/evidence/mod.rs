@@ -7,13 +7,14 @@ mod findings;
 mod fingerprint;
 mod inputs;
 mod journal;
+mod ledger;
 mod matrix;
 mod merge;
-mod results;
 mod rules;
 #[cfg(test)]
 pub mod sample;
 mod shard;
+mod store;
 
 pub use accepted::*;
 pub use bundle::{Bundle, Expected};
@@ -21,9 +22,9 @@ pub use document::*;
 pub use findings::*;
 pub use fingerprint::Fingerprint;
 pub use inputs::{BASELINE_FILE, Inputs};
-pub use journal::{Journal, Outline, Reuse};
+pub use journal::{Cache, Outline};
 pub use matrix::{Matrix, entries_without_patches, unjudged_entries};
 pub use merge::{Part, merge_shards, merge_union};
-pub use results::Results;
 pub use rules::*;
 pub use shard::{Shard, ShardPlan};
+pub use store::{Reuse, Store};

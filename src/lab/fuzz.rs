@@ -21,7 +21,7 @@ fn guards_parse_and_add_no_line() {
             faults: &Vec::from_iter(found.iter().filter(|it| it.needs_judging())),
             checks: &faults::checks(&project, &config.config),
             options: &Options::default(),
-            ledger: &super::NoLedger,
+            ledger: &std::sync::Mutex::new(crate::evidence::Store::in_memory()),
             on_event: &|_| {},
         };
         let survey = Survey::new(&project.files);

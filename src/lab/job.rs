@@ -4,11 +4,10 @@ use super::process::check_interrupt;
 use super::shared::Baseline;
 use super::trial::Explained;
 use crate::model::config::TestsConfig;
-use crate::model::{Cell, Check, Engine, Fault, Judgement, Outcome, Suite};
+use crate::model::{Cell, Check, Engine, Fault, Judgement, Known, Outcome, Suite, Untouched};
 use crate::project::{CargoOptions, Project};
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -76,38 +75,6 @@ pub struct Notes {
     pub withdrawals: Utf8PathBuf,
     /// It is gone then too, and whenever a suite is recorded.
     pub baseline: Utf8PathBuf,
-}
-
-/// How the suite that was last recorded stands to today's sources.
-#[derive(Default)]
-pub struct Untouched {
-    /// By key, today's name of each test that is as it was, and has entered nothing that changed.
-    pub names: HashMap<String, String>,
-    /// No doctest can have come, gone or changed.
-    pub same_doctests: bool,
-}
-
-/// Takes nothing from earlier runs, and leaves nothing for later ones.
-pub struct NoLedger;
-
-impl Ledger for NoLedger {
-    fn known(&self, _: &Fault) -> Known {
-        Known::Cells(Vec::new())
-    }
-
-    fn record_suite(&self, _: Suite) -> Result<()> {
-        Ok(())
-    }
-
-    fn record(&self, _: &Fault, _: Judgement) -> Result<()> {
-        Ok(())
-    }
-}
-
-pub enum Known {
-    Whole(Judgement),
-    /// The cells that still hold, sorted by test. There may be none.
-    Cells(Vec<Cell>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,12 +30,12 @@ mod workshop;
 pub use cells::SEEDS;
 pub use folder::refuse_symlinks;
 pub use interrupts::{exit_on_interrupt, with_interrupts_held};
-pub use job::{Event, Job, Known, Ledger, NoLedger, Notes, Options, Phase, Untouched};
+pub use job::{Event, Job, Ledger, Notes, Options, Phase};
 pub use replay::{Replayed, Rerun};
 pub use shared::Baseline;
 pub use shim::run_if_shim;
 
-use crate::model::{Engine, Judgement, Outcome, Suite};
+use crate::model::{Engine, Judgement, Known, Outcome, Suite, Untouched};
 use crate::project::Project;
 use annex::Annex;
 use anyhow::{Result, ensure};

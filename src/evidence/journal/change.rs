@@ -1,7 +1,7 @@
 //! What an edit leaves standing: carries rows from one basis over to the next.
 
-use super::record::{Basis, Home, Row, cells, is_unstable};
-use super::units::{Kind, Unit};
+use super::record::{Basis, Home, Row, is_unstable};
+use crate::change::units::{Kind, Unit};
 use crate::model::{Cell, Engine, Failure, Outcome, Test, Trial};
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
@@ -61,21 +61,6 @@ impl Edits {
         let fails_alone = row.judgement.engine == Engine::Switch
             && matches!(row.judgement.outcome, Outcome::Unviable(_));
         self.home(&row.home).is_some() && (!row.home.is_wide || fails_alone || self.is_none())
-    }
-
-    /// Whether no cell of a row is known to have entered what was edited, and it builds as it did.
-    pub fn spare_all_of(&self, row: &Row, old: &Basis) -> bool {
-        let is_spared = |cell: &Cell| {
-            let usual = old
-                .units_of(&old.suite.tests[cell.test as usize])
-                .enumerate();
-            let entered = usual.filter(|&(place, _)| !cell.missed.contains(place));
-            let more = cell.more_functions.iter().flatten();
-            let mut units =
-                (entered.map(|(_, unit)| unit)).chain(more.map(|&it| old.functions[it as usize]));
-            units.all(|unit| self.kept[unit as usize].is_some())
-        };
-        self.spares_the_build_of(row) && cells(&row.judgement).iter().all(is_spared)
     }
 
     /// An old unit's new index, unless it changed or is gone.

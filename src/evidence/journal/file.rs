@@ -3,8 +3,8 @@
 //! Each record's checksum starts from that of the basis, so no record passes in another journal.
 //! Rows of earlier runs are held in memory until their faults are judged; new ones stay on disk.
 
-use super::digest::Digest;
 use super::record::{Basis, Record, Row, cells, is_unstable};
+use crate::change::digest::Digest;
 use crate::model::Outcome;
 use anyhow::{Context, Result};
 use camino::Utf8Path;

@@ -1,10 +1,10 @@
 //! Today's project as a list of units, and where its checks, tests and faults lie among them.
 
-use super::digest::{Digest, Digester, digest};
-use super::docs::Docs;
-use super::examples::Examples;
 use super::record::{Basis, Home};
-use super::units::{Cut, Kind, Telling, Unit};
+use crate::change::digest::{Digest, Digester, digest};
+use crate::change::docs::Docs;
+use crate::change::examples::Examples;
+use crate::change::units::{Cut, Kind, Telling, Unit};
 use crate::evidence::Inputs;
 use crate::model::{Check, Compiled, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
 use camino::{Utf8Path, Utf8PathBuf};

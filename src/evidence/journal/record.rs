@@ -1,8 +1,8 @@
 //! What a journal holds: one basis, then rows that point into it.
 
-use super::digest::Digest;
-use super::docs::Docs;
-use super::units::Unit;
+use crate::change::digest::Digest;
+use crate::change::docs::Docs;
+use crate::change::units::Unit;
 use crate::model::{Cell, Judgement, Outcome, Suite, Test};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};

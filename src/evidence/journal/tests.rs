@@ -161,11 +161,11 @@ fn known_after((from, to): (&str, &str), at: &str, judgement: Judgement) -> (Sam
         Sample::new(SOURCE),
         Sample::new(&SOURCE.replacen(from, to, 1)),
     );
-    let journal = before.journal(&folder);
+    let mut journal = before.journal(&folder);
     journal.record_suite(before.suite()).unwrap();
-    journal.record(&before.fault(at), judgement).unwrap();
+    journal.record(&before.fault(at), &judgement).unwrap();
     journal.finish(&[]).unwrap();
-    let journal = after.journal(&folder);
+    let mut journal = after.journal(&folder);
     let early = matches!(journal.known(&after.fault(at)), Known::Whole(_));
     journal.record_suite(after.suite()).unwrap();
     let known = journal.known(&after.fault(at));
@@ -301,7 +301,7 @@ fn a_torn_tail_is_dropped_and_other_damage_is_named() {
     let all = read(text.as_bytes()).0.len();
     let foreign = {
         let (folder, sample) = (tempfile::tempdir().unwrap(), Sample::new(SOURCE));
-        let journal = sample.journal(&folder);
+        let mut journal = sample.journal(&folder);
         journal.record_suite(sample.suite()).unwrap();
         journal.finish(&[]).unwrap();
         fs_err::read_to_string(&journal.path)

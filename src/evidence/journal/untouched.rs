@@ -4,8 +4,7 @@ use super::change::Edits;
 use super::file::JournalFile;
 use super::outline::Outline;
 use super::record::{Basis, cells, is_unstable};
-use crate::lab::Untouched;
-use crate::model::{Test, TestKind};
+use crate::model::{Test, TestKind, Untouched};
 use std::collections::BTreeSet;
 
 pub fn untouched(file: &JournalFile, edits: &Edits, today: &Outline) -> Untouched {

@@ -20,17 +20,17 @@ fn sealed(text: &str) -> String {
 fn journals() {
     let (folder, before) = (tempfile::tempdir().unwrap(), Sample::new(SOURCE));
     let after = Sample::new(&SOURCE.replacen("third(0)", "\nthird(1)", 1));
-    let journal = before.journal(&folder);
+    let mut journal = before.journal(&folder);
     journal.record_suite(before.suite()).unwrap();
     let judgement = before.judgement(Engine::Switch, false);
-    journal.record(&before.fault("+"), judgement).unwrap();
+    journal.record(&before.fault("+"), &judgement).unwrap();
     journal.finish(&[]).unwrap();
     let path = &journal.path;
     crate::fuzz::run(&[fs_err::read_to_string(path).unwrap()], |text| {
         let reuses = |sample: &Sample| {
             fs_err::write(path, sealed(text)).unwrap();
-            let (journal, fault) = (sample.journal(&folder), sample.fault("+"));
-            journal.recall(&[&fault]).unwrap();
+            let (mut journal, fault) = (sample.journal(&folder), sample.fault("+"));
+            journal.recall(&[&fault]).transpose().unwrap();
             journal.record_suite(sample.suite()).unwrap();
             let known = match journal.known(&fault) {
                 Known::Whole(judgement) => cells(&judgement).to_vec(),
