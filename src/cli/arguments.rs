@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Print results and errors only
     #[arg(short, long, global = true)]
     pub quiet: bool,
+    /// Show the main lines of the log; with -vv the log also gets every run of a test
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
     /// When to use colour [default: CARGO_TERM_COLOR, else auto]
     #[arg(long, global = true, value_name = "WHEN")]
     pub color: Option<ColorChoice>,

@@ -5,10 +5,14 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use clap::ColorChoice;
+use indicatif::{ProgressBar, WeakProgressBar};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use tracing::debug;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
+static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// Takes the defaults that cargo takes from the environment.
 pub fn follow_cargo() -> Result<()> {
@@ -49,6 +53,7 @@ pub fn print(text: &str) {
 
 /// `    Building tests`.
 pub fn status(verb: &str, text: &str) {
+    debug!("{verb} {text}");
     if !is_quiet() {
         let style = bold(AnsiColor::Green);
         complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text)));
@@ -56,6 +61,7 @@ pub fn status(verb: &str, text: &str) {
 }
 
 pub fn warning(text: &str) {
+    debug!("warning: {text}");
     if !is_quiet() {
         let style = bold(AnsiColor::Yellow);
         complain(&format!("{style}warning{style:#}: {}", harmless(text)));
@@ -69,6 +75,18 @@ pub fn error(text: &str) {
 
 pub fn complain(text: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{}", text.trim_end_matches('\n'));
+}
+
+/// Names the progress bar that `above_bar` must not tear.
+pub fn set_bar(bar: &ProgressBar) {
+    *BAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
+}
+
+/// For a line of the log, which may come from any thread while the bar is drawn.
+pub fn above_bar(text: &str) {
+    let bar = BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let bar = bar.and_then(|bar| bar.upgrade());
+    (bar.unwrap_or_else(ProgressBar::hidden)).suspend(|| complain(&harmless(text)));
 }
 
 fn bold(colour: AnsiColor) -> Style {

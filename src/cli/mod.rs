@@ -8,11 +8,13 @@ mod check;
 mod choice;
 mod console;
 mod draft;
+mod exit;
 mod explain;
 mod help;
 mod init;
 mod lasting;
 mod list;
+mod log;
 #[cfg(test)]
 mod manual;
 mod merge;
@@ -30,17 +32,8 @@ use crate::model::{Problems, Stop};
 use crate::{lab, project, report};
 use anyhow::Result;
 use arguments::{Arguments, Command};
+use exit::Exit;
 use std::process::ExitCode;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
-    Holds = 0,
-    BadInput = 1,
-    Fails = 2,
-    BrokenProject = 4,
-    Bug = 70,
-    Interrupted = 130,
-}
 
 pub fn run() -> ExitCode {
     if let Some(result) = lab::run_if_shim() {
@@ -62,12 +55,15 @@ pub fn run() -> ExitCode {
         }
     };
     console::set_up(arguments.color, arguments.quiet);
+    log::start(arguments.verbose);
     project::start_workers();
     // On a worker, whose stack is deep enough for any source that is accepted.
     let command = std::panic::AssertUnwindSafe(|| rayon::scope(|_| dispatch(arguments.command)));
     let result = std::panic::catch_unwind(command)
         .unwrap_or_else(|_| Err(Stop::Bug("Touchstone panicked".into()).into()));
-    ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
+    let code = result.unwrap_or_else(|error| complain(&error)) as u8;
+    tracing::debug!("exit code {code}");
+    ExitCode::from(code)
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
@@ -91,14 +87,14 @@ fn dispatch(command: Command) -> Result<Exit> {
 }
 
 fn complain(error: &anyhow::Error) -> Exit {
+    tracing::error!("{error:#}");
     match error.downcast_ref::<Problems>() {
         Some(problems) => console::complain(&report::terminal::problems(problems)),
         None => console::error(&format!("{error:#}")),
     }
-    match error.downcast_ref::<Stop>() {
-        Some(Stop::Baseline(_)) => Exit::BrokenProject,
-        Some(Stop::Bug(_)) => Exit::Bug,
-        Some(Stop::Interrupted) => Exit::Interrupted,
-        None => Exit::BadInput,
+    let exit = Exit::after(error);
+    if let Some(path) = log::path().filter(|_| exit == Exit::Bug) {
+        console::complain(&format!("note: attach the log, `{path}`"));
     }
+    exit
 }

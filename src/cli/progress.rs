@@ -45,6 +45,7 @@ impl Progress {
         let bar = ProgressBar::hidden()
             .with_style(style.expect("a valid template").progress_chars("=> "))
             .with_prefix("Judging");
+        console::set_bar(&bar);
         Progress {
             bar,
             state: Mutex::new(state),

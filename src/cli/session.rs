@@ -1,7 +1,7 @@
 //! The project and its config as the command line names them, and what follows from the two.
 
 use super::arguments::{How, Where};
-use super::console;
+use super::{console, log};
 use crate::evidence::{ACCEPTED_FILE, Accepted, Fingerprint};
 use crate::lab::{self, Lab};
 use crate::model::config::ConfigFile;
@@ -105,6 +105,7 @@ impl Session {
     }
 
     /// Waits, as cargo does, until no other run uses this target folder. The lock lasts as long as the file.
+    /// The log starts anew once it is held.
     pub fn lock(&self) -> Result<fs_err::File> {
         lab::refuse_symlinks(&self.folder())?;
         fs_err::create_dir_all(self.folder())?;
@@ -118,6 +119,9 @@ impl Session {
             Err(TryLockError::Error(error)) => {
                 anyhow::bail!("cannot lock `{}`: {error}", self.folder())
             }
+        }
+        if let Err(error) = log::open_in(&self.folder()) {
+            console::warning(&format!("this run leaves no log: {error}"));
         }
         Ok(file)
     }

@@ -1,6 +1,7 @@
 //! The one door to git: what has changed since a revision.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use super::tool;
+use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::process::Command;
 
@@ -49,17 +50,8 @@ pub fn since(folder: &Utf8Path, revision: &str) -> Result<History> {
 }
 
 fn git(folder: &Utf8Path, arguments: &[&str]) -> Result<String> {
-    let output = Command::new("git")
-        .arg("--no-optional-locks")
-        .args(arguments)
-        .current_dir(folder)
-        .output()
-        .context("cannot run git")?;
-    ensure!(
-        output.status.success(),
-        "`git {}` failed. {}",
-        arguments[0],
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let mut command = Command::new("git");
+    command.args(arguments).current_dir(folder);
+    // Otherwise a diff may rewrite the index, and get in the way of the user's own git.
+    tool::output(command.env("GIT_OPTIONAL_LOCKS", "0"), &[])
 }

@@ -17,6 +17,8 @@ pub fn load(options: &CargoOptions, config: &ConfigFile) -> anyhow::Result<Proje
     let workspace = Workspace::find(manifest.as_deref(), &options)?;
     let mut project = rayon::scope(|_| survey(&workspace, &options, notices))?;
     config::add_named_files(&mut project, config)?;
+    let (packages, files) = (project.packages.len(), project.files.len());
+    tracing::info!(packages, files, "read the project at `{}`", project.root);
     Ok(project)
 }
 

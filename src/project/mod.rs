@@ -14,6 +14,7 @@ mod sources;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod tool;
 
 pub use cargo::CargoConfig;
 pub use cargo::cargo_config_files;

@@ -51,7 +51,13 @@ fn utf8(bytes: Vec<u8>) -> Result<Text, String> {
 
 /// One of cargo's own files. Cargo reports those that are broken, so here they count as empty.
 pub(super) fn cargo_toml(path: &Utf8Path) -> toml::Value {
-    let table = exact(path).ok().and_then(|text| text.as_str().parse().ok());
+    let parse = |text: Text| toml::from_str(text.as_str()).map_err(|it| it.message().to_owned());
+    let table = exact(path).and_then(parse);
+    if let Err(cause) = &table
+        && path.exists()
+    {
+        tracing::debug!("`{path}` counts as empty: {cause}");
+    }
     toml::Value::Table(table.unwrap_or_default())
 }
 

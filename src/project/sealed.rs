@@ -1,16 +1,20 @@
 //! Notes that only save time. One that is missing, damaged or of another version counts as none.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub fn read<T: DeserializeOwned>(path: &Utf8Path, version: &str) -> Option<T> {
-    let text = std::fs::read_to_string(path).ok()?;
-    let (_, json) = text
-        .split_once('\n')
-        .filter(|(it, json)| *it == seal(version, json))?;
-    serde_json::from_str(json).ok()
+    let open = || -> Result<T> {
+        let text = std::fs::read_to_string(path)?;
+        let (_, json) = (text.split_once('\n'))
+            .filter(|(it, json)| *it == seal(version, json))
+            .context("it is damaged, or of other sources or settings")?;
+        Ok(serde_json::from_str(json)?)
+    };
+    let log = |error: &anyhow::Error| tracing::debug!("`{path}` is not used: {error}");
+    open().inspect_err(log).ok()
 }
 
 pub fn write(path: &Utf8Path, version: &str, note: &impl Serialize) -> Result<()> {

@@ -12,6 +12,7 @@ mod from_cargo_mutants;
 mod generated_programs;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod log;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;

@@ -1,7 +1,7 @@
 //! The packages that `cargo test` builds, with the features that cargo's resolver gives them.
 
 use super::{Arguments, Member, Workspace};
-use crate::project::{CargoOptions, paths};
+use crate::project::{CargoOptions, paths, tool};
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::HashMap;
@@ -41,6 +41,7 @@ impl Graph {
             .as_ref()
             .is_err_and(|error| error.to_string().contains("is ambiguous"))
         {
+            tracing::debug!("a package's name is ambiguous, so the others are excluded instead");
             arguments.avoid_ambiguous_names();
             tree = Graph::print(workspace, arguments, options);
         }
@@ -71,7 +72,7 @@ impl Graph {
             .arg(format!("{{p}}{SEPARATOR}{{f}}"));
         // A quiet cargo prints no tree.
         command.env("CARGO_TERM_QUIET", "false");
-        super::output(command)
+        tool::output(&mut command, &[])
     }
 
     fn read(tree: &str) -> Graph {

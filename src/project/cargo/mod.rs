@@ -18,11 +18,11 @@ pub(super) use settings::Settings;
 pub(super) use toolchain::Toolchain;
 pub(super) use units::{Build, Unit};
 
-use super::{CargoOptions, Package, Target, paths, read};
+use super::{CargoOptions, Package, Target, paths, read, tool};
 use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{MetadataCommand, TargetKind};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 /// Cargo's config files that apply in a folder, nearest first.
 pub fn cargo_config_files(root: &Utf8Path) -> Vec<toml::Value> {
@@ -58,7 +58,7 @@ impl Workspace {
                 command.current_dir(paths::folder_of(manifest));
             }
         }
-        let metadata = MetadataCommand::parse(output(command)?)
+        let metadata = MetadataCommand::parse(tool::output(&mut command, &[])?)
             .context("cannot read what `cargo metadata` printed")?;
         let defaults = metadata.workspace_default_members;
         if defaults.is_missing() {
@@ -167,27 +167,4 @@ fn cargo(subcommand: &str, options: &CargoOptions) -> Command {
         }
     }
     command
-}
-
-/// What a tool prints, or its own words for why it fails.
-fn output(mut command: Command) -> anyhow::Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let ended = command.stdin(Stdio::null()).output();
-    let ended = ended
-        .with_context(|| format!("cannot run `{program}`; is Rust installed and on the PATH?"))?;
-    if !ended.status.success() {
-        let tool = Utf8Path::new(&program).file_stem().unwrap_or(&program);
-        let task = command
-            .get_args()
-            .next()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let said = String::from_utf8_lossy(&ended.stderr);
-        bail!(
-            "`{tool} {task}` failed ({}):\n{}",
-            ended.status,
-            said.trim_end()
-        );
-    }
-    Ok(String::from_utf8_lossy(&ended.stdout).into_owned())
 }

@@ -2,6 +2,7 @@
 
 use super::{CargoConfig, Settings};
 use crate::project::cfg::CfgSet;
+use crate::project::tool;
 use camino::Utf8Path;
 use std::process::Command;
 
@@ -19,8 +20,7 @@ impl Toolchain {
     pub fn ask(root: &Utf8Path, settings: &Settings) -> anyhow::Result<Toolchain> {
         let rustc = |arguments: &[&str], flags: &[String]| {
             let mut command = Command::new(settings.rustc());
-            command.current_dir(root).args(arguments).args(flags);
-            super::output(command)
+            tool::output(command.current_dir(root).args(arguments), flags)
         };
         let target = settings.target();
         let print_cfgs = |flags: &[String]| {

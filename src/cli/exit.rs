@@ -1,0 +1,24 @@
+//! The program's exit codes.
+
+use crate::model::Stop;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Holds = 0,
+    BadInput = 1,
+    Fails = 2,
+    BrokenProject = 4,
+    Bug = 70,
+    Interrupted = 130,
+}
+
+impl Exit {
+    pub fn after(error: &anyhow::Error) -> Exit {
+        match error.downcast_ref::<Stop>() {
+            Some(Stop::Baseline(_)) => Exit::BrokenProject,
+            Some(Stop::Bug(_)) => Exit::Bug,
+            Some(Stop::Interrupted) => Exit::Interrupted,
+            None => Exit::BadInput,
+        }
+    }
+}
