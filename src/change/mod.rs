@@ -3,4 +3,7 @@
 pub mod digest;
 pub mod docs;
 pub mod examples;
+mod set;
 pub mod units;
+
+pub use set::{ChangeSet, pair_up};

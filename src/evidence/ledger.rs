@@ -26,9 +26,9 @@ impl Ledger for Mutex<Store<'_>> {
 
     fn notes(&self) -> Option<Notes> {
         let store = self.lock().unwrap();
-        store.journal.as_ref().map(|journal| Notes {
-            withdrawals: journal.path_of(Cache::Withdrawals),
-            baseline: journal.path_of(Cache::Baseline),
+        store.path.as_ref().map(|path| Notes {
+            withdrawals: Cache::Withdrawals.beside(path),
+            baseline: Cache::Baseline.beside(path),
         })
     }
 

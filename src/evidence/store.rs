@@ -1,19 +1,33 @@
 //! The results of one run, with what earlier runs left for it and what it leaves for later ones.
 
-use super::journal::{Cache, Journal, Outline, cells};
-use crate::model::{Fault, Judgement, Known, Suite, Untouched};
+use super::journal::carry::Carrier;
+use super::journal::file::{self, JournalWriter};
+use super::journal::folder::{self, Cache};
+use super::journal::record::{Journal, Record, Row};
+use super::journal::reuse;
+use super::journal::snapshot::Snapshot;
+use crate::change::ChangeSet;
+use crate::model::{Cell, Fault, Judgement, Known, Stop, Suite, Untouched};
 use crate::project::sealed;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use tracing::{debug, info};
 
+#[derive(Default)]
 pub struct Store<'a> {
-    pub(super) journal: Option<Journal<'a>>,
-    suite: Suite,
-    /// By fault id.
-    judgements: HashMap<String, Judgement>,
+    /// That of the journal. A store in memory has none.
+    pub(super) path: Option<Utf8PathBuf>,
+    today: Snapshot<'a>,
+    journal: Journal,
+    /// Present while the journal is that of an earlier run.
+    changes: Option<ChangeSet>,
+    /// Present once the journal has been carried over to today's sources.
+    writer: Option<JournalWriter>,
+    /// The ids of the rows that are this run's results.
+    judged: HashSet<String>,
     reuse: Reuse,
 }
 
@@ -34,115 +48,205 @@ impl<'a> Store<'a> {
     pub fn open(
         folder: &Utf8Path,
         settings: &str,
-        outline: Outline<'a>,
+        today: Snapshot<'a>,
         fresh: bool,
     ) -> Result<(Store<'a>, Option<String>)> {
-        let (journal, damage) = Journal::open(folder, settings, outline, fresh)?;
-        let store = Store {
-            journal: Some(journal),
-            ..Store::in_memory()
+        let path = folder::journal_path(folder, settings);
+        let mut store = Store {
+            today,
+            ..Store::default()
         };
+        let (earlier, damage) = match fresh {
+            true => (None, None),
+            false => file::read(&path)?,
+        };
+        match earlier {
+            Some(journal) => {
+                store.journal = journal;
+                // Only a build shows whether a changed body can run unseen.
+                store.changes = store.compare(|_| true);
+            }
+            None if fresh => info!("Reusing nothing, because of --fresh"),
+            None => {
+                info!("Reusing nothing: no sound journal has these settings and this toolchain")
+            }
+        }
+        if store.changes.is_none() {
+            folder::remove_caches(&path)?;
+        }
+        store.path = Some(path);
         Ok((store, damage))
     }
 
     /// Takes nothing from earlier runs, and leaves nothing for later ones.
     pub fn in_memory() -> Store<'a> {
-        Store {
-            journal: None,
-            suite: Suite::default(),
-            judgements: HashMap::new(),
-            reuse: Reuse::default(),
-        }
+        Store::default()
     }
 
     /// If nothing has changed and every fault is known, takes them all and gives that run's notices.
     pub fn recall(&mut self, faults: &[&Fault]) -> Result<Option<Vec<String>>> {
-        let Some(run) = self.journal.as_mut().and_then(|it| it.recall(faults)) else {
+        let is_whole = |fault: &&Fault| self.row_of(fault).is_some_and(|row| row.is_whole);
+        let is_known = self.journal.notices.is_some()
+            && self.today.is_exactly(&self.journal.basis)
+            && faults.iter().all(is_whole);
+        if !is_known {
             return Ok(None);
-        };
-        let run = run?;
-        self.suite = run.suite;
-        for (fault, judgement) in faults.iter().zip(run.judgements) {
-            self.keep(fault, Some(cells(&judgement).len()), judgement);
         }
-        Ok(Some(run.notices))
+        for fault in faults {
+            let cells = self.journal.rows[&fault.id].judgement.cells().len();
+            self.count(fault, cells, Some(cells));
+        }
+        Ok(self.journal.notices.clone())
     }
 
-    /// Until `record_suite`, only an outcome with no cells can be known of a project that changed.
+    /// Until `record_suite`, all that can be known is that a fault is unviable.
     pub fn known(&self, fault: &Fault) -> Known {
-        let journal = self.journal.as_ref();
-        journal.map_or(Known::Cells(Vec::new()), |it| it.known(fault))
+        let holds = |row: &&Row| match &self.changes {
+            Some(changes) => row.is_unviable() && reuse::builds_alike(changes, row),
+            None => self.writer.is_some(),
+        };
+        match self.row_of(fault).filter(holds) {
+            Some(row) if row.is_whole => Known::Whole(row.judgement.clone()),
+            row => Known::Cells(
+                row.into_iter()
+                    .flat_map(Row::stable_cells)
+                    .cloned()
+                    .collect(),
+            ),
+        }
     }
 
-    /// It is of use only before `record_suite`.
+    /// It is of use only before `record_suite`. A run that was cut short has cells left for most tests.
     pub fn untouched(&self) -> Untouched {
-        let journal = self.journal.as_ref();
-        journal.map(Journal::untouched).unwrap_or_default()
+        match (&self.changes, &self.journal.notices) {
+            (Some(changes), Some(_)) => reuse::untouched(changes, &self.journal, &self.today),
+            _ => Untouched::default(),
+        }
     }
 
     /// Only now is the old journal replaced, so an edit that does not build or pass loses nothing.
+    ///
+    /// Results that were recorded under another suite are carried over like those of earlier runs.
     pub fn record_suite(&mut self, suite: Suite) -> Result<()> {
-        if let Some(journal) = &mut self.journal {
-            journal.record_suite(suite.clone())?;
+        let Some(path) = self.path.clone() else {
+            self.journal.basis.suite = suite;
+            return Ok(());
+        };
+        Cache::Baseline.remove(&path)?;
+        let basis = self.today.basis(suite);
+        let has_results = self.changes.take().is_some() || self.writer.take().is_some();
+        if has_results && let Some(changes) = self.compare(|it| basis.observed.contains(&it)) {
+            let carrier = Carrier::new(&changes, &self.journal.basis, &basis);
+            self.journal.rows.retain(|_, row| carrier.carry(row));
         }
-        self.suite = suite;
-        Ok(())
+        (self.journal.basis, self.journal.notices) = (basis, None);
+        self.writer = Some(JournalWriter::create(&path, &self.journal)?);
+        folder::remove_oldest(path.parent().unwrap_or(&path))
     }
 
     /// Takes the judgement of every fault after `record_suite`, also of one that was known.
     pub fn record(&mut self, fault: &Fault, judgement: Judgement) -> Result<()> {
-        let reused_cells = match &mut self.journal {
-            Some(journal) => journal.record(fault, &judgement)?,
-            None => None,
+        let row = Row {
+            id: fault.id.clone(),
+            home: self.today.home_of(fault),
+            is_whole: true,
+            judgement,
         };
-        self.keep(fault, reused_cells, judgement);
+        let mut earlier = self.journal.rows.remove(&row.id);
+        if earlier
+            .take_if(|it| it.home.digest != row.home.digest)
+            .is_some()
+        {
+            debug!(
+                fault = row.id,
+                reason = "its patch changed",
+                "discarded a row"
+            );
+        }
+        let cells = row.judgement.cells();
+        if earlier.as_ref().is_some_and(|it| it.is_whole) {
+            self.count(fault, cells.len(), Some(cells.len()));
+        } else {
+            self.append(&Record::Row(&row))?;
+            self.count(
+                fault,
+                cells.len(),
+                earlier.map(|it| shared_cells(&it, cells)),
+            );
+        }
+        self.journal.insert(row);
         Ok(())
     }
 
     /// Marks the end of a run that judged all of its faults.
     pub fn finish(&mut self, notices: &[String]) -> Result<()> {
-        let journal = self.journal.as_mut();
-        journal.map_or(Ok(()), |it| it.finish(notices))
+        self.append(&Record::Finished(notices.to_vec()))
     }
 
     pub fn keeps_caches(&self) -> bool {
-        self.journal.is_some()
+        self.path.is_some()
     }
 
     /// A cache that is missing, damaged or of another version counts as none.
     pub fn load<T: DeserializeOwned>(&self, cache: Cache) -> Option<T> {
-        sealed::read(&self.journal.as_ref()?.path_of(cache), cache.version())
+        sealed::read(&cache.beside(self.path.as_ref()?), cache.version())
     }
 
     pub fn save<T: Serialize>(&self, cache: Cache, value: &T) -> Result<()> {
-        let save = |it: &Journal| sealed::write(&it.path_of(cache), cache.version(), value);
-        self.journal.as_ref().map_or(Ok(()), save)
+        let save = |path| sealed::write(&cache.beside(path), cache.version(), value);
+        self.path.as_deref().map_or(Ok(()), save)
     }
 
     pub fn reuse(&self) -> Reuse {
-        Reuse {
-            discarded_by: self.journal.as_ref().and_then(|it| it.discarded_by.clone()),
-            ..self.reuse
-        }
+        self.reuse.clone()
     }
 
     /// The suite, and each judgement by its fault's id.
     pub fn into_results(self) -> (Suite, HashMap<String, Judgement>) {
-        (self.suite, self.judgements)
+        let rows = self.journal.rows.into_iter();
+        let own = rows.filter(|(id, row)| row.is_whole && self.judged.contains(id));
+        let judgements = own.map(|(id, row)| (id, row.judgement)).collect();
+        (self.journal.basis.suite, judgements)
     }
 
-    /// `reused_cells` is `None` if nothing was known of the fault.
-    fn keep(&mut self, fault: &Fault, reused_cells: Option<usize>, judgement: Judgement) {
-        let all = cells(&judgement).len();
-        if self
-            .judgements
-            .insert(fault.id.clone(), judgement)
-            .is_none()
-        {
-            self.reuse.faults += 1;
-            self.reuse.reused_faults += usize::from(reused_cells == Some(all));
-            self.reuse.cells += all;
-            self.reuse.reused_cells += reused_cells.unwrap_or_default();
+    /// Compares the journal's sources with today's, and empties it if any result might differ.
+    fn compare(&mut self, is_observed: impl Fn(u32) -> bool) -> Option<ChangeSet> {
+        let (old, today) = (&self.journal.basis, &self.today.units);
+        let changes = ChangeSet::between(&old.units, today);
+        let Some(cause) = reuse::changed_context(&changes, old, today, is_observed) else {
+            return Some(changes);
+        };
+        info!("Reusing nothing: any result may depend on what changed in `{cause}`");
+        self.reuse.discarded_by = Some(cause.to_owned());
+        self.journal = Journal::default();
+        None
+    }
+
+    fn row_of(&self, fault: &Fault) -> Option<&Row> {
+        let row = self.journal.rows.get(&fault.id);
+        row.filter(|row| row.home.digest == self.today.home_of(fault).digest)
+    }
+
+    fn append(&mut self, record: &Record<&Row>) -> Result<()> {
+        match &mut self.writer {
+            Some(writer) => writer.append(record),
+            None if self.path.is_none() => Ok(()),
+            None => Err(Stop::Bug("a result came before the suite".into()).into()),
         }
     }
+
+    /// `reused` is `None` if nothing was known of the fault.
+    fn count(&mut self, fault: &Fault, cells: usize, reused: Option<usize>) {
+        if self.judged.insert(fault.id.clone()) {
+            self.reuse.faults += 1;
+            self.reuse.reused_faults += usize::from(reused == Some(cells));
+            self.reuse.cells += cells;
+            self.reuse.reused_cells += reused.unwrap_or_default();
+        }
+    }
+}
+
+fn shared_cells(earlier: &Row, cells: &[Cell]) -> usize {
+    let known: HashSet<u32> = earlier.stable_cells().map(|cell| cell.test).collect();
+    cells.iter().filter(|it| known.contains(&it.test)).count()
 }

@@ -139,6 +139,16 @@ pub struct Failure {
     pub unstable: bool,
 }
 
+impl Judgement {
+    /// There are none unless the fault was run.
+    pub fn cells(&self) -> &[Cell] {
+        match &self.outcome {
+            Outcome::Ran(trial) => &trial.cells,
+            Outcome::Unviable(_) | Outcome::NotCompiled => &[],
+        }
+    }
+}
+
 impl Cell {
     /// Whether these cells, sorted by test, leave no need to run a test. A stop that is not confirmed may not stand alone.
     pub fn is_settled_in(cells: &[Cell], test: u32) -> bool {
@@ -154,6 +164,10 @@ impl Cell {
 
     fn is_unconfirmed(&self) -> bool {
         self.failure.as_ref().is_some_and(|it| it.unconfirmed)
+    }
+
+    pub fn is_unstable(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.unstable)
     }
 
     pub fn is_kill(&self) -> bool {

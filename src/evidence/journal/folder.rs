@@ -18,21 +18,21 @@ pub enum Cache {
 }
 
 impl Cache {
-    pub(in crate::evidence) fn version(self) -> &'static str {
+    pub fn version(self) -> &'static str {
         match self {
             Cache::Withdrawals => "1",
             Cache::Baseline => "2",
         }
     }
 
-    pub(super) fn beside(self, journal: &Utf8Path) -> Utf8PathBuf {
+    pub fn beside(self, journal: &Utf8Path) -> Utf8PathBuf {
         journal.with_extension(match self {
             Cache::Withdrawals => "notes",
             Cache::Baseline => "baseline",
         })
     }
 
-    pub(super) fn remove(self, journal: &Utf8Path) -> Result<()> {
+    pub fn remove(self, journal: &Utf8Path) -> Result<()> {
         match fs_err::remove_file(self.beside(journal)) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
             removed => Ok(removed?),

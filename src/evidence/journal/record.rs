@@ -3,21 +3,31 @@
 use crate::change::digest::Digest;
 use crate::change::docs::Docs;
 use crate::change::units::Unit;
-use crate::model::{Cell, Judgement, Outcome, Suite, Test};
+use crate::model::{Cell, Judgement, Outcome, Suite};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Default)]
+pub struct Journal {
+    pub basis: Basis,
+    /// The last row of each fault, by its id.
+    pub rows: BTreeMap<String, Row>,
+    /// Present once a run on this basis has finished.
+    pub notices: Option<Vec<String>>,
+}
+
+/// A line after the basis. It borrows its row when it is written.
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Record {
-    Row(Row),
-    /// A run judged all that it planned. These are the lab's notices.
+pub enum Record<R> {
+    Row(R),
+    /// A run judged all that it planned. These are its notices.
     Finished(Vec<String>),
 }
 
 /// The project as it was when the rows were judged.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Basis {
     pub exact: Digest,
     pub units: Vec<Unit>,
@@ -53,11 +63,31 @@ pub struct Home {
     pub is_wide: bool,
 }
 
+impl Journal {
+    pub fn insert(&mut self, row: Row) {
+        self.rows.insert(row.id.clone(), row);
+    }
+
+    pub fn finish(&mut self, notices: Vec<String>) {
+        self.notices = Some(notices);
+        // An unstable cell stands while its own run is resumed, or that run might never end.
+        for row in self.rows.values_mut() {
+            row.is_whole &= !row.judgement.cells().iter().any(Cell::is_unstable);
+        }
+    }
+}
+
 impl Basis {
-    /// The unit of each function that a test enters with no fault.
-    pub fn units_of(&self, test: &Test) -> impl Iterator<Item = u32> {
-        let functions = test.functions.iter().flatten();
+    /// The unit of each of these functions of the suite.
+    pub fn units_of(&self, functions: &Option<Vec<u32>>) -> impl Iterator<Item = u32> {
+        let functions = functions.iter().flatten();
         functions.map(|&function| self.functions[function as usize])
+    }
+
+    /// Those of its test's usual units that have a part in a cell, each with its place in the test's list.
+    pub fn usual_units_of(&self, cell: &Cell) -> impl Iterator<Item = (usize, u32)> {
+        let usual = self.units_of(&self.suite.tests[cell.test as usize].functions);
+        usual.enumerate().filter(|it| !cell.missed.contains(it.0))
     }
 
     /// Whether every index leads somewhere.
@@ -102,17 +132,14 @@ impl Basis {
     }
 }
 
-pub fn cells(judgement: &Judgement) -> &[Cell] {
-    match &judgement.outcome {
-        Outcome::Ran(trial) => &trial.cells,
-        Outcome::Unviable(_) | Outcome::NotCompiled => &[],
+impl Row {
+    pub fn is_unviable(&self) -> bool {
+        matches!(self.judgement.outcome, Outcome::Unviable(_))
     }
-}
 
-pub fn is_unstable(cell: &Cell) -> bool {
-    cell.failure
-        .as_ref()
-        .is_some_and(|failure| failure.unstable)
+    pub fn stable_cells(&self) -> impl Iterator<Item = &Cell> {
+        self.judgement.cells().iter().filter(|it| !it.is_unstable())
+    }
 }
 
 fn all_below<'a>(indexes: impl IntoIterator<Item = &'a u32>, limit: usize) -> bool {

@@ -1,10 +1,11 @@
 mod fuzz;
 
-use super::*;
-use crate::evidence::{Accepted, Inputs};
+use super::record::Row;
+use super::snapshot::Snapshot;
+use crate::evidence::{Accepted, Cache, Inputs, Store};
 use crate::model::{
-    Bits, Cause, Cell, Compiled, Edit, Engine, Failure, Form, Function, SourceFile, Span, Test,
-    TestKind, Trial, Verdict,
+    Bits, Cause, Cell, Compiled, Edit, Engine, Failure, Fault, Form, Function, Judgement, Known,
+    Outcome, SourceFile, Span, Suite, Test, TestKind, Trial, Verdict,
 };
 use crate::project::sample_file;
 use proptest::prelude::*;
@@ -145,9 +146,9 @@ impl Sample {
         }
     }
 
-    fn journal(&self, folder: &tempfile::TempDir) -> Journal<'_> {
-        let outline = Outline::new(&self.0, &[], &Inputs::default());
-        Journal::open(folder.path().try_into().unwrap(), "a", outline, false)
+    fn journal(&self, folder: &tempfile::TempDir) -> Store<'_> {
+        let today = Snapshot::new(&self.0, &[], &Inputs::default());
+        Store::open(folder.path().try_into().unwrap(), "a", today, false)
             .unwrap()
             .0
     }
@@ -163,7 +164,7 @@ fn known_after((from, to): (&str, &str), at: &str, judgement: Judgement) -> (Sam
     );
     let mut journal = before.journal(&folder);
     journal.record_suite(before.suite()).unwrap();
-    journal.record(&before.fault(at), &judgement).unwrap();
+    journal.record(&before.fault(at), judgement).unwrap();
     journal.finish(&[]).unwrap();
     let mut journal = after.journal(&folder);
     let early = matches!(journal.known(&after.fault(at)), Known::Whole(_));
@@ -171,7 +172,7 @@ fn known_after((from, to): (&str, &str), at: &str, judgement: Judgement) -> (Sam
     let known = journal.known(&after.fault(at));
     assert_eq!(
         early,
-        matches!(&known, Known::Whole(it) if cells(it).is_empty())
+        matches!(&known, Known::Whole(it) if it.cells().is_empty())
     );
     (after, known)
 }
@@ -210,7 +211,7 @@ fn an_edit_discards_the_cells_that_might_depend_on_it() {
             Known::Whole(whole) => assert_eq!((whole, kept.len()), (fresh, 3), "{to}"),
             Known::Cells(known) => {
                 assert!(kept.len() < 3, "{to} needs no rebuild");
-                let expected = kept.iter().map(|&test| cells(&fresh)[test].clone());
+                let expected = kept.iter().map(|&test| fresh.cells()[test].clone());
                 assert_eq!(known, Vec::from_iter(expected), "{to}");
             }
         }
@@ -221,7 +222,7 @@ fn an_edit_discards_the_cells_that_might_depend_on_it() {
 fn a_body_that_knows_its_line_changes_when_it_moves() {
     let digest = |source: &str, name: &str| {
         let sample = Sample::new(source);
-        let units = Outline::new(&sample.0, &[], &Inputs::default()).units;
+        let units = Snapshot::new(&sample.0, &[], &Inputs::default()).units;
         units.iter().find(|unit| unit.name == name).unwrap().digest
     };
     let moved = format!("\n{SOURCE}");
@@ -248,10 +249,54 @@ fn unviability_outlasts_edits_to_other_bodies_only_if_they_cannot_be_its_cause()
 }
 
 #[test]
+fn results_outlast_a_second_suite_and_only_this_runs_are_given() {
+    let (folder, sample) = (tempfile::tempdir().unwrap(), Sample::new(SOURCE));
+    let judgement = sample.judgement(Engine::Switch, false);
+    for at in ["7", "+"] {
+        let mut store = sample.journal(&folder);
+        store.record_suite(sample.suite()).unwrap();
+        store.record(&sample.fault(at), judgement.clone()).unwrap();
+        store.record_suite(sample.suite()).unwrap();
+        assert!(matches!(store.known(&sample.fault("7")), Known::Whole(_)));
+        let expected = [(at.to_owned(), judgement.clone())].into();
+        assert_eq!(store.into_results(), (sample.suite(), expected));
+    }
+}
+
+#[test]
+fn a_store_in_memory_knows_nothing_and_gives_what_it_was_given() {
+    let (mut store, sample) = (Store::in_memory(), Sample::new(SOURCE));
+    let (fault, judgement) = (sample.fault("+"), sample.judgement(Engine::Switch, false));
+    store.record_suite(sample.suite()).unwrap();
+    store.record(&fault, judgement.clone()).unwrap();
+    store.save(Cache::Baseline, &1).unwrap();
+    assert!(matches!(store.known(&fault), Known::Cells(cells) if cells.is_empty()));
+    assert_eq!(store.load::<u8>(Cache::Baseline), None);
+    assert_eq!(store.into_results().1, [(fault.id, judgement)].into());
+}
+
+#[test]
+fn a_cache_lasts_as_long_as_what_it_was_made_from() {
+    let caches = |store: &Store| [Cache::Withdrawals, Cache::Baseline].map(|it| store.load(it));
+    for (from, to, expected) in [("1 + 2", "1 + 3", Some(1)), ("= 7", "= 8", None)] {
+        let (folder, before) = (tempfile::tempdir().unwrap(), Sample::new(SOURCE));
+        let mut store = before.journal(&folder);
+        store.record_suite(before.suite()).unwrap();
+        store.save(Cache::Withdrawals, &1).unwrap();
+        store.save(Cache::Baseline, &1).unwrap();
+        let after = Sample::new(&SOURCE.replacen(from, to, 1));
+        let mut store = after.journal(&folder);
+        assert_eq!(caches(&store), [expected; 2], "{to}");
+        store.record_suite(after.suite()).unwrap();
+        assert_eq!(caches(&store), [expected, None], "{to}");
+    }
+}
+
+#[test]
 fn an_unstable_cell_is_run_again() {
     let judgement = Sample::new(SOURCE).judgement(Engine::Switch, true);
     let (_, known) = known_after(("", ""), "+", judgement.clone());
-    assert!(matches!(known, Known::Cells(known) if known == cells(&judgement)[1..]));
+    assert!(matches!(known, Known::Cells(known) if known == judgement.cells()[1..]));
 }
 
 fn stored(name: &str) -> Vec<u8> {
@@ -265,11 +310,8 @@ fn stored(name: &str) -> Vec<u8> {
 fn read(bytes: &[u8]) -> (Vec<Row>, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs_err::write(file.path(), bytes).unwrap();
-    let (mut journal, damage) = JournalFile::open(file.path().try_into().unwrap()).unwrap();
-    let rows = journal
-        .iter_mut()
-        .flat_map(JournalFile::take_rows)
-        .map(Result::unwrap);
+    let (journal, damage) = super::file::read(file.path().try_into().unwrap()).unwrap();
+    let rows = journal.into_iter().flat_map(|it| it.rows.into_values());
     (rows.collect(), damage.unwrap_or_default())
 }
 
@@ -304,7 +346,7 @@ fn a_torn_tail_is_dropped_and_other_damage_is_named() {
         let mut journal = sample.journal(&folder);
         journal.record_suite(sample.suite()).unwrap();
         journal.finish(&[]).unwrap();
-        fs_err::read_to_string(&journal.path)
+        fs_err::read_to_string(journal.path.unwrap())
             .unwrap()
             .lines()
             .last()

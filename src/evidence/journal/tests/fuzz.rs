@@ -23,17 +23,17 @@ fn journals() {
     let mut journal = before.journal(&folder);
     journal.record_suite(before.suite()).unwrap();
     let judgement = before.judgement(Engine::Switch, false);
-    journal.record(&before.fault("+"), &judgement).unwrap();
+    journal.record(&before.fault("+"), judgement).unwrap();
     journal.finish(&[]).unwrap();
-    let path = &journal.path;
+    let path = journal.path.as_ref().unwrap();
     crate::fuzz::run(&[fs_err::read_to_string(path).unwrap()], |text| {
         let reuses = |sample: &Sample| {
             fs_err::write(path, sealed(text)).unwrap();
             let (mut journal, fault) = (sample.journal(&folder), sample.fault("+"));
-            journal.recall(&[&fault]).transpose().unwrap();
+            journal.recall(&[&fault]).unwrap();
             journal.record_suite(sample.suite()).unwrap();
             let known = match journal.known(&fault) {
-                Known::Whole(judgement) => cells(&judgement).to_vec(),
+                Known::Whole(judgement) => judgement.cells().to_vec(),
                 Known::Cells(cells) => cells,
             };
             assert!(known.iter().all(|cell| (cell.test as usize) < TESTS.len()));

@@ -11,20 +11,21 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-pub struct Outline<'a> {
+#[derive(Default)]
+pub struct Snapshot<'a> {
     pub units: Vec<Unit>,
     /// The unit of each check.
-    pub checks: Vec<u32>,
+    checks: Vec<u32>,
     /// Of every byte that may matter, comments too.
-    pub exact: Digest,
+    exact: Digest,
     pub docs: BTreeMap<Utf8PathBuf, Docs>,
     files: &'a [SourceFile],
     /// Each with the index of its first unit.
     cuts: BTreeMap<&'a Utf8Path, (u32, Cut<'a>)>,
 }
 
-impl<'a> Outline<'a> {
-    pub fn new(files: &'a [SourceFile], checks: &[Check], inputs: &Inputs) -> Outline<'a> {
+impl<'a> Snapshot<'a> {
+    pub fn new(files: &'a [SourceFile], checks: &[Check], inputs: &Inputs) -> Snapshot<'a> {
         let telling = Telling::find(files);
         let is_shared = |mount: &Mount| {
             let target = (mount.package.clone(), mount.target.clone());
@@ -71,7 +72,7 @@ impl<'a> Outline<'a> {
         for file in files {
             exact.add(digest(file.text.as_str()).to_le_bytes());
         }
-        let mut outline = Outline {
+        let mut snapshot = Snapshot {
             units,
             checks: Vec::new(),
             exact: exact.finish(),
@@ -79,11 +80,16 @@ impl<'a> Outline<'a> {
             files,
             cuts,
         };
-        outline.checks = checks
+        snapshot.checks = checks
             .iter()
-            .map(|check| outline.unit_at(&check.file, check.anchor))
+            .map(|check| snapshot.unit_at(&check.file, check.anchor))
             .collect();
-        outline
+        snapshot
+    }
+
+    /// Whether not a byte that may matter differs from a basis.
+    pub fn is_exactly(&self, basis: &Basis) -> bool {
+        (basis.exact, &basis.units, &basis.checks) == (self.exact, &self.units, &self.checks)
     }
 
     /// What a journal must know of this project, now that its tests have run.
