@@ -15,6 +15,7 @@ mod model;
 mod project;
 mod report;
 mod runtime;
+mod syntax;
 
 /// Runs the command that the process's arguments name, and gives its exit code.
 pub fn run() -> std::process::ExitCode {

@@ -1,7 +1,8 @@
 //! A file's doc comments, which decide what doctests it has and what they are called.
 
 use super::digest::{Digest, Digester, digest};
-use super::units::Cut;
+use super::units::FileRegions;
+use crate::syntax::doc_comment;
 use serde::{Deserialize, Serialize};
 
 /// Docs in these forms are not followed, so any edit to their file may change its doctests.
@@ -17,24 +18,24 @@ pub struct Docs {
 }
 
 impl Docs {
-    pub fn of(cut: &Cut) -> Docs {
-        let text = cut.file.text.as_str();
+    pub fn of(regions: &FileRegions) -> Docs {
+        let text = regions.file.text.as_str();
         let (mut shape, mut lines, mut last) = (Digester::default(), Vec::new(), None);
         if OTHER_FORMS.iter().any(|form| text.contains(form)) {
             shape.add(text);
         }
         for (line, number) in text.lines().zip(1_u32..) {
-            let Some(at) = line.find("///").or(line.find("//!")) else {
+            let Some(doc) = doc_comment(line) else {
                 continue;
             };
-            let offset = line.as_ptr().addr() - text.as_ptr().addr() + at;
-            let next = cut.tokens.partition_point(|&(start, _)| start < offset);
-            let place = (cut.tokens.get(next))
-                .map(|&(start, count)| (&cut.units[cut.unit_at(start)].name, count));
+            let offset = doc.as_ptr().addr() - text.as_ptr().addr();
+            let next = regions.tokens.partition_point(|&(start, _)| start < offset);
+            let place = (regions.tokens.get(next))
+                .map(|&(start, count)| (&regions.units[regions.unit_at(start)].name, count));
             let gap = last
                 .filter(|&(token, _)| token == next)
                 .map(|(_, before)| number - before);
-            shape.add(format!("{place:?} {gap:?}")).add(&line[at..]);
+            shape.add(format!("{place:?} {gap:?}")).add(doc);
             lines.push(number);
             last = Some((next, number));
         }

@@ -2,6 +2,7 @@
 
 use super::digest::{Digest, Digester};
 use crate::model::SourceFile;
+use crate::syntax::doc_comment;
 use camino::Utf8Path;
 use std::collections::HashMap;
 
@@ -22,11 +23,7 @@ impl<'a> Examples<'a> {
             }
             let mut open: Option<(u32, &str, Digester)> = None;
             for (line, number) in text.lines().zip(1..) {
-                let Some(doc) = line
-                    .find("///")
-                    .or(line.find("//!"))
-                    .map(|at| &line[at + 3..])
-                else {
+                let Some(doc) = doc_comment(line).map(|doc| &doc[3..]) else {
                     open = None;
                     continue;
                 };

@@ -29,7 +29,7 @@ mod verify;
 mod views;
 
 use crate::model::{Problems, Stop};
-use crate::{lab, project, report};
+use crate::{lab, report};
 use anyhow::Result;
 use arguments::{Arguments, Command};
 use exit::Exit;
@@ -56,7 +56,7 @@ pub fn run() -> ExitCode {
     };
     console::set_up(arguments.color, arguments.quiet);
     log::start(arguments.verbose);
-    project::start_workers();
+    crate::syntax::start_workers();
     // On a worker, whose stack is deep enough for any source that is accepted.
     let command = std::panic::AssertUnwindSafe(|| rayon::scope(|_| dispatch(arguments.command)));
     let result = std::panic::catch_unwind(command)

@@ -48,7 +48,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         }
     });
     let _lock = session.lock()?;
-    project.outlines.store()?;
+    project.syntax.store()?;
     let output = Output::prepare(&session, out)?;
     let mut lab = session.lab(output.folder())?;
     let mut options = Options {

@@ -3,7 +3,8 @@
 //! Such faults are still listed, as `excluded`, with the filter's reason.
 
 use super::operators::{BOUND, CLASSIC, IGNORED_AGGREGATION};
-use super::site::{Node, Site, callee, last_ident};
+use super::site::{Node, Site};
+use crate::syntax::{KnownMacro, callee, last_ident};
 use syn::{Expr, Stmt};
 
 /// An array with more entries than this is data, not logic.
@@ -77,10 +78,10 @@ fn is_value(site: &Site) -> bool {
     )
 }
 
-pub fn of_macro(call: &syn::Macro) -> Option<Filter> {
-    match last_ident(&call.path)?.to_string().as_str() {
-        "trace" | "debug" | "info" | "warn" | "error" | "log" | "event" => Some(Filter::Logging),
-        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => Some(Filter::DebugAssertion),
+fn of_macro(call: &syn::Macro) -> Option<Filter> {
+    match KnownMacro::of(call)? {
+        KnownMacro::Log => Some(Filter::Logging),
+        KnownMacro::DebugAssert => Some(Filter::DebugAssertion),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use super::sample::project;
 use super::walk::walk;
 use crate::model::config::{ConfigFile, GenerateConfig};
 use crate::model::{Fault, Span, Text, apply_edits};
-use crate::project::sample_file;
+use crate::syntax::sample_file;
 
 const OPEN: &str = "fn f() { ";
 const CLOSE: &str = " }";
@@ -40,7 +40,11 @@ pub fn faults(proposer: &dyn Proposer, snippet: &str) -> Vec<Fault> {
     let file = sample_file("src/lib.rs", &source);
     let tree = syn::parse_file(&source).expect("the snippet parses");
     let found = walk(&file, &tree, &GenerateConfig::default(), &[proposer]);
-    found.drafts.into_iter().map(|draft| draft.fault).collect()
+    found
+        .candidates
+        .into_iter()
+        .map(|candidate| candidate.fault)
+        .collect()
 }
 
 /// The source with a fault applied, which must differ and still parse.

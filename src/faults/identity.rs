@@ -1,8 +1,9 @@
 //! Ids and hashes that outlast edits elsewhere. They are made of tokens, never of positions.
 
-use super::token_index::{TokenIndex, tokens};
-use super::walk::Draft;
+use super::token_index::TokenIndex;
+use super::walk::Candidate;
 use crate::model::{Fault, Form, ItemKind, SourceFile, Span};
+use crate::syntax::tokens;
 use std::collections::{HashMap, HashSet};
 
 const ID_DIGITS: usize = 10;
@@ -28,8 +29,8 @@ impl<'a> Ids<'a> {
         }
     }
 
-    pub fn next(&mut self, draft: &Draft) -> String {
-        let key = blake3::hash(self.key(draft).as_bytes());
+    pub fn next(&mut self, candidate: &Candidate) -> String {
+        let key = blake3::hash(self.key(candidate).as_bytes());
         let earlier = self.lookalikes.entry(key).or_default();
         *earlier += 1;
         match earlier {
@@ -38,7 +39,7 @@ impl<'a> Ids<'a> {
         }
     }
 
-    fn key(&self, Draft { fault, cfgs, .. }: &Draft) -> String {
+    fn key(&self, Candidate { fault, cfgs, .. }: &Candidate) -> String {
         let function = fault
             .function
             .as_deref()
@@ -110,7 +111,7 @@ pub fn function_hash(file: &SourceFile, offset: usize) -> Option<String> {
 mod tests {
     use super::*;
     use crate::faults::harness::discovered;
-    use crate::project::sample_file;
+    use crate::syntax::sample_file;
 
     fn ids_in_f(source: &str) -> Vec<String> {
         let faults = discovered(source).into_iter();

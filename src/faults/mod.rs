@@ -6,7 +6,6 @@ mod checks;
 mod clues;
 mod conditions;
 mod discover;
-mod extent;
 mod filters;
 #[cfg(test)]
 mod harness;
@@ -30,7 +29,6 @@ mod selection;
 mod site;
 mod skips;
 mod token_index;
-mod tokens;
 mod walk;
 
 pub use catalogue::{Family, catalogue};
@@ -47,4 +45,3 @@ pub use rules::sample_rules;
 #[cfg(test)]
 pub use sample::project as sample_project;
 pub use selection::Selection;
-pub use token_index::tokens;

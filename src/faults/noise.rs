@@ -2,9 +2,9 @@
 
 use super::integers;
 use super::precedence::symbol;
-use super::site::{Guard, Node, Site, callee, last_ident, unparenthesised};
-use super::tokens::tokenise_part;
+use super::site::{Guard, Node, Site};
 use crate::model::{Form, Span};
+use crate::syntax::{callee, last_ident, tokens, unparenthesised};
 use syn::{Expr, Stmt, UnOp};
 
 /// How many of the conditions around a fault are looked at.
@@ -90,9 +90,8 @@ fn mentions_pointer_width(site: &Site, span: Span, depth: u8) -> bool {
                     && mentions_pointer_width(site, item.span, depth - 1)
             })
     };
-    let words = || tokenise_part(file.text.as_str(), span).into_iter();
     names_pointer_width(&file.text[span])
-        || depth > 0 && words().any(|it| through_constant(it.text))
+        || depth > 0 && tokens(&file.text[span]).any(through_constant)
 }
 
 fn names_pointer_width(code: &str) -> bool {

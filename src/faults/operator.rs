@@ -56,11 +56,29 @@ impl Proposer for Operator {
 
 /// A fault as an operator sees it. Discovery adds its id, its exclusion and the rest.
 #[derive(Clone, Debug)]
-pub(super) struct Proposal {
+pub struct Proposal {
     pub name: String,
     /// What a report points at.
     pub span: Span,
     /// In any order, but never overlapping. Insertions at one offset keep their order.
     pub edits: Vec<Edit>,
     pub form: Form,
+}
+
+impl Site<'_> {
+    /// A proposal of one edit, named by [`Site::name`].
+    pub(super) fn replace(
+        &self,
+        what: &str,
+        span: Span,
+        replacement: &str,
+        form: Form,
+    ) -> Proposal {
+        Proposal {
+            name: self.name(what),
+            span,
+            edits: vec![self.edit(span, replacement)],
+            form,
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Where a patch needs parentheses to keep the expression tree.
 
-use super::extent::{leftmost_operand, rightmost_operand};
 use super::site::{Node, Site};
+use crate::syntax::{leftmost_operand, rightmost_operand};
 use syn::{BinOp, Expr};
 
 /// How tightly an expression binds, loosest first.

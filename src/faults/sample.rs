@@ -1,7 +1,8 @@
 //! A project made of a few texts, for tests.
 
 use crate::model::Role;
-use crate::project::{Package, Project, Target, sample_file};
+use crate::project::{Package, Project, Target};
+use crate::syntax::sample_file;
 
 /// The package `demo`. Files that are not Rust are data, and each file under `tests/` is a target.
 pub fn project(files: &[(&str, &str)]) -> Project {
@@ -49,7 +50,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
         specs: Vec::new(),
         searched: Vec::new(),
         patches: Vec::new(),
-        outlines: Default::default(),
+        syntax: Default::default(),
         notices: Vec::new(),
     }
 }

@@ -1,12 +1,11 @@
 //! Where the walk stands: what an operator may know about a node's surroundings.
 
 use super::clues::Declarations;
-use super::extent::Extent;
 use super::integers::Constants;
-use super::operator::Proposal;
 use super::print;
 use crate::model::config::GenerateConfig;
-use crate::model::{Edit, Form, SourceFile, Span};
+use crate::model::{Edit, SourceFile, Span};
+use crate::syntax::{Extent, span_of};
 use syn::{Expr, Pat};
 
 /// A node that the walk offers, or has passed through.
@@ -48,7 +47,7 @@ impl<'a> Function<'a> {
 
 /// The innermost item around a node.
 #[derive(Clone, Default)]
-pub struct Scope<'a> {
+pub struct ItemScope<'a> {
     /// Inline modules, impls, traits and functions, each followed by `::`.
     pub prefix: String,
     /// The enclosing function, and its name as faults show it.
@@ -79,7 +78,7 @@ pub struct Site<'a> {
     pub file: &'a SourceFile,
     pub config: &'a GenerateConfig,
     pub declared: &'a Declarations,
-    pub scope: Scope<'a>,
+    pub scope: ItemScope<'a>,
     /// Outermost first, without the node that is offered.
     pub parents: Vec<Node<'a>>,
     /// Outermost first, within the enclosing function.
@@ -115,9 +114,7 @@ impl<'a> Site<'a> {
 
     /// A node's bytes in the file, with its attributes.
     pub fn span(&self, node: &impl Extent) -> Span {
-        let start = node.first().byte_range().start;
-        let end = node.last().byte_range().end;
-        Span::new(self.origin + start, self.origin + end)
+        span_of(&self.file.text, node)
     }
 
     /// A node as it is written.
@@ -165,22 +162,6 @@ impl<'a> Site<'a> {
             self.edit(Span::at(span.end), ")"),
         ]
     }
-
-    /// A proposal of one edit, named by [`Site::name`].
-    pub(super) fn replace(
-        &self,
-        what: &str,
-        span: Span,
-        replacement: &str,
-        form: Form,
-    ) -> Proposal {
-        Proposal {
-            name: self.name(what),
-            span,
-            edits: vec![self.edit(span, replacement)],
-            form,
-        }
-    }
 }
 
 fn fuses(left: Option<char>, right: Option<char>) -> bool {
@@ -190,46 +171,4 @@ fn fuses(left: Option<char>, right: Option<char>) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_operator = |c: char| "+-*/%^&|<>=!".contains(c);
     is_word(left) && (is_word(right) || right == '"') || is_operator(left) && is_operator(right)
-}
-
-/// An expression without the parentheses around it.
-pub fn unparenthesised(mut expr: &Expr) -> &Expr {
-    while let Expr::Paren(inner) = expr {
-        expr = &inner.expr;
-    }
-    expr
-}
-
-/// An arm's own pattern, and the expression after its `if`.
-pub fn split_guard(arm: &syn::Arm) -> (&Pat, Option<&Expr>) {
-    match &arm.pat {
-        Pat::Guard(guarded) => (&guarded.pat, Some(&guarded.guard)),
-        pattern => (pattern, None),
-    }
-}
-
-/// Whether a condition binds names, so that its branch cannot do without it.
-pub fn has_let(condition: &Expr) -> bool {
-    match condition {
-        Expr::Let(_) => true,
-        Expr::Binary(both) => has_let(&both.right) || has_let(&both.left),
-        _ => false,
-    }
-}
-
-/// The last name in a path.
-pub fn last_ident(path: &syn::Path) -> Option<&syn::Ident> {
-    path.segments.last().map(|segment| &segment.ident)
-}
-
-/// The name of the function or method that an expression calls.
-pub fn callee(expr: &Expr) -> Option<&syn::Ident> {
-    match expr {
-        Expr::MethodCall(call) => Some(&call.method),
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => last_ident(&function.path),
-            _ => None,
-        },
-        _ => None,
-    }
 }

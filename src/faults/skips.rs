@@ -1,7 +1,8 @@
-//! `// touchstone: skip REASON`, and the code that each such comment marks.
+//! `#[mutants::skip]` and `// touchstone: skip REASON`, and the code that each such comment marks.
 
 use super::token_index::TokenIndex;
 use crate::model::{Problem, SourceFile, Span};
+use crate::syntax::Attributes;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -9,6 +10,14 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"//[\t\pZ]*touchstone:[\t\pZ]*skip\b[\t\pZ:-]*([^\r\n]*)")
         .expect("the pattern is valid")
 });
+
+/// An attribute inside a `cfg_attr` counts, whatever its condition.
+pub fn has_skip(attributes: &[syn::Attribute]) -> bool {
+    Attributes::of(attributes).metas().any(|meta| {
+        let names = meta.path().segments.iter().map(|segment| &segment.ident);
+        names.eq(["mutants", "skip"].iter())
+    })
+}
 
 /// The marked code with its reasons. `units` are the items, statements, arms and fields.
 pub fn skip_comments(
@@ -49,12 +58,13 @@ pub fn skip_comments(
 /// The same words may be inside a string, or quoted by another comment.
 fn is_comment(file: &SourceFile, index: &TokenIndex, comment: Span) -> bool {
     let line = file.text.line_span(file.text.line_of(comment.start));
-    let code_end = index.around(comment.start).0.map_or(0, |token| token.end);
+    let (before, _) = index.around(comment.start);
+    let code_end = before.map_or(file.text.code_start(), |token| token.end);
     let lead = file
         .text
         .as_str()
         .get(code_end.max(line.start)..comment.start);
-    lead.is_some_and(|lead| lead.trim_start_matches('\u{feff}').trim().is_empty())
+    lead.is_some_and(|lead| lead.trim().is_empty())
 }
 
 fn marked(file: &SourceFile, index: &TokenIndex, units: &[Span], comment: Span) -> Option<Span> {

@@ -1,7 +1,7 @@
 //! A file's tokens, and a digest of what they become under a patch.
 
-use super::tokens::tokenise_part;
 use crate::model::{Edit, Span, Text, apply_edits};
+use crate::syntax::{code_tokens, tokens};
 use std::hash::{DefaultHasher, Hasher};
 
 /// Equal for two patches of a file when they leave the same tokens, however their edits are cut.
@@ -35,7 +35,7 @@ pub struct TokenIndex<'a> {
 impl<'a> TokenIndex<'a> {
     pub fn of(text: &'a Text) -> TokenIndex<'a> {
         let code = Span::new(text.code_start(), text.as_str().len());
-        let spans: Vec<Span> = token_spans(text.as_str(), code).collect();
+        let spans: Vec<Span> = code_tokens(text.as_str(), code).map(|it| it.span).collect();
         let mut prefixes = vec![(Digest::default(), 1)];
         for (index, &span) in spans.iter().enumerate() {
             let (digest, power) = prefixes[index];
@@ -100,15 +100,4 @@ impl<'a> TokenIndex<'a> {
         let (_, power) = self.prefixes[to - from];
         Digest((product(digest.0 + MODULUS - before.0, power) + through.0) % MODULUS)
     }
-}
-
-/// The tokens of any text, without its comments.
-pub fn tokens(code: &str) -> impl Iterator<Item = &str> {
-    token_spans(code, Span::new(0, code.len())).map(|span| &code[span.range()])
-}
-
-fn token_spans(text: &str, part: Span) -> impl Iterator<Item = Span> {
-    tokenise_part(text, part)
-        .into_iter()
-        .map(|token| token.span)
 }

@@ -98,7 +98,7 @@ fn patched(project: &Project, fault: &Fault) -> Vec<String> {
 fn assert_patches_parse(project: &Project, faults: &[Fault]) {
     for fault in faults.iter().filter(|it| it.excluded.is_none()) {
         let text = patched(project, fault).remove(0);
-        if let Err(why) = project::parse(&Text::new(&text), 2024) {
+        if let Err(why) = crate::syntax::parse(&Text::new(&text), 2024) {
             panic!("{} breaks the syntax: {why}: {text}", fault.operator);
         }
     }

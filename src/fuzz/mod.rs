@@ -23,7 +23,7 @@ const MAX_SHRINKS: usize = 2000;
 pub fn run(seeds: &[impl AsRef<str>], target: impl Fn(&str) -> bool + Sync) {
     let seeds = Vec::from_iter(seeds.iter().map(|seed| seed.as_ref().to_owned()));
     let name = std::thread::current().name().unwrap_or_default().to_owned();
-    crate::project::start_workers();
+    crate::syntax::start_workers();
     let setting = |name| Some(std::env::var(name).ok()?.parse::<u64>().expect(name));
     let time = setting("TOUCHSTONE_FUZZ_SECONDS").map(Duration::from_secs);
     let rng = Rng::with_seed(setting("TOUCHSTONE_FUZZ_SEED").unwrap_or(1));

@@ -6,6 +6,7 @@ use super::splice::{Insert, Owner, Sources};
 use super::survey::{Survey, can_instrument};
 use crate::lab::build::CompileError;
 use crate::model::{Edit, Fault, Item, ItemKind, SourceFile, Span, words};
+use crate::syntax::callee;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::Expr;
 use syn::visit::{self, Visit};
@@ -13,15 +14,7 @@ use syn::visit::{self, Visit};
 /// Each fault repeats its constant, so a table would grow with the square of its size.
 const MAX_BYTES: usize = 400;
 /// Any other function might never end with a faulty argument, and take the whole build with it.
-const BRIEF_CALLS: [&str; 7] = [
-    "size_of",
-    "align_of",
-    "len",
-    "pow",
-    "new_unchecked",
-    "from_secs",
-    "from_millis",
-];
+const BRIEF_CALLS: &str = "size_of align_of len pow new_unchecked from_secs from_millis";
 const INTEGERS: &str = "bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize";
 
 /// A fault in the value of a `const` or `static` that is evaluated whether or not it is used.
@@ -51,17 +44,13 @@ impl Preview {
         if !fault.edits.iter().all(is_inside) {
             return None;
         }
-        let (keyword, kind, attributes) = match syn::parse_str(&file.text[item.span]).ok()? {
-            syn::Item::Const(it) => ("const", it.ty, it.attrs),
-            syn::Item::Static(it) if matches!(it.mutability, syn::StaticMutability::None) => {
-                ("static", it.ty, it.attrs)
-            }
-            _ => return None,
+        let keyword = if item.facts.is_const {
+            "const"
+        } else {
+            "static"
         };
-        let is_inert = |attribute: &syn::Attribute| {
-            let names = ["doc", "cfg", "allow", "expect", "deprecated"];
-            names.iter().any(|name| attribute.path().is_ident(name))
-        };
+        let kind = item.facts.constant_type.clone()?;
+        let is_inert = |name: &String| ["cfg", "allow", "expect", "deprecated"].contains(&&**name);
         let value = |edits: &[&Edit]| {
             let flat = flatten(file.text.as_str(), file.edition, span, edits, |_| true)?;
             let mut brief = Brief(survey, true);
@@ -75,9 +64,9 @@ impl Preview {
                 || ["true", "false"].contains(&word)
                 || words(&original).any(|known| known == word)
         };
-        let kind = quote::ToTokens::to_token_stream(&kind).to_string();
-        let is_sound =
-            attributes.iter().all(is_inert) && words(&faulty).all(is_known) && !kind.contains('\n');
+        let is_sound = item.facts.attributes.iter().all(is_inert)
+            && words(&faulty).all(is_known)
+            && !kind.contains('\n');
         is_sound.then_some(Preview {
             file: index,
             span,
@@ -147,14 +136,12 @@ struct Brief<'a>(&'a Survey<'a>, bool);
 impl Visit<'_> for Brief<'_> {
     fn visit_expr(&mut self, expression: &Expr) {
         let is_brief = |name: &syn::Ident| {
-            let name = name.to_string();
-            BRIEF_CALLS.contains(&name.as_str()) && !self.0.hazards.is_a_const_fn(&name)
+            BRIEF_CALLS
+                .split(' ')
+                .any(|it| name == it && !self.0.hazards.is_a_const_fn(it))
         };
         self.1 &= match expression {
-            Expr::Call(call) => {
-                matches!(&*call.func, Expr::Path(it) if it.path.segments.last().is_some_and(|last| is_brief(&last.ident)))
-            }
-            Expr::MethodCall(call) => is_brief(&call.method),
+            Expr::Call(_) | Expr::MethodCall(_) => callee(expression).is_some_and(is_brief),
             Expr::Loop(_) | Expr::While(_) | Expr::Repeat(_) | Expr::Closure(_) => false,
             _ => true,
         };

@@ -1,8 +1,8 @@
 //! Puts patched code on one line, so that a copy of it moves no line of the original.
 
 use crate::model::{Edit, Span, apply_edits};
-use crate::project::with_later_keywords_escaped;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use crate::syntax::{code_tokens, with_later_keywords_escaped};
+use proc_macro2::TokenStream;
 
 #[derive(Clone, Debug, Default)]
 pub struct Flat {
@@ -34,82 +34,42 @@ pub fn flatten(
     is_sound: fn(TokenStream) -> bool,
 ) -> Option<Flat> {
     let patched = apply_edits(source, span, edits.iter().copied());
-    let tokens: TokenStream = patched.parse().ok()?;
-    let mut writer = Writer {
-        patched: &patched,
-        span,
-        edits,
-        flat: Flat::default(),
-        written_to: 0,
-    };
-    writer.stream(tokens.clone());
-    is_sound(with_later_keywords_escaped(tokens, edition)).then_some(writer.flat)
+    if !is_sound(with_later_keywords_escaped(patched.parse().ok()?, edition)) {
+        return None;
+    }
+    let (mut flat, mut written_to) = (Flat::default(), 0);
+    for token in code_tokens(&patched, Span::new(0, patched.len())) {
+        if token.span.start > written_to {
+            flat.text.push(' ');
+        }
+        let (at, origin) = (
+            flat.text.len(),
+            origin_of(span.start + token.span.start, edits),
+        );
+        let last = flat.origins.last();
+        if last.is_none_or(|&(last_at, last_origin)| last_origin + (at - last_at) != origin) {
+            flat.origins.push((at, origin));
+        }
+        match token.text.contains('\n') {
+            true => flat.text += &on_one_line(token.text),
+            false => flat.text += token.text,
+        }
+        written_to = token.span.end;
+    }
+    Some(flat)
 }
 
-struct Writer<'a> {
-    patched: &'a str,
-    span: Span,
-    edits: &'a [&'a Edit],
-    flat: Flat,
-    written_to: usize,
-}
-
-impl Writer<'_> {
-    fn stream(&mut self, tokens: TokenStream) {
-        for token in tokens {
-            let range = token.span().byte_range();
-            let text = &self.patched[range.clone()];
-            match token {
-                // The tokens that stand for a doc comment.
-                _ if text.starts_with("//") || text.starts_with("/*") => {}
-                TokenTree::Group(group) if group.delimiter() != Delimiter::None => {
-                    self.write(range.start, range.start + 1, &text[..1]);
-                    self.stream(group.stream());
-                    self.write(range.end - 1, range.end, &text[text.len() - 1..]);
-                }
-                TokenTree::Literal(_) if text.contains('\n') => {
-                    self.write(range.start, range.end, &on_one_line(text))
-                }
-                _ => self.write(range.start, range.end, text),
-            }
+/// The offset in the original file that an offset in the patched one stands for.
+fn origin_of(mut offset: usize, edits: &[&Edit]) -> usize {
+    for edit in edits {
+        if offset < edit.span.start {
+            break;
+        } else if offset < edit.span.start + edit.replacement.len() {
+            return edit.span.start;
         }
+        offset = offset - edit.replacement.len() + edit.span.len();
     }
-
-    fn write(&mut self, start: usize, end: usize, text: &str) {
-        // A lifetime's quote and name may share their bytes.
-        if end <= self.written_to {
-            return;
-        }
-        if start > self.written_to {
-            self.flat.text.push(' ');
-        }
-        let (at, origin) = (self.flat.text.len(), self.origin_of(start));
-        if self
-            .flat
-            .origins
-            .last()
-            .is_none_or(|&(last_at, last_origin)| last_origin + (at - last_at) != origin)
-        {
-            self.flat.origins.push((at, origin));
-        }
-        self.flat
-            .text
-            .push_str(&text[self.written_to.saturating_sub(start)..]);
-        self.written_to = end;
-    }
-
-    fn origin_of(&self, patched_offset: usize) -> usize {
-        let mut offset = self.span.start + patched_offset;
-        for edit in self.edits {
-            if offset < edit.span.start {
-                break;
-            } else if offset < edit.span.start + edit.replacement.len() {
-                return edit.span.start;
-            }
-            offset = offset - edit.replacement.len() + edit.span.len();
-        }
-        offset
-    }
+    offset
 }
 
 /// rustc reads a CRLF in a literal as LF.

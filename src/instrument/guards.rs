@@ -1,11 +1,9 @@
 //! The text of each guard and probe. None adds or drops a line.
 
 use super::operator::Operator;
-use super::outline::Function;
 use super::placement::{BodyCopy, Guard, Probe, Shape};
-use super::returns::Returns;
 use super::splice::{Insert, Owner, Splices};
-use crate::model::{Check, CheckKind, CheckSyntax, SourceFile, Span};
+use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Returns, SourceFile, Span};
 use crate::runtime;
 
 const FUNCTION_RANK: u8 = 0;
@@ -38,7 +36,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn calls(&self, function: &Function) -> String {
+    fn calls(&self, function: &FunctionSyntax) -> String {
         if function.is_const {
             format!("{}::constant", self.runtime)
         } else {
@@ -56,7 +54,7 @@ impl<'a> Writer<'a> {
     pub fn function(
         &mut self,
         index: usize,
-        function: &Function,
+        function: &FunctionSyntax,
         copies: &[(usize, u32, &BodyCopy)],
         witness: Option<&str>,
     ) {
@@ -105,7 +103,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn loop_head(&mut self, index: usize, function: &Function, offset: usize) {
+    pub fn loop_head(&mut self, index: usize, function: &FunctionSyntax, offset: usize) {
         self.splices.insert(
             offset,
             Insert::of(
@@ -115,7 +113,7 @@ impl<'a> Writer<'a> {
         );
     }
 
-    pub fn site(&mut self, site: &Site, function: &Function) {
+    pub fn site(&mut self, site: &Site, function: &FunctionSyntax) {
         let live = || {
             site.faults
                 .iter()

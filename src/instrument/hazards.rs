@@ -1,80 +1,80 @@
 //! Code in which a run-time switch would lie, found by the names that the project's text mentions.
 
-use super::outline::Function;
-use super::returns::Returns;
-use crate::model::words;
-use crate::model::{Edit, Item, ItemKind, SourceFile, Span};
+use crate::model::{
+    Edit, FunctionSyntax, Item, ItemFacts, ItemKind, Returns, SourceFile, Span, items_of, words,
+};
+use crate::syntax::NonLocalEffects;
+use rayon::prelude::*;
 use regex::Regex;
 use std::collections::HashSet;
 
-const ASKS_FOR_ITS_PLACE: &str = r"\b(?:line|column)!\s*\(|\bLocation::caller\b";
 const LOOKS_AT_A_PLACE: &str = r"\.(?:line|column)\(\)|\bline!|\.rs:\d|\bLocation\b";
 
-pub struct Hazards {
+pub struct Hazards<'a> {
+    effects: NonLocalEffects<'a>,
     /// For each file, where code depends on its own line or column.
     places: Vec<Vec<usize>>,
     /// `const fn`s that a doctest may have the compiler evaluate.
-    evaluated_in_doctests: HashSet<String>,
+    evaluated_in_doctests: HashSet<&'a str>,
     /// The words of every `compile_fail` doctest.
-    in_compile_fail: HashSet<String>,
+    in_compile_fail: HashSet<&'a str>,
     /// Constants that can fail a build when they are evaluated.
-    asserting_constants: HashSet<String>,
-    const_fns: HashSet<String>,
+    asserting_constants: HashSet<&'a str>,
+    const_fns: HashSet<&'a str>,
 }
 
-impl Hazards {
-    pub fn find(files: &[SourceFile], functions: &[Vec<Function>]) -> Hazards {
+impl<'a> Hazards<'a> {
+    pub fn find(files: &'a [SourceFile]) -> Hazards<'a> {
         let (mut in_compile_fail, mut evaluated) = (HashSet::new(), HashSet::new());
         let mut in_examples = HashSet::new();
         for (tag, code) in files.iter().flat_map(|file| examples(file.text.as_str())) {
             if tag.contains("compile_fail") {
-                in_compile_fail.extend(words(code).map(str::to_owned));
+                in_compile_fail.extend(words(code));
             }
             in_examples.extend(words(code));
-            evaluated.extend(constant_statements(code).flat_map(words).map(str::to_owned));
+            evaluated.extend(constant_statements(code).flat_map(words));
         }
         evaluated.extend(called_by_macros(files, &in_examples));
-        evaluated.extend(in_compile_fail.iter().cloned());
+        evaluated.extend(&in_compile_fail);
         // There a guard's own error would count as a pass, and so tell of nothing.
-        let must_fail = macro_rules(files, |name| in_compile_fail.contains(name));
-        evaluated.extend(must_fail.flat_map(words).map(str::to_owned));
-        let constants = files
-            .iter()
-            .flat_map(|file| file.items.iter().map(move |item| (file, item)));
-        let asserting = constants.filter(|(file, item)| {
+        evaluated.extend(macro_rules(files, &in_compile_fail).flat_map(words));
+        let asserting = items_of(files).filter(|(file, item)| {
             item.kind == ItemKind::Constant
                 && words(&file.text[item.span])
                     .any(|word| word.starts_with("assert") || word == "panic")
         });
+        let effects = NonLocalEffects::find(files);
         Hazards {
-            places: places(files),
-            const_fns: functions
-                .iter()
-                .flatten()
-                .filter(|it| it.is_const)
-                .map(|it| it.name.clone())
-                .collect(),
-            evaluated_in_doctests: with_const_callees(evaluated, files, functions),
+            places: places(files, &effects),
+            effects,
+            const_fns: const_fns(files).map(|(name, _)| name).collect(),
+            evaluated_in_doctests: with_const_callees(evaluated, files),
             in_compile_fail,
-            asserting_constants: asserting
-                .filter_map(|(_, item)| item.path.last().cloned())
-                .collect(),
+            asserting_constants: asserting.map(|(_, item)| item.name()).collect(),
         }
     }
 
     /// Whether a fault in this function could change what the compiler makes of a doctest.
-    pub fn shows_in_doctest_builds(&self, file: &SourceFile, function: &Function) -> bool {
-        if function.is_const && self.evaluated_in_doctests.contains(&function.name) {
+    pub fn shows_in_doctest_builds(&self, file: &SourceFile, function: &FunctionSyntax) -> bool {
+        let name = function.name.as_str();
+        if function.is_const && self.evaluated_in_doctests.contains(name) {
             return true;
         }
         let can_fail_a_build = || {
-            function.has_inline_const
+            facts_of(file, function).is_some_and(|facts| self.effects.has_inline_const(facts))
                 || words(&file.text[function.body])
                     .any(|word| self.asserting_constants.contains(word))
         };
         let leaks_its_type =
-            function.returns != Returns::Named && self.in_compile_fail.contains(&function.name);
+            function.returns != Returns::Named && self.in_compile_fail.contains(name);
         leaks_its_type || (!self.in_compile_fail.is_empty() && can_fail_a_build())
+    }
+
+    /// A copy would declare a global twice. It also has no doc comments, which a derive may read.
+    pub fn prevents_copies(&self, file: &SourceFile, function: &FunctionSyntax) -> bool {
+        facts_of(file, function).is_none_or(|facts| {
+            self.effects.declares_globals(facts) || facts.derives_read_docs && facts.holds_docs
+        })
     }
 
     pub fn is_a_const_fn(&self, name: &str) -> bool {
@@ -103,111 +103,111 @@ fn constant_statements(code: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The project's functions that these macros plainly call in a constant. A doctest's error tells of any other.
-fn called_by_macros(files: &[SourceFile], macros: &HashSet<&str>) -> Vec<String> {
-    let rules = macro_rules(files, |name| macros.contains(name));
-    let constants = Vec::from_iter(rules.flat_map(constant_statements));
-    let called = |item: &Item| {
-        let (name, above) = item.path.split_last()?;
-        let call = format!("{}::{name}(", above.last().map_or("$crate", String::as_str));
-        constants
+fn called_by_macros<'a>(files: &'a [SourceFile], macros: &HashSet<&str>) -> Vec<&'a str> {
+    let constants = Vec::from_iter(macro_rules(files, macros).flat_map(constant_statements));
+    let is_called = |item: &&Item| {
+        let owner = item
+            .path
             .iter()
-            .any(|it| it.contains(&call))
-            .then(|| name.clone())
+            .nth_back(1)
+            .map_or("$crate", String::as_str);
+        let call = format!("{owner}::{}(", item.name());
+        constants.iter().any(|it| it.contains(&call))
     };
-    files
-        .iter()
-        .flat_map(|file| &file.items)
-        .filter_map(called)
-        .collect()
+    let items = files.iter().flat_map(|file| &file.items);
+    items.filter(is_called).map(Item::name).collect()
 }
 
-fn macro_rules(
-    files: &[SourceFile],
-    is_wanted: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = &str> {
-    let items = files
-        .iter()
-        .flat_map(|file| file.items.iter().map(move |item| (file, item)));
-    items.filter_map(move |(file, item)| {
-        let name = item.path.last()?.trim_end_matches('!');
-        let rules = item
-            .body
-            .filter(|_| item.kind == ItemKind::Macro && is_wanted(name))?;
-        Some(&file.text[rules])
-    })
+fn macro_rules<'a>(
+    files: &'a [SourceFile],
+    names: &HashSet<&str>,
+) -> impl Iterator<Item = &'a str> {
+    items_of(files)
+        .filter(|(_, item)| item.kind == ItemKind::Macro && names.contains(item.name()))
+        .filter_map(|(file, item)| Some(&file.text[item.body?]))
 }
 
-/// The tag and the text of each fenced example.
+/// The tag and the text of each fenced example. The whole text is searched, since a macro may make docs of strings.
 fn examples(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|example| example.split_once('\n'))
+    let fenced = |fence| text.split(fence).skip(1).step_by(2);
+    let examples = fenced("```").chain(fenced("~~~"));
+    examples.filter_map(|example| example.split_once('\n'))
 }
 
-fn with_const_callees(
-    mut names: HashSet<String>,
-    files: &[SourceFile],
-    functions: &[Vec<Function>],
-) -> HashSet<String> {
-    let all = files
-        .iter()
-        .zip(functions)
-        .flat_map(|(file, functions)| functions.iter().map(move |function| (file, function)));
-    let mut waiting: Vec<_> = all.filter(|(_, function)| function.is_const).collect();
-    while let Some(found) = waiting
-        .iter()
-        .position(|(_, function)| names.contains(&function.name))
-    {
-        let (file, function) = waiting.swap_remove(found);
-        names.extend(words(&file.text[function.body]).map(str::to_owned));
+fn facts_of<'a>(file: &'a SourceFile, function: &FunctionSyntax) -> Option<&'a ItemFacts> {
+    Some(&file.item_at(function.body.start)?.facts)
+}
+
+/// The name and the body of each.
+fn const_fns(files: &[SourceFile]) -> impl Iterator<Item = (&str, &str)> {
+    items_of(files)
+        .filter(|(_, item)| item.is_function() && item.facts.is_const)
+        .filter_map(|(file, item)| Some((item.name(), &file.text[item.body?])))
+}
+
+fn with_const_callees<'a>(
+    mut names: HashSet<&'a str>,
+    files: &'a [SourceFile],
+) -> HashSet<&'a str> {
+    let mut waiting = Vec::from_iter(const_fns(files));
+    while let Some(found) = waiting.iter().position(|(name, _)| names.contains(name)) {
+        names.extend(words(waiting.swap_remove(found).1));
     }
     names
 }
 
 /// Macros and `#[track_caller]` functions pass the question on to their callers. Those count only
 /// if some test looks at places, since logging macros are everywhere.
-fn places(files: &[SourceFile]) -> Vec<Vec<usize>> {
-    let pattern = |pattern: &str| Regex::new(pattern).expect("a valid pattern");
-    let in_code = |pattern: &Regex, file: &SourceFile| -> Vec<usize> {
-        let is_comment = |at: usize| {
-            file.text.as_str()[file.text.line_span(file.text.line_of(at)).start..at]
-                .trim_start()
-                .starts_with("//")
-        };
-        pattern
-            .find_iter(file.text.as_str())
-            .map(|found| found.start())
-            .filter(|&at| !is_comment(at))
-            .collect()
+fn places(files: &[SourceFile], effects: &NonLocalEffects) -> Vec<Vec<usize>> {
+    let looks = Regex::new(LOOKS_AT_A_PLACE).expect("a valid pattern");
+    let a_test_looks = |file: &SourceFile| {
+        let line_at = |at| &file.text[file.text.line_span(file.text.line_of(at))];
+        let mut found = looks.find_iter(file.text.as_str()).map(|it| it.start());
+        found.any(|at| file.is_test_at(at) && !line_at(at).trim_start().starts_with("//"))
     };
-    let direct = pattern(ASKS_FOR_ITS_PLACE);
-    let found: Vec<Vec<usize>> = files.iter().map(|file| in_code(&direct, file)).collect();
-    let askers = files.iter().zip(&found).flat_map(|(file, places)| {
-        places
-            .iter()
-            .filter_map(move |&at| Some((file, file.item_at(at)?)))
-    });
-    let passes_on = askers.filter(|(file, item)| {
-        item.kind == ItemKind::Macro || file.text[item.span].contains("track_caller")
-    });
-    let names: Vec<String> = passes_on
-        .filter_map(|(_, item)| Some(regex::escape(item.path.last()?)))
-        .collect();
-    if names.is_empty() {
-        return found;
+    let effects = match files.iter().any(a_test_looks) {
+        true => effects,
+        false => &NonLocalEffects::default(),
+    };
+    files.par_iter().map(|file| effects.places(file)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::sample_file;
+
+    #[test]
+    fn a_function_that_declares_a_global_or_shows_its_docs_is_not_copied() {
+        for (body, expected) in [
+            (r#"#[unsafe(link_section = ".x")] static A: u8 = 0;"#, true),
+            ("implement!();", true),
+            ("/** Help. */ #[derive(Parser)] struct S;", true),
+            ("/// Prose.\n#[derive(Clone)] struct S;", false),
+        ] {
+            let rules = "macro_rules! implement { () => { impl Tr for u8 {} } }";
+            let files = [sample_file(
+                "src/lib.rs",
+                &format!("{rules} fn f() {{ {body} }}"),
+            )];
+            let function = &files[0].bodies.functions[0];
+            assert_eq!(
+                Hazards::find(&files).prevents_copies(&files[0], function),
+                expected,
+                "{body}"
+            );
+        }
     }
-    let looks = pattern(LOOKS_AT_A_PLACE);
-    if !files.iter().any(|file| {
-        in_code(&looks, file)
-            .into_iter()
-            .any(|at| file.is_test_at(at))
-    }) {
-        return found;
+
+    #[test]
+    fn a_doctest_may_evaluate_a_const_fn_between_either_kind_of_fence() {
+        for fence in ["```", "~~~"] {
+            let docs = format!("/// {fence}\n/// const A: u8 = f();\n/// {fence}\n");
+            let source = docs + "const fn f() { g() } const fn g() {} const fn h() {}";
+            let files = [sample_file("src/lib.rs", &source)];
+            let (hazards, functions) = (Hazards::find(&files), files[0].bodies.functions.iter());
+            let shown = functions.map(|it| hazards.shows_in_doctest_builds(&files[0], it));
+            assert_eq!(Vec::from_iter(shown), [true, true, false]);
+        }
     }
-    let indirect = pattern(&format!(
-        r"{ASKS_FOR_ITS_PLACE}|\b(?:{})\s*[(\[{{]",
-        names.join("|")
-    ));
-    files.iter().map(|file| in_code(&indirect, file)).collect()
 }

@@ -3,12 +3,11 @@
 
 use super::flatten::{Flat, flatten};
 use super::operator::Operator;
-use super::outline::Function;
-use super::returns::Returns;
 use super::shadows::shadows;
 use super::survey::Survey;
-use crate::model::words;
-use crate::model::{Compiled, Edit, Fault, Form, Outcome, SourceFile, Span};
+use crate::model::{
+    Compiled, Edit, Fault, Form, FunctionSyntax, Outcome, Returns, SourceFile, Span, words,
+};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 
@@ -159,7 +158,7 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
         .inner_items
         .iter()
         .find(|item| edits.iter().any(|edit| item.encloses(edit.span)));
-    let is_unsafe_to_copy = function.declares_globals
+    let is_unsafe_to_copy = survey.hazards.prevents_copies(file, function)
  // A constant that never ends would take the whole build with it.
  || inner_item.is_some_and(|&item| words(&file.text[item]).any(|word| word == "while" || word == "loop"))
         || (!replaces_body && survey.hazards.depends_on_its_place(survey.functions[index].0, function.body))
@@ -193,7 +192,7 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
 }
 
 /// The nearest place before `span` that runs whenever it does.
-fn probe(function: &Function, span: Span) -> Option<Probe> {
+fn probe(function: &FunctionSyntax, span: Span) -> Option<Probe> {
     let block = function
         .blocks
         .iter()
@@ -260,7 +259,7 @@ fn guard(survey: &Survey, fault: &Fault) -> Option<Guard> {
 
 struct Site<'a> {
     file: &'a SourceFile,
-    function: &'a Function,
+    function: &'a FunctionSyntax,
     fault: &'a Fault,
     changed: Span,
 }

@@ -3,8 +3,8 @@
 
 use super::constants::free_constant_at;
 use super::survey::Survey;
-use crate::faults::tokens;
 use crate::model::{Compiled, Edit, Fault, ItemKind, SourceFile, Span, apply_edits, words};
+use crate::syntax::{code_tokens, doc_comment};
 use std::collections::BTreeSet;
 
 /// They mean the same in every scope.
@@ -22,28 +22,30 @@ pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
     if fault.compiled != Compiled::Yes || !fault.edits.iter().all(is_inside) {
         return None;
     }
-    let constant: syn::ItemConst = syn::parse_str(&file.text[item.span]).ok()?;
-    let kind = quote::ToTokens::to_token_stream(&constant.ty).to_string();
+    let kind = item.facts.constant_type.as_deref()?;
     let faulty = apply_edits(file.text.as_str(), value, &fault.edits);
     let is_plain = |word: &str| {
         word.starts_with(|letter: char| letter.is_ascii_digit())
             || PLAIN_WORDS.split(' ').any(|plain| plain == word)
     };
-    let is_simple = !matches!(constant.vis, syn::Visibility::Public(_))
-        && constant.attrs.iter().all(|it| it.path().is_ident("doc"))
-        && is_plain(&kind)
+    let is_simple = item.facts.is_const
+        && !item.facts.is_public
+        && item.facts.attributes.is_empty()
+        && is_plain(kind)
         && words(&faulty).all(is_plain)
         && survey.function_around(index, item.span).is_none();
-    let name = constant.ident.to_string();
+    let name = item.name();
     let placeholder = format!("{{{name}");
     let may_name_it = |other: &SourceFile| {
         let text = other.text.as_str();
-        // What a build script writes is not among the files.
-        (other.package == file.package && text.contains("OUT_DIR"))
-            // A derive may read a doc comment as a format, and `paste!` joins names from parts.
- || (other.package == file.package && text.contains("[<") && text.contains("paste"))
- || text.lines().any(|line| line.contains("///") && line.contains(&placeholder))
- || (other.path != file.path && mentions(text, &name).next().is_some())
+        let is_beside = other.package == file.package;
+        // What a build script writes is not among the files, and `paste!` joins names from parts.
+        let hides_names = text.contains("OUT_DIR") || text.contains("[<") && text.contains("paste");
+        // A derive may read a doc comment as a format.
+        let mut docs = text.lines().filter_map(doc_comment);
+        is_beside && hides_names
+            || docs.any(|line| line.contains(&placeholder))
+            || other.path != file.path && mentions(text, name).next().is_some()
     };
     if !is_simple || name.starts_with("r#") || survey.files.iter().any(may_name_it) {
         return None;
@@ -55,7 +57,7 @@ pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
             && survey.function(user).1.inner_items.is_empty();
         (is_bare && shares_its_scope && !file.is_test_at(at)).then_some(user)
     };
-    let uses = mentions(file.text.as_str(), &name).filter(|&at| !item.span.holds(at));
+    let uses = mentions(file.text.as_str(), name).filter(|&at| !item.span.holds(at));
     let users: BTreeSet<usize> = uses.map(user).collect::<Option<_>>()?;
     let shadow = |&user: &usize| Edit {
         file: file.path.clone(),
@@ -67,15 +69,15 @@ pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
 
 /// Any part of a string counts, since a format such as `{:0WIDTH$}` or an attribute may name a constant in one.
 fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
-    let searched = if text.contains(name) { text } else { "" };
-    let naming = tokens(searched).filter(move |token| {
-        if token.contains('"') {
-            token.contains(name)
+    let searched = if text.contains(name) { text.len() } else { 0 };
+    let naming = code_tokens(text, Span::new(0, searched)).filter(move |token| {
+        if token.text.contains('"') {
+            token.text.contains(name)
         } else {
-            words(token).any(|word| word == name)
+            words(token.text).any(|word| word == name)
         }
     });
-    naming.map(move |token| token.as_ptr().addr() - text.as_ptr().addr())
+    naming.map(|token| token.span.start)
 }
 
 fn module_at(file: &SourceFile, offset: usize) -> Option<Span> {

@@ -1,44 +1,35 @@
 //! The functions of the whole project, numbered.
 
 use super::hazards::Hazards;
-use super::outline::{self, Function};
-use crate::model::{Compiled, Role, SourceFile, Span};
+use crate::model::{Compiled, FunctionSyntax, Role, SourceFile, Span};
 use camino::Utf8Path;
-use rayon::prelude::*;
 use std::ops::Range;
 
 pub struct Survey<'a> {
     pub files: &'a [SourceFile],
     /// Those that may hold guards and probes, by file and place. The index is the function's slot.
-    pub functions: Vec<(usize, Function)>,
-    pub hazards: Hazards,
+    pub functions: Vec<(usize, &'a FunctionSyntax)>,
+    pub hazards: Hazards<'a>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(files: &'a [SourceFile]) -> Survey<'a> {
-        let outline = |file: &SourceFile| {
-            if can_instrument(file) {
-                outline::functions(file)
-            } else {
-                Vec::new()
-            }
-        };
-        let by_file: Vec<Vec<Function>> = files.par_iter().map(outline).collect();
-        let hazards = Hazards::find(files, &by_file);
-        let numbered = by_file
-            .into_iter()
+        let hazards = Hazards::find(files);
+        let mut functions = Vec::new();
+        for (index, file) in files
+            .iter()
             .enumerate()
-            .flat_map(|(index, functions)| {
-                functions.into_iter().map(move |function| (index, function))
+            .filter(|(_, it)| can_instrument(it))
+        {
+            let safe = file.bodies.functions.iter().filter(|function| {
+                file.compiled_at(function.body.start) != Compiled::No
+                    && !hazards.shows_in_doctest_builds(file, function)
             });
-        let is_safe = |(index, function): &(usize, Function)| {
-            let file = &files[*index];
-            file.compiled_at(function.body.start) != Compiled::No
-                && !hazards.shows_in_doctest_builds(file, function)
-        };
+            functions.extend(safe.map(|function| (index, function)));
+        }
         Survey {
             files,
-            functions: numbered.filter(is_safe).collect(),
+            functions,
             hazards,
         }
     }
@@ -49,9 +40,9 @@ impl<'a> Survey<'a> {
             .ok()
     }
 
-    pub fn function(&self, function: usize) -> (&'a SourceFile, &Function) {
-        let (file, function) = &self.functions[function];
-        (&self.files[*file], function)
+    pub fn function(&self, function: usize) -> (&'a SourceFile, &'a FunctionSyntax) {
+        let (file, function) = self.functions[function];
+        (&self.files[file], function)
     }
 
     pub fn functions_of(&self, file: usize) -> Range<usize> {

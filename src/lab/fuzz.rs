@@ -29,7 +29,7 @@ fn guards_parse_and_add_no_line() {
         for text in guarded.values() {
             let lines = |text: &str| text.matches('\n').count();
             assert_eq!(lines(text), lines(source), "lines moved: {text}");
-            if let Err(why) = crate::project::parse(&Text::new(text), 2024) {
+            if let Err(why) = crate::syntax::parse(&Text::new(text), 2024) {
                 panic!("guards break the syntax: {why}: {text}");
             }
         }

@@ -37,7 +37,7 @@ pub enum CheckKind {
 }
 
 /// How much is known about the code around a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CheckSyntax {
     /// A macro call that stands as an expression or a statement, in a macro's body too.
     /// `path` is what comes before the `!`, and `arguments` what lies between the brackets.

@@ -10,6 +10,7 @@ mod known;
 mod path;
 mod rule;
 mod source;
+mod syntax;
 mod test;
 mod text;
 
@@ -22,5 +23,6 @@ pub use known::*;
 pub use path::*;
 pub use rule::*;
 pub use source::*;
+pub use syntax::*;
 pub use test::*;
 pub use text::*;

@@ -1,9 +1,10 @@
 //! The project's files, as plain data.
 
-use super::{Span, Text};
+use super::{BodySyntax, Item, Span, Text};
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Whether code is part of the test build under the current features and cfgs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +50,7 @@ pub struct SourceFile {
     pub regions: Vec<Region>,
     /// In source order, outer before inner.
     pub items: Vec<Item>,
+    pub bodies: Arc<BodySyntax>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,37 +69,6 @@ pub struct Region {
     pub compiled: Compiled,
     /// It exists only under `cfg(test)`, or is a `#[test]` function.
     pub is_test: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Item {
-    pub kind: ItemKind,
-    /// Inside the file: inline modules, then `Type`, `Trait` or `<Type<T> as Trait>`, then the name.
-    pub path: Vec<String>,
-    /// With its attributes and doc comment.
-    pub span: Span,
-    /// A function's block with its braces, a constant's value, or a macro's rules.
-    pub body: Option<Span>,
-    /// The doc comment without its markers.
-    pub doc: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ItemKind {
-    Function,
-    /// A function with `#[test]`, or with another attribute that ends in `test`.
-    Test {
-        should_panic: bool,
-    },
-    /// A `const` or a `static`.
-    Constant,
-    /// A `macro_rules!` definition. Its name in `path` ends with `!`.
-    Macro,
-    /// A struct, enum, union or alias.
-    Type,
-    Trait,
-    Impl,
-    Module,
 }
 
 impl SourceFile {
@@ -123,6 +94,14 @@ impl SourceFile {
             .iter()
             .filter(move |region| region.span.holds(offset))
     }
+}
+
+/// Every item of some files, each with its file.
+pub fn items_of<'a>(
+    files: impl IntoIterator<Item = &'a SourceFile>,
+) -> impl Iterator<Item = (&'a SourceFile, &'a Item)> {
+    let with_file = |file: &'a SourceFile| file.items.iter().map(move |item| (file, item));
+    files.into_iter().flat_map(with_file)
 }
 
 /// A file that is read as prose: a spec, or another file that may name rules.

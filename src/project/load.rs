@@ -2,10 +2,10 @@
 
 use super::cargo::{self, Arguments, Build, Graph, Selection, Settings, Toolchain, Workspace};
 use super::config::{self, Inherited};
-use super::outline::OutlineCache;
 use super::sources::{Account, ModuleTree};
-use super::{CargoOptions, Project, start_workers};
+use super::{CargoOptions, Project};
 use crate::model::config::ConfigFile;
+use crate::syntax::{SyntaxIndex, start_workers};
 use std::panic::resume_unwind;
 
 /// Asks cargo about the workspace, and reads its sources and the files that the config names.
@@ -30,18 +30,18 @@ fn survey(
     let selection = Selection::new(workspace, options)?;
     let mut arguments = Arguments::new(workspace, &selection, options)?;
     let settings = Settings::at(&workspace.root);
-    let (graph, toolchain, (tree, outlines)) = std::thread::scope(|threads| {
+    let (graph, toolchain, (tree, syntax)) = std::thread::scope(|threads| {
         let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));
         let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
-        let outlines = OutlineCache::open(&workspace.target_dir);
-        let tree = ModuleTree::follow(workspace, &outlines);
+        let syntax = SyntaxIndex::open(&workspace.target_dir);
+        let tree = ModuleTree::follow(workspace, &syntax);
         let graph = graph.join().unwrap_or_else(|panic| resume_unwind(panic));
         (
             graph,
             toolchain
                 .join()
                 .unwrap_or_else(|panic| resume_unwind(panic)),
-            (tree, outlines),
+            (tree, syntax),
         )
     });
     let (graph, toolchain) = (graph?, toolchain?);
@@ -98,6 +98,6 @@ fn survey(
         searched: Vec::new(),
         patches: Vec::new(),
         notices,
-        outlines: outlines.into(),
+        syntax: syntax.into(),
     })
 }

@@ -1,17 +1,14 @@
 //! What cargo and the file system say about the project: the text of every source, accounted for.
 
 mod cargo;
-mod cfg;
 mod config;
 pub mod diff;
 pub mod git;
 mod load;
-mod outline;
 mod paths;
 mod read;
 pub mod sealed;
 mod sources;
-mod syntax;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -20,11 +17,9 @@ pub use cargo::CargoConfig;
 pub use cargo::cargo_config_files;
 pub use config::load_config;
 pub use load::load;
-#[cfg(test)]
-pub use outline::sample_file;
-pub use syntax::{parse, span_of, start_workers, with_later_keywords_escaped};
 
 use crate::model::{Document, SourceFile};
+use crate::syntax::SyntaxIndex;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -71,7 +66,7 @@ pub struct Project {
     /// The patch files of named faults, under the paths that the config gives them.
     pub patches: Vec<Document>,
     pub notices: Vec<String>,
-    pub outlines: Arc<outline::OutlineCache>,
+    pub syntax: Arc<SyntaxIndex>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Reading a file as text, or saying why it is none.
 
-use super::syntax::MAX_FILE_BYTES;
 use crate::model::Text;
+use crate::syntax::MAX_FILE_BYTES;
 use camino::Utf8Path;
 
 /// A file whose bytes must stay as they are.

@@ -4,9 +4,10 @@ use super::record::{Basis, Home};
 use crate::change::digest::{Digest, Digester, digest};
 use crate::change::docs::Docs;
 use crate::change::examples::Examples;
-use crate::change::units::{Cut, Kind, Telling, Unit};
+use crate::change::units::{FileRegions, Kind, Unit};
 use crate::evidence::Inputs;
 use crate::model::{Check, Compiled, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
+use crate::syntax::NonLocalEffects;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -21,12 +22,12 @@ pub struct Snapshot<'a> {
     pub docs: BTreeMap<Utf8PathBuf, Docs>,
     files: &'a [SourceFile],
     /// Each with the index of its first unit.
-    cuts: BTreeMap<&'a Utf8Path, (u32, Cut<'a>)>,
+    cuts: BTreeMap<&'a Utf8Path, (u32, FileRegions<'a>)>,
 }
 
 impl<'a> Snapshot<'a> {
     pub fn new(files: &'a [SourceFile], checks: &[Check], inputs: &Inputs) -> Snapshot<'a> {
-        let telling = Telling::find(files);
+        let effects = NonLocalEffects::find(files);
         let is_shared = |mount: &Mount| {
             let target = (mount.package.clone(), mount.target.clone());
             inputs.shared_targets.contains(&target)
@@ -39,7 +40,7 @@ impl<'a> Snapshot<'a> {
             // Any edit to a package that is not built counts in full, so its files need no cutting.
             let is_apart = file.compiled == Compiled::No && !file.selected;
             (matches!(file.role, Role::Code | Role::Test) && !is_apart)
-                .then(|| Cut::new(file, &telling, is_local))
+                .then(|| FileRegions::new(file, &effects, is_local))
         };
         let (mut units, mut cuts, mut docs) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for mut cut in files.par_iter().filter_map(cut).collect::<Vec<_>>() {

@@ -7,7 +7,7 @@ use crate::model::{
     Bits, Cause, Cell, Compiled, Edit, Engine, Failure, Fault, Form, Function, Judgement, Known,
     Outcome, SourceFile, Span, Suite, Test, TestKind, Trial, Verdict,
 };
-use crate::project::sample_file;
+use crate::syntax::sample_file;
 use proptest::prelude::*;
 
 const SOURCE: &str = "\

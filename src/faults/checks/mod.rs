@@ -3,12 +3,11 @@
 mod macro_names;
 #[cfg(test)]
 mod tests;
-mod tokens;
-mod walk;
 
 use crate::model::config::Config;
-use crate::model::{Check, Compiled, ItemKind, Mount, Role, SourceFile};
-use crate::project::{Project, parse};
+use crate::model::{Check, CheckSite, Compiled, ItemKind, Mount, Role, SourceFile};
+use crate::project::Project;
+use crate::syntax::checks_in_macro;
 use macro_names::MacroNames;
 use rayon::prelude::*;
 
@@ -20,16 +19,30 @@ pub fn checks(project: &Project, config: &Config) -> Vec<Check> {
         .filter(|file| has_tests(project, file))
         .collect();
     let names = MacroNames::new(&files, &config.tests.assertion_macros);
-    let checks_of = |file: &&SourceFile| {
-        let tree =
-            parse(&file.text, file.edition).expect("a file that does not parse has another role");
-        let mut checks = walk::checks(file, &names, &tree);
-        checks
-            .retain(|it| file.is_test_at(it.anchor) && file.compiled_at(it.anchor) != Compiled::No);
-        checks.sort_by_key(|check| check.anchor);
-        checks
-    };
+    let checks_of = |file: &&SourceFile| checks_of(file, &names);
     files.par_iter().flat_map_iter(checks_of).collect()
+}
+
+fn checks_of(file: &SourceFile, names: &MacroNames) -> Vec<Check> {
+    let mut sites = file.bodies.checks.clone();
+    for call in &file.bodies.macro_calls {
+        let span = call.path.join(call.input);
+        let mut regions = file.regions.iter();
+        if file.role == Role::Test || regions.any(|it| it.is_test && it.span.overlaps(span)) {
+            sites.extend(checks_in_macro(file, call, |it| names.meaning(file, it)));
+        }
+    }
+    sites.retain(|it| file.is_test_at(it.anchor) && file.compiled_at(it.anchor) != Compiled::No);
+    sites.sort_by_key(|site| site.anchor);
+    let check = |site: CheckSite| Check {
+        file: file.path.clone(),
+        kind: site.kind,
+        span: site.span,
+        anchor: site.anchor,
+        syntax: site.syntax,
+        function: file.item_at(site.anchor).map(|item| item.path.join("::")),
+    };
+    sites.into_iter().map(check).collect()
 }
 
 fn has_tests(project: &Project, file: &SourceFile) -> bool {

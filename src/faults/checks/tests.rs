@@ -173,6 +173,11 @@ fn what_the_compiler_evaluates_gets_no_probe() {
 }
 
 #[test]
+fn the_arguments_of_any_known_wrapper_are_read_as_code() {
+    check("smallvec![f().unwrap()]", &["Unwrap ‹f()›.^unwrap()"]);
+}
+
+#[test]
 fn only_test_code_that_runs_has_checks() {
     let library = "fn f() { assert!(code) }
         #[cfg(test)] mod tests {

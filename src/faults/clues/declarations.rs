@@ -1,9 +1,8 @@
 //! What one file says about the types of its own names.
 
 use super::Type;
-use crate::faults::extent::{Extent, bytes};
-use crate::faults::site::callee;
 use crate::model::Span;
+use crate::syntax::{Extent, braces, bytes, callee, is_negative_zero, last_name};
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
@@ -29,12 +28,12 @@ pub struct Declarations {
 
 impl Declarations {
     pub fn of(file: &syn::File) -> Declarations {
-        let mut reader = Reader::default();
+        let mut walk = DeclarationWalk::default();
         // Items may be used before they are declared, so variables take a second pass.
-        reader.visit_file(file);
-        reader.reads_bodies = true;
-        reader.visit_file(file);
-        reader.found
+        walk.visit_file(file);
+        walk.reads_bodies = true;
+        walk.visit_file(file);
+        walk.found
     }
 
     pub(super) fn unaliased(&self, written: Type) -> Type {
@@ -49,7 +48,7 @@ impl Declarations {
 }
 
 #[derive(Default)]
-struct Reader {
+struct DeclarationWalk {
     found: Declarations,
     reads_bodies: bool,
     /// The type of the enclosing `impl`.
@@ -58,11 +57,7 @@ struct Reader {
     scope: Span,
 }
 
-fn braces(block: &syn::Block) -> Span {
-    bytes(block.brace_token.span.join())
-}
-
-impl Reader {
+impl DeclarationWalk {
     fn written(&self, written: &syn::Type) -> Type {
         let mut found = Type::written(written);
         if found.name == "Self" {
@@ -71,7 +66,7 @@ impl Reader {
         found
     }
 
-    fn within(&mut self, scope: Span, read: impl FnOnce(&mut Reader)) {
+    fn within(&mut self, scope: Span, read: impl FnOnce(&mut DeclarationWalk)) {
         let outer = std::mem::replace(&mut self.scope, scope);
         read(self);
         self.scope = outer;
@@ -84,8 +79,8 @@ impl Reader {
 
     fn function(&mut self, signature: &syn::Signature, body: &syn::Block) {
         if self.reads_bodies {
-            self.bounds(&signature.generics, braces(body));
-            self.within(braces(body), |reader| reader.visit_signature(signature));
+            self.bounds(&signature.generics, bytes(braces(body)));
+            self.within(bytes(braces(body)), |walk| walk.visit_signature(signature));
             return self.visit_block(body);
         }
         let result = match &signature.output {
@@ -126,7 +121,7 @@ impl Reader {
     }
 }
 
-impl Visit<'_> for Reader {
+impl Visit<'_> for DeclarationWalk {
     fn visit_item_struct(&mut self, node: &syn::ItemStruct) {
         for (index, field) in node.fields.iter().enumerate() {
             let name = (field.ident.as_ref()).map_or(index.to_string(), ToString::to_string);
@@ -196,7 +191,7 @@ impl Visit<'_> for Reader {
             && let Some(owner) = variant.path.segments.iter().nth_back(1)
         {
             let variants = self.found.matched_variants.entry(owner.ident.to_string());
-            let (variants, name) = (variants.or_default(), super::last_name(&variant.path));
+            let (variants, name) = (variants.or_default(), last_name(&variant.path));
             if !variants.contains(&name) {
                 variants.push(name);
             }
@@ -211,20 +206,20 @@ impl Visit<'_> for Reader {
             "copysign",
             "neg_zero",
         ];
-        self.found.minds_zero_signs |= super::is_negative_zero(node)
+        self.found.minds_zero_signs |= is_negative_zero(node)
             || callee(node).is_some_and(|name| signs.iter().any(|sign| name == sign));
         visit::visit_expr(self, node);
     }
 
     fn visit_block(&mut self, node: &syn::Block) {
-        self.within(braces(node), |reader| visit::visit_block(reader, node));
+        self.within(bytes(braces(node)), |walk| visit::visit_block(walk, node));
     }
 
     fn visit_local(&mut self, node: &syn::Local) {
         node.init.iter().for_each(|it| self.visit_local_init(it));
         let after = Span::new(bytes(node.semi_token.span).end, self.scope.end);
         let value = node.init.as_ref().map(|init| &*init.expr);
-        self.within(after, |reader| reader.bind_to(&node.pat, value));
+        self.within(after, |walk| walk.bind_to(&node.pat, value));
     }
 
     fn visit_arm(&mut self, node: &syn::Arm) {
@@ -239,18 +234,20 @@ impl Visit<'_> for Reader {
     }
 
     fn visit_expr_for_loop(&mut self, node: &syn::ExprForLoop) {
-        self.within(braces(&node.body), |it| {
+        self.within(bytes(braces(&node.body)), |it| {
             visit::visit_expr_for_loop(it, node)
         });
     }
 
     fn visit_expr_if(&mut self, node: &syn::ExprIf) {
-        self.within(braces(&node.then_branch), |it| {
+        self.within(bytes(braces(&node.then_branch)), |it| {
             visit::visit_expr_if(it, node)
         });
     }
 
     fn visit_expr_while(&mut self, node: &syn::ExprWhile) {
-        self.within(braces(&node.body), |it| visit::visit_expr_while(it, node));
+        self.within(bytes(braces(&node.body)), |it| {
+            visit::visit_expr_while(it, node)
+        });
     }
 }

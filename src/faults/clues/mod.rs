@@ -1,6 +1,7 @@
 //! What the syntax alone tells about meaning: declared types, the words in names, and common shapes.
 
 mod declarations;
+mod expressions;
 mod names;
 mod shapes;
 mod types;

@@ -1,6 +1,6 @@
 //! The words in names. A list of words is one string with spaces between them.
 
-use crate::faults::site::{Site, callee};
+use crate::syntax::{callee, last_name, member_name};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::Expr;
 
@@ -25,11 +25,6 @@ pub fn words(name: &str) -> impl Iterator<Item = String> {
 
 pub fn has_word(name: &str, list: &str) -> bool {
     words(name).any(|word| is_one_of(&word, list))
-}
-
-/// Whether the enclosing function's own name has one of the words.
-pub fn in_function_with(site: &Site, list: &str) -> bool {
-    (site.function()).is_some_and(|function| has_word(&function.sig.ident.to_string(), list))
 }
 
 /// The name of what an expression calls, or nothing.
@@ -62,15 +57,4 @@ pub fn mentions(code: TokenStream, name: &str) -> bool {
         TokenTree::Literal(text) => text.to_string().contains(&format!("{{{name}")),
         TokenTree::Punct(_) => false,
     })
-}
-
-pub fn last_name(path: &syn::Path) -> String {
-    crate::faults::site::last_ident(path).map_or_else(String::new, ToString::to_string)
-}
-
-pub(super) fn member_name(member: &syn::Member) -> String {
-    match member {
-        syn::Member::Named(name) => name.to_string(),
-        syn::Member::Unnamed(position) => position.index.to_string(),
-    }
 }

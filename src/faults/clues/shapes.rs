@@ -1,8 +1,14 @@
 //! Shapes of code that several families look for.
 
-use super::{Type, called, is_one_of};
-use crate::faults::site::{Node, Site, has_let, unparenthesised};
-use syn::{BinOp, Expr, Lit, Stmt, UnOp};
+use super::{Type, called, has_word, is_one_of};
+use crate::faults::site::{Node, Site};
+use crate::syntax::{has_let, unparenthesised};
+use syn::{BinOp, Expr, Stmt, UnOp};
+
+/// Whether the enclosing function's own name has one of the words.
+pub fn in_function_with(site: &Site, list: &str) -> bool {
+    (site.function()).is_some_and(|function| has_word(&function.sig.ident.to_string(), list))
+}
 
 /// Whether an expression is plainly a new iterator.
 pub fn is_iterator(expr: &Expr) -> bool {
@@ -29,29 +35,6 @@ pub fn is_place(expr: &Expr) -> bool {
         Expr::Paren(inner) => is_place(&inner.expr),
         Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_place(&unary.expr),
         _ => false,
-    }
-}
-
-pub fn is_float_zero(expr: &Expr) -> bool {
-    let Expr::Lit(literal) = expr else {
-        return false;
-    };
-    match &literal.lit {
-        Lit::Float(float) => float.base10_parse::<f64>().is_ok_and(|it| it == 0.0),
-        Lit::Int(whole) => whole.suffix().starts_with('f') && whole.base10_digits() == "0",
-        _ => false,
-    }
-}
-
-pub fn is_negative_zero(expr: &Expr) -> bool {
-    negated(expr).is_some_and(is_float_zero)
-}
-
-/// `x` in `-x`.
-pub fn negated(expr: &Expr) -> Option<&Expr> {
-    match expr {
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Some(&unary.expr),
-        _ => None,
     }
 }
 
@@ -112,7 +95,7 @@ pub fn condition_around<'a>(site: &Site<'a>, expr: &'a Expr) -> Option<(&'a Expr
             }
             Node::Expr(Expr::If(branch)) => &*branch.cond,
             Node::Expr(Expr::While(repeat)) => &*repeat.cond,
-            Node::Arm(arm) => crate::faults::site::split_guard(arm).1?,
+            Node::Arm(arm) => crate::syntax::split_guard(arm).1?,
             _ => return None,
         };
         return (std::ptr::eq(condition, whole) && !has_let(whole)).then_some((whole, is_negated));

@@ -57,9 +57,6 @@ fn status(
         Role::Test => FileStatus::Test,
         Role::Orphan => FileStatus::Orphan,
         Role::Unparsed(cause) => return (FileStatus::Unparsed, Some(cause.clone())),
-        Role::Code if generated.unparsed.is_some() => {
-            return (FileStatus::Unparsed, generated.unparsed.clone());
-        }
         Role::Code if left_out.is_some() => return (FileStatus::Excluded, left_out),
         Role::Code if file.compiled == Compiled::No => FileStatus::NotCompiled,
         _ if is_judged => FileStatus::Mutated,

@@ -9,10 +9,10 @@ use crate::faults::operators::{CLASSIC, SEMANTIC, SYNTACTIC};
 use crate::faults::pattern::UserPattern;
 use crate::faults::skips::skip_comments;
 use crate::faults::token_index::{Digest, TokenIndex};
-use crate::faults::walk::{Draft, walk};
+use crate::faults::walk::{Candidate, walk};
 use crate::model::config::GenerateConfig;
 use crate::model::{Fault, Form, Problem, Role, SourceFile, Span};
-use crate::project;
+use crate::syntax::parse;
 use std::collections::HashMap;
 
 pub const SKIP_ATTRIBUTE: &str = "marked `#[mutants::skip]`";
@@ -32,7 +32,6 @@ pub struct Generated {
     /// Modules that are skipped with their files, by their path within this file, and why.
     pub skipped_modules: Vec<(Vec<String>, String)>,
     pub lines_in_macros: Option<u32>,
-    pub unparsed: Option<String>,
 }
 
 #[derive(Clone)]
@@ -62,15 +61,9 @@ impl Generator<'_> {
         if file.role != Role::Code || !file.selected || !is_wanted {
             return Ok(generated);
         }
-        let tree = match project::parse(&file.text, file.edition) {
-            Ok(tree) => tree,
-            Err(cause) => {
-                return Ok(Generated {
-                    unparsed: Some(cause),
-                    ..generated
-                });
-            }
-        };
+        // Operators read whole trees, which cannot leave a thread or be stored in the index.
+        let tree =
+            parse(&file.text, file.edition).expect("a file that does not parse has another role");
         // Families that are not selected run too, so that ids do not depend on the selection.
         let operators = SEMANTIC.iter().copied().flatten().chain(SYNTACTIC);
         let mut proposers: Vec<&dyn Proposer> = operators.map(|operator| operator as _).collect();
@@ -98,20 +91,24 @@ impl Generator<'_> {
         let named = self.named_by_digest(file, &index);
         let unchanged = index.digest(&[]);
         let mut ids = Ids::new(file, &index);
-        for (digest, mut drafts) in self.by_patch(found.drafts, &index) {
+        for (digest, mut candidates) in self.by_patch(found.candidates, &index) {
             // A pattern that repeats a built-in fault must not change that fault's id.
-            let classic = drafts.iter().find(|draft| draft.fault.family == CLASSIC);
-            let id = ids.next(classic.unwrap_or(&drafts[drafts.len() - 1]));
+            let classic = candidates
+                .iter()
+                .find(|candidate| candidate.fault.family == CLASSIC);
+            let id = ids.next(classic.unwrap_or(&candidates[candidates.len() - 1]));
             if let Some(places) = named.get(&digest).filter(|_| digest != unchanged) {
-                let twin = self.twin(drafts);
+                let twin = self.twin(candidates);
                 generated
                     .same_as_named
                     .extend(places.iter().map(|&place| (place, twin.clone())));
                 continue;
             }
-            drafts.retain(|draft| self.families.is_selected(&draft.fault.family));
-            let skip = drafts.first().and_then(|draft| skips.at(draft.anchor));
-            let Some(mut fault) = merge(drafts) else {
+            candidates.retain(|candidate| self.families.is_selected(&candidate.fault.family));
+            let skip = candidates
+                .first()
+                .and_then(|candidate| skips.at(candidate.anchor));
+            let Some(mut fault) = merge(candidates) else {
                 continue;
             };
             fault.id = id;
@@ -125,30 +122,37 @@ impl Generator<'_> {
         Ok(generated)
     }
 
-    fn twin(&self, mut drafts: Vec<Draft>) -> Twin {
-        let mut families: Vec<String> = drafts.iter().map(|it| it.fault.family.clone()).collect();
+    fn twin(&self, mut candidates: Vec<Candidate>) -> Twin {
+        let mut families: Vec<String> = candidates
+            .iter()
+            .map(|it| it.fault.family.clone())
+            .collect();
         families.retain(|family| self.families.is_selected(family));
         families.dedup();
-        drafts.sort_by_key(|draft| draft.fault.form == Form::Other);
-        let fault = merge(drafts).expect("a group has a draft");
+        candidates.sort_by_key(|candidate| candidate.fault.form == Form::Other);
+        let fault = merge(candidates).expect("a group has a candidate");
         Twin { fault, families }
     }
 
-    /// Drafts that leave the same tokens, in source order, and within a group by family.
-    fn by_patch(&self, mut drafts: Vec<Draft>, index: &TokenIndex) -> Vec<(Digest, Vec<Draft>)> {
-        drafts.sort_by_cached_key(|draft| draft.fault.span.start);
+    /// Candidates that leave the same tokens, in source order, and within a group by family.
+    fn by_patch(
+        &self,
+        mut candidates: Vec<Candidate>,
+        index: &TokenIndex,
+    ) -> Vec<(Digest, Vec<Candidate>)> {
+        candidates.sort_by_cached_key(|candidate| candidate.fault.span.start);
         let unchanged = index.digest(&[]);
-        let mut groups: Vec<(Digest, Vec<Draft>)> = Vec::with_capacity(drafts.len());
-        let mut places = HashMap::with_capacity(drafts.len());
-        for draft in drafts {
-            let digest = index.digest(&draft.fault.edits);
+        let mut groups: Vec<(Digest, Vec<Candidate>)> = Vec::with_capacity(candidates.len());
+        let mut places = HashMap::with_capacity(candidates.len());
+        for candidate in candidates {
+            let digest = index.digest(&candidate.fault.edits);
             let place = *places.entry(digest).or_insert(groups.len());
             match groups.get_mut(place) {
                 Some((_, group)) if digest != unchanged => {
-                    group.push(draft);
-                    group.sort_by_key(|draft| self.families.rank(&draft.fault.family));
+                    group.push(candidate);
+                    group.sort_by_key(|candidate| self.families.rank(&candidate.fault.family));
                 }
-                _ => groups.push((digest, vec![draft])),
+                _ => groups.push((digest, vec![candidate])),
             }
         }
         groups
@@ -172,9 +176,9 @@ impl Generator<'_> {
     }
 }
 
-/// The first draft names the fault. It is left out only if every family would leave it out.
-fn merge(drafts: Vec<Draft>) -> Option<Fault> {
-    let faults = drafts.into_iter().map(|draft| draft.fault);
+/// The first candidate names the fault. It is left out only if every family would leave it out.
+fn merge(candidates: Vec<Candidate>) -> Option<Fault> {
+    let faults = candidates.into_iter().map(|candidate| candidate.fault);
     faults.reduce(|mut fault, other| {
         if other.family != fault.family && !fault.also_in.contains(&other.family) {
             fault.also_in.push(other.family);

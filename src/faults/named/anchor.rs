@@ -1,6 +1,7 @@
 //! Finds the places that an edit's `file`, `in`, `within`, `line` and `find` point at.
 
-use super::{Context, Key, items, search};
+use super::context::{Context, Key, is_each};
+use super::{items, search};
 use crate::model::config::EditConfig;
 use crate::model::tidy;
 use crate::model::{Compiled, Item, Problem, Role, SourceFile, Span, nearest};
@@ -17,7 +18,7 @@ pub(super) struct Place<'a> {
 
 /// A stretch to search: an item that `in` names, or a whole file.
 #[derive(Clone, Copy)]
-struct Scope<'a> {
+struct SearchArea<'a> {
     place: Place<'a>,
     item: Option<&'a Item>,
 }
@@ -60,7 +61,7 @@ impl<'a> Anchor<'a> {
         let is_meant = |file: &SourceFile, item: &Item| {
             let lines = file.text.line_of(item.span.start)..=file.text.line_of(item.span.end);
             let holds = |it: &Place| it.file.path == file.path && item.span.encloses(it.span);
-            items::is_function(item)
+            item.is_function()
                 && self
                     .edit
                     .line
@@ -120,9 +121,9 @@ impl<'a> Anchor<'a> {
         }
     }
 
-    fn scopes(&self) -> Result<Vec<Scope<'a>>, Problem> {
+    fn scopes(&self) -> Result<Vec<SearchArea<'a>>, Problem> {
         let files = self.files()?;
-        let scope = |file, span, item| Scope {
+        let scope = |file, span, item| SearchArea {
             place: Place { file, span },
             item,
         };
@@ -141,14 +142,14 @@ impl<'a> Anchor<'a> {
         }
         if self.edit.line.is_none() && !self.has_cfg {
             let compiled = scopes.iter().filter(|it| it.is_compiled());
-            let compiled: Vec<_> = compiled.map(Scope::identity).collect();
+            let compiled: Vec<_> = compiled.map(SearchArea::identity).collect();
             scopes.retain(|it| it.is_compiled() || !compiled.contains(&it.identity()));
         }
         Ok(scopes)
     }
 
     /// The matches of `within`, if that key is given.
-    fn windows(&self, scopes: &[Scope<'a>]) -> Result<Option<Vec<Place<'a>>>, Problem> {
+    fn windows(&self, scopes: &[SearchArea<'a>]) -> Result<Option<Vec<Place<'a>>>, Problem> {
         let Some(within) = &self.edit.within else {
             return Ok(None);
         };
@@ -164,7 +165,7 @@ impl<'a> Anchor<'a> {
     /// Items that are not compiled are searched only when the compiled ones have no match.
     fn search(
         &self,
-        scopes: &[Scope<'a>],
+        scopes: &[SearchArea<'a>],
         find: impl Fn(Place<'a>) -> Vec<Span>,
     ) -> Vec<Place<'a>> {
         let (first, second): (Vec<_>, Vec<_>) = scopes
@@ -184,7 +185,7 @@ impl<'a> Anchor<'a> {
         what: &str,
         key: &Key,
     ) -> Result<Vec<Place<'a>>, Problem> {
-        if found.len() == 1 || super::is_each(self.edit) {
+        if found.len() == 1 || is_each(self.edit) {
             return Ok(found);
         }
         let message = format!("{what} {} places{}", found.len(), self.scope_in_words());
@@ -201,10 +202,10 @@ impl<'a> Anchor<'a> {
         Err(problem.help("narrow it with more tokens, `within`, a longer `in`, `file` or `line`, or make a fault of every match with `each = true`"))
     }
 
-    fn no_match(&self, name: &str, key: &Key, scopes: &[Scope<'a>]) -> Problem {
+    fn no_match(&self, name: &str, key: &Key, scopes: &[SearchArea<'a>]) -> Problem {
         let anchor = key.get_ref();
         let mut ranked = Vec::new();
-        for &Scope {
+        for &SearchArea {
             place: Place { file, span },
             ..
         } in scopes
@@ -236,7 +237,7 @@ impl<'a> Anchor<'a> {
         if let (
             [],
             [
-                Scope {
+                SearchArea {
                     place,
                     item: Some(_),
                 },
@@ -283,7 +284,7 @@ impl<'a> Anchor<'a> {
     }
 }
 
-impl Scope<'_> {
+impl SearchArea<'_> {
     fn is_compiled(&self) -> bool {
         let Place { file, span } = self.place;
         // The last byte, since a region need not take in the item's attributes.
@@ -307,9 +308,9 @@ impl Place<'_> {
 }
 
 /// Sorted, and each once, though scopes may nest.
-fn places<'a>(scopes: &[Scope<'a>], find: &impl Fn(Place<'a>) -> Vec<Span>) -> Vec<Place<'a>> {
+fn places<'a>(scopes: &[SearchArea<'a>], find: &impl Fn(Place<'a>) -> Vec<Span>) -> Vec<Place<'a>> {
     let mut found = Vec::new();
-    for &Scope { place, .. } in scopes {
+    for &SearchArea { place, .. } in scopes {
         found.extend(find(place).into_iter().map(|span| Place { span, ..place }));
     }
     found.sort_by_key(|place| (&place.file.path, place.span));

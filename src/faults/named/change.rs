@@ -1,9 +1,10 @@
 //! Turns an edit's `replace`, `before`, `after` or `body` into edits of the source.
 
 use super::anchor::{Anchor, Place};
+use super::tokens::{tokenise, tokenise_part};
 use super::{Key, search};
-use crate::faults::tokens::{is_word_character, tokenise, tokenise_part};
 use crate::model::{Edit, Problem, SourceFile, Span, apply_edits};
+use crate::syntax::is_word_character;
 
 /// What one edit table, or one run of lines in a patch, does at one place.
 #[derive(Clone)]

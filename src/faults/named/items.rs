@@ -1,18 +1,15 @@
 //! Finds the items that an `in` key names.
 
-use crate::faults::tokens::{Token, tokenise};
-use crate::model::{Item, ItemKind, SourceFile, Span};
+use super::tokens::{BondedToken, tokenise};
+use crate::model::{Item, SourceFile, Span, items_of};
 
 /// The items of `files` whose path ends with `query`.
 pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a SourceFile, &'a Item)> {
     let tokens = tokenise(query);
     let query: Vec<Segment> = split(&tokens, "::").into_iter().map(Segment::new).collect();
-    let items = files
-        .iter()
-        .flat_map(|&file| file.items.iter().map(move |item| (file, item)));
     // Each fault meets every item, and this spares nearly all of them from being split into tokens.
     let word = query.last().map_or("", Segment::last_word);
-    let mut found: Vec<_> = items
+    let mut found: Vec<_> = items_of(files.iter().copied())
         .filter(|(_, item)| item.path.last().is_none_or(|name| name.contains(word)))
         .filter(|(file, item)| is_named(file, item, &query))
         .collect();
@@ -40,10 +37,6 @@ pub(super) fn full_path(file: &SourceFile, item: &Item) -> Vec<String> {
 /// The innermost item around a stretch.
 pub(super) fn around(file: &SourceFile, span: Span) -> Option<&Item> {
     file.items.iter().rfind(|item| item.span.encloses(span))
-}
-
-pub(super) fn is_function(item: &Item) -> bool {
-    matches!(item.kind, ItemKind::Function | ItemKind::Test { .. })
 }
 
 /// The few paths that are most like a query which names nothing.
@@ -85,12 +78,12 @@ fn is_named(file: &SourceFile, item: &Item, query: &[Segment]) -> bool {
 
 /// One step of a path: `name`, `Type<T>` or `<Type as Trait>`.
 struct Segment<'a> {
-    name: &'a [Token<'a>],
-    of_trait: Option<&'a [Token<'a>]>,
+    name: &'a [BondedToken<'a>],
+    of_trait: Option<&'a [BondedToken<'a>]>,
 }
 
 impl<'a> Segment<'a> {
-    fn new(tokens: &'a [Token<'a>]) -> Segment<'a> {
+    fn new(tokens: &'a [BondedToken<'a>]) -> Segment<'a> {
         if let [open, inside @ .., close] = tokens
             && (open.text, close.text) == ("<", ">")
         {
@@ -126,9 +119,9 @@ impl<'a> Segment<'a> {
 }
 
 /// Either side may leave out the modules before a name, and the query its generics.
-fn name_fits(wanted: &[Token], actual: &[Token]) -> bool {
+fn name_fits(wanted: &[BondedToken], actual: &[BondedToken]) -> bool {
     let has_generics = wanted.iter().any(|token| token.text == "<");
-    let steps = |tokens: &[Token]| -> Vec<String> {
+    let steps = |tokens: &[BondedToken]| -> Vec<String> {
         let steps = split(tokens, "::").into_iter().rev();
         steps.map(|step| spelling(step, has_generics)).collect()
     };
@@ -136,7 +129,7 @@ fn name_fits(wanted: &[Token], actual: &[Token]) -> bool {
     pairs.all(|(wanted, actual)| wanted == actual)
 }
 
-fn spelling(tokens: &[Token], with_generics: bool) -> String {
+fn spelling(tokens: &[BondedToken], with_generics: bool) -> String {
     let words = tokens
         .iter()
         .map(|token| token.text.trim_start_matches("r#"));
@@ -145,7 +138,7 @@ fn spelling(tokens: &[Token], with_generics: bool) -> String {
 }
 
 /// Splits at `::` or at a word, outside all brackets. There is always at least one part.
-fn split<'a, 't>(tokens: &'a [Token<'t>], separator: &str) -> Vec<&'a [Token<'t>]> {
+fn split<'a, 't>(tokens: &'a [BondedToken<'t>], separator: &str) -> Vec<&'a [BondedToken<'t>]> {
     let mut parts = Vec::new();
     let (mut depth, mut start) = (0, 0);
     for (at, token) in tokens.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Mistakes that show in a fault's keys alone, with no look at the source.
 
-use super::{Context, is_each};
-use crate::faults::tokens::tokenise;
+use super::context::{Context, is_each};
+use super::tokens::tokenise;
 use crate::model::Problem;
 use crate::model::config::{EditConfig, FaultConfig};
 use syn::ext::IdentExt;

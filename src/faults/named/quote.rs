@@ -81,7 +81,7 @@ impl Quoter<'_> {
     fn bodies(&self, item: &Item) -> Vec<String> {
         let Some(body) = item
             .body
-            .filter(|body| items::is_function(item) && body.encloses(self.hull()))
+            .filter(|body| item.is_function() && body.encloses(self.hull()))
         else {
             return Vec::new();
         };

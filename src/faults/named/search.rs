@@ -1,6 +1,6 @@
 //! Finds an anchor in a stretch of a file: by tokens in Rust, and as plain text elsewhere.
 
-use crate::faults::tokens::{Bond, Token, tokenise, tokenise_part};
+use super::tokens::{Bond, BondedToken, tokenise, tokenise_part};
 use crate::model::{Role, SourceFile, Span};
 
 pub(super) fn is_rust(file: &SourceFile) -> bool {
@@ -31,7 +31,7 @@ pub(super) fn matches(file: &SourceFile, part: Span, anchor: &str) -> Vec<Span> 
 }
 
 /// How many tokens at the start of `source` the anchor stands for.
-fn matched_tokens(source: &[Token], anchor: &[Token]) -> Option<usize> {
+fn matched_tokens(source: &[BondedToken], anchor: &[BondedToken]) -> Option<usize> {
     let (mut seen, mut sought) = (0, 0);
     while let Some(wanted) = anchor.get(sought) {
         let found = source.get(seen)?;
@@ -50,7 +50,7 @@ fn matched_tokens(source: &[Token], anchor: &[Token]) -> Option<usize> {
 }
 
 /// rustfmt adds and removes these as it wraps lines, so they count as formatting.
-fn starts_with_trailing_comma(tokens: &[Token]) -> bool {
+fn starts_with_trailing_comma(tokens: &[BondedToken]) -> bool {
     matches!(tokens, [comma, next, ..] if comma.text == "," && matches!(next.text, ")" | "]" | "}" | ">"))
 }
 

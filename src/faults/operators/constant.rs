@@ -2,8 +2,9 @@ use super::BOUND;
 use crate::faults::integers::{Constant, Integer};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{Precedence, symbol};
-use crate::faults::site::{Site, last_ident};
+use crate::faults::site::Site;
 use crate::model::{Form, Span};
+use crate::syntax::last_ident;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {

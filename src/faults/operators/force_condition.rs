@@ -1,7 +1,8 @@
 use super::CONDITION;
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::site::{Site, has_let};
+use crate::faults::site::Site;
 use crate::model::Form;
+use crate::syntax::has_let;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {

@@ -2,8 +2,9 @@ use super::CLASSIC;
 use crate::faults::integers::Integer;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
-use crate::faults::site::{Function, Site, last_ident};
+use crate::faults::site::{Function, Site};
 use crate::model::Form;
+use crate::syntax::last_ident;
 use syn::{GenericArgument, PathArguments, ReturnType, Type};
 
 pub const OPERATOR: Operator = Operator {

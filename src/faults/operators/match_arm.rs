@@ -1,8 +1,9 @@
 use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
-use crate::faults::site::{Site, split_guard};
+use crate::faults::site::Site;
 use crate::model::Form;
+use crate::syntax::split_guard;
 use syn::{Arm, Pat};
 
 pub const OPERATOR: Operator = Operator {

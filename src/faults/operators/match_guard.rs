@@ -1,7 +1,8 @@
 use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::site::{Site, has_let, split_guard};
+use crate::faults::site::Site;
 use crate::model::Form;
+use crate::syntax::{has_let, split_guard};
 
 pub const OPERATOR: Operator = Operator {
     name: "match-guard",

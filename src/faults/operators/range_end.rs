@@ -2,8 +2,9 @@ use super::BOUND;
 use crate::faults::integers;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::Precedence;
-use crate::faults::site::{Site, last_ident, unparenthesised};
+use crate::faults::site::Site;
 use crate::model::{Form, Span};
+use crate::syntax::{last_ident, unparenthesised};
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {

@@ -1,9 +1,9 @@
 use super::CLASSIC;
-use crate::faults::extent::leftmost_operand;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{starts_statement, starts_with_block};
 use crate::faults::site::Site;
 use crate::model::Form;
+use crate::syntax::leftmost_operand;
 use syn::{Expr, UnOp};
 
 pub const OPERATOR: Operator = Operator {

@@ -1,9 +1,9 @@
 //! Matches code against a `find`.
 
-use super::outline::{Branch, Kind, Outline, Word};
+use super::skeleton::{Branch, Kind, Skeleton, Word};
 use super::syntax::{Code, Mistake, hole};
-use crate::faults::clues::last_name;
 use crate::model::Span;
+use crate::syntax::last_name;
 use std::mem::{Discriminant, discriminant};
 use syn::{BinOp, Expr, Stmt};
 
@@ -11,7 +11,7 @@ use syn::{BinOp, Expr, Stmt};
 #[derive(Clone, Debug)]
 pub struct Find {
     head: Head,
-    pub(super) outline: Outline,
+    pub(super) skeleton: Skeleton,
     pub(super) is_statement: bool,
 }
 
@@ -60,15 +60,15 @@ impl Find {
                 }
             },
         };
-        let outline = code.outline();
-        if (outline.tokens.iter()).all(|token| hole(&token.text).is_some() || token.text == ";") {
+        let skeleton = code.skeleton();
+        if (skeleton.tokens.iter()).all(|token| hole(&token.text).is_some() || token.text == ";") {
             let help = "put some code around it, such as `$a.checked_add($b)`";
             let message = "is a bare hole, which would match everything";
             return Err(Mistake::new(message, whole, help));
         }
         Ok(Find {
             head,
-            outline,
+            skeleton,
             is_statement: matches!(code, Code::Statements(_)),
         })
     }
@@ -77,7 +77,7 @@ impl Find {
         if self.is_statement || !self.head.fits(expression) {
             return None;
         }
-        self.compare(&Outline::of_expression(expression).tokens)
+        self.compare(&Skeleton::of_expression(expression).tokens)
     }
 
     pub fn in_statement(&self, statement: &Stmt) -> Option<Match> {
@@ -96,14 +96,14 @@ impl Find {
                     mac: statement.mac.clone(),
                 }))
             }
-            _ => self.compare(&Outline::of_statements(std::slice::from_ref(statement)).tokens),
+            _ => self.compare(&Skeleton::of_statements(std::slice::from_ref(statement)).tokens),
         }
     }
 
     fn compare(&self, code: &[Word]) -> Option<Match> {
         let mut filled: Vec<(&str, Option<Kind>, &[Word])> = Vec::new();
         let mut at = 0;
-        for (index, wanted) in self.outline.tokens.iter().enumerate() {
+        for (index, wanted) in self.skeleton.tokens.iter().enumerate() {
             let token = code.get(at)?;
             let Some(name) = hole(&wanted.text) else {
                 if wanted.text != token.text || wanted.starts.len() != token.starts.len() {
@@ -194,5 +194,5 @@ impl Head {
 }
 
 fn is_named(path: &syn::Path, name: &str) -> bool {
-    hole(name).is_some() || path.segments.last().is_some_and(|last| last.ident == name)
+    hole(name).is_some() || last_name(path) == name
 }

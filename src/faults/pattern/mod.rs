@@ -4,8 +4,8 @@
 //! statements, or a name. A hole that comes twice must match the same tokens both times.
 
 mod find;
-mod outline;
 mod replace;
+mod skeleton;
 mod splice;
 mod syntax;
 mod table;

@@ -1,7 +1,7 @@
 //! Writes a `replace` with its holes filled.
 
 use super::find::{Filled, Find, Match};
-use super::outline::{Kind, Outline};
+use super::skeleton::{Kind, Skeleton};
 use super::syntax::{Code, Mistake, hole};
 use crate::model::{Span, nearest};
 use syn::parse::Parser;
@@ -18,23 +18,23 @@ impl Replace {
     pub fn parse(text: &str, find: &Find) -> Result<Replace, Mistake> {
         let whole = Span::new(0, text.len());
         let code = Code::parse(text)?;
-        let outline = code.outline();
+        let skeleton = code.skeleton();
         let is_statement = matches!(code, Code::Statements(_));
         if is_statement && !find.is_statement {
             let help = "end `find` with `;` to match a statement, or put `{ }` around `replace`";
             let message = "is not an expression, but `find` is";
             return Err(Mistake::new(message, whole, help));
         }
-        if outline.reads_as(&find.outline) {
+        if skeleton.reads_as(&find.skeleton) {
             let help = "a fault must change the code";
             return Err(Mistake::new("is the same as `find`", whole, help));
         }
         // A comment at either end is left out: it could swallow the code after the match.
-        let span = outline.span().unwrap_or_default();
+        let span = skeleton.span().unwrap_or_default();
         let mut copied = span.start;
-        let known = Vec::from_iter(find.outline.tokens.iter().filter_map(|it| hole(&it.text)));
+        let known = Vec::from_iter(find.skeleton.tokens.iter().filter_map(|it| hole(&it.text)));
         let mut holes = Vec::new();
-        for token in &outline.tokens {
+        for token in &skeleton.tokens {
             let Some(name) = hole(&token.text) else {
                 continue;
             };
@@ -108,8 +108,8 @@ pub(super) fn stays_whole(before: &str, code: &str, after: &str) -> bool {
     // `if a { b } else { c } - 1` has the node, but a new statement starts after it.
     let starts_after = |code: &str| {
         let statements = syn::Block::parse_within.parse_str(&[before, code, after].concat());
-        let outline = Outline::of_statements(&statements.ok()?);
-        let next = outline.after_node(Span::new(before.len(), before.len() + code.len()))?;
+        let skeleton = Skeleton::of_statements(&statements.ok()?);
+        let next = skeleton.after_node(Span::new(before.len(), before.len() + code.len()))?;
         Some(next.first().map_or(0, |token| token.starts.len()))
     };
     starts_after(code).is_some_and(|starts| starts_after("x").is_none_or(|it| it == starts))

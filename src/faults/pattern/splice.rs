@@ -1,7 +1,7 @@
 //! Puts new code in the place of old, keeping the tree around it and the layout of what stays.
 
-use super::outline::{Outline, Word};
 use super::replace::stays_whole;
+use super::skeleton::{Skeleton, Word};
 use crate::faults::operator::Proposal;
 use crate::faults::precedence::starts_with_block;
 use crate::faults::site::{Node, Site};
@@ -9,7 +9,7 @@ use crate::model::{Form, Span};
 use syn::{Expr, Stmt};
 
 /// A proposal that the offered expression become `code`.
-pub(in crate::faults) fn rewrite(site: &Site, old: &Expr, what: &str, code: &str) -> Proposal {
+pub fn rewrite(site: &Site, old: &Expr, what: &str, code: &str) -> Proposal {
     rewrite_span(site, old, site.span(old), what, code)
 }
 
@@ -32,8 +32,8 @@ pub(super) fn rewrite_span(
 
 /// A proposal that edits only the tokens of `span` that differ from `code`.
 pub(super) fn splice(site: &Site, span: Span, what: &str, code: &str) -> Proposal {
-    let old = Outline::of_text(&site.file.text[span]).tokens;
-    let new = Outline::of_text(code).tokens;
+    let old = Skeleton::of_text(&site.file.text[span]).tokens;
+    let new = Skeleton::of_text(code).tokens;
     // A doc comment is several tokens with one span, so no edit can start or end inside it.
     let same =
         |(old, new): &(&Word, &Word)| old.text == new.text && code[new.span.range()] == new.text;

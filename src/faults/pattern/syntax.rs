@@ -1,9 +1,9 @@
 //! Reads the text of a `find` or a `replace`.
 
-use super::outline::Outline;
-use crate::faults::extent::bytes;
+use super::skeleton::Skeleton;
 use crate::model::Span;
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use crate::syntax::{bytes, code_tokens, with_metavariables_named};
+use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Block, Expr, Stmt};
 
@@ -47,7 +47,15 @@ impl Code {
             let help = "check that every bracket, quote and comment is closed";
             return Err(Mistake::new("is not made of Rust tokens", whole, help));
         };
-        let tokens = name_holes(tokens)?;
+        let mut words = code_tokens(text, whole);
+        while let Some(dollar) = words.find(|it| it.text == "$") {
+            let is_name = |word: &str| syn::Ident::parse_any.parse_str(word).is_ok();
+            if !words.next().is_some_and(|it| is_name(it.text)) {
+                let help = "a hole is written `$name`; there are no repetitions";
+                return Err(Mistake::new("has a `$` with no name", dollar.span, help));
+            }
+        }
+        let tokens = with_metavariables_named(tokens, |name| format!("{HOLE}{name}"));
         match syn::parse2(tokens.clone()) {
             // On its own, `let x = y` is a statement that lacks its `;`.
             Ok(Expr::Let(_)) | Err(_) => {}
@@ -64,10 +72,10 @@ impl Code {
         statements.map(Code::Statements)
     }
 
-    pub fn outline(&self) -> Outline {
+    pub fn skeleton(&self) -> Skeleton {
         match self {
-            Code::Expression(expression) => Outline::of_expression(expression),
-            Code::Statements(statements) => Outline::of_statements(statements),
+            Code::Expression(expression) => Skeleton::of_expression(expression),
+            Code::Statements(statements) => Skeleton::of_statements(statements),
         }
     }
 }
@@ -75,30 +83,4 @@ impl Code {
 /// The name of the hole that a token is.
 pub(super) fn hole(token: &str) -> Option<&str> {
     token.strip_prefix(HOLE)
-}
-
-fn name_holes(stream: TokenStream) -> Result<TokenStream, Mistake> {
-    let mut named = Vec::new();
-    let mut trees = stream.into_iter();
-    while let Some(tree) = trees.next() {
-        named.push(match tree {
-            TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), name_holes(group.stream())?);
-                inner.set_span(group.span());
-                inner.into()
-            }
-            TokenTree::Punct(dollar) if dollar.as_char() == '$' => {
-                let Some(TokenTree::Ident(name)) = trees.next() else {
-                    let help = "a hole is written `$name`; there are no repetitions";
-                    let span = bytes(dollar.span());
-                    return Err(Mistake::new("has a `$` with no name", span, help));
-                };
-                let span = dollar.span().join(name.span()).unwrap_or(name.span());
-                let name = syn::ext::IdentExt::unraw(&name);
-                Ident::new(&format!("{HOLE}{name}"), span).into()
-            }
-            other => other,
-        });
-    }
-    Ok(named.into_iter().collect())
 }

@@ -23,7 +23,7 @@ impl Patterns {
     }
 
     /// A proposal for each row that matches the offered expression.
-    pub(in crate::faults) fn propose(&self, site: &Site, expr: &syn::Expr) -> Vec<Proposal> {
+    pub fn propose(&self, site: &Site, expr: &syn::Expr) -> Vec<Proposal> {
         let parse = |[find, replace, _]: &[&str; 3]| {
             let find = Find::parse(find).expect("a built-in `find` is sound");
             let replace = Replace::parse(replace, &find).expect("a built-in `replace` is sound");

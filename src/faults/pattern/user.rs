@@ -1,8 +1,8 @@
 //! The `[[pattern]]` tables of `mutants.toml`.
 
 use super::find::Find;
-use super::outline::Outline;
 use super::replace::Replace;
+use super::skeleton::Skeleton;
 use super::splice::{rewrite_span, splice};
 use super::syntax::Mistake;
 use crate::faults::catalogue;
@@ -12,7 +12,7 @@ use crate::faults::site::{Node, Site};
 use crate::faults::walk::walk;
 use crate::model::config::{ConfigFile, PatternConfig};
 use crate::model::{NAMED, Problem, Problems, Role, Span};
-use crate::project::{self, Project};
+use crate::project::Project;
 use std::sync::atomic::{AtomicBool, Ordering};
 use toml::Spanned;
 
@@ -65,7 +65,7 @@ impl<'a> UserPattern<'a> {
             .filter(|it| it.role == Role::Code && !it.selected)
         {
             if !has_matched()
-                && let Ok(tree) = project::parse(&file.text, file.edition)
+                && let Ok(tree) = crate::syntax::parse(&file.text, file.edition)
             {
                 walk(file, &tree, &config.config.generate, &[self]);
             }
@@ -116,7 +116,7 @@ impl Proposer for UserPattern<'_> {
         let mut new = (self.replace).fill(&found, &site.file.text.as_str()[site.origin..]);
         // `$a - $b` to `$b - $a` is no fault of `x - x`.
         if site.file.is_test_at(span.start)
-            || Outline::of_text(old).reads_as(&Outline::of_text(&new))
+            || Skeleton::of_text(old).reads_as(&Skeleton::of_text(&new))
         {
             return Vec::new();
         }

@@ -45,7 +45,7 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
         .fold(body.to_owned(), |body, mark| {
             body.replace(&format!("{mark}\u{a0}"), &format!("{mark}  "))
         });
-    let mut reader = Reader::default();
+    let mut reader = BlockReader::default();
     for (event, bytes) in Parser::new_ext(&body, options).into_offset_iter() {
         reader.read(event, bytes.start + markdown.len() - body.len());
     }
@@ -53,7 +53,7 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct BlockReader {
     blocks: Vec<Block>,
     /// The block being read. Text that comes with none, as in a code block, is dropped.
     open: Option<BlockKind>,
@@ -67,7 +67,7 @@ struct Reader {
     anchors: HashMap<String, u32>,
 }
 
-impl Reader {
+impl BlockReader {
     fn read(&mut self, event: Event, offset: usize) {
         match event {
             Event::Start(Tag::Heading { .. }) => self.begin(Some(BlockKind::Heading)),

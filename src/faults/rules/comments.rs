@@ -1,62 +1,35 @@
 //! A file's tokens with its comments among them. syn drops comments.
 
-use crate::faults::tokens::{comments_in, tokenise};
 use crate::model::Span;
+use crate::syntax::{Token, lex};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token {
-    /// A block comment, or line comments on consecutive lines.
-    Comment,
-    /// An identifier, a keyword or a number.
-    Word,
-    Open,
-    Close,
-    Semicolon,
-    /// A literal, or other punctuation.
-    Other,
-}
-
-/// Any text will do: what is never closed runs to the end.
-pub fn tokens(source: &str) -> Vec<(Token, Span)> {
-    let (mut tokens, mut at) = (Vec::new(), 0);
-    for token in tokenise(source) {
-        add_comments(&mut tokens, source, Span::new(at, token.span.start));
-        let kind = match token.text {
-            "{" => Token::Open,
-            "}" => Token::Close,
-            ";" => Token::Semicolon,
-            text if token.is_word() && !text.contains(['"', '\'']) => Token::Word,
-            _ => Token::Other,
+/// Line comments on consecutive lines become one token.
+pub fn tokens(source: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut may_go_on) = (Vec::<Token>::new(), false);
+    for token in lex(source, Span::new(0, source.len())) {
+        let is_line_comment = token.text.starts_with("//");
+        let line_ends = |last: &Token| {
+            source[last.span.end..token.span.start]
+                .matches('\n')
+                .count()
         };
-        tokens.push((kind, token.span));
-        at = token.span.end;
-    }
-    add_comments(&mut tokens, source, Span::new(at, source.len()));
-    tokens
-}
-
-fn add_comments(tokens: &mut Vec<(Token, Span)>, source: &str, gap: Span) {
-    let mut may_go_on = false;
-    for comment in comments_in(source, gap) {
-        let text = &source[comment.range()];
-        let line_ends = |last: Span| source[last.end..comment.start].matches('\n').count();
         // `//!` lines speak of another item than the rest.
-        let is_alike = |last: Span| {
-            text.starts_with("//")
-                && text.starts_with("//!") == source[last.range()].starts_with("//!")
-        };
+        let is_alike = |last: &Token| token.text.starts_with("//!") == last.text.starts_with("//!");
         match tokens.last_mut() {
-            Some((_, last)) if may_go_on && line_ends(*last) == 1 && is_alike(*last) => {
-                last.end = comment.end
+            Some(last)
+                if may_go_on && is_line_comment && line_ends(last) == 1 && is_alike(last) =>
+            {
+                last.span.end = token.span.end;
+                last.text = &source[last.span.range()];
             }
             last => {
                 // A comment after code ends with its line.
-                let is_trailing = last.is_some_and(|(_, last)| line_ends(*last) == 0);
-                may_go_on = text.starts_with("//") && !is_trailing;
-                tokens.push((Token::Comment, comment));
+                may_go_on = is_line_comment && last.is_none_or(|last| line_ends(last) > 0);
+                tokens.push(token);
             }
         }
     }
+    tokens
 }
 
 #[cfg(test)]
@@ -67,8 +40,8 @@ mod tests {
 
     fn comments(source: &str) -> Vec<&str> {
         let comments = tokens(source).into_iter();
-        let comments = comments.filter(|(token, _)| *token == Token::Comment);
-        comments.map(|(_, span)| &source[span.range()]).collect()
+        let comments = comments.filter(Token::is_comment);
+        comments.map(|token| token.text).collect()
     }
 
     #[test]
@@ -100,7 +73,7 @@ mod tests {
 
         #[test]
         fn tokens_hold_all_of_any_text(source in r#"[/*"'\\#rя名{ \n]{0,16}"#) {
-            let held: String = tokens(&source).iter().map(|(_, span)| &source[span.range()]).collect();
+            let held: String = tokens(&source).iter().map(|token| token.text).collect();
             prop_assert_eq!(held.replace([' ', '\n'], ""), source.replace([' ', '\n'], ""));
         }
     }

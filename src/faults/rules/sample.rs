@@ -2,7 +2,7 @@
 
 use crate::model::config::ConfigFile;
 use crate::model::{Document, Rulebook, Text};
-use crate::project::sample_file;
+use crate::syntax::sample_file;
 
 /// `.rs` files are sources, `.md` files are specs, and the rest are searched. `config` goes on
 /// from `[specs]`.

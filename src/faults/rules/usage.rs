@@ -2,9 +2,9 @@
 //!
 //! Names are compared as words, so an item that shares its name with one in use is never marked.
 
-use super::comments::{Token, tokens};
 use super::mentions::Found;
-use crate::model::{Item, ItemKind, MentionKind, Role, SourceFile};
+use crate::model::{Item, ItemKind, MentionKind, Role, SourceFile, Span};
+use crate::syntax::{Token, code_tokens};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
@@ -46,14 +46,14 @@ fn plain_name(segment: &str) -> &str {
 /// Each watched name that the file uses, and whether a test does.
 fn uses<'a>(file: &'a SourceFile, watched: &HashSet<&str>) -> HashSet<(&'a str, bool)> {
     let mut uses = HashSet::new();
-    let tokens = tokens(file.text.as_str());
-    let word_at = |index: usize| tokens.get(index).map_or("", |(_, span)| &file.text[*span]);
+    let text = file.text.as_str();
+    let tokens = Vec::from_iter(code_tokens(text, Span::new(0, text.len())));
+    let word_at = |index: usize| tokens.get(index).map_or("", |token| token.text);
     let mut in_import = false;
-    for (index, &(token, span)) in tokens.iter().enumerate() {
-        let word = file.text[span].trim_start_matches("r#");
-        in_import = token != Token::Semicolon
-            && (in_import || (word == "use" && word_at(index + 1) != "<"));
-        if token != Token::Word || !watched.contains(word) {
+    for (index, &Token { text, span }) in tokens.iter().enumerate() {
+        let word = text.trim_start_matches("r#");
+        in_import = word != ";" && (in_import || (word == "use" && word_at(index + 1) != "<"));
+        if !watched.contains(word) {
             continue;
         }
         // An import is no use, unless it lets code reach the item by names that are not watched.
@@ -71,9 +71,11 @@ fn uses<'a>(file: &'a SourceFile, watched: &HashSet<&str>) -> HashSet<(&'a str, 
 
 /// Whether an item is the definition of the type, constant or macro `name`, or in one of its impls.
 fn is_part_of(item: &Item, name: &str) -> bool {
-    let is_function = matches!(item.kind, ItemKind::Function | ItemKind::Test { .. });
     // Modules and other functions may share a function's name, and call it.
     let is_owner = name.starts_with(char::is_uppercase) || item.kind == ItemKind::Macro;
-    let owners = &item.path[..item.path.len().saturating_sub(usize::from(is_function))];
+    let owners = &item.path[..item
+        .path
+        .len()
+        .saturating_sub(usize::from(item.is_function()))];
     is_owner && owners.iter().any(|segment| plain_name(segment) == name)
 }

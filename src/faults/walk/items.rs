@@ -1,15 +1,15 @@
 //! The walk's way through items: their names, and the attributes that keep faults out.
 
 use super::Walker;
-use crate::faults::extent::Extent;
 use crate::faults::macros::Position;
 use crate::faults::print;
-use crate::faults::site::{Function, Node, last_ident};
+use crate::faults::site::{Function, Node};
+use crate::faults::skips::has_skip;
 use crate::model::Span;
+use crate::syntax::{Extent, last_ident};
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, ImplItem, Item, Meta, Token, TraitItem};
+use syn::{Attribute, ImplItem, Item, Meta, TraitItem};
 
 impl<'a> Walker<'a> {
     pub(super) fn file(&mut self, tree: &'a syn::File) {
@@ -163,29 +163,5 @@ fn is_test(attribute: &Attribute) -> bool {
     match &attribute.meta {
         Meta::List(list) if list.path.is_ident("cfg") => list.tokens.to_string() == "test",
         meta => last_ident(meta.path()).is_some_and(|name| name == "test"),
-    }
-}
-
-fn has_skip(attributes: &[Attribute]) -> bool {
-    attributes.iter().any(|attribute| is_skip(&attribute.meta))
-}
-
-/// `mutants::skip`, also inside a `cfg_attr`, whatever its condition.
-pub(super) fn is_skip(meta: &Meta) -> bool {
-    match meta {
-        Meta::List(list) if list.path.is_ident("cfg_attr") => list
-            .parse_args_with(|input: syn::parse::ParseStream| {
-                // The condition need not be a `Meta`: `true` and `false` are keywords.
-                while !input.peek(Token![,]) {
-                    input.parse::<proc_macro2::TokenTree>()?;
-                }
-                input.parse::<Token![,]>()?;
-                Punctuated::<Meta, Token![,]>::parse_terminated(input)
-            })
-            .is_ok_and(|inner| inner.iter().any(is_skip)),
-        _ => {
-            let names = meta.path().segments.iter().map(|segment| &segment.ident);
-            names.eq(["mutants", "skip"].iter())
-        }
     }
 }

@@ -4,7 +4,6 @@ mod items;
 
 use super::clues::Declarations;
 use super::conditions::conditions;
-use super::extent::Extent;
 use super::filters::{self, Filter};
 use super::integers::Constants;
 use super::layers::Layers;
@@ -12,16 +11,18 @@ use super::macros::{self, Contents, Position};
 use super::noise::noise;
 use super::operator::{Proposal, Proposer};
 use super::operators::CLASSIC;
-use super::site::{Guard, Node, Scope, Site, split_guard};
+use super::site::{Guard, ItemScope, Node, Site};
+use super::skips::has_skip;
 use crate::model::config::GenerateConfig;
 use crate::model::{Compiled, Fault, Form, SourceFile, Span};
+use crate::syntax::{Extent, split_guard};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
 /// What the walk finds in one file.
 #[derive(Default)]
 pub struct Found {
-    pub drafts: Vec<Draft>,
+    pub candidates: Vec<Candidate>,
     /// Macro calls and definitions whose contents were offered to no operator.
     pub opaque_macros: Vec<Span>,
     /// Code under `#[mutants::skip]`.
@@ -34,7 +35,7 @@ pub struct Found {
 }
 
 /// A fault that has no id yet, and may have the same patch as another.
-pub struct Draft {
+pub struct Candidate {
     pub fault: Fault,
     /// The offset that decides whether it is compiled, and whether it is skipped.
     pub anchor: usize,
@@ -52,7 +53,7 @@ pub fn walk(
         let regions = file.regions.iter().filter(|region| keep(region));
         regions.map(|region| (region.span, ())).collect()
     };
-    let survey = Survey {
+    let settings = WalkSettings {
         proposers,
         tests: regions(|region| region.is_test),
         off: regions(|region| region.compiled == Compiled::No),
@@ -67,7 +68,7 @@ pub fn walk(
             file,
             config,
             declared: &declared,
-            scope: Scope::default(),
+            scope: ItemScope::default(),
             parents: Vec::new(),
             guards: Vec::new(),
             exits: Vec::new(),
@@ -76,7 +77,7 @@ pub fn walk(
         },
         filters: Vec::new(),
         modules: Vec::new(),
-        survey: &survey,
+        settings: &settings,
         found: &mut found,
     };
     walker.file(tree);
@@ -84,7 +85,7 @@ pub fn walk(
 }
 
 /// What stays the same throughout a file.
-struct Survey<'a> {
+struct WalkSettings<'a> {
     proposers: &'a [&'a dyn Proposer],
     tests: Layers<()>,
     off: Layers<()>,
@@ -97,7 +98,7 @@ struct Walker<'a> {
     filters: Vec<Filter>,
     /// The inline modules around.
     modules: Vec<String>,
-    survey: &'a Survey<'a>,
+    settings: &'a WalkSettings<'a>,
     found: &'a mut Found,
 }
 
@@ -106,7 +107,7 @@ impl<'a> Walker<'a> {
     fn enter(&mut self, node: Node<'a>, inside: impl FnOnce(&mut Self)) {
         let outer_filters = self.filters.len();
         self.filters.extend(filters::around(&self.site, node));
-        for &proposer in self.survey.proposers {
+        for &proposer in self.settings.proposers {
             if self.site.scope.spared_by_classic && proposer.family() == CLASSIC {
                 continue;
             }
@@ -127,10 +128,13 @@ impl<'a> Walker<'a> {
             (Form::Body { .. }, Node::Function(function)) => site.span(function.block).start,
             _ => proposal.span.start,
         };
-        if self.survey.tests.at(anchor).is_some() {
+        if self.settings.tests.at(anchor).is_some() {
             return;
         }
-        let compiled = match (self.survey.off.at(anchor), self.survey.unsure.at(anchor)) {
+        let compiled = match (
+            self.settings.off.at(anchor),
+            self.settings.unsure.at(anchor),
+        ) {
             (Some(()), _) => Compiled::No,
             (None, Some(())) => Compiled::Maybe,
             (None, None) => Compiled::Yes,
@@ -156,7 +160,7 @@ impl<'a> Walker<'a> {
             edits: proposal.edits,
             form: proposal.form,
         };
-        self.found.drafts.push(Draft {
+        self.found.candidates.push(Candidate {
             fault,
             anchor,
             cfgs: site.scope.cfgs.clone(),
@@ -164,7 +168,7 @@ impl<'a> Walker<'a> {
     }
 
     fn unit(&mut self, node: &impl Extent) {
-        if self.survey.wants_units {
+        if self.settings.wants_units {
             self.found.units.push(self.site.span(node));
         }
     }
@@ -241,7 +245,7 @@ impl<'a> Walker<'a> {
     fn macro_call(&mut self, call: &'a syn::Macro, position: Position) {
         let Some(contents) = macros::contents(call, position) else {
             let span = self.site.span(&call.delimiter.span().join());
-            if self.survey.tests.at(span.start).is_none() {
+            if self.settings.tests.at(span.start).is_none() {
                 self.found.opaque_macros.push(span);
             }
             return;
@@ -251,7 +255,7 @@ impl<'a> Walker<'a> {
             site: self.site.clone(),
             filters: self.filters.clone(),
             modules: self.modules.clone(),
-            survey: self.survey,
+            settings: self.settings,
             found: self.found,
         };
         walker.site.scope.in_macro = true;
@@ -333,7 +337,7 @@ impl<'a> Visit<'a> for Walker<'a> {
 
     /// The node that an attribute stands on is the one that was entered last.
     fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
-        if !items::is_skip(&attribute.meta) {
+        if !has_skip(std::slice::from_ref(attribute)) {
             return;
         }
         // On a statement, syn gives the attribute to the first operand.

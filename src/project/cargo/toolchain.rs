@@ -1,8 +1,8 @@
 //! The compiler that cargo would use at the workspace root, and the cfgs that it sets.
 
 use super::{CargoConfig, Settings};
-use crate::project::cfg::CfgSet;
 use crate::project::tool;
+use crate::syntax::CfgSet;
 use camino::Utf8Path;
 use std::process::Command;
 

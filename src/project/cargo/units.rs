@@ -2,7 +2,7 @@
 
 use super::graph::Node;
 use super::{Graph, Member, Settings, Toolchain, Workspace, kind_of};
-use crate::project::cfg::CfgSet;
+use crate::syntax::CfgSet;
 use cargo_metadata::Target;
 
 pub(in crate::project) struct Unit {

@@ -61,7 +61,7 @@ pub(super) fn excess(path: &Utf8Path, text: &Text, table: &toml::Table) -> Optio
     while let Some(value) = pending.pop() {
         pending.extend(value.as_table().into_iter().flat_map(toml::Table::values));
         pending.extend(value.as_array().into_iter().flatten());
-        if let Some(cause) = value.as_str().and_then(crate::project::syntax::excess) {
+        if let Some(cause) = value.as_str().and_then(crate::syntax::excess) {
             let place = place_of(text, &|_, other| other.as_str() == value.as_str());
             return Some(Problem::new(cause).at(path, text, place, ""));
         }

@@ -274,5 +274,6 @@ fn data_file(project: &Project, path: Utf8PathBuf, text: Text) -> SourceFile {
         mounts: Vec::new(),
         regions: Vec::new(),
         items: Vec::new(),
+        bodies: Default::default(),
     }
 }

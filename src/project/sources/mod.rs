@@ -3,70 +3,17 @@
 mod modules;
 mod orphans;
 mod quoted;
+mod read_file;
 
 pub(super) use modules::ModuleTree;
 
 use super::cargo::{Selection, Unit, Workspace, kind_of};
-use super::cfg::CfgSet;
-use super::outline::{Outline, OutlineCache};
-use super::{paths, read};
-use crate::model::{Compiled, Mount, Role, SourceFile, Text};
-use camino::{Utf8Path, Utf8PathBuf};
-use modules::Placement;
+use super::paths;
+use crate::model::{Compiled, Mount, Role, SourceFile};
+use camino::Utf8Path;
+use modules::Route;
+use read_file::ReadFile;
 use std::cmp::Reverse;
-use std::sync::Arc;
-
-/// A file as read, before any cfg is known.
-struct Source {
-    text: Text,
-    edition: u16,
-    outline: Arc<Outline>,
-    /// Why it has no outline.
-    failure: Option<String>,
-}
-
-impl Source {
-    fn unread(edition: u16) -> Source {
-        Source {
-            text: Text::new(""),
-            edition,
-            outline: Arc::default(),
-            failure: None,
-        }
-    }
-
-    fn read(path: &Utf8Path, edition: u16, outlines: &OutlineCache) -> Source {
-        let mut source = Source::unread(edition);
-        let outcome = read::exact(path).and_then(|text| {
-            source.text = text;
-            source.outline = outlines.outline(&source.text, edition)?;
-            Ok(())
-        });
-        source.failure = outcome.err();
-        source
-    }
-
-    /// As a file of no package. `units` are those that may read it, each with whether it does.
-    fn into_file(self, path: Utf8PathBuf, units: &[(&CfgSet, Compiled)]) -> SourceFile {
-        SourceFile {
-            path,
-            text: self.text,
-            role: self.failure.map_or(Role::Code, Role::Unparsed),
-            package: None,
-            selected: false,
-            edition: self.edition,
-            compiled: units
-                .iter()
-                .map(|(_, read)| *read)
-                .max()
-                .unwrap_or(Compiled::No),
-            runs_in_compiler: false,
-            mounts: Vec::new(),
-            regions: self.outline.regions(units),
-            items: self.outline.items.clone(),
-        }
-    }
-}
 
 /// Joins what the modules say with what cargo builds.
 pub(super) struct Account<'a> {
@@ -80,18 +27,18 @@ impl Account<'_> {
     pub fn files(&self, tree: ModuleTree, notices: &mut Vec<String>) -> Vec<SourceFile> {
         let mut files = orphans::orphans(self.workspace, self.selection, &tree, notices);
         let shown = |path: &Utf8Path| paths::relative(&self.workspace.root, &paths::resolved(path));
-        for placement in tree
+        for route in tree
             .missing
             .iter()
-            .filter(|placement| self.compiled(placement) == Compiled::Yes)
+            .filter(|route| self.compiled(route) == Compiled::Yes)
         {
-            let place = placement
+            let place = route
                 .named_at()
                 .map(|(file, line)| format!("{}:{line}: ", shown(file)));
             notices.push(format!(
                 "{}the file `{}` does not exist",
                 place.unwrap_or_default(),
-                shown(&placement.path)
+                shown(&route.path)
             ));
         }
         for path in &tree.mounted_too_often {
@@ -100,20 +47,18 @@ impl Account<'_> {
                 shown(path)
             ));
         }
-        for (real, (source, placements)) in tree.files {
-            files.push(self.file(&real, source, placements));
+        for (real, (source, routes)) in tree.files {
+            files.push(self.file(&real, source, routes));
         }
         quoted::mark(self.workspace, &mut files, notices);
         files
     }
 
-    fn file(&self, real: &Utf8Path, source: Source, mut placements: Vec<Placement>) -> SourceFile {
-        placements.sort_by_cached_key(|placement| {
-            (Reverse(self.compiled(placement)), self.is_test(placement))
-        });
-        let readers: Vec<_> = placements
+    fn file(&self, real: &Utf8Path, source: ReadFile, mut routes: Vec<Route>) -> SourceFile {
+        routes.sort_by_cached_key(|route| (Reverse(self.compiled(route)), self.is_test(route)));
+        let readers: Vec<_> = routes
             .iter()
-            .flat_map(|placement| self.readers(placement))
+            .flat_map(|route| self.readers(route))
             .collect();
         let units: Vec<_> = readers
             .iter()
@@ -123,57 +68,56 @@ impl Account<'_> {
         file.runs_in_compiler = readers
             .iter()
             .any(|(unit, read)| unit.runs_in_compiler && *read != Compiled::No);
-        for mount in placements.iter().map(|placement| self.mount(placement)) {
+        for mount in routes.iter().map(|route| self.mount(route)) {
             if !file.mounts.contains(&mount) {
                 file.mounts.push(mount);
             }
         }
         // A way that is off says nothing about a file that another way compiles.
-        placements.retain(|placement| {
-            file.compiled == Compiled::No || self.compiled(placement) != Compiled::No
-        });
-        if file.role == Role::Code && placements.iter().all(|placement| self.is_test(placement)) {
+        routes
+            .retain(|route| file.compiled == Compiled::No || self.compiled(route) != Compiled::No);
+        if file.role == Role::Code && routes.iter().all(|route| self.is_test(route)) {
             file.role = Role::Test;
         }
-        let claim = |placement: &&Placement| {
-            let folder = &self.workspace.members[placement.member].dir;
+        let claim = |route: &&Route| {
+            let folder = &self.workspace.members[route.member].dir;
             let nearness = real.starts_with(folder).then_some(folder.as_str().len());
             (
-                !self.is_test(placement),
-                self.selection.selected.contains(&placement.member),
+                !self.is_test(route),
+                self.selection.selected.contains(&route.member),
                 nearness,
             )
         };
-        if let Some(owner) = placements.iter().max_by_key(claim) {
+        if let Some(owner) = routes.iter().max_by_key(claim) {
             file.package = Some(self.workspace.members[owner.member].name().to_owned());
             file.selected = self.selection.selected.contains(&owner.member);
         }
         file
     }
 
-    fn readers(&self, placement: &Placement) -> impl Iterator<Item = (&Unit, Compiled)> {
-        let units = self.units[placement.member][placement.target].iter();
-        units.map(|unit| (unit, placement.condition.holds_in(&unit.cfgs)))
+    fn readers(&self, route: &Route) -> impl Iterator<Item = (&Unit, Compiled)> {
+        let units = self.units[route.member][route.target].iter();
+        units.map(|unit| (unit, route.condition.holds_in(&unit.cfgs)))
     }
 
-    fn compiled(&self, placement: &Placement) -> Compiled {
-        self.readers(placement)
+    fn compiled(&self, route: &Route) -> Compiled {
+        self.readers(route)
             .map(|(_, read)| read)
             .max()
             .unwrap_or(Compiled::No)
     }
 
-    fn is_test(&self, placement: &Placement) -> bool {
-        let target = &self.workspace.members[placement.member].about.targets[placement.target];
-        ["test", "bench", "example"].contains(&kind_of(target)) || placement.condition.needs_test()
+    fn is_test(&self, route: &Route) -> bool {
+        let target = &self.workspace.members[route.member].about.targets[route.target];
+        ["test", "bench", "example"].contains(&kind_of(target)) || route.condition.needs_test()
     }
 
-    fn mount(&self, placement: &Placement) -> Mount {
-        let member = &self.workspace.members[placement.member];
+    fn mount(&self, route: &Route) -> Mount {
+        let member = &self.workspace.members[route.member];
         Mount {
             package: member.name().to_owned(),
-            target: member.about.targets[placement.target].name.clone(),
-            module: placement.module.clone(),
+            target: member.about.targets[route.target].name.clone(),
+            module: route.module.clone(),
         }
     }
 }

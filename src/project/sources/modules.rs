@@ -1,10 +1,10 @@
 //! Following `mod` and `include!` from each target's root as rustc does, under every cfg at once.
 
-use super::Source;
+use super::read_file::ReadFile;
 use crate::project::cargo::{Workspace, year};
-use crate::project::cfg::Cfg;
-use crate::project::outline::{Destination, Link, Module, OutlineCache, PathPiece, Scope};
 use crate::project::paths;
+use crate::syntax::modules::{Destination, Link, Module, Nesting, PathPiece};
+use crate::syntax::{Cfg, SyntaxIndex};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +14,7 @@ const MAX_MOUNTS_IN_A_TARGET: usize = 1_000;
 
 /// One way in which a target leads to a file.
 #[derive(Clone)]
-pub(super) struct Placement {
+pub(super) struct Route {
     pub member: usize,
     pub target: usize,
     pub module: Vec<String>,
@@ -34,38 +34,38 @@ pub(super) struct Placement {
 #[derive(Default)]
 pub(in crate::project) struct ModuleTree {
     /// By real path.
-    pub(super) files: BTreeMap<Utf8PathBuf, (Source, Vec<Placement>)>,
-    pub(super) missing: Vec<Placement>,
+    pub(super) files: BTreeMap<Utf8PathBuf, (ReadFile, Vec<Route>)>,
+    pub(super) missing: Vec<Route>,
     pub(super) mounted_too_often: BTreeSet<Utf8PathBuf>,
     /// Calls of macros that are not known to declare modules so far, by the macro's name.
-    calls: BTreeMap<String, Vec<(Placement, Link)>>,
+    calls: BTreeMap<String, Vec<(Route, Link)>>,
 }
 
 impl ModuleTree {
-    pub fn follow(workspace: &Workspace, outlines: &OutlineCache) -> ModuleTree {
+    pub fn follow(workspace: &Workspace, syntax: &SyntaxIndex) -> ModuleTree {
         let mut tree = ModuleTree::default();
         let mut wave = roots(workspace);
         let mut guesses = Vec::new();
         while !wave.is_empty() {
             let mut found = Vec::new();
-            for placement in wave {
-                match placement.path.canonicalize_utf8() {
-                    Ok(real) if placement.trail.contains(&real) => {}
-                    Ok(real) => found.push((real, placement)),
-                    Err(_) => tree.missing.push(placement),
+            for route in wave {
+                match route.path.canonicalize_utf8() {
+                    Ok(real) if route.trail.contains(&real) => {}
+                    Ok(real) => found.push((real, route)),
+                    Err(_) => tree.missing.push(route),
                 }
             }
-            tree.read_new(workspace, &found, outlines);
+            tree.read_new(workspace, &found, syntax);
             wave = found
                 .into_iter()
-                .flat_map(|(real, placement)| tree.place(workspace, real, placement))
+                .flat_map(|(real, route)| tree.place(workspace, real, route))
                 .collect();
-            guesses.extend(wave.extract_if(.., |placement| placement.is_guess));
+            guesses.extend(wave.extract_if(.., |route| route.is_guess));
             if wave.is_empty() {
                 wave = tree.expand_calls(workspace);
             }
             if wave.is_empty() {
-                let is_new = |guess: &Placement| {
+                let is_new = |guess: &Route| {
                     guess
                         .path
                         .canonicalize_utf8()
@@ -78,9 +78,9 @@ impl ModuleTree {
     }
 
     /// The modules that calls of the macros seen so far declare.
-    fn expand_calls(&mut self, workspace: &Workspace) -> Vec<Placement> {
-        let outlines = self.files.values().map(|(source, _)| &source.outline);
-        let declared: Vec<_> = outlines.flat_map(|it| &it.macro_modules).collect();
+    fn expand_calls(&mut self, workspace: &Workspace) -> Vec<Route> {
+        let files = self.files.values().map(|(source, _)| &source.indexed);
+        let declared: Vec<_> = files.flat_map(|it| &it.modules.in_macros).collect();
         let mut found = Vec::new();
         for (name, condition, module) in &declared {
             for (caller, call) in self.calls.get(name).into_iter().flatten() {
@@ -101,62 +101,56 @@ impl ModuleTree {
     fn read_new(
         &mut self,
         workspace: &Workspace,
-        found: &[(Utf8PathBuf, Placement)],
-        outlines: &OutlineCache,
+        found: &[(Utf8PathBuf, Route)],
+        syntax: &SyntaxIndex,
     ) {
         let mut editions = BTreeMap::new();
-        for (real, placement) in found
+        for (real, route) in found
             .iter()
             .filter(|(real, _)| !self.files.contains_key(real))
         {
-            let target = &workspace.members[placement.member].about.targets[placement.target];
+            let target = &workspace.members[route.member].about.targets[route.target];
             editions.entry(real.clone()).or_insert(year(target.edition));
         }
         let read = |(real, edition): (Utf8PathBuf, u16)| {
-            let source = Source::read(&real, edition, outlines);
+            let source = ReadFile::read(&real, edition, syntax);
             (real, (source, Vec::new()))
         };
         self.files.par_extend(editions.into_par_iter().map(read));
     }
 
-    /// Records a placement, and returns those that it leads to.
-    fn place(
-        &mut self,
-        workspace: &Workspace,
-        real: Utf8PathBuf,
-        mut placement: Placement,
-    ) -> Vec<Placement> {
-        let Some((source, placements)) = self.files.get_mut(&real) else {
+    /// Records a route, and returns those that it leads to.
+    fn place(&mut self, workspace: &Workspace, real: Utf8PathBuf, mut route: Route) -> Vec<Route> {
+        let Some((source, routes)) = self.files.get_mut(&real) else {
             return Vec::new();
         };
-        let in_same_target = |other: &&Placement| {
-            (other.member, other.target) == (placement.member, placement.target)
-        };
-        if placements.iter().filter(in_same_target).count() == MAX_MOUNTS_IN_A_TARGET {
+        let in_same_target =
+            |other: &&Route| (other.member, other.target) == (route.member, route.target);
+        if routes.iter().filter(in_same_target).count() == MAX_MOUNTS_IN_A_TARGET {
             self.mounted_too_often.insert(real);
             return Vec::new();
         }
-        placement.trail.push(real);
-        let package_dir = &workspace.members[placement.member].dir;
-        let links = source.outline.links.iter();
+        route.trail.push(real);
+        let package_dir = &workspace.members[route.member].dir;
+        let links = source.indexed.modules.links.iter();
         let children = links
-            .flat_map(|link| placement.follow(link, package_dir))
+            .flat_map(|link| route.follow(link, package_dir))
             .collect();
-        for link in &source.outline.links {
+        for link in &source.indexed.modules.links {
             if let Destination::Call(name) = &link.to {
                 let calls = self.calls.entry(name.clone()).or_default();
-                calls.push((placement.clone(), link.clone()));
+                calls.push((route.clone(), link.clone()));
             }
         }
-        if let Some(own) = &source.outline.condition {
-            placement.condition = placement.condition.and(own);
+        if let Some(own) = &source.indexed.modules.condition {
+            route.condition = route.condition.and(own);
         }
-        placements.push(placement);
+        routes.push(route);
         children
     }
 }
 
-fn roots(workspace: &Workspace) -> Vec<Placement> {
+fn roots(workspace: &Workspace) -> Vec<Route> {
     let mut roots = Vec::new();
     for (member, package) in workspace.members.iter().enumerate() {
         roots.extend(
@@ -165,7 +159,7 @@ fn roots(workspace: &Workspace) -> Vec<Placement> {
                 .targets
                 .iter()
                 .enumerate()
-                .map(|(target, about)| Placement {
+                .map(|(target, about)| Route {
                     member,
                     target,
                     module: Vec::new(),
@@ -181,14 +175,14 @@ fn roots(workspace: &Workspace) -> Vec<Placement> {
     roots
 }
 
-impl Placement {
+impl Route {
     /// The file and line that name it. A target's root has none.
     pub fn named_at(&self) -> Option<(&Utf8Path, u32)> {
         Some((self.trail.last()?, self.line))
     }
 
     /// A module for each Rust file of a folder.
-    fn each_in(&self, folder: &Utf8Path) -> Vec<Placement> {
+    fn each_in(&self, folder: &Utf8Path) -> Vec<Route> {
         let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
         let paths: BTreeSet<Utf8PathBuf> = entries.map(|entry| entry.into_path()).collect();
         let module = |path: Utf8PathBuf| {
@@ -201,21 +195,21 @@ impl Placement {
             child.subfolder = Some(name.to_owned());
             // Another macro may have the same name.
             child.condition = child.condition.and(&Cfg::Unknown);
-            Some(Placement { path, ..child })
+            Some(Route { path, ..child })
         };
         paths.into_iter().filter_map(module).collect()
     }
 
-    fn follow(&self, link: &Link, package_dir: &Utf8Path) -> Vec<Placement> {
+    fn follow(&self, link: &Link, package_dir: &Utf8Path) -> Vec<Route> {
         let folder = paths::folder_of(&self.path);
-        let mut child = Placement {
+        let mut child = Route {
             condition: self.condition.and(&link.condition),
             line: link.line,
             is_guess: matches!(link.to, Destination::Guess(_)),
             ..self.clone()
         };
-        for scope in &link.scopes {
-            if let Scope::Module(module) = scope {
+        for scope in &link.nesting {
+            if let Nesting::Module(module) = scope {
                 child.module.push(module.name.clone());
             }
         }
@@ -227,7 +221,7 @@ impl Placement {
                     PathPiece::Text(text) => text,
                     PathPiece::ManifestDir => package_dir.as_str(),
                 });
-                vec![Placement {
+                vec![Route {
                     path: folder.join(text.collect::<String>()),
                     subfolder: None,
                     ..child
@@ -240,7 +234,7 @@ impl Placement {
                     folder: folder.to_owned(),
                     subfolder: self.subfolder.clone(),
                 };
-                let lookups = link.scopes.iter().fold(vec![start], |lookups, scope| {
+                let lookups = link.nesting.iter().fold(vec![start], |lookups, scope| {
                     lookups
                         .iter()
                         .flat_map(|lookup| lookup.enter(scope))
@@ -271,8 +265,8 @@ impl Lookup {
         place.join(module.name.trim_start_matches("r#"))
     }
 
-    fn enter(&self, scope: &Scope) -> Vec<Lookup> {
-        let Scope::Module(module) = scope else {
+    fn enter(&self, scope: &Nesting) -> Vec<Lookup> {
+        let Nesting::Module(module) = scope else {
             return vec![Lookup {
                 subfolder: None,
                 ..self.clone()
@@ -288,7 +282,7 @@ impl Lookup {
         module.paths.iter().map(inside).collect()
     }
 
-    fn files_of(&self, module: &Module, child: &Placement) -> Vec<Placement> {
+    fn files_of(&self, module: &Module, child: &Route) -> Vec<Route> {
         let place = self.usual_place(module);
         let (named, nested) = (place.with_extension("rs"), place.join("mod.rs"));
         let file = |(when, path): &(Cfg, Option<String>)| {
@@ -297,7 +291,7 @@ impl Lookup {
                 None if !named.exists() && nested.exists() => (nested.clone(), None),
                 None => (named.clone(), place.file_name().map(str::to_owned)),
             };
-            Placement {
+            Route {
                 condition: child.condition.and(&self.condition).and(when),
                 path,
                 subfolder,

@@ -1,6 +1,7 @@
 //! The `.rs` files of a member that no module leads to.
 
-use super::{ModuleTree, Source};
+use super::modules::ModuleTree;
+use super::read_file::ReadFile;
 use crate::model::{Role, SourceFile};
 use crate::project::cargo::{Selection, Workspace};
 use crate::project::paths;
@@ -31,9 +32,9 @@ pub(super) fn orphans(
         let member = &workspace.members[index];
         // A link out of the workspace is listed, but what it leads to is none of the project's.
         let source = if is_inside {
-            Source::read(&path, member.edition(), &Default::default())
+            ReadFile::read(&path, member.edition(), &Default::default())
         } else {
-            Source::unread(member.edition())
+            ReadFile::unread(member.edition())
         };
         SourceFile {
             role: Role::Orphan,

@@ -1,7 +1,7 @@
 use super::patches::with_patch;
 use super::*;
 use crate::faults::named::search;
-use crate::faults::tokens::tokenise;
+use crate::faults::named::tokens::tokenise;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

@@ -4,7 +4,8 @@ use crate::faults::clues::{has_word, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
 use crate::faults::precedence::symbol;
-use crate::faults::site::{Site, has_let, unparenthesised};
+use crate::faults::site::Site;
+use crate::syntax::{has_let, unparenthesised};
 use syn::{Expr, Stmt, UnOp};
 
 pub const OPERATOR: Operator = Operator {

@@ -1,12 +1,13 @@
 use super::FAMILY;
 use super::REMOVALS;
 use crate::faults::clues::{
-    called, has_word, in_function_with, is_one_of, negated, subject, value_text, words,
+    called, has_word, in_function_with, is_one_of, subject, value_text, words,
 };
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::{drop_minus, force_check};
 use crate::faults::pattern::rewrite;
 use crate::faults::site::{Node, Site};
+use crate::syntax::negated;
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {

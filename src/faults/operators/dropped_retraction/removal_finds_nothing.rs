@@ -3,7 +3,8 @@ use super::removes;
 use crate::faults::clues::{called, is_discarded, is_one_of};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::{Patterns, rewrite};
-use crate::faults::site::{Function, Site, split_guard};
+use crate::faults::site::{Function, Site};
+use crate::syntax::split_guard;
 use syn::{Expr, Pat};
 
 pub const OPERATOR: Operator = Operator {

@@ -1,8 +1,9 @@
 use super::FAMILY;
-use crate::faults::clues::{is_one_of, last_name, mentions};
+use crate::faults::clues::{is_one_of, mentions};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::site::{Site, split_guard};
+use crate::faults::site::Site;
 use crate::model::Form;
+use crate::syntax::{KnownMacro, last_name, split_guard};
 use quote::ToTokens;
 use syn::Expr;
 use syn::visit::Visit;
@@ -60,7 +61,7 @@ impl<'a> Case<'a> {
         let mut names = Names::default();
         names.visit_pat(split_guard(arm).0);
         let gives_up = matches!(&*arm.body, Expr::Macro(call)
-            if is_one_of(&last_name(&call.mac.path), "unreachable unimplemented todo panic"));
+            if KnownMacro::of(&call.mac) == Some(KnownMacro::Panic));
         (names.has_variant && arm.attrs.is_empty() && !gives_up).then_some(Case { arm, names })
     }
 

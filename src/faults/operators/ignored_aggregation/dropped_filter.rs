@@ -3,7 +3,8 @@ use crate::faults::clues::is_iterator;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
 use crate::faults::pattern::Patterns;
-use crate::faults::site::{Site, has_let};
+use crate::faults::site::Site;
+use crate::syntax::has_let;
 use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {

@@ -1,8 +1,9 @@
 use super::FAMILY;
-use crate::faults::clues::{has_word, last_name, mentions};
+use crate::faults::clues::{has_word, mentions};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::{Function, Site};
 use crate::model::{Form, Span};
+use crate::syntax::last_name;
 use quote::ToTokens;
 use syn::Pat;
 

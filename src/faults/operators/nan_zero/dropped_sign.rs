@@ -2,7 +2,8 @@ use super::FAMILY;
 use crate::faults::clues::{called, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::rewrite;
-use crate::faults::site::{Site, unparenthesised};
+use crate::faults::site::Site;
+use crate::syntax::unparenthesised;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {

@@ -1,9 +1,10 @@
 use super::FAMILY;
-use crate::faults::clues::{is_float_zero, negated, subject, value_text};
+use crate::faults::clues::{subject, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::{Patterns, rewrite};
 use crate::faults::precedence::{Precedence, symbol};
 use crate::faults::site::Site;
+use crate::syntax::{is_float_zero, negated};
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {

@@ -1,12 +1,10 @@
 use super::FAMILY;
-use crate::faults::clues::{
-    called, has_word, is_comparison, is_float_zero, is_negative_zero, is_one_of, negated, subject,
-    value_text,
-};
+use crate::faults::clues::{called, has_word, is_comparison, is_one_of, subject, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::drop_minus;
 use crate::faults::pattern::{Patterns, rewrite};
 use crate::faults::site::{Node, Site};
+use crate::syntax::{is_float_zero, is_negative_zero, negated};
 use syn::{BinOp, Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {

@@ -2,8 +2,9 @@ use super::FAMILY;
 use crate::faults::clues::{has_word, is_discarded, is_one_of, is_place, mentions, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
-use crate::faults::site::{Site, callee};
+use crate::faults::site::Site;
 use crate::model::Span;
+use crate::syntax::callee;
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall, Pat, Stmt};
 

@@ -1,18 +1,22 @@
 //! What a macro's tokens tell without expanding it.
 
-use super::PathPiece;
-use crate::project::cfg::{Cfg, first_that_holds};
+use super::attributes::Attributes;
+use super::cfg::{Cfg, first_that_holds};
+use super::known_macros::KnownMacro;
+use super::modules::PathPiece;
+use super::nodes::path_ends_with;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use std::collections::BTreeSet;
+use quote::ToTokens;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, Macro, Token, token};
 
-pub(super) struct Branch {
+pub struct CfgBranch {
     pub condition: Cfg,
     pub span: Span,
-    pub statements: Vec<syn::Stmt>,
+    /// Without the braces around them.
+    pub tokens: TokenStream,
 }
 
 pub(super) enum Fragment {
@@ -22,36 +26,39 @@ pub(super) enum Fragment {
         attrs: Vec<Attribute>,
         name: Ident,
         start: Span,
+        /// Its `async`, and all between its name and its body.
+        signature: TokenStream,
         body: Group,
     },
 }
 
-fn is_named(mac: &Macro, name: &str) -> bool {
-    mac.path
-        .segments
-        .last()
-        .is_some_and(|last| last.ident == name)
-}
-
-pub(super) fn is_understood(mac: &Macro) -> bool {
-    is_named(mac, "include") || cfg_branches(mac).is_some()
-}
-
 /// The arguments of a macro that is called like a function. `stringify!` and `quote!` only show theirs.
-pub(super) fn arguments(mac: &Macro) -> Vec<Expr> {
-    if ["stringify", "quote", "quote_spanned", "parse_quote"]
-        .iter()
-        .any(|name| is_named(mac, name))
-    {
-        return Vec::new();
+pub(super) fn arguments(mac: &Macro) -> Option<Vec<Expr>> {
+    match KnownMacro::of(mac) {
+        Some(known) if known.quotes() => None,
+        _ => mac.parse_body_with(argument_list).ok(),
     }
-    let list = mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-    list.into_iter().flatten().collect()
+}
+
+/// `a, b, name = c` or `a; n`.
+pub fn argument_list(input: ParseStream) -> syn::Result<Vec<Expr>> {
+    let mut parsed = Vec::new();
+    while !input.is_empty() {
+        if input.peek(syn::Ident) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
+            input.parse::<syn::Ident>()?;
+            input.parse::<Token![=]>()?;
+        }
+        parsed.push(input.parse()?);
+        if !input.is_empty() && input.parse::<Option<Token![;]>>()?.is_none() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(parsed)
 }
 
 /// The file of an `include!`, unless only a build knows it.
 pub(super) fn included_path(mac: &Macro) -> Option<Vec<PathPiece>> {
-    is_named(mac, "include").then(|| path_pieces(mac))?
+    path_ends_with(&mac.path, "include").then(|| path_pieces(mac))?
 }
 
 /// The folder of an `automod::dir!(pub "src/parts")`.
@@ -60,21 +67,21 @@ pub(super) fn module_folder(mac: &Macro) -> Option<String> {
         input.parse::<syn::Visibility>()?;
         input.parse::<syn::LitStr>()
     };
-    is_named(mac, "dir").then(|| Some(mac.parse_body_with(folder).ok()?.value()))?
+    path_ends_with(&mac.path, "dir").then(|| Some(mac.parse_body_with(folder).ok()?.value()))?
 }
 
 fn path_pieces(mac: &Macro) -> Option<Vec<PathPiece>> {
     let mut pieces = Vec::new();
-    for argument in arguments(mac) {
+    for argument in arguments(mac)? {
         match argument {
             Expr::Lit(syn::ExprLit {
                 lit: syn::Lit::Str(text),
                 ..
             }) => pieces.push(PathPiece::Text(text.value())),
-            Expr::Macro(inner) if is_named(&inner.mac, "concat") => {
+            Expr::Macro(inner) if path_ends_with(&inner.mac.path, "concat") => {
                 pieces.extend(path_pieces(&inner.mac)?)
             }
-            Expr::Macro(inner) if is_named(&inner.mac, "env") => {
+            Expr::Macro(inner) if path_ends_with(&inner.mac.path, "env") => {
                 match path_pieces(&inner.mac)?.first()? {
                     PathPiece::Text(name) if name == "CARGO_MANIFEST_DIR" => {
                         pieces.push(PathPiece::ManifestDir)
@@ -89,10 +96,10 @@ fn path_pieces(mac: &Macro) -> Option<Vec<PathPiece>> {
 }
 
 /// The branches of a `cfg_if!` or a `cfg_select!`.
-pub(super) fn cfg_branches(mac: &Macro) -> Option<Vec<Branch>> {
+pub fn cfg_branches(mac: &Macro) -> Option<Vec<CfgBranch>> {
     let branch = match mac {
-        _ if is_named(mac, "cfg_if") => if_branch,
-        _ if is_named(mac, "cfg_select") => select_branch,
+        _ if path_ends_with(&mac.path, "cfg_if") => if_branch,
+        _ if path_ends_with(&mac.path, "cfg_select") => select_branch,
         _ => return None,
     };
     let all = |input: ParseStream| {
@@ -107,14 +114,14 @@ pub(super) fn cfg_branches(mac: &Macro) -> Option<Vec<Branch>> {
     Some(branches)
 }
 
-fn if_branch(input: ParseStream) -> syn::Result<Branch> {
+fn if_branch(input: ParseStream) -> syn::Result<CfgBranch> {
     input.parse::<Option<Token![else]>>()?;
     input.parse::<Option<Token![if]>>()?;
-    let condition = super::attributes::Attributes::of(&Attribute::parse_outer(input)?).condition();
+    let condition = Attributes::of(&Attribute::parse_outer(input)?).condition();
     braced_branch(input, condition)
 }
 
-fn select_branch(input: ParseStream) -> syn::Result<Branch> {
+fn select_branch(input: ParseStream) -> syn::Result<CfgBranch> {
     let condition = match input.parse::<Option<Token![_]>>()? {
         Some(_) => Cfg::ALWAYS,
         None => input.parse()?,
@@ -124,26 +131,22 @@ fn select_branch(input: ParseStream) -> syn::Result<Branch> {
         braced_branch(input, condition)?
     } else {
         let value: Expr = input.parse()?;
-        let span = syn::spanned::Spanned::span(&value);
-        Branch {
+        CfgBranch {
             condition,
-            span,
-            statements: vec![syn::Stmt::Expr(value, None)],
+            span: value.span(),
+            tokens: value.to_token_stream(),
         }
     };
     input.parse::<Option<Token![,]>>()?;
     Ok(branch)
 }
 
-fn braced_branch(input: ParseStream, condition: Cfg) -> syn::Result<Branch> {
+fn braced_branch(input: ParseStream, condition: Cfg) -> syn::Result<CfgBranch> {
     let group: Group = input.parse()?;
-    let statements = syn::Block::parse_within
-        .parse2(group.stream())
-        .unwrap_or_default();
-    Ok(Branch {
+    Ok(CfgBranch {
         condition,
         span: group.span(),
-        statements,
+        tokens: group.stream(),
     })
 }
 
@@ -178,15 +181,6 @@ pub(super) fn module_declarations(tokens: TokenStream) -> Vec<syn::ItemMod> {
     })
 }
 
-/// The words that stand outside any brackets.
-pub(super) fn words(tokens: TokenStream) -> BTreeSet<Ident> {
-    let word = |token| match token {
-        TokenTree::Ident(word) => Some(word),
-        _ => None,
-    };
-    tokens.into_iter().filter_map(word).collect()
-}
-
 /// Takes what `wanted` accepts, and steps over or into everything else.
 fn scan<T>(tokens: TokenStream, wanted: fn(ParseStream) -> syn::Result<T>) -> Vec<T> {
     let mut found = Vec::new();
@@ -208,26 +202,11 @@ fn scan<T>(tokens: TokenStream, wanted: fn(ParseStream) -> syn::Result<T>) -> Ve
 }
 
 fn starts_an_item(input: ParseStream) -> bool {
-    const FIRST_WORDS: &[&str] = &[
-        "async",
-        "const",
-        "enum",
-        "extern",
-        "fn",
-        "impl",
-        "macro_rules",
-        "mod",
-        "pub",
-        "static",
-        "struct",
-        "trait",
-        "type",
-        "union",
-        "unsafe",
-    ];
+    const FIRST_WORDS: &str =
+        "async const enum extern fn impl macro_rules mod pub static struct trait type union unsafe";
     let word = input.cursor().ident();
     input.peek(Token![#])
-        || word.is_some_and(|(word, _)| FIRST_WORDS.iter().any(|first| word == first))
+        || word.is_some_and(|(word, _)| FIRST_WORDS.split(' ').any(|first| word == first))
         || input.peek(Ident)
             && input.peek2(Token![!])
             && (input.peek3(token::Brace) || input.peek3(token::Paren))
@@ -256,19 +235,21 @@ fn loose_function(input: ParseStream) -> syn::Result<Fragment> {
     let start = input.span();
     let attrs = Attribute::parse_outer(input)?;
     input.parse::<syn::Visibility>()?;
-    input.parse::<Option<Token![async]>>()?;
+    let mut signature = input.parse::<Option<Token![async]>>()?.into_token_stream();
     input.parse::<Token![fn]>()?;
     let name = input.parse()?;
     while !input.peek(Token![;]) {
-        if let TokenTree::Group(body) = input.parse()?
-            && body.delimiter() == Delimiter::Brace
-        {
-            return Ok(Fragment::Function {
-                attrs,
-                name,
-                start,
-                body,
-            });
+        match input.parse()? {
+            TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
+                return Ok(Fragment::Function {
+                    attrs,
+                    name,
+                    start,
+                    signature,
+                    body,
+                });
+            }
+            token => signature.extend([token]),
         }
     }
     Err(input.error("no body"))

@@ -2,6 +2,7 @@
 //!
 //! `Spanned::span` prints the whole node to find these, which is quadratic over a long expression.
 
+use crate::model::{self, Text};
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Stmt};
@@ -12,9 +13,23 @@ pub trait Extent {
 }
 
 /// Counted from the start of the text that was parsed.
-pub fn bytes(span: Span) -> crate::model::Span {
+pub fn bytes(span: Span) -> model::Span {
     let range = span.byte_range();
-    crate::model::Span::new(range.start, range.end)
+    model::Span::new(range.start, range.end)
+}
+
+/// The bytes of a node that [`super::parse`] made from this text, on this thread.
+pub fn span_of(text: &Text, node: &impl Extent) -> model::Span {
+    span_from(text.code_start(), node)
+}
+
+/// The bytes of a node that was parsed from the text after an offset.
+pub(super) fn span_from(origin: usize, node: &impl Extent) -> model::Span {
+    let (start, end) = (
+        node.first().byte_range().start,
+        node.last().byte_range().end,
+    );
+    model::Span::new(origin + start, origin + end)
 }
 
 /// Nodes that are small enough to print.
@@ -84,11 +99,7 @@ impl Extent for syn::Macro {
     }
 
     fn last(&self) -> Span {
-        match &self.delimiter {
-            syn::MacroDelimiter::Paren(paren) => paren.span.close(),
-            syn::MacroDelimiter::Brace(brace) => brace.span.close(),
-            syn::MacroDelimiter::Bracket(bracket) => bracket.span.close(),
-        }
+        self.delimiter.span().close()
     }
 }
 
@@ -161,12 +172,13 @@ impl Extent for Expr {
     }
 }
 
-fn outer(attributes: &[Attribute]) -> Option<Span> {
+pub(super) fn outer(attributes: &[Attribute]) -> Option<Span> {
     let first = attributes.first()?;
     matches!(first.style, syn::AttrStyle::Outer).then_some(first.pound_token.span)
 }
 
-fn attributes(expr: &Expr) -> &[Attribute] {
+/// syn has no common accessor for these.
+pub(super) fn attributes(expr: &Expr) -> &[Attribute] {
     macro_rules! of {
         ($($kind:ident)*) => {
             match expr {
@@ -176,8 +188,8 @@ fn attributes(expr: &Expr) -> &[Attribute] {
         };
     }
     of!(Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop
-        If Index Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference Repeat
-        Return Struct Try TryBlock Tuple Unary Unsafe While Yield)
+        Group If Index Infer Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference
+        Repeat Return Struct Try TryBlock Tuple Unary Unsafe While Yield)
 }
 
 /// The expression that another one starts with, if it does not start with a token of its own.

@@ -1,10 +1,10 @@
 //! Code as a flat row of tokens, each of which knows the syntax nodes that start at it.
 //!
-//! Two pieces of code have the same tree if they have the same tokens and the same starts. An outline
+//! Two pieces of code have the same tree if they have the same tokens and the same starts. A skeleton
 //! is plain data, so a pattern can be parsed once and shared between threads.
 
-use crate::faults::extent::bytes;
 use crate::model::Span;
+use crate::syntax::bytes;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -13,7 +13,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Stmt, Token};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Outline {
+pub(super) struct Skeleton {
     /// Without attributes, and without the commas that a formatter adds or removes.
     pub tokens: Vec<Word>,
 }
@@ -44,29 +44,29 @@ pub(super) enum Kind {
     Type,
 }
 
-impl Outline {
-    pub fn of_expression(expression: &Expr) -> Outline {
+impl Skeleton {
+    pub fn of_expression(expression: &Expr) -> Skeleton {
         let mut nodes = Nodes::default();
         nodes.visit_expr(expression);
-        nodes.outline(expression.to_token_stream())
+        nodes.skeleton(expression.to_token_stream())
     }
 
-    pub fn of_statements(statements: &[Stmt]) -> Outline {
+    pub fn of_statements(statements: &[Stmt]) -> Skeleton {
         let mut nodes = Nodes::default();
         statements.iter().for_each(|it| nodes.visit_stmt(it));
-        nodes.outline(quote::quote!(#(#statements)*))
+        nodes.skeleton(quote::quote!(#(#statements)*))
     }
 
     /// Every token of some code, with no nodes.
-    pub fn of_text(text: &str) -> Outline {
+    pub fn of_text(text: &str) -> Skeleton {
         let nodes = Nodes {
             keeps_commas: true,
             ..Nodes::default()
         };
-        nodes.outline(text.parse().unwrap_or_default())
+        nodes.skeleton(text.parse().unwrap_or_default())
     }
 
-    pub fn reads_as(&self, other: &Outline) -> bool {
+    pub fn reads_as(&self, other: &Skeleton) -> bool {
         let (ours, theirs) = (self.tokens.iter(), other.tokens.iter());
         ours.map(|it| &it.text).eq(theirs.map(|it| &it.text))
     }
@@ -96,7 +96,7 @@ struct Nodes {
 }
 
 impl Nodes {
-    fn outline(self, stream: TokenStream) -> Outline {
+    fn skeleton(self, stream: TokenStream) -> Skeleton {
         let mut tokens = Vec::new();
         self.flatten(stream, &mut tokens);
         for &(kind, span) in &self.found {
@@ -106,7 +106,7 @@ impl Nodes {
                 tokens[start].starts.push(Branch { kind, end });
             }
         }
-        Outline { tokens }
+        Skeleton { tokens }
     }
 
     fn flatten(&self, stream: TokenStream, tokens: &mut Vec<Word>) {

@@ -8,31 +8,10 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
 
 /// Methods whose result is whatever the caller wants.
-const OPEN_METHODS: [&str; 13] = [
-    "into",
-    "try_into",
-    "collect",
-    "parse",
-    "sum",
-    "product",
-    "unzip",
-    "partition",
-    "cast",
-    "as_ref",
-    "as_mut",
-    "borrow",
-    "extract",
-];
+const OPEN_METHODS: &str =
+    "into try_into collect parse sum product unzip partition cast as_ref as_mut borrow extract";
 /// Methods whose result has one type, whatever they are called on.
-const CLOSED_METHODS: [&str; 7] = [
-    "len",
-    "count",
-    "is_empty",
-    "to_string",
-    "is_some",
-    "is_none",
-    "contains",
-];
+const CLOSED_METHODS: &str = "len count is_empty to_string is_some is_none contains";
 
 pub fn open_locals(body: &syn::Block) -> HashSet<String> {
     let mut locals = Locals::default();
@@ -84,11 +63,11 @@ impl Locals {
                 .chain(&range.end)
                 .all(|end| self.is_open(end)),
             Expr::Tuple(tuple) => tuple.elems.iter().any(|part| self.is_open(part)),
-            Expr::MethodCall(call) if CLOSED_METHODS.iter().any(|name| call.method == name) => {
+            Expr::MethodCall(call) if CLOSED_METHODS.split(' ').any(|name| call.method == name) => {
                 false
             }
             Expr::MethodCall(call) => {
-                call.turbofish.is_none() && OPEN_METHODS.iter().any(|name| call.method == name)
+                call.turbofish.is_none() && OPEN_METHODS.split(' ').any(|name| call.method == name)
                     || self.is_open(&call.receiver)
             }
             Expr::Call(call) => {

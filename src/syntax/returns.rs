@@ -1,18 +1,10 @@
 //! What a function's result allows for a second body beside its own.
 
+use super::facts::has_impl;
+use crate::model::Returns;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, PathArguments, TypeParamBound};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Returns {
-    #[default]
-    Named,
-    /// `impl Iterator`: two bodies' results can share a type.
-    Iterator,
-    /// Any other `impl Trait`.
-    Opaque,
-}
 
 /// Gives also the type of an iterator's items, if it can be named.
 pub fn returns(output: &syn::ReturnType, body: &syn::Block) -> (Returns, Option<String>) {
@@ -26,7 +18,7 @@ pub fn returns(output: &syn::ReturnType, body: &syn::Block) -> (Returns, Option<
     match iterator {
         // A `return` would pass by what wraps the body's value.
         Some(arguments) if !has_return(body) => (Returns::Iterator, item_type(arguments)),
-        _ if is_opaque(kind) => (Returns::Opaque, None),
+        _ if has_impl(kind) => (Returns::Opaque, None),
         _ => (Returns::Named, None),
     }
 }
@@ -49,19 +41,7 @@ fn item_type(arguments: &PathArguments) -> Option<String> {
         return None;
     };
     let text = item.ty.to_token_stream().to_string();
-    (!is_opaque(&item.ty) && !text.contains('\n')).then_some(text)
-}
-
-fn is_opaque(kind: &syn::Type) -> bool {
-    struct Find(bool);
-    impl Visit<'_> for Find {
-        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
-            self.0 = true;
-        }
-    }
-    let mut found = Find(false);
-    found.visit_type(kind);
-    found.0
+    (!has_impl(&item.ty) && !text.contains('\n')).then_some(text)
 }
 
 fn has_return(body: &syn::Block) -> bool {

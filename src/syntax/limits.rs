@@ -14,9 +14,10 @@ pub(super) const WORKER_STACK_BYTES: usize = if usize::BITS < 64 { 128 << 20 } e
 /// A parallel iterator over one element stays on the calling thread; `rayon::scope` never does.
 pub fn start_workers() {
     // This fails if the pool exists already, or if the system refuses such stacks; rayon's own pool then serves.
-    let _ = rayon::ThreadPoolBuilder::new()
-        .spawn_handler(spawn_with_a_deep_stack)
-        .build_global();
+    let pool = rayon::ThreadPoolBuilder::new().spawn_handler(spawn_with_a_deep_stack);
+    if let Err(error) = pool.build_global() {
+        tracing::debug!("no new pool of threads is started: {error}");
+    }
 }
 
 /// A stack is only reserved, but it counts against `ulimit -d`. A smaller one still holds any real code.
@@ -33,7 +34,10 @@ fn spawn_with_a_deep_stack(worker: rayon::ThreadBuilder) -> std::io::Result<()> 
             .spawn(run)
             .map(drop)
     };
-    spawn(WORKER_STACK_BYTES).or_else(|_| spawn(WORKER_STACK_BYTES / 32))
+    spawn(WORKER_STACK_BYTES).or_else(|error| {
+        tracing::debug!("a thread gets a smaller stack: {error}");
+        spawn(WORKER_STACK_BYTES / 32)
+    })
 }
 
 /// Finds the first token past a limit, without recursion.

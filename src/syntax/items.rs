@@ -1,52 +1,55 @@
-//! The walk over a syn tree that fills an outline.
+//! The walk over a syn tree that finds its items, their conditions and their links to other files.
 
-use super::attributes::{self, Attributes};
+use super::attributes::Attributes;
+use super::cfg::Cfg;
+use super::extent::{self, leftmost_operand, span_of};
+use super::facts;
 use super::macros::{self, Fragment};
-use super::{Destination, Link, Module, Outline, Scope};
-use crate::model::{Item, ItemKind, Span, Text};
-use crate::project::cfg::Cfg;
-use crate::project::span_of;
+use super::modules::{Destination, Link, Module, Modules, Nesting};
+use super::nodes::{braces, path_ends_with};
+use crate::model::{Item, ItemFacts, ItemKind, Span, Text};
+use proc_macro2::TokenTree;
+use quote::quote;
+use std::collections::BTreeSet;
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Ident};
 
-pub(super) fn outline(text: &Text, file: &syn::File) -> Outline {
-    let mut walk = Walk {
+/// Gives also each stretch that is under a condition.
+pub(super) fn items(text: &Text, file: &syn::File) -> (Vec<Item>, Vec<(Span, Cfg)>, Modules) {
+    let mut walk = ItemWalk {
         text,
-        found: Outline::default(),
+        items: Vec::new(),
+        gates: Vec::new(),
+        modules: Modules::default(),
         condition: Cfg::ALWAYS,
         path: Vec::new(),
-        scopes: Vec::new(),
+        nesting: Vec::new(),
     };
     let condition = Attributes::of(&file.attrs).condition();
-    walk.found.condition = (condition != Cfg::ALWAYS).then(|| condition.clone());
+    walk.modules.condition = (condition != Cfg::ALWAYS).then(|| condition.clone());
     walk.under(condition, Span::new(0, text.as_str().len()), |walk| {
         file.items.iter().for_each(|item| walk.visit_item(item));
     });
-    walk.found
+    (walk.items, walk.gates, walk.modules)
 }
 
-struct Walk<'a> {
+struct ItemWalk<'a> {
     text: &'a Text,
-    found: Outline,
+    items: Vec<Item>,
+    gates: Vec<(Span, Cfg)>,
+    modules: Modules,
     /// Of everything around the current node.
     condition: Cfg,
     path: Vec<String>,
-    scopes: Vec<Scope>,
+    nesting: Vec<Nesting>,
 }
 
-/// An item before its place in the file is known.
-struct Entry {
-    kind: ItemKind,
-    name: String,
-    span: Span,
-    body: Option<Span>,
-}
-
-impl Walk<'_> {
+impl ItemWalk<'_> {
     fn span(&self, node: impl Spanned) -> Span {
-        span_of(self.text, node)
+        span_of(self.text, &node.span())
     }
 
     /// As the user wrote it, which the parser's own name for a later keyword is not.
@@ -68,18 +71,15 @@ impl Walk<'_> {
             .replace(" >", ">")
     }
 
-    fn entry(
-        &self,
-        kind: ItemKind,
-        ident: &Ident,
-        node: impl Spanned,
-        body: Option<Span>,
-    ) -> Entry {
-        Entry {
+    /// An item whose path is only its name so far.
+    fn entry(&self, kind: ItemKind, name: String, node: impl Spanned) -> Item {
+        Item {
             kind,
-            name: self.name(ident),
+            path: vec![name],
             span: self.span(node),
-            body,
+            body: None,
+            doc: String::new(),
+            facts: ItemFacts::default(),
         }
     }
 
@@ -88,7 +88,7 @@ impl Walk<'_> {
             return inside(self);
         }
         let combined = self.condition.and(&condition);
-        self.found.gates.push((span, combined.clone()));
+        self.gates.push((span, combined.clone()));
         let outer = std::mem::replace(&mut self.condition, combined);
         inside(self);
         self.condition = outer;
@@ -102,34 +102,45 @@ impl Walk<'_> {
         }
     }
 
-    fn item(&mut self, mut entry: Entry, attrs: &[Attribute], inside: impl FnOnce(&mut Self)) {
+    fn item(&mut self, mut item: Item, attrs: &[Attribute], inside: impl FnOnce(&mut Self)) {
         let attributes = Attributes::of(attrs);
         let mut condition = attributes.condition();
-        if entry.kind == ItemKind::Function && attributes.mark_a_test() {
-            entry.kind = ItemKind::Test {
+        if item.kind == ItemKind::Function && attributes.mark_a_test() {
+            item.kind = ItemKind::Test {
                 should_panic: attributes.has("should_panic"),
             };
         }
-        if matches!(entry.kind, ItemKind::Test { .. }) || attributes.has("bench") {
+        if matches!(item.kind, ItemKind::Test { .. }) || attributes.has("bench") {
             condition = condition.and(&Cfg::test());
         }
-        self.path.push(entry.name);
-        self.found.items.push(Item {
-            kind: entry.kind,
-            path: self.path.clone(),
-            span: entry.span,
-            body: entry.body,
-            doc: attributes.doc(),
-        });
-        self.under(condition, entry.span, inside);
+        self.path.append(&mut item.path);
+        (item.path, item.doc) = (self.path.clone(), attributes.doc());
+        facts::add_attributes(&mut item.facts, &attributes);
+        let span = item.span;
+        self.items.push(item);
+        self.under(condition, span, inside);
         self.path.pop();
     }
 
+    fn function(
+        &self,
+        whole: impl Spanned,
+        attrs: &[Attribute],
+        signature: &syn::Signature,
+        body: Option<&syn::Block>,
+    ) -> Item {
+        Item {
+            body: body.map(|block| self.span(braces(block))),
+            facts: facts::of_function(attrs, signature, body),
+            ..self.entry(ItemKind::Function, self.name(&signature.ident), whole)
+        }
+    }
+
     fn link(&mut self, node: impl Spanned, to: Destination) {
-        self.found.links.push(Link {
+        self.modules.links.push(Link {
             line: self.text.line_of(self.span(node).start),
             condition: self.condition.clone(),
-            scopes: self.scopes.clone(),
+            nesting: self.nesting.clone(),
             to,
         });
     }
@@ -143,7 +154,7 @@ impl Walk<'_> {
 
     /// A macro in place of items may keep any of its input, or none.
     fn item_macro(&mut self, mac: &syn::Macro) {
-        if macros::is_understood(mac) {
+        if path_ends_with(&mac.path, "include") || macros::cfg_branches(mac).is_some() {
             return self.visit_macro(mac);
         }
         if let Some(folder) = macros::module_folder(mac) {
@@ -154,7 +165,15 @@ impl Walk<'_> {
         }
         let fragments = macros::fragments(mac.tokens.clone());
         if fragments.is_empty() {
-            for word in macros::words(mac.tokens.clone()) {
+            let words = mac
+                .tokens
+                .clone()
+                .into_iter()
+                .filter_map(|token| match token {
+                    TokenTree::Ident(word) => Some(word),
+                    _ => None,
+                });
+            for word in BTreeSet::from_iter(words) {
                 let module = Module {
                     name: self.name(&word),
                     paths: vec![(Cfg::Unknown, None)],
@@ -181,13 +200,18 @@ impl Walk<'_> {
                 attrs,
                 name,
                 start,
+                signature,
                 body,
             } => {
-                let block = self.span(body);
-                let mut entry = self.entry(ItemKind::Function, name, *start, Some(block));
-                entry.span = entry.span.join(block);
+                let mut entry = self.entry(
+                    ItemKind::Function,
+                    self.name(name),
+                    whole(&[], *start, body.span()),
+                );
+                entry.body = Some(self.span(body));
+                entry.facts = facts::of_loose_function(signature, body.stream());
                 self.item(entry, attrs, |walk| {
-                    if let Ok(block) = syn::parse2(quote::quote!(#body)) {
+                    if let Ok(block) = syn::parse2(quote!(#body)) {
                         walk.visit_block(&block);
                     }
                 });
@@ -205,7 +229,7 @@ impl Walk<'_> {
             self.condition = outer.and(&condition);
             self.link(&node.ident, Destination::Guess(module.clone()));
             self.condition = outer;
-            self.found.macro_modules.push((name, condition, module));
+            self.modules.in_macros.push((name, condition, module));
         }
     }
 }
@@ -219,10 +243,11 @@ macro_rules! visit_gated {
 }
 
 macro_rules! visit_items {
-    ($($method:ident($node:ident: $type:ident) => $kind:ident, $name:expr, $body:expr;)*) => {$(
+    ($($method:ident($node:ident: $type:ident) => $kind:ident, $body:expr $(, $facts:expr)?;)*) => {$(
         fn $method(&mut self, $node: &'ast syn::$type) {
-            let body = $body.map(|body| self.span(body));
-            let entry = self.entry(ItemKind::$kind, &$name, $node, body);
+            let mut entry = self.entry(ItemKind::$kind, self.name(&$node.ident), $node);
+            entry.body = $body.map(|body| self.span(body));
+            $(entry.facts = $facts;)?
             self.item(entry, &$node.attrs, |walk| visit::$method(walk, $node));
         }
     )*};
@@ -230,11 +255,13 @@ macro_rules! visit_items {
 
 const NO_BODY: Option<proc_macro2::Span> = None;
 
-fn braces(block: &syn::Block) -> proc_macro2::Span {
-    block.brace_token.span.join()
+/// Joins an item's ends. Printing the item to find them would print every body once for each item around it.
+fn whole(attrs: &[Attribute], head: impl Spanned, end: proc_macro2::Span) -> proc_macro2::Span {
+    let start = extent::outer(attrs).unwrap_or_else(|| head.span());
+    start.join(end).unwrap_or(start)
 }
 
-impl<'ast> Visit<'ast> for Walk<'_> {
+impl<'ast> Visit<'ast> for ItemWalk<'_> {
     visit_gated! {
         visit_arm: Arm,
         visit_field: Field,
@@ -250,22 +277,52 @@ impl<'ast> Visit<'ast> for Walk<'_> {
     }
 
     visit_items! {
-        visit_item_fn(node: ItemFn) => Function, node.sig.ident, Some(braces(&node.block));
-        visit_impl_item_fn(node: ImplItemFn) => Function, node.sig.ident, Some(braces(&node.block));
-        visit_trait_item_fn(node: TraitItemFn) => Function, node.sig.ident, node.default.as_ref().map(braces);
-        visit_foreign_item_fn(node: ForeignItemFn) => Function, node.sig.ident, NO_BODY;
-        visit_item_const(node: ItemConst) => Constant, node.ident, Some(&node.expr);
-        visit_item_static(node: ItemStatic) => Constant, node.ident, Some(&node.expr);
-        visit_impl_item_const(node: ImplItemConst) => Constant, node.ident, Some(&node.expr);
-        visit_trait_item_const(node: TraitItemConst) => Constant, node.ident, node.default.as_ref().map(|(_, value)| value);
-        visit_foreign_item_static(node: ForeignItemStatic) => Constant, node.ident, NO_BODY;
-        visit_item_struct(node: ItemStruct) => Type, node.ident, NO_BODY;
-        visit_item_enum(node: ItemEnum) => Type, node.ident, NO_BODY;
-        visit_item_union(node: ItemUnion) => Type, node.ident, NO_BODY;
-        visit_item_type(node: ItemType) => Type, node.ident, NO_BODY;
-        visit_impl_item_type(node: ImplItemType) => Type, node.ident, NO_BODY;
-        visit_trait_item_type(node: TraitItemType) => Type, node.ident, NO_BODY;
-        visit_item_trait(node: ItemTrait) => Trait, node.ident, NO_BODY;
+        visit_item_const(node: ItemConst) => Constant, Some(&node.expr), facts::of_const(node);
+        visit_item_static(node: ItemStatic) => Constant, Some(&node.expr), facts::of_static(node);
+        visit_impl_item_const(node: ImplItemConst) => Constant, Some(&node.expr);
+        visit_trait_item_const(node: TraitItemConst) => Constant, node.default.as_ref().map(|(_, value)| value);
+        visit_foreign_item_static(node: ForeignItemStatic) => Constant, NO_BODY;
+        visit_item_struct(node: ItemStruct) => Type, NO_BODY;
+        visit_item_enum(node: ItemEnum) => Type, NO_BODY;
+        visit_item_union(node: ItemUnion) => Type, NO_BODY;
+        visit_item_type(node: ItemType) => Type, NO_BODY;
+        visit_impl_item_type(node: ImplItemType) => Type, NO_BODY;
+        visit_trait_item_type(node: TraitItemType) => Type, NO_BODY;
+        visit_item_trait(node: ItemTrait) => Trait, NO_BODY;
+    }
+
+    fn visit_item_fn(&mut self, node: &'ast syn::ItemFn) {
+        let syn::ItemFn {
+            attrs,
+            vis,
+            sig,
+            block,
+            ..
+        } = node;
+        let whole = whole(attrs, quote!(#vis #sig), braces(block));
+        let entry = self.function(whole, attrs, sig, Some(block));
+        self.item(entry, attrs, |walk| visit::visit_item_fn(walk, node));
+    }
+
+    fn visit_impl_item_fn(&mut self, node: &'ast syn::ImplItemFn) {
+        let (vis, default, sig) = (&node.vis, &node.modifiers.defaultness, &node.sig);
+        let whole = whole(&node.attrs, quote!(#vis #default #sig), braces(&node.block));
+        let entry = self.function(whole, &node.attrs, sig, Some(&node.block));
+        self.item(entry, &node.attrs, |it| visit::visit_impl_item_fn(it, node));
+    }
+
+    fn visit_trait_item_fn(&mut self, node: &'ast syn::TraitItemFn) {
+        let entry = self.function(node, &node.attrs, &node.sig, node.default.as_ref());
+        self.item(entry, &node.attrs, |it| {
+            visit::visit_trait_item_fn(it, node)
+        });
+    }
+
+    fn visit_foreign_item_fn(&mut self, node: &'ast syn::ForeignItemFn) {
+        let entry = self.function(node, &node.attrs, &node.sig, None);
+        self.item(entry, &node.attrs, |it| {
+            visit::visit_signature(it, &node.sig)
+        });
     }
 
     fn visit_item_impl(&mut self, node: &'ast syn::ItemImpl) {
@@ -274,26 +331,23 @@ impl<'ast> Visit<'ast> for Walk<'_> {
             Some((path, _)) => format!("<{own} as {}>", self.on_one_line(path)),
             None => own,
         };
-        let entry = Entry {
-            kind: ItemKind::Impl,
-            name,
-            span: self.span(node),
-            body: None,
-        };
-        self.item(entry, &node.attrs, |walk| {
-            visit::visit_item_impl(walk, node)
-        });
+        let (default, safety, keyword) =
+            (node.modifiers.defaultness, node.unsafety, node.impl_token);
+        let head = quote!(#default #safety #keyword);
+        let whole = whole(&node.attrs, head, node.brace_token.span.close());
+        let entry = self.entry(ItemKind::Impl, name, whole);
+        self.item(entry, &node.attrs, |it| visit::visit_item_impl(it, node));
     }
 
     fn visit_item_mod(&mut self, node: &'ast syn::ItemMod) {
         let module = self.module(node);
-        let entry = self.entry(ItemKind::Module, &node.ident, node, None);
+        let entry = self.entry(ItemKind::Module, module.name.clone(), node);
         self.item(entry, &node.attrs, |walk| match &node.content {
             None => walk.link(&node.ident, Destination::Module(module)),
             Some((_, items)) => {
-                walk.scopes.push(Scope::Module(module));
+                walk.nesting.push(Nesting::Module(module));
                 items.iter().for_each(|item| walk.visit_item(item));
-                walk.scopes.pop();
+                walk.nesting.pop();
             }
         });
     }
@@ -302,9 +356,9 @@ impl<'ast> Visit<'ast> for Walk<'_> {
         let Some(ident) = &node.ident else {
             return self.gated(&node.attrs, node, |walk| walk.item_macro(&node.mac));
         };
-        let rules = self.span(node.mac.delimiter.span().join());
-        let mut entry = self.entry(ItemKind::Macro, ident, node, Some(rules));
-        entry.name.push('!');
+        let mut entry = self.entry(ItemKind::Macro, self.name(ident) + "!", node);
+        entry.body = Some(self.span(node.mac.delimiter.span().join()));
+        entry.facts = facts::of_tokens(node.mac.tokens.clone());
         self.item(entry, &node.attrs, |walk| {
             walk.modules_in_rules(ident, &node.mac)
         });
@@ -323,24 +377,24 @@ impl<'ast> Visit<'ast> for Walk<'_> {
             self.link(&mac.path, Destination::Include(pieces));
         } else if let Some(branches) = macros::cfg_branches(mac) {
             for branch in branches {
+                let statements = syn::Block::parse_within.parse2(branch.tokens);
                 self.under(branch.condition, self.span(branch.span), |walk| {
-                    branch
-                        .statements
+                    statements
                         .iter()
-                        .for_each(|statement| walk.visit_stmt(statement));
+                        .flatten()
+                        .for_each(|it| walk.visit_stmt(it));
                 });
             }
         } else {
-            macros::arguments(mac)
-                .iter()
-                .for_each(|argument| self.visit_expr(argument));
+            let arguments = macros::arguments(mac).unwrap_or_default();
+            arguments.iter().for_each(|it| self.visit_expr(it));
         }
     }
 
     fn visit_block(&mut self, node: &'ast syn::Block) {
-        self.scopes.push(Scope::Block);
+        self.nesting.push(Nesting::Block);
         visit::visit_block(self, node);
-        self.scopes.pop();
+        self.nesting.pop();
     }
 
     fn visit_stmt(&mut self, node: &'ast syn::Stmt) {
@@ -350,29 +404,20 @@ impl<'ast> Visit<'ast> for Walk<'_> {
         // The attributes of `#[cfg(..)] a = b;` hang on `a`, but decide about the whole statement.
         let mut first = expression;
         while let Some(left) =
-            left_operand(first).filter(|_| attributes::of_expression(first).is_empty())
+            leftmost_operand(first).filter(|_| extent::attributes(first).is_empty())
         {
             first = left;
         }
-        self.gated(attributes::of_expression(first), node, |walk| {
+        self.gated(extent::attributes(first), node, |walk| {
             visit::visit_expr(walk, expression)
         });
     }
 
     fn visit_expr(&mut self, node: &'ast syn::Expr) {
-        self.gated(attributes::of_expression(node), node, |walk| {
+        self.gated(extent::attributes(node), node, |walk| {
             visit::visit_expr(walk, node)
         });
     }
 
     fn visit_attribute(&mut self, _: &'ast Attribute) {}
-}
-
-fn left_operand(expression: &syn::Expr) -> Option<&syn::Expr> {
-    match expression {
-        syn::Expr::Assign(node) => Some(&node.left),
-        syn::Expr::Binary(node) => Some(&node.left),
-        syn::Expr::Cast(node) => Some(&node.expr),
-        _ => None,
-    }
 }

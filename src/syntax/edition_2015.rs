@@ -1,6 +1,7 @@
 //! Older syntax that syn no longer reads. Tokens are rewritten, but keep their spans.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use super::token_trees::{is_group, is_joint, is_punct, is_word, refill, rewrite};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote_spanned;
 
 pub(super) fn parse(tokens: TokenStream) -> syn::Result<syn::File> {
@@ -38,24 +39,6 @@ pub(super) fn parse_with_bare_closure_traits(mut tokens: TokenStream) -> syn::Re
     }
 }
 
-/// Offers the contents of every bracket, innermost first.
-fn rewrite(tokens: TokenStream, change: &mut dyn FnMut(&mut Vec<TokenTree>)) -> TokenStream {
-    let mut run: Vec<TokenTree> = tokens.into_iter().collect();
-    for token in &mut run {
-        if let TokenTree::Group(group) = token {
-            *group = refill(group, rewrite(group.stream(), change));
-        }
-    }
-    change(&mut run);
-    run.into_iter().collect()
-}
-
-fn refill(group: &Group, tokens: TokenStream) -> Group {
-    let mut refilled = Group::new(group.delimiter(), tokens);
-    refilled.set_span(group.span());
-    refilled
-}
-
 fn escape_later_keywords(run: &mut [TokenTree]) {
     for at in 0..run.len() {
         let is_name = is_word(&run[at], &["async", "await", "try"])
@@ -81,7 +64,8 @@ fn name_anonymous_parameters(run: &mut [TokenTree]) {
             continue;
         }
         let rest = &mut run[at + 2..];
-        let list = outside_angles(rest).find(|&index| is_parenthesised(&rest[index]));
+        let list =
+            outside_angles(rest).find(|&index| is_group(&rest[index], Delimiter::Parenthesis));
         if let Some(TokenTree::Group(list)) = list.map(|index| &mut rest[index]) {
             *list = refill(list, with_names(list.stream().into_iter().collect()));
         }
@@ -149,7 +133,9 @@ fn insert_dyn(run: &mut Vec<TokenTree>, place: usize) {
 /// Of the `std::ops::Fn` whose parameters are at an index.
 fn start_of_closure_trait(run: &[TokenTree], at: usize) -> Option<usize> {
     let mut start = at.checked_sub(1)?;
-    if !is_parenthesised(&run[at]) || !is_word(&run[start], &["Fn", "FnMut", "FnOnce"]) {
+    if !is_group(&run[at], Delimiter::Parenthesis)
+        || !is_word(&run[start], &["Fn", "FnMut", "FnOnce"])
+    {
         return None;
     }
     while start >= 2 && is_joint(&run[start - 2], ':') && is_punct(&run[start - 1], ':') {
@@ -166,20 +152,4 @@ fn start_of_binder(run: &[TokenTree], at: usize) -> Option<usize> {
     let open = run[..at].iter().rposition(|token| is_punct(token, '<'))?;
     let start = open.checked_sub(1)?;
     (is_word(&run[start], &["for"]) && is_punct(&run[at - 1], '>')).then_some(start)
-}
-
-fn is_word(token: &TokenTree, words: &[&str]) -> bool {
-    matches!(token, TokenTree::Ident(ident) if words.iter().any(|word| ident == word))
-}
-
-fn is_punct(token: &TokenTree, sign: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign)
-}
-
-fn is_joint(token: &TokenTree, sign: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign && punct.spacing() == Spacing::Joint)
-}
-
-fn is_parenthesised(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis)
 }

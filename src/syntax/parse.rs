@@ -1,12 +1,8 @@
-//! The one way from text to a syn tree, and back from a node to its bytes.
+//! The one way from text to a syn tree.
 
-mod edition_2015;
-mod limits;
-
-pub use edition_2015::with_later_keywords_escaped;
-pub use limits::{MAX_FILE_BYTES, start_workers};
-
-use crate::model::{Span, Text};
+use super::extent::span_of;
+use super::{edition_2015, limits};
+use crate::model::Text;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
@@ -14,10 +10,10 @@ use syn::spanned::Spanned;
 /// Parses a file, or says at which line and why that fails.
 ///
 /// A file that is one expression, as `include!` allows, comes back as the value of a `const _`.
-/// Deep trees need a deep stack: call this on one of rayon's threads (see [`start_workers`]).
+/// Deep trees need a deep stack: call this on one of rayon's threads (see [`super::start_workers`]).
 pub fn parse(text: &Text, edition: u16) -> Result<syn::File, String> {
     let explain = |span: proc_macro2::Span, cause: &dyn std::fmt::Display| {
-        let place = span_of(text, span);
+        let place = span_of(text, &span);
         // syn gives an unexpected end of the file no place.
         let last = text.as_str().trim_end().len();
         let offset = if span.source_text().is_none() {
@@ -29,7 +25,7 @@ pub fn parse(text: &Text, edition: u16) -> Result<syn::File, String> {
     };
     let tokens: TokenStream = text.as_str()[text.code_start()..].parse().map_err(
         |error: proc_macro2::LexError| {
-            let line = text.line_of(span_of(text, error.span()).start);
+            let line = text.line_of(span_of(text, &error.span()).start);
             format!("line {line}: an unmatched bracket, an unfinished literal or comment, or a stray character")
         },
     )?;
@@ -45,15 +41,9 @@ pub fn parse(text: &Text, edition: u16) -> Result<syn::File, String> {
 }
 
 /// Why a piece of code is past the limits, if it is. What is no code is past none.
-pub(super) fn excess(code: &str) -> Option<String> {
+pub fn excess(code: &str) -> Option<String> {
     let (_, cause) = limits::check(&code.parse().ok()?).err()?;
     Some(cause)
-}
-
-/// The bytes of a node that [`parse`] made from this text, on this thread.
-pub fn span_of(text: &Text, node: impl Spanned) -> Span {
-    let (range, start) = (node.span().byte_range(), text.code_start());
-    Span::new(range.start + start, range.end + start)
 }
 
 fn lone_expression(tokens: TokenStream) -> Option<syn::File> {
@@ -64,7 +54,7 @@ fn lone_expression(tokens: TokenStream) -> Option<syn::File> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::outline::Outline;
+    use crate::syntax::IndexedFile;
 
     #[test]
     fn edition_2015_parses_with_true_spans() {
@@ -111,7 +101,7 @@ mod tests {
                 open.repeat(times),
                 close.repeat(times)
             );
-            pool.install(|| Outline::of(&Text::new(source), 2021).map(drop))
+            pool.install(|| IndexedFile::of(&Text::new(source), 2021).map(drop))
         };
         assert_eq!(outline("(", ")", 990), Ok(()));
         assert_eq!(outline("", " + 1", 20_000), Ok(()));

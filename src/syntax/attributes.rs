@@ -1,12 +1,13 @@
 //! What a node's attributes say, looking through `cfg_attr`.
 
-use crate::project::cfg::{Cfg, first_that_holds};
+use super::cfg::{Cfg, first_that_holds};
+use super::nodes::last_name;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Meta, Token};
 
 /// Each attribute, with the condition under which it applies.
-pub(super) struct Attributes(Vec<(Cfg, Meta)>);
+pub struct Attributes(Vec<(Cfg, Meta)>);
 
 impl Attributes {
     pub fn of(attributes: &[Attribute]) -> Attributes {
@@ -32,10 +33,11 @@ impl Attributes {
                 Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
             ))
         });
-        if let Ok((condition, inner)) = parts {
-            inner
-                .into_iter()
-                .for_each(|meta| self.add(when.and(&condition), meta));
+        let Ok((condition, inner)) = parts else {
+            return self.0.push((when, meta));
+        };
+        for meta in inner {
+            self.add(when.and(&condition), meta);
         }
     }
 
@@ -52,15 +54,18 @@ impl Attributes {
         all
     }
 
+    pub fn metas(&self) -> impl Iterator<Item = &Meta> {
+        self.0.iter().map(|(_, meta)| meta)
+    }
+
+    /// The last name in the path of each.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.metas().map(|meta| last_name(meta.path()))
+    }
+
     pub fn mark_a_test(&self) -> bool {
-        let mut names = self
-            .0
-            .iter()
-            .filter_map(|(_, meta)| meta.path().segments.last());
-        names.any(|name| {
-            let name = name.ident.to_string();
-            name.ends_with("test") || ["test_case", "quickcheck"].contains(&name.as_str())
-        })
+        self.names()
+            .any(|name| name.ends_with("test") || name == "test_case" || name == "quickcheck")
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -108,21 +113,4 @@ fn string_value(meta: &Meta) -> Option<String> {
         }) => Some(text.value()),
         _ => None,
     }
-}
-
-/// syn has no common accessor for these.
-pub(super) fn of_expression(expression: &Expr) -> &[Attribute] {
-    macro_rules! among {
-        ($($kind:ident)*) => {
-            match expression {
-                $(Expr::$kind(node) => &node.attrs,)*
-                _ => &[],
-            }
-        };
-    }
-    among!(
-        Array Assign Async Await Binary Block Break Call Cast Closure Const Continue Field ForLoop
-        Group If Index Infer Let Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference
-        Repeat Return Struct Try TryBlock Tuple Unary Unsafe While Yield
-    )
 }

@@ -1,23 +1,23 @@
 //! Finds checks among a macro's tokens, and goes back to parsed code wherever it can.
 
-use super::walk::{Frame, MacroCall, Runs, Walk, unwrap_arity};
-use crate::model::{CheckKind, CheckSyntax};
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use super::walk::{CheckWalk, unwrap_arity};
+use crate::model::{CallForm, CheckKind, Frame, MacroCall, Runs, Span};
+use crate::syntax::token_trees::{is_group, is_punct, is_word, with_metavariables_named};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::Visit;
 
-impl Walk<'_> {
+impl CheckWalk {
     /// The rules of a `macro_rules!`. Only what follows each `=>` is code.
     pub fn rules(&mut self, rules: TokenStream) {
         let rules: Vec<TokenTree> = rules.into_iter().collect();
         for pair in rules.windows(2) {
             if let [arrow, TokenTree::Group(body)] = pair
-                && is(arrow, '>')
+                && is_punct(arrow, '>')
             {
-                self.inside(Frame::default(), |walk| {
-                    walk.block(without_metavariables(body.stream()))
-                });
+                let body = with_metavariables_named(body.stream(), |_| "metavariable".into());
+                self.inside(Runs::InTest, false, |walk| walk.block(body));
             }
         }
     }
@@ -39,9 +39,8 @@ impl Walk<'_> {
         for (at, token) in tokens.iter().enumerate() {
             match token {
                 TokenTree::Group(group) => self.group(&tokens[..at], group),
-                _ if is(token, '?') && ends_in_operand(&tokens[..at]) => {
-                    let mark = self.span(token);
-                    self.record(CheckKind::Try, mark, mark.start, CheckSyntax::Opaque);
+                _ if is_punct(token, '?') && ends_in_operand(&tokens[..at]) => {
+                    self.record_opaque(CheckKind::Try, self.span(&token.span()));
                 }
                 _ => {}
             }
@@ -61,35 +60,36 @@ impl Walk<'_> {
     fn group(&mut self, before: &[TokenTree], group: &Group) {
         let first = group.stream().into_iter().next();
         match (before, group.delimiter()) {
-            ([.., keyword, bang, _], _) if is_word(keyword, "macro_rules") && is(bang, '!') => {
+            ([.., keyword, bang, _], _)
+                if is_word(keyword, &["macro_rules"]) && is_punct(bang, '!') =>
+            {
                 self.rules(group.stream())
             }
             ([path @ .., bang], _)
-                if is(bang, '!') && matches!(path.last(), Some(TokenTree::Ident(_))) =>
+                if is_punct(bang, '!') && matches!(path.last(), Some(TokenTree::Ident(_))) =>
             {
-                self.macro_call(self.call_in_tokens(path, group));
+                let call = self.call_in_tokens(path, group);
+                self.calls.push((call, group.stream()));
             }
-            ([.., hash], Delimiter::Bracket) if is(hash, '#') => {
-                if first.is_some_and(|name| is_word(&name, "should_panic")) {
-                    let span = self.span(hash).join(self.span(group));
-                    self.record(
-                        CheckKind::ShouldPanic,
-                        span,
-                        span.start,
-                        CheckSyntax::Opaque,
-                    );
+            ([.., hash], Delimiter::Bracket) if is_punct(hash, '#') => {
+                if first.is_some_and(|name| is_word(&name, &["should_panic"])) {
+                    let span = self.span(&hash.span()).join(self.span(&group.span()));
+                    self.record_opaque(CheckKind::ShouldPanic, span);
                 }
             }
             ([.., dot, TokenTree::Ident(method)], Delimiter::Parenthesis)
-                if is(dot, '.') && unwrap_arity(method) == Some(usize::from(first.is_some())) =>
+                if is_punct(dot, '.')
+                    && unwrap_arity(method) == Some(usize::from(first.is_some())) =>
             {
-                let span = self.span(method).join(self.span(group));
-                self.record(CheckKind::Unwrap, span, span.start, CheckSyntax::Opaque);
+                let span = self.span(method).join(self.span(&group.span()));
+                self.record_opaque(CheckKind::Unwrap, span);
                 self.tokens(group.stream());
             }
             (_, Delimiter::Brace) => {
                 let frame = frame_of_function(before).unwrap_or(self.frame);
-                self.inside(frame, |walk| walk.block(group.stream()));
+                self.inside(frame.runs, frame.returns_option, |walk| {
+                    walk.block(group.stream())
+                });
             }
             _ => self.tokens(group.stream()),
         }
@@ -104,43 +104,20 @@ impl Walk<'_> {
             segments.insert(0, segment.to_string());
             rest = front;
             match rest {
-                [front @ .., one, two] if is(one, ':') && is(two, ':') => rest = front,
+                [front @ .., one, two] if is_punct(one, ':') && is_punct(two, ':') => rest = front,
                 _ => break,
             }
         }
-        let path = self
-            .span(&before[rest.len()])
-            .join(self.span(&before[before.len() - 1]));
+        let [first, last] = [rest.len(), before.len() - 1].map(|at| self.span(&before[at].span()));
+        let brackets = self.span(&group.span());
         MacroCall {
             segments,
-            path,
-            brackets: group.delim_span(),
-            tokens: group.stream(),
+            path: first.join(last),
+            input: Span::new(brackets.start + 1, brackets.end - 1),
+            form: CallForm::Code,
+            frame: self.frame,
         }
     }
-}
-
-/// Makes one identifier of each `$name`, with the span of both tokens, so that more bodies parse.
-fn without_metavariables(tokens: TokenStream) -> TokenStream {
-    let mut plain: Vec<TokenTree> = Vec::new();
-    for token in tokens {
-        let token = match token {
-            TokenTree::Ident(name) => {
-                let dollar = plain.pop_if(|last| is(last, '$'));
-                let span = dollar.and_then(|dollar| dollar.span().join(name.span()));
-                span.map_or(name, |span| Ident::new("metavariable", span))
-                    .into()
-            }
-            TokenTree::Group(group) => {
-                let mut copy = Group::new(group.delimiter(), without_metavariables(group.stream()));
-                copy.set_span(group.span());
-                copy.into()
-            }
-            token => token,
-        };
-        plain.push(token);
-    }
-    plain.into_iter().collect()
 }
 
 /// The arguments that parse as expressions, and the tokens of the others.
@@ -167,43 +144,34 @@ fn split_arguments(input: ParseStream) -> syn::Result<(Vec<syn::Expr>, TokenStre
 
 /// The frame of a block, if the tokens before it end in a function's signature.
 fn frame_of_function(before: &[TokenTree]) -> Option<Frame> {
-    let ends_item = |token: &TokenTree| {
-        is(token, ';')
-            || matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace)
-    };
+    let ends_item = |token: &TokenTree| is_punct(token, ';') || is_group(token, Delimiter::Brace);
     let head = before.rsplit(ends_item).next()?;
-    let keyword = head.iter().position(|token| is_word(token, "fn"))?;
-    let is_const = head[..keyword].iter().any(|token| is_word(token, "const"));
+    let keyword = head.iter().position(|token| is_word(token, &["fn"]))?;
+    let is_const = head[..keyword]
+        .iter()
+        .any(|token| is_word(token, &["const"]));
     let arrow = head
         .windows(2)
-        .rposition(|pair| is(&pair[0], '-') && is(&pair[1], '>'));
+        .rposition(|pair| is_punct(&pair[0], '-') && is_punct(&pair[1], '>'));
     let mut output = arrow
         .map_or(&[][..], |at| &head[at..])
         .iter()
-        .take_while(|token| !is(token, '<'));
+        .take_while(|token| !is_punct(token, '<'));
     Some(Frame {
         runs: if is_const {
             Runs::Anywhere
         } else {
             Runs::InTest
         },
-        returns_option: output.any(|token| is_word(token, "Option")),
+        returns_option: output.any(|token| is_word(token, &["Option"])),
     })
 }
 
 /// Tells the `?` operator from those of `$(..)?` and `T: ?Sized`.
 fn ends_in_operand(before: &[TokenTree]) -> bool {
     match before {
-        [.., dollar, TokenTree::Group(_)] if is(dollar, '$') => false,
+        [.., dollar, TokenTree::Group(_)] if is_punct(dollar, '$') => false,
         [.., TokenTree::Punct(mark)] => mark.as_char() == '?',
         _ => !before.is_empty(),
     }
-}
-
-fn is(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(it) if it.as_char() == character)
-}
-
-fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(it) if it == word)
 }

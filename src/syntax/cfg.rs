@@ -8,7 +8,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Token, token};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Cfg {
+pub enum Cfg {
     /// `unix`, or `feature = "std"`.
     Set(String, Option<String>),
     Not(Box<Cfg>),
@@ -118,7 +118,7 @@ pub(super) fn first_that_holds(conditions: impl IntoIterator<Item = Cfg>) -> Vec
 
 /// What is set in one run of rustc.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct CfgSet {
+pub struct CfgSet {
     set: BTreeSet<(String, Option<String>)>,
     /// A build script may set more.
     pub open: bool,

@@ -1,0 +1,186 @@
+//! What the syntax index knows about a file, as plain spans and names.
+
+use super::{CheckKind, CheckSyntax, Span};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeSet, HashSet};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    pub kind: ItemKind,
+    /// Inside the file: inline modules, then `Type`, `Trait` or `<Type<T> as Trait>`, then the name.
+    pub path: Vec<String>,
+    /// With its attributes and doc comment.
+    pub span: Span,
+    /// A function's block with its braces, a constant's value, or a macro's rules.
+    pub body: Option<Span>,
+    /// The doc comment without its markers.
+    pub doc: String,
+    pub facts: ItemFacts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ItemKind {
+    Function,
+    /// A function with `#[test]`, or with another attribute that ends in `test`.
+    Test {
+        should_panic: bool,
+    },
+    /// A `const` or a `static`.
+    Constant,
+    /// A `macro_rules!` definition. Its name in `path` ends with `!`.
+    Macro,
+    /// A struct, enum, union or alias.
+    Type,
+    Trait,
+    Impl,
+    Module,
+}
+
+impl Item {
+    /// The end of its path, without the `!` of a macro.
+    pub fn name(&self) -> &str {
+        let last = self.path.last();
+        last.map_or("", |name| name.trim_end_matches('!'))
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, ItemKind::Function | ItemKind::Test { .. })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ItemFacts {
+    /// The last names of its attributes, other than `doc`, whatever `cfg_attr` they are under.
+    pub attributes: Vec<String>,
+    /// It is a `const fn`, or a constant that is no `static`.
+    pub is_const: bool,
+    pub is_async: bool,
+    /// Its result has an `impl Trait`, which takes its type from the body.
+    pub returns_impl: bool,
+    /// It is a constant with a plain `pub`.
+    pub is_public: bool,
+    /// The type of a `const`, or of a `static` that is not `mut`. An associated constant has none.
+    pub constant_type: Option<String>,
+    /// It has a derive that may read doc comments, or its body has one.
+    pub derives_read_docs: bool,
+    /// The facts from here on are about a function's body or a macro's rules.
+    pub holds_docs: bool,
+    /// It declares something that exists outside it, such as an `impl` or an exported symbol.
+    pub declares_globals: bool,
+    pub has_inline_const: bool,
+    pub macros_called: BTreeSet<String>,
+}
+
+/// What lies inside a file's items.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BodySyntax {
+    /// In the order of their bodies.
+    pub functions: Vec<FunctionSyntax>,
+    /// What would be a check in test code, outside any macro.
+    pub checks: Vec<CheckSite>,
+    /// The outermost ones. What they mean depends on other files and on the config.
+    pub macro_calls: Vec<MacroCall>,
+}
+
+/// Where guards and probes can stand in a function.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct FunctionSyntax {
+    pub name: String,
+    /// With its attributes.
+    pub item: Span,
+    /// With its braces.
+    pub body: Span,
+    pub is_const: bool,
+    pub returns: Returns,
+    /// The type of the items, if it returns an iterator.
+    pub yields: Option<String>,
+    /// Where each loop's body starts.
+    pub loop_heads: Vec<usize>,
+    pub blocks: Vec<BlockSyntax>,
+    /// The bodies of arms and closures that are no blocks.
+    pub branches: Vec<Span>,
+    /// Closures and `async` blocks, which capture only what they mention.
+    pub closures: Vec<Span>,
+    /// Where no guard may stand: constants, what may be promoted to one, and other macros' arguments.
+    pub frozen: Vec<Span>,
+    /// Items and `const` blocks inside it, which are not run where they stand.
+    pub inner_items: Vec<Span>,
+    /// Literals with the signs and casts that decide their type.
+    pub literals: Vec<Span>,
+    /// `let` conditions and `await`s, which cannot move into a guard's operands.
+    pub pinned: Vec<Span>,
+    /// The values of `let` statements that name no type.
+    pub untyped_values: Vec<Span>,
+    /// Local variables whose type may come from how they are used.
+    pub open_locals: HashSet<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BlockSyntax {
+    pub span: Span,
+    pub statements: Vec<StatementSyntax>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StatementSyntax {
+    pub span: Span,
+    /// It ends in `;`, declares nothing and has no attributes, so it can move into a block.
+    pub is_plain: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Returns {
+    #[default]
+    Named,
+    /// `impl Iterator`: two bodies' results can share a type.
+    Iterator,
+    /// Any other `impl Trait`.
+    Opaque,
+}
+
+/// The fields are those of [`super::Check`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CheckSite {
+    pub kind: CheckKind,
+    pub span: Span,
+    pub anchor: usize,
+    pub syntax: CheckSyntax,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MacroCall {
+    /// The names in its path, of which there is at least one.
+    pub segments: Vec<String>,
+    pub path: Span,
+    /// What lies between its brackets.
+    pub input: Span,
+    pub form: CallForm,
+    pub frame: Frame,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum CallForm {
+    /// An expression or a statement.
+    Code,
+    /// An item or a type, which is no check, whatever its name.
+    Declaration,
+    /// A `macro_rules!`.
+    Rules,
+}
+
+/// What is known about the function, closure or constant around the code.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    pub runs: Runs,
+    /// A `?` hands on a `None` here, which is no failure.
+    pub returns_option: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, PartialEq, Eq)]
+pub enum Runs {
+    #[default]
+    InTest,
+    /// A `const fn`, where no probe can be called.
+    Anywhere,
+    InCompiler,
+}
