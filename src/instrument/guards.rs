@@ -258,9 +258,8 @@ impl<'a> Writer<'a> {
                 let pair = if function.is_const {
                     pick
                 } else {
-                    let flag = first as usize % runtime::layout::LIVE_FLAGS;
                     witnessed(format!(
-                        "(if unsafe {{ {calls}::LIVE[{flag}] }} {{ {calls}::pair({first}, {count}, {operators}, &{l}, &{r}) }} else {{ 0 }})"
+                        "(if {calls}::is_live({first}) {{ {calls}::pair({first}, {count}, {operators}, &{l}, &{r}) }} else {{ 0 }})"
                     ))
                 };
                 let borrow = if borrows { "&" } else { "" };

@@ -1,24 +1,21 @@
 //! Probes around a test's own checks.
 
 use crate::layout::{FAILED, MUTE, NONE, REACHED};
-use crate::{BOARD, begin_stretch, mark, mode};
+use crate::memory::{mark, mode};
+use crate::threads;
+use core::sync::atomic::Ordering::Relaxed;
 
-#[inline(never)]
-pub fn ran(slot: u32) {
-    mark(slot, REACHED);
-    begin_stretch();
-}
-
-/// Whatever fails from here until `end` is this check.
+/// Whatever fails on this thread from here until `end` is this check.
 #[inline(never)]
 pub fn begin(slot: u32) {
-    ran(slot);
-    unsafe { (*BOARD).check = slot }
+    mark(slot, REACHED);
+    threads::begin_stretch();
+    threads::own().check.store(slot, Relaxed);
 }
 
 #[inline(never)]
 pub fn end() {
-    unsafe { (*BOARD).check = NONE }
+    threads::own().check.store(NONE, Relaxed);
 }
 
 /// Whether failures are noted instead of raised.

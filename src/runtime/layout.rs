@@ -1,6 +1,8 @@
 // The memory that a cell shares with the lab. Both sides compile this file.
 
-/// Names the board's file, and marks every process of a run.
+use core::sync::atomic::{AtomicU32, AtomicU64};
+
+/// Names the shared memory's file, and marks every process of a run.
 pub const BOARD_VARIABLE: &str = "TOUCHSTONE_BOARD";
 /// Asks a test binary to fork cells. Its value is the variable that picks a test, or empty for the first argument.
 pub const SERVE_VARIABLE: &str = "TOUCHSTONE_SERVE";
@@ -23,6 +25,8 @@ pub const DIFFERS: u8 = 2;
 pub const UNSEEN: u8 = 4;
 pub const FAILED: u8 = 8;
 
+/// Any more take over the records of earlier ones.
+pub const MAX_THREADS: usize = 512;
 pub const SLOTS_PER_GROUP: usize = 256;
 pub const GROUPS: usize = 1 << 15;
 pub const MAX_SLOTS: usize = GROUPS * SLOTS_PER_GROUP;
@@ -36,42 +40,49 @@ pub const OPERATORS: [&str; 16] = [
     "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">=",
 ];
 
-#[repr(C)]
+/// In the lab's copy, `steps` and `looks` are the sums over all threads.
+#[repr(C, align(8))]
 #[derive(Clone, Copy)]
-pub struct Header {
+pub struct Header<Wide = u64, Narrow = u32> {
     /// Entries to functions and turns of loops.
-    pub steps: u64,
+    pub steps: Wide,
+    /// Those of the steps that `const fn`s took.
+    pub constant_steps: Wide,
     /// A sum over all that guards observed. It tells runs apart that take as many steps.
-    pub looks: u64,
+    pub looks: Wide,
     /// The most steps in all, and from one check to the next.
-    pub budget: u64,
-    pub stretch_budget: u64,
+    pub budget: Wide,
+    pub stretch_budget: Wide,
     /// The steps at which the nearer budget ends.
-    pub stop_after: u64,
+    pub stop_after: Wide,
     /// The steps at the last check.
-    pub stretch_start: u64,
+    pub stretch_start: Wide,
     /// Of those stretches that have ended.
-    pub longest_stretch: u64,
+    pub longest_stretch: Wide,
     /// The limit on the data segment in bytes, or 0.
-    pub memory: u64,
+    pub memory: Wide,
     /// The slot of the fault that is on.
-    pub active: u32,
-    pub mode: u32,
-    pub slots: u32,
-    /// The check that has begun and not yet passed.
-    pub check: u32,
+    pub active: Narrow,
+    pub mode: Narrow,
+    pub slots: Narrow,
+    /// How many threads have taken a record, in all of the cell's processes.
+    pub threads: Narrow,
     /// The cell's first process.
-    pub leader: u32,
+    pub leader: Narrow,
     /// Set when the cell takes a fixed port or writes outside its own folders.
-    pub outward: u32,
+    pub outward: Narrow,
     /// Set by a process that ends itself over budget. Its parent may go on to the next check.
-    pub stopped: u32,
+    pub stopped: Narrow,
 }
+
+/// The header as a running cell sees it.
+pub type AtomicHeader = Header<AtomicU64, AtomicU32>;
 
 impl Header {
     /// No fault and no limit.
     pub const IDLE: Header = Header {
         steps: 0,
+        constant_steps: 0,
         looks: 0,
         budget: u64::MAX,
         stretch_budget: u64::MAX,
@@ -82,7 +93,7 @@ impl Header {
         active: NONE,
         mode: 0,
         slots: 0,
-        check: NONE,
+        threads: 0,
         leader: 0,
         outward: 0,
         stopped: 0,
@@ -93,6 +104,19 @@ impl Header {
     }
 }
 
-/// After the header comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.
-pub const GROUPS_AT: usize = core::mem::size_of::<Header>();
+/// What one thread has done. No two share a cache line.
+#[repr(C, align(128))]
+pub struct Thread {
+    pub steps: AtomicU64,
+    pub looks: AtomicU64,
+    /// The system's number for the thread, which Rust prints with a panic since 1.91.
+    pub id: AtomicU64,
+    /// The check that has begun and not yet passed.
+    pub check: AtomicU32,
+}
+
+/// After the header come the threads, in the order of their first guards.
+pub const THREADS_AT: usize = size_of::<Header>().next_multiple_of(align_of::<Thread>());
+/// Then comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.
+pub const GROUPS_AT: usize = THREADS_AT + MAX_THREADS * size_of::<Thread>();
 pub const MARKS_AT: usize = GROUPS_AT + GROUPS;

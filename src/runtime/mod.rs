@@ -1,6 +1,6 @@
 //! The runtime that guards call. Its source is embedded, so nothing else is installed.
 
-#[expect(dead_code, reason = "some of it is for the runtime's side alone")]
+#[allow(dead_code, reason = "some of it is for the runtime's side alone")]
 pub mod layout;
 
 // Not part of this crate; the declaration lets rustfmt find it.
@@ -11,14 +11,22 @@ mod guest;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
-pub const SOURCES: [(&str, &str); 9] = [
+pub const SOURCES: [(&str, &str); 17] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("checks.rs", include_str!("checks.rs")),
+    ("constant.rs", include_str!("constant.rs")),
     ("either.rs", include_str!("either.rs")),
+    ("interpose.rs", include_str!("interpose.rs")),
     ("layout.rs", include_str!("layout.rs")),
+    ("libc.rs", include_str!("libc.rs")),
+    ("live.rs", include_str!("live.rs")),
+    ("memory.rs", include_str!("memory.rs")),
     ("nearby.rs", include_str!("nearby.rs")),
     ("observe.rs", include_str!("observe.rs")),
     ("outward.rs", include_str!("outward.rs")),
     ("serve.rs", include_str!("serve.rs")),
+    ("threads.rs", include_str!("threads.rs")),
+    ("unix.rs", include_str!("unix.rs")),
+    ("windows.rs", include_str!("windows.rs")),
 ];

@@ -4,41 +4,59 @@
 //! Constructors, the test's own thread and all that they start may use every processor.
 
 use core::ffi::c_int;
+use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 
 type Processors = [u64; 16];
 
 unsafe extern "C" {
-    fn sched_getcpu() -> c_int;
-    fn sched_getaffinity(thread: c_int, length: usize, into: *mut Processors) -> c_int;
-    fn sched_setaffinity(thread: c_int, length: usize, from: *const Processors) -> c_int;
+    safe fn sched_getcpu() -> c_int;
+    fn sched_getaffinity(thread: c_int, length: usize, into: &mut Processors) -> c_int;
+    fn sched_setaffinity(thread: c_int, length: usize, from: &Processors) -> c_int;
 }
 
-static mut ALLOWED: Processors = [0; 16];
-static mut HELD_TO: Option<Processors> = None;
+const NOT_HELD: usize = usize::MAX;
+
+static ALLOWED: [AtomicU64; 16] = [const { AtomicU64::new(0) }; 16];
+static HELD_TO: AtomicUsize = AtomicUsize::new(NOT_HELD);
 
 /// Holds the calling thread, and those that it starts, where it is.
-pub unsafe fn hold() {
-    unsafe {
-        let (mut only, processor) = ([0u64; 16], sched_getcpu() as usize);
-        if let Some(word) = only.get_mut(processor / 64) {
-            *word = 1 << (processor % 64);
-            let is_held = sched_getaffinity(0, size_of::<Processors>(), &raw mut ALLOWED) == 0
-                && sched_setaffinity(0, size_of::<Processors>(), &only) == 0;
-            HELD_TO = is_held.then_some(only);
-        }
+pub fn hold() {
+    let processor = sched_getcpu() as usize;
+    let Some((only, allowed)) = only(processor).zip(affinity()) else {
+        return;
+    };
+    if set_affinity(&only) {
+        (ALLOWED.iter().zip(allowed)).for_each(|(word, bits)| word.store(bits, Relaxed));
+        HELD_TO.store(processor, Release);
     }
 }
 
 /// Frees the calling thread, if it is the one that is held.
-pub unsafe fn release() {
-    unsafe {
-        let Some(held_to) = HELD_TO else { return };
-        let mut own = [0; 16];
-        if sched_getaffinity(0, size_of::<Processors>(), &mut own) != 0 || own == held_to {
-            HELD_TO = None;
-            sched_setaffinity(0, size_of::<Processors>(), &raw const ALLOWED);
-        }
+pub fn release() {
+    let Some(held_to) = only(HELD_TO.load(Acquire)) else {
+        return;
+    };
+    if affinity().is_none_or(|own| own == held_to) {
+        HELD_TO.store(NOT_HELD, Relaxed);
+        set_affinity(&ALLOWED.each_ref().map(|word| word.load(Relaxed)));
     }
+}
+
+fn only(processor: usize) -> Option<Processors> {
+    let mut only = [0; 16];
+    *only.get_mut(processor / 64)? = 1 << (processor % 64);
+    Some(only)
+}
+
+fn affinity() -> Option<Processors> {
+    let mut own = [0; 16];
+    // SAFETY: the length is the set's own.
+    (unsafe { sched_getaffinity(0, size_of::<Processors>(), &mut own) } == 0).then_some(own)
+}
+
+fn set_affinity(processors: &Processors) -> bool {
+    // SAFETY: the length is the set's own.
+    unsafe { sched_setaffinity(0, size_of::<Processors>(), processors) == 0 }
 }
 
 /// Two calls of the standard library mark where libtest's own work begins and ends.
@@ -46,15 +64,13 @@ pub unsafe fn release() {
 #[cfg(not(target_feature = "crt-static"))]
 pub mod around_libtest {
     use super::*;
+    use crate::interpose::{ENOSYS, Original};
     use core::ffi::{CStr, c_char, c_void};
-    use core::mem::transmute;
-
-    type GetAttributes = unsafe extern "C" fn(usize, *mut c_void) -> c_int;
+    use core::sync::atomic::AtomicBool;
 
     unsafe extern "C" {
-        fn pthread_self() -> usize;
+        safe fn pthread_self() -> usize;
         fn prctl(option: c_int, ...) -> c_int;
-        fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
         fn pthread_attr_init(attributes: *mut c_void) -> c_int;
         fn pthread_attr_destroy(attributes: *mut c_void) -> c_int;
         fn pthread_attr_setguardsize(attributes: *mut c_void, size: usize) -> c_int;
@@ -62,15 +78,16 @@ pub mod around_libtest {
         fn pthread_attr_setstack(attributes: *mut c_void, at: usize, size: usize) -> c_int;
     }
 
-    const NEXT_LIBRARY: *mut c_void = -1isize as *mut c_void;
-
-    static mut GET_ATTRIBUTES: Option<GetAttributes> = None;
     /// The main thread with its stack, which the C library would look up in `/proc` for each cell.
     static mut MAIN: Option<(usize, usize, usize)> = None;
-    static mut WILL_HOLD: bool = false;
+    static WILL_HOLD: AtomicBool = AtomicBool::new(false);
 
     /// For a server, before its first cell.
+    ///
+    /// # Safety
+    /// The process has one thread.
     pub unsafe fn note_the_stack() {
+        // SAFETY: no other thread reads `MAIN`, and `room` is larger than any `pthread_attr_t`.
         unsafe {
             let (mut room, mut at, mut size) = ([0u64; 16], 0, 0);
             let attributes = room.as_mut_ptr().cast();
@@ -83,34 +100,28 @@ pub mod around_libtest {
         }
     }
 
-    pub unsafe fn hold_from_main() {
-        unsafe { WILL_HOLD = true }
+    pub fn hold_from_main() {
+        WILL_HOLD.store(true, Relaxed);
     }
 
     /// Called between the last constructor and `main`, and by each new thread.
     #[unsafe(no_mangle)]
     unsafe extern "C" fn pthread_getattr_np(thread: usize, into: *mut c_void) -> c_int {
+        type GetAttributes = unsafe extern "C" fn(usize, *mut c_void) -> c_int;
+        static ORIGINAL: Original = Original::named(c"pthread_getattr_np");
+        // SAFETY: the arguments and the type are the original's. `MAIN` was written before any thread started.
         unsafe {
             let main = MAIN;
             let is_its_start = |&(main, ..): &(usize, usize, usize)| {
-                WILL_HOLD && thread == main && pthread_self() == main
+                thread == main && pthread_self() == main && WILL_HOLD.swap(false, Relaxed)
             };
             if let Some((_, at, size)) = main.filter(is_its_start) {
-                WILL_HOLD = false;
                 hold();
                 return pthread_attr_init(into)
                     | pthread_attr_setstack(into, at, size)
                     | pthread_attr_setguardsize(into, 0);
             }
-            let known = GET_ATTRIBUTES;
-            let next = known.unwrap_or_else(|| {
-                transmute::<*mut c_void, GetAttributes>(dlsym(
-                    NEXT_LIBRARY,
-                    c"pthread_getattr_np".as_ptr(),
-                ))
-            });
-            GET_ATTRIBUTES = Some(next);
-            next(thread, into)
+            (ORIGINAL.get::<GetAttributes>()).map_or(ENOSYS, |original| original(thread, into))
         }
     }
 
@@ -119,6 +130,8 @@ pub mod around_libtest {
     unsafe extern "C" fn pthread_setname_np(thread: usize, name: *const c_char) -> c_int {
         type SetName = unsafe extern "C" fn(usize, *const c_char) -> c_int;
         const SET_NAME: c_int = 15;
+        static ORIGINAL: Original = Original::named(c"pthread_setname_np");
+        // SAFETY: the arguments and the type are the original's, so `name` is a C string.
         unsafe {
             if thread == pthread_self() {
                 release();
@@ -126,8 +139,7 @@ pub mod around_libtest {
                     return prctl(SET_NAME, name);
                 }
             }
-            let next = dlsym(NEXT_LIBRARY, c"pthread_setname_np".as_ptr());
-            transmute::<*mut c_void, SetName>(next)(thread, name)
+            (ORIGINAL.get::<SetName>()).map_or(ENOSYS, |original| original(thread, name))
         }
     }
 }

@@ -29,10 +29,16 @@ impl Primitive {
 /// # Safety
 /// `at` leads to a value of the named type.
 pub unsafe fn read(type_name: &str, at: *const u8) -> Option<Primitive> {
+    macro_rules! value {
+        ($type:ty) => {
+            // SAFETY: the name says that the value is of this type, or has its layout.
+            unsafe { *at.cast::<$type>() }
+        };
+    }
     macro_rules! integer {
         ($type:ty) => {
             Primitive::Integer {
-                value: unsafe { *(at as *const $type) } as i128,
+                value: value!($type) as i128,
                 bits: <$type>::BITS,
                 signed: <$type>::MIN != 0,
             }
@@ -50,16 +56,16 @@ pub unsafe fn read(type_name: &str, at: *const u8) -> Option<Primitive> {
         b"i32" => integer!(i32),
         b"i64" => integer!(i64),
         b"f32" => Primitive::Float {
-            value: unsafe { *(at as *const f32) }.into(),
+            value: value!(f32).into(),
             single: true,
         },
         b"f64" => Primitive::Float {
-            value: unsafe { *(at as *const f64) },
+            value: value!(f64),
             single: false,
         },
         [b'&', ..] => {
             let referent = type_name.get(1..)?;
-            // A reference to a slice or a trait object is wider, but starts with its address too.
+            // SAFETY: a reference leads to its referent. One to a slice or a trait object is wider, but starts with its address too.
             return unsafe { read(referent, *(at as *const *const u8)) };
         }
         _ => return None,

@@ -1,11 +1,13 @@
 //! Notices a cell that takes a fixed port or writes outside its own folders, so that the lab keeps
 //! such cells apart. These stand in front of the C library's functions and pass every call on.
 
-use crate::BOARD;
-use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use crate::interpose::{ENOSYS, Original};
+use crate::memory::header;
+use core::ffi::{CStr, c_char, c_int, c_uint};
+use core::sync::atomic::Ordering::Relaxed;
 
 unsafe extern "C" {
-    fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn __errno_location() -> *mut c_int;
     fn openat64(folder: c_int, path: *const c_char, flags: c_int, ...) -> c_int;
     fn mkdirat(folder: c_int, path: *const c_char, mode: c_uint) -> c_int;
 }
@@ -15,15 +17,13 @@ const WORKING_FOLDER: c_int = -100;
 #[unsafe(no_mangle)]
 unsafe extern "C" fn open64(path: *const c_char, flags: c_int, mode: c_uint) -> c_int {
     const WRITING: c_int = 3;
+    // SAFETY: the caller gives a C string or null, as the original asks.
     unsafe {
         if flags & WRITING != 0 {
-            note_write(path);
+            note_write(bytes_of(path));
         }
         // A second panic prints a backtrace whatever the settings, and unpacking the C library's line numbers takes as long as a hundred cells.
-        let is_debug_file = !path.is_null()
-            && CStr::from_ptr(path)
-                .to_bytes()
-                .starts_with(b"/usr/lib/debug/.build-id/");
+        let is_debug_file = bytes_of(path).starts_with(b"/usr/lib/debug/.build-id/");
         let path = if is_debug_file { c"".as_ptr() } else { path };
         openat64(WORKING_FOLDER, path, flags, mode)
     }
@@ -31,8 +31,9 @@ unsafe extern "C" fn open64(path: *const c_char, flags: c_int, mode: c_uint) -> 
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn mkdir(path: *const c_char, mode: c_uint) -> c_int {
+    // SAFETY: as in `open64`.
     unsafe {
-        note_write(path);
+        note_write(bytes_of(path));
         mkdirat(WORKING_FOLDER, path, mode)
     }
 }
@@ -41,29 +42,40 @@ unsafe extern "C" fn mkdir(path: *const c_char, mode: c_uint) -> c_int {
 unsafe extern "C" fn bind(socket: c_int, address: *const [u16; 2], length: c_uint) -> c_int {
     type Bind = unsafe extern "C" fn(c_int, *const [u16; 2], c_uint) -> c_int;
     const UNIX_FAMILY: u16 = 1;
+    static BIND: Original = Original::named(c"bind");
+    // SAFETY: the caller gives `length` bytes at `address`, and `Bind` is the original's type.
     unsafe {
         if !address.is_null() && length >= 4 {
             match address.read_unaligned() {
                 [UNIX_FAMILY, _] if *address.cast::<u8>().add(2) != 0 => {
-                    note_write(address.cast::<c_char>().add(2))
+                    // A socket's path need not end in a zero.
+                    let whole = core::slice::from_raw_parts(address.cast::<u8>(), length as usize);
+                    note_write(&whole[2..])
                 }
                 [_, 0] => {}
-                _ => (*BOARD).outward = 1,
+                _ => header().outward.store(1, Relaxed),
             }
         }
-        let next_library = -1isize as *mut c_void;
-        core::mem::transmute::<*mut c_void, Bind>(dlsym(next_library, c"bind".as_ptr()))(
-            socket, address, length,
-        )
+        let Some(original) = BIND.get::<Bind>() else {
+            *__errno_location() = ENOSYS;
+            return -1;
+        };
+        original(socket, address, length)
     }
 }
 
-/// The lab watches its own copy of the project, where relative paths lead.
-unsafe fn note_write(path: *const c_char) {
+/// # Safety
+/// `path` is a C string that outlives the result, or null.
+unsafe fn bytes_of<'a>(path: *const c_char) -> &'a [u8] {
     if path.is_null() {
-        return;
+        return &[];
     }
-    let path = unsafe { CStr::from_ptr(path) }.to_bytes();
+    // SAFETY: the caller vouches for it.
+    unsafe { CStr::from_ptr(path) }.to_bytes()
+}
+
+/// The lab watches its own copy of the project, where relative paths lead.
+fn note_write(path: &[u8]) {
     let harmless = [
         env!("TOUCHSTONE_LAB"),
         "/dev/null",
@@ -76,6 +88,6 @@ unsafe fn note_write(path: *const c_char) {
             .iter()
             .any(|start| path.starts_with(start.as_bytes()))
     {
-        unsafe { (*BOARD).outward = 1 }
+        header().outward.store(1, Relaxed);
     }
 }

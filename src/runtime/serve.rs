@@ -3,10 +3,11 @@
 //! Standard input is a socket. The lab sends a test's selector as a length and bytes, and gets the
 //! cell's wait status back.
 
-use crate::attach::{_exit, getenv};
-
-use crate::{BOARD, nearby};
+use crate::libc::{_exit, close, getenv, open};
+use crate::memory::header;
+use crate::nearby;
 use core::ffi::{c_char, c_int, c_void};
+use core::sync::atomic::Ordering::Relaxed;
 
 unsafe extern "C" {
     fn fork() -> c_int;
@@ -19,9 +20,7 @@ unsafe extern "C" {
     fn unsetenv(name: *const c_char) -> c_int;
     fn recv(socket: c_int, into: *mut c_void, length: usize, flags: c_int) -> isize;
     fn write(file: c_int, from: *const c_void, length: usize) -> isize;
-    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     fn dup2(from: c_int, to: c_int) -> c_int;
-    fn close(file: c_int) -> c_int;
     fn malloc(length: usize) -> *mut c_void;
     fn free(block: *mut c_void);
 }
@@ -32,7 +31,12 @@ const MSG_WAITALL: c_int = 0x100;
 const FORK_FAILED: c_int = -1;
 
 /// Returns only in a process that should go on to `main`.
+///
+/// # Safety
+/// The process has one thread, and `arguments` are its own.
 pub unsafe fn if_asked(arguments: *mut *const c_char) {
+    // SAFETY: with one thread it is safe to fork and to change the environment. glibc keeps the text
+    // of a variable that is unset, and only the server frees the selector.
     unsafe {
         let variable = getenv(c"TOUCHSTONE_SERVE".as_ptr());
         if variable.is_null() {
@@ -64,21 +68,25 @@ pub unsafe fn if_asked(arguments: *mut *const c_char) {
     }
 }
 
+/// # Safety
+/// As for `if_asked`. The other two are C strings, and `selector` is never freed.
 unsafe fn become_cell(
     variable: *const c_char,
     selector: *const c_char,
     arguments: *mut *const c_char,
 ) {
+    // SAFETY: the lab starts a server with a placeholder as its first argument, so there is one to replace.
     unsafe {
         setpgid(0, 0);
         nearby::release();
         #[cfg(not(target_feature = "crt-static"))]
-        if (*BOARD).mode & crate::layout::ON_A_THREAD != 0 {
+        if crate::memory::mode() & crate::layout::ON_A_THREAD != 0 {
             nearby::around_libtest::hold_from_main();
         }
-        (*BOARD).leader = getpid() as u32;
-        if (*BOARD).memory != 0 {
-            setrlimit64(RLIMIT_DATA, &[(*BOARD).memory; 2]);
+        header().leader.store(getpid() as u32, Relaxed);
+        let memory = header().memory.load(Relaxed);
+        if memory != 0 {
+            setrlimit64(RLIMIT_DATA, &[memory; 2]);
         }
         if *variable == 0 {
             *arguments.add(1) = selector;
@@ -88,20 +96,23 @@ unsafe fn become_cell(
     }
 }
 
-unsafe fn request() -> *mut c_char {
+fn request() -> *mut c_char {
+    // SAFETY: each `recv` is given the size of its buffer.
     unsafe {
         let mut length = 0u32;
         if recv(0, (&raw mut length).cast(), 4, MSG_WAITALL) != 4 {
             _exit(0);
         }
         let selector = malloc(length as usize);
-        if recv(0, selector, length as usize, MSG_WAITALL) != length as isize {
+        if selector.is_null() || recv(0, selector, length as usize, MSG_WAITALL) != length as isize
+        {
             _exit(0);
         }
         selector.cast()
     }
 }
 
-unsafe fn reply(status: c_int) {
+fn reply(status: c_int) {
+    // SAFETY: a status has four bytes.
     unsafe { write(0, (&raw const status).cast(), 4) };
 }

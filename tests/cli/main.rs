@@ -25,3 +25,4 @@ mod specs;
 #[cfg(unix)]
 mod surroundings;
 mod switch_lies;
+mod threads;

@@ -90,13 +90,14 @@ impl Reader<'_> {
         if let Some(failure) = self.unmet_should_panic(test, output) {
             return Some(failure);
         }
-        let begun = self.probes.check_in(ran.header.check);
         let returned = output
             .lines()
             .rev()
             .find(|line| line.starts_with("Error: "));
         let overflowed = output.contains("has overflowed its stack");
         let panic = decisive_panic(output, |panic| self.locate(panic).is_none());
+        let begun = begun_on_failed_thread(test, selector, panic.as_ref(), ran)
+            .and_then(|slot| self.probes.check_in(slot));
         Some(match (panic, returned) {
             _ if overflowed => Failure::new(Cause::Crash, Some("the stack overflowed")),
             (Some(panic), _) => self.of_panic(test, &panic, begun),
@@ -279,6 +280,21 @@ impl Reader<'_> {
             .iter()
             .position(is_there)
             .map(|index| index as u32)
+    }
+}
+
+/// The slot of the check that was under way there. An error can be returned only on the test's own thread.
+fn begun_on_failed_thread(
+    test: &Test,
+    selector: &Selector,
+    panic: Option<&Panic>,
+    ran: &Ran,
+) -> Option<u32> {
+    let open = &ran.open_checks;
+    match panic.map(Panic::thread_name_and_id) {
+        Some((_, Some(id))) => open.on(id),
+        Some((name, None)) if name != test.name && name != "main" => open.on_another_thread(),
+        _ => open.on_test_thread(!matches!(selector, Selector::Among(_))),
     }
 }
 

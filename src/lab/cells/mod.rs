@@ -1,10 +1,10 @@
 //! Runs cells side by side so that none disturbs another.
 
-mod board;
 mod failure;
 mod limits;
 mod panics;
 mod servers;
+mod shared_memory;
 mod worker;
 
 pub use failure::Reader;

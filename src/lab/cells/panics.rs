@@ -12,6 +12,14 @@ pub struct Panic<'a> {
     pub message: &'a str,
 }
 
+impl<'a> Panic<'a> {
+    /// Rust prints the id since 1.91.
+    pub fn thread_name_and_id(&self) -> (&'a str, Option<u64>) {
+        let (name, id) = self.thread.rsplit_once('\'').unwrap_or_default();
+        (name, id.trim_matches([' ', '(', ')']).parse().ok())
+    }
+}
+
 /// The last panic, unless that only passes on an earlier one. `is_foreign` tells a panic in std
 /// or a dependency, such as a thread pool's complaint about its worker.
 pub fn decisive_panic(output: &str, is_foreign: impl Fn(&Panic) -> bool) -> Option<Panic<'_>> {
@@ -101,6 +109,9 @@ mod tests {
             message: "left: 1\nright: 2",
         };
         assert_eq!(decisive(output), Some(expected));
+        assert_eq!(expected.thread_name_and_id(), ("b", Some(8)));
+        let older = decisive("thread 'it's' panicked at t.rs:3:4:\n").unwrap();
+        assert_eq!(older.thread_name_and_id(), ("it's", None));
         assert_eq!(decisive("a line that says panicked at t.rs:3:4:\n"), None);
     }
 

@@ -1,8 +1,8 @@
 //! Runs one cell at a time, each in a process of its own, and stops it at its limits.
 
-use super::board::Board;
 use super::limits::Limits;
 use super::servers::Servers;
+use super::shared_memory::{OpenChecks, SharedMemory};
 use crate::lab::build::{Program, Selector};
 use crate::lab::folder::{self, Folder};
 use crate::lab::platform::{self, ForkServer};
@@ -63,6 +63,7 @@ pub struct Ran {
     /// By the clock or on all processors together, whichever is more.
     pub took: Duration,
     pub header: Header,
+    pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
     pub output: String,
 }
@@ -70,7 +71,7 @@ pub struct Ran {
 pub struct Worker {
     pub(super) number: usize,
     runner: Vec<String>,
-    board: Board,
+    board: SharedMemory,
     board_path: Utf8PathBuf,
     temp: Utf8PathBuf,
     output: File,
@@ -95,7 +96,7 @@ impl Worker {
         Ok(Worker {
             number,
             runner: Vec::new(),
-            board: Board::create(&board_path, slots)?,
+            board: SharedMemory::create(&board_path, slots)?,
             board_path,
             output: platform::scratch_file(folder.temp().as_ref())?,
             temp,
@@ -158,6 +159,7 @@ impl Worker {
             end,
             took,
             header,
+            open_checks: self.board.open_checks(),
             marks: self.board.take_marks(),
             output: self.read_output()?,
         })
