@@ -6,15 +6,17 @@ mod analysis;
 mod change;
 mod cli;
 mod evidence;
+mod exec;
 mod faults;
 #[cfg(test)]
 mod fuzz;
 mod instrument;
-mod lab;
 mod model;
 mod project;
 mod report;
+mod run;
 mod runtime;
+mod schedule;
 mod syntax;
 
 /// Runs the command that the process's arguments name, and gives its exit code.

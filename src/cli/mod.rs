@@ -11,8 +11,8 @@ mod draft;
 mod exit;
 mod explain;
 mod help;
+mod incremental;
 mod init;
-mod lasting;
 mod list;
 mod log;
 #[cfg(test)]
@@ -29,14 +29,14 @@ mod verify;
 mod views;
 
 use crate::model::{Problems, Stop};
-use crate::{lab, report};
+use crate::{exec, report};
 use anyhow::Result;
 use arguments::{Arguments, Command};
 use exit::Exit;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
-    if let Some(result) = lab::run_if_shim() {
+    if let Some(result) = exec::run_if_shim() {
         return result.unwrap_or_else(|error| ExitCode::from(complain(&error) as u8));
     }
     // Before the arguments are read, since help and usage errors have colour too.

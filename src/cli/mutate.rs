@@ -2,23 +2,23 @@
 
 use super::arguments::{EngineChoice, Mutate};
 use super::choice::Chosen;
-use super::lasting::{Judged, Run, reuse_line};
+use super::incremental::{self, Judged, reuse_line, what_is_left};
 use super::output::{self, Output};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, baseline, console};
-use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Scope, Store};
-use crate::lab::{self, Job, Options};
-use crate::model::{Fault, FileStatus, Stop};
+use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Scope};
+use crate::model::{Fault, FileStatus, RunOptions, Stop};
 use crate::report::Format;
-use crate::{analysis, faults};
+use crate::run::Job;
+use crate::{analysis, exec, faults};
 use anyhow::{Result, bail};
-use std::sync::Arc;
+use camino::Utf8Path;
 use std::time::Instant;
 
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let start = Instant::now();
-    lab::exit_on_interrupt()?;
+    exec::exit_on_interrupt()?;
     let progress = Progress::new(start);
     let mut session = Session::load(&arguments.project)?;
     let chosen = session.choose_for(&arguments.which, arguments.out.as_deref())?;
@@ -50,26 +50,27 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let _lock = session.lock()?;
     project.syntax.store()?;
     let output = Output::prepare(&session, out)?;
-    let mut lab = session.lab(output.folder())?;
-    let mut options = Options {
+    let lab = session.lab(output.folder())?;
+    let options = RunOptions {
         rebuild_only: arguments.engine == EngineChoice::Rebuild,
         first_kill: arguments.first_kill,
         deadline: arguments
             .budget
             .and_then(|budget| start.checked_add(budget)),
-        ..session.lab_options(&arguments.how)
+        ..session.run_options(&arguments.how)
     };
     let sources = session.sources_hash(&lab);
     let fingerprint = Fingerprint::of_run(&sources, project, &options);
+    let job = Job {
+        lab: &lab,
+        project,
+        faults: &to_judge,
+        checks: &checks,
+        options: &options,
+        on_event: &|event| progress.show(event),
+    };
     if arguments.baseline_only {
-        let recorded = lab.record_baseline(&Job {
-            project,
-            faults: &to_judge,
-            checks: &checks,
-            options: &options,
-            ledger: &std::sync::Mutex::new(Store::in_memory()),
-            on_event: &|event| progress.show(event),
-        });
+        let recorded = job.record_baseline();
         progress
             .finish()
             .iter()
@@ -77,23 +78,15 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         baseline::write(output.folder(), fingerprint, &recorded?)?;
         return Ok(Exit::Holds);
     }
-    if let Some(folder) = &arguments.baseline_from {
-        options.baseline = Some(Arc::new(baseline::read(folder, &fingerprint)?));
-    }
-    let run = Run {
-        session: &session,
-        faults: &to_judge,
-        checks: &checks,
-        options: &options,
-        fresh: arguments.fresh,
-    };
+    let read = |folder: &Utf8Path| baseline::read(folder, &fingerprint);
+    let shared = arguments.baseline_from.as_deref().map(read).transpose()?;
     let judged = match chosen.is_idle {
         true => Judged::default(),
-        false => run.judge(&mut lab, &progress)?,
+        false => incremental::judge(&job, &session, shared.as_ref(), arguments.fresh, &progress)?,
     };
     if options.deadline.is_some() && judged.judgements.len() < to_judge.len() {
         console::print(&reuse_line(&judged.reuse));
-        console::print(&run.what_is_left(&judged));
+        console::print(&what_is_left(&to_judge, &judged, arguments.fresh));
         return Ok(Exit::Interrupted);
     }
 
@@ -139,7 +132,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let gate = output::gate(&session, &evidence, &accepted);
     let usual = [Format::Json, Format::Markdown, Format::Terminal];
     let formats = [&usual[..], &output::with_ci(&arguments.formats)].concat();
-    lab::with_interrupts_held(|| {
+    exec::with_interrupts_held(|| {
         output.publish(&evidence, &gate, &accepted, &formats)?;
         super::changes::remember(&session, &evidence, output.folder())
     })?;
@@ -150,7 +143,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     Ok(output::exit_of(&gate))
 }
 
-fn scope(session: &Session, chosen: &Chosen, options: &Options) -> Scope {
+fn scope(session: &Session, chosen: &Chosen, options: &RunOptions) -> Scope {
     let project = &session.project;
     Scope {
         packages: project

@@ -51,7 +51,7 @@ pub fn with_ci(formats: &[Format]) -> Vec<Format> {
 impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
-        crate::lab::refuse_symlinks(&session.folder())?;
+        crate::exec::refuse_symlinks(&session.folder())?;
         let try_writing =
             || fs_err::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
         try_writing().with_context(|| format!("cannot write to the output folder `{folder}`"))?;
@@ -122,7 +122,7 @@ impl<'a> Output<'a> {
         formats: &[Format],
     ) -> Result<()> {
         if self.folder.starts_with(self.session.folder()) {
-            crate::lab::refuse_symlinks(&self.session.folder())?;
+            crate::exec::refuse_symlinks(&self.session.folder())?;
         }
         let run = Gated::new(evidence, gate, accepted);
         let formats: BTreeSet<Format> = formats.iter().copied().collect();

@@ -1,9 +1,9 @@
 //! Shows what the lab is doing: a bar with an estimate on a terminal, plain lines in a log.
 
 use super::console;
-use crate::lab::{Event, Phase};
 use crate::model::Outcome;
 use crate::report::words::count;
+use crate::schedule::{Event, Phase};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
@@ -52,11 +52,11 @@ impl Progress {
         }
     }
 
-    pub fn show(&self, event: Event) {
+    pub fn show(&self, event: &Event) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            Event::Entered(phase) => self.enter(&mut state, phase),
-            Event::Planned {
+            &Event::Entered(phase) => self.enter(&mut state, phase),
+            &Event::Planned {
                 switched,
                 rebuilt,
                 tests,
@@ -72,7 +72,7 @@ impl Progress {
                 );
                 self.start_bar(switched);
             }
-            Event::Judged(judgement) => {
+            Event::Judged(_, judgement) => {
                 let verdict = judgement.outcome.verdict();
                 state.not_caught += usize::from(verdict.is_viable() && !verdict.is_caught());
                 self.bar.inc(1);
@@ -90,9 +90,9 @@ impl Progress {
                 }
                 self.bar.set_message(outlook);
             }
-            Event::Advice(advice) => self.bar.suspend(|| console::status("Note", &advice)),
-            Event::Notice(notice) if state.notices.contains(&notice) => {}
-            Event::Notice(notice) => state.notices.push(notice),
+            Event::Advice(advice) => self.bar.suspend(|| console::status("Note", advice)),
+            Event::Notice(notice) if state.notices.contains(notice) => {}
+            Event::Notice(notice) => state.notices.push(notice.clone()),
         }
     }
 
@@ -132,7 +132,6 @@ impl Progress {
             Phase::Instrument => ("instrument", None),
             Phase::Build => ("build", Some(("Building", "the tests".to_owned()))),
             Phase::Doctests => ("doctests", None),
-            Phase::EarlyRebuilds => ("rebuild", None),
             Phase::Baseline => (
                 "baseline",
                 Some(("Running", "each test with no fault".to_owned())),
@@ -149,6 +148,7 @@ impl Progress {
                 )),
             ),
         };
+        tracing::debug!("enters the phase `{name}`");
         if let Some((verb, text)) = line {
             self.bar.suspend(|| console::status(verb, &text));
         }

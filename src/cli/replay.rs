@@ -6,9 +6,11 @@ use super::output::{Output, shown};
 use super::session::Session;
 use super::{Exit, console};
 use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
+use crate::exec::Lab;
 use crate::faults;
-use crate::lab::{Event, Job, Lab, Options, Phase, Replayed, Rerun};
-use crate::model::{Cause, Verdict, nearest};
+use crate::model::{Cause, RunOptions, Verdict, nearest};
+use crate::run::Job;
+use crate::schedule::{Event, Phase, Replayed, Rerun};
 use anyhow::{Result, anyhow, bail, ensure};
 use camino::Utf8Path;
 use std::num::NonZero;
@@ -42,7 +44,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
     session.project.cargo_arguments = bundle.cargo_arguments.clone();
 
     let _lock = session.lock()?;
-    let mut lab = session.lab_in("replay", &out)?;
+    let lab = session.lab_in("replay", &out)?;
     console::print(&console::harmless(&format!(
         "{} {}\n{}",
         bundle.id, bundle.name, bundle.patch
@@ -52,11 +54,11 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
         faults: &[],
         checks: &faults::checks(&session.project, &session.config.config),
         options: &options(&session, &bundle, arguments),
-        ledger: &std::sync::Mutex::new(crate::evidence::Store::in_memory()),
+        lab: &lab,
         on_event: &announce,
     };
     let keys = Vec::from_iter(bundle.tests.iter().map(|test| test.key.as_str()));
-    let replayed = lab.replay(&job, &edits, &keys);
+    let replayed = job.replay(&edits, &keys);
     if !arguments.keep {
         lab.discard_copy()?;
     }
@@ -103,8 +105,8 @@ fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
     Ok(Exit::Holds)
 }
 
-fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> Options {
-    let mut options = session.lab_options(&How {
+fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> RunOptions {
+    let mut options = session.run_options(&How {
         jobs: None,
         no_doctests: !bundle.tests.iter().any(|test| test.is_doctest),
         skip_tests: Vec::new(),
@@ -120,11 +122,11 @@ fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> Options {
     options
 }
 
-fn announce(event: Event) {
+fn announce(event: &Event) {
     match event {
         Event::Entered(Phase::Baseline) => console::status("Running", "its tests with no fault"),
         Event::Entered(Phase::Rebuild) => console::status("Running", "them with the patch"),
-        Event::Notice(notice) => console::warning(&notice),
+        Event::Notice(notice) => console::warning(notice),
         _ => {}
     }
 }

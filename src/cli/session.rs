@@ -3,8 +3,9 @@
 use super::arguments::{How, Where};
 use super::{console, log};
 use crate::evidence::{ACCEPTED_FILE, Accepted, Fingerprint};
-use crate::lab::{self, Lab};
+use crate::exec::{self, Lab};
 use crate::model::config::ConfigFile;
+use crate::model::{RunOptions, SEEDS};
 use crate::project::{self, CargoOptions, Project};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -44,12 +45,13 @@ impl Session {
         })
     }
 
-    pub fn lab_options(&self, how: &How) -> lab::Options {
+    pub fn run_options(&self, how: &How) -> RunOptions {
         let mut tests = self.config.config.tests.clone();
         tests.skip.extend(how.skip_tests.iter().cloned());
         tests.args.extend(how.test_arguments.iter().cloned());
-        lab::Options {
-            cargo: self.cargo.clone(),
+        RunOptions {
+            locked: self.cargo.locked,
+            offline: self.cargo.offline,
             jobs: how
                 .jobs
                 .or(std::thread::available_parallelism().ok())
@@ -63,7 +65,6 @@ impl Session {
             build_timeout: how.build_timeout,
             seeds: seeds(),
             deadline: None,
-            baseline: None,
             tests,
         }
     }
@@ -107,7 +108,7 @@ impl Session {
     /// Waits, as cargo does, until no other run uses this target folder. The lock lasts as long as the file.
     /// The log starts anew once it is held.
     pub fn lock(&self) -> Result<fs_err::File> {
-        lab::refuse_symlinks(&self.folder())?;
+        exec::refuse_symlinks(&self.folder())?;
         fs_err::create_dir_all(self.folder())?;
         let file = fs_err::File::create(self.folder().join("lock"))?;
         match file.file().try_lock() {
@@ -160,5 +161,5 @@ fn seeds() -> BTreeMap<String, String> {
         let value = std::env::var(name).unwrap_or_else(|_| usual.to_owned());
         (name.to_owned(), value)
     };
-    lab::SEEDS.into_iter().map(seed).collect()
+    SEEDS.into_iter().map(seed).collect()
 }

@@ -8,9 +8,9 @@ use super::{Exit, console};
 use crate::analysis::{Answer, sample};
 use crate::evidence::Store;
 use crate::faults;
-use crate::lab::{Job, Options};
-use crate::model::{Engine, Fault};
+use crate::model::{Engine, Fault, RunOptions};
 use crate::report::terminal;
+use crate::run::Job;
 use anyhow::{Result, ensure};
 use std::time::Instant;
 
@@ -30,30 +30,27 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     let faults = sample(&all, arguments.sample.map_or(all.len(), usize::from));
 
     let _lock = session.lock()?;
-    let mut lab = session.lab(&session.full_out())?;
+    let lab = session.lab(&session.full_out())?;
     let checks = faults::checks(&session.project, &session.config.config);
-    let mut usual = session.lab_options(&arguments.how);
+    let mut usual = session.run_options(&arguments.how);
     usual.tests.first_kill_for_generated = false;
-    let mut judge = |faults: &[&Fault], options: Options| -> Result<Vec<Answer>> {
-        let (results, progress) = (
-            std::sync::Mutex::new(Store::in_memory()),
-            Progress::new(Instant::now()),
-        );
+    let judge = |faults: &[&Fault], options: RunOptions| -> Result<Vec<Answer>> {
+        let (mut store, progress) = (Store::in_memory(), Progress::new(Instant::now()));
         let job = Job {
             project: &session.project,
             faults,
             checks: &checks,
             options: &options,
-            ledger: &results,
+            lab: &lab,
             on_event: &|event| progress.show(event),
         };
-        let judged = lab.judge(&job);
+        let judged = job.judge(&mut store, None);
         progress
             .finish()
             .iter()
             .for_each(|notice| console::warning(notice));
         judged?;
-        let (suite, judgements) = results.into_inner().unwrap().into_results();
+        let (suite, judgements) = store.into_results();
         Ok(faults
             .iter()
             .map(|fault| Answer::new(&suite, &judgements[&fault.id]))
@@ -62,7 +59,7 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     let switched = judge(&faults, usual.clone())?;
     let rebuilt = judge(
         &faults,
-        Options {
+        RunOptions {
             rebuild_only: true,
             ..usual.clone()
         },
@@ -85,14 +82,14 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     let mut settled = Vec::new();
     if !differing.is_empty() {
         let doubted: Vec<&Fault> = differing.iter().map(|&(fault, ..)| fault).collect();
-        let careful = Options {
+        let careful = RunOptions {
             confirm_every_stop: true,
             repeat: usual.repeat.max(REPEATS),
             ..usual
         };
         let again = judge(&doubted, careful.clone())?.into_iter().zip(judge(
             &doubted,
-            Options {
+            RunOptions {
                 rebuild_only: true,
                 ..careful
             },

@@ -183,8 +183,7 @@ pub struct AssertionEntry {
     /// Whether any test runs it with no fault; `null` where that cannot be seen.
     pub ran: Option<bool>,
     pub status: Option<AssertionStatus>,
-    /// Indexes into `faults`: those it kills if it fires. If it is masked, some that it would kill,
-    /// which vary between runs.
+    /// Indexes into `faults`: those it kills if it fires. If it is masked, some that it would kill.
     pub faults: Vec<u32>,
 }
 

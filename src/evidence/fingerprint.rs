@@ -1,8 +1,8 @@
 //! Hashes that tell whether stored results are of today's project. None depends on where it lies.
 
 use super::inputs::{Input, Inputs};
-use crate::lab::{Options, SEEDS};
 use crate::model::config::ConfigFile;
+use crate::model::{RunOptions, SEEDS};
 use crate::project::{self, Project};
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
@@ -74,13 +74,13 @@ impl Fingerprint {
     }
 
     /// Of the sources, and of all else that could change a verdict.
-    pub fn of_run(sources: &str, project: &Project, options: &Options) -> String {
+    pub fn of_run(sources: &str, project: &Project, options: &RunOptions) -> String {
         let settings = Fingerprint::of_settings(project, options);
         short(blake3::Hasher::new().update(format!("{sources} {settings}").as_bytes()))
     }
 
     /// Of the toolchain, features, flags and seeds, and of how tests are run.
-    pub fn of_settings(project: &Project, options: &Options) -> String {
+    pub fn of_settings(project: &Project, options: &RunOptions) -> String {
         let is_relevant = |name: &str| VARIABLES.iter().any(|start| name.starts_with(start));
         let mut variables: BTreeMap<_, _> = SEEDS
             .iter()

@@ -31,11 +31,12 @@ impl Matrix {
             Some(judgement) => Some(judged(project, fault, entry, judgement)),
             None => (!fault.needs_judging()).then_some(entry),
         };
-        let faults = unjudged_entries(project, faults)
+        let mut faults: Vec<FaultEntry> = unjudged_entries(project, faults)
             .into_iter()
             .zip(faults)
             .filter_map(judge)
             .collect();
+        drop_needless_looks(&mut faults, suite);
         let places = test_places(project);
         let tests: Vec<TestEntry> = suite
             .tests
@@ -63,6 +64,23 @@ impl Matrix {
             tests,
             faults,
         }
+    }
+}
+
+/// A muted run that could tell nothing new was made only because others had not finished yet.
+/// Without those, the evidence is the same in whatever order cells finish.
+fn drop_needless_looks(faults: &mut [FaultEntry], suite: &Suite) {
+    let kills = faults.iter().flat_map(FaultEntry::kills);
+    let mut seen_failing: HashSet<u32> = kills.filter_map(|it| it.assertion).collect();
+    for killer in faults
+        .iter_mut()
+        .flat_map(|it| it.killers.iter_mut().flatten())
+    {
+        let mut checks = suite.tests[killer.test as usize].checks.iter().flatten();
+        if checks.all(|check| seen_failing.contains(check)) {
+            killer.also_fails = None;
+        }
+        seen_failing.extend(killer.also_fails.iter().flatten());
     }
 }
 

@@ -7,7 +7,6 @@ mod findings;
 mod fingerprint;
 mod inputs;
 mod journal;
-mod ledger;
 mod matrix;
 mod merge;
 mod rules;

@@ -183,10 +183,6 @@ impl<'a> Store<'a> {
         self.append(&Record::Finished(notices.to_vec()))
     }
 
-    pub fn keeps_caches(&self) -> bool {
-        self.path.is_some()
-    }
-
     /// A cache that is missing, damaged or of another version counts as none.
     pub fn load<T: DeserializeOwned>(&self, cache: Cache) -> Option<T> {
         sealed::read(&cache.beside(self.path.as_ref()?), cache.version())

@@ -2,14 +2,12 @@
 
 use super::constants::free_constant_at;
 use super::foresight;
+use super::instrumentation::{Instrumentation, Withdrawal};
 use super::placement::{Placement, Shape};
-use super::plan::Plan;
-use super::probes::Unit;
+use super::probes::Probed;
 use super::shadows::shadows;
 use super::splice::{Owner, Sources};
-use super::withdrawals::Withdrawal;
-use crate::lab::build::CompileError;
-use crate::model::{Form, Returns, SourceFile, Span};
+use crate::model::{CompileError, Form, Returns, SourceFile, Span};
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,12 +24,22 @@ const CONSTANT_FAILED: &str = "E0080";
 #[derive(Default)]
 struct Remedies {
     unviable: BTreeMap<usize, String>,
-    escalate: BTreeSet<usize>,
-    leave_alone: BTreeSet<Unit>,
+    escalate: BTreeMap<usize, String>,
+    leave_alone: BTreeSet<Probed>,
+}
+
+impl Remedies {
+    fn escalate(&mut self, faults: Vec<usize>, error: &CompileError) {
+        for fault in faults {
+            self.escalate
+                .entry(fault)
+                .or_insert_with(|| error.summary());
+        }
+    }
 }
 
 /// Returns false if the errors point at nothing that could be withdrawn.
-pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> bool {
+pub fn withdraw(plan: &mut Instrumentation, sources: &Sources, errors: &[CompileError]) -> bool {
     let mut by_function: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for fault in 0..plan.placements.len() {
         plan.functions_of(fault)
@@ -68,7 +76,7 @@ pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> 
         .remedies
         .unviable
         .keys()
-        .chain(&blame.remedies.escalate);
+        .chain(blame.remedies.escalate.keys());
     let mended: BTreeSet<usize> = faults
         .flat_map(|&fault| blame.plan.functions_of(fault))
         .collect();
@@ -83,21 +91,30 @@ pub fn withdraw(plan: &mut Plan, sources: &Sources, errors: &[CompileError]) -> 
     } = blame.remedies;
     let found = !(unviable.is_empty() && escalate.is_empty() && leave_alone.is_empty());
     for (fault, error) in unviable {
-        plan.withdraw(Withdrawal::Unviable(fault, error));
+        plan.withdraw(Withdrawal::Unviable(fault, error), "");
     }
-    escalate
-        .into_iter()
-        .for_each(|fault| plan.withdraw(Withdrawal::Escalate(fault)));
-    plan.withdraw(Withdrawal::LeaveAlone(Vec::from_iter(leave_alone)));
+    for (fault, error) in escalate {
+        plan.withdraw(Withdrawal::Escalate(fault), &error);
+    }
+    let probed = Vec::from_iter(leave_alone);
+    plan.withdraw(
+        Withdrawal::LeaveAlone(probed),
+        "rustc rejects it with guards",
+    );
     // No sooner, so that one build has told which of their faults are unviable.
     if found {
-        plan.withdraw(Withdrawal::LeaveAlone(foresight::evaluated(plan)));
+        let evaluated = foresight::evaluated(plan);
+        plan.withdraw(Withdrawal::LeaveAlone(evaluated), "a constant calls it");
     }
     found
 }
 
 /// Leaves alone each `const fn` whose guards a doctest had the compiler evaluate. Tells whether there was one.
-pub fn withdraw_from_doctests(plan: &mut Plan, sources: &Sources, complaints: &[&str]) -> bool {
+pub fn withdraw_from_doctests(
+    plan: &mut Instrumentation,
+    sources: &Sources,
+    complaints: &[&str],
+) -> bool {
     let arrow = Regex::new(r"(?m)^ *--> (.+):(\d+):(\d+)$").expect("a valid pattern");
     let survey = plan.survey;
     let evaluated = |place: regex::Captures| {
@@ -114,21 +131,24 @@ pub fn withdraw_from_doctests(plan: &mut Plan, sources: &Sources, complaints: &[
         let offset = sources.original_offset(file, line, place[3].parse().ok()?);
         let function = survey.item_around(survey.file_index(&file.path)?, offset)?;
         (survey.function(function).1.is_const && plan.probes.functions[function])
-            .then_some(Unit::Function(function))
+            .then_some(Probed::Function(function))
     };
     let failed = complaints.iter().filter(|it| it.contains(CONSTANT_FAILED));
-    let units = Vec::from_iter(
+    let probed = Vec::from_iter(
         failed
             .flat_map(|it| arrow.captures_iter(it))
             .filter_map(evaluated),
     );
-    let found = !units.is_empty();
-    plan.withdraw(Withdrawal::LeaveAlone(units));
+    let found = !probed.is_empty();
+    plan.withdraw(
+        Withdrawal::LeaveAlone(probed),
+        "a doctest has the compiler evaluate it",
+    );
     found
 }
 
 struct Blame<'a> {
-    plan: &'a Plan<'a>,
+    plan: &'a Instrumentation<'a>,
     sources: &'a Sources,
     by_function: BTreeMap<usize, Vec<usize>>,
     remedies: Remedies,
@@ -163,8 +183,7 @@ impl Blame<'_> {
             || match &self.plan.placements[fault] {
                 _ if code == CONSTANT_FAILED => self.fails_anyway(fault, error),
                 Placement::Copies(_) => {
-                    let replaces_body =
-                        matches!(self.plan.job.faults[fault].form, Form::Body { .. });
+                    let replaces_body = matches!(self.plan.faults[fault].form, Form::Body { .. });
                     is_exact
                         || (code == TRAIT_NOT_IMPLEMENTED && error.message.contains("Default"))
                         || (code == OTHER_ITEMS && replaces_body)
@@ -174,19 +193,19 @@ impl Blame<'_> {
                         && code == TRAIT_NOT_IMPLEMENTED
                 }
                 // Its preview.
-                Placement::Rebuild => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
-                Placement::Settled(_) => false,
+                Placement::Rebuild(_) => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
+                Placement::Rejected(_) | Placement::Unchanged => false,
             };
         // The journal takes such a verdict to depend on no function but those that the patch edits.
         let is_shadowed = matches!(self.plan.placements[fault], Placement::Copies(_))
-            && shadows(self.plan.survey, self.plan.job.faults[fault]).is_some();
+            && shadows(self.plan.survey, self.plan.faults[fault]).is_some();
         if is_certain && !is_shadowed {
             self.remedies
                 .unviable
                 .entry(fault)
                 .or_insert_with(|| error.summary());
         } else {
-            self.remedies.escalate.insert(fault);
+            self.remedies.escalate(vec![fault], error);
         }
     }
 
@@ -208,7 +227,7 @@ impl Blame<'_> {
             )
         };
         // Only a preview's text is bound for a rebuild, and it is a free constant.
-        (matches!(self.plan.placements[fault], Placement::Rebuild)
+        (self.plan.placements[fault].is_rebuild()
             || error
                 .primary
                 .first()
@@ -238,7 +257,7 @@ impl Blame<'_> {
                 return self
                     .remedies
                     .leave_alone
-                    .extend(evaluated.into_iter().map(Unit::Function));
+                    .extend(evaluated.into_iter().map(Probed::Function));
             }
         }
         if own.iter().any(|function| mended.contains(function)) {
@@ -257,46 +276,46 @@ impl Blame<'_> {
             .flatten()
             .collect();
         for owners in [starts(&error.primary), starts(&error.places), touched] {
-            if self.blame_owners(&owners) {
+            if self.blame_owners(&owners, error) {
                 return;
             }
         }
         if let Some(&function) = own.first().or(mentioned.first()) {
-            self.blame_function(function);
+            self.blame_function(function, error);
         }
     }
 
-    fn blame_owners(&mut self, owners: &[Owner]) -> bool {
+    fn blame_owners(&mut self, owners: &[Owner], error: &CompileError) -> bool {
         let is_guard = |fault: &usize| matches!(self.plan.placements[*fault], Placement::Guard(_));
         let faults: Vec<usize> = owners
             .iter()
             .flat_map(|&owner| match owner {
                 Owner::Guard(first, count) => (first..first + count)
-                    .filter_map(|slot| self.plan.fault_in(slot))
+                    .filter_map(|slot| self.plan.slots.fault_in(slot))
                     .filter(is_guard)
                     .collect(),
                 Owner::Fault(fault) | Owner::Preview(fault) => vec![fault],
                 _ => Vec::new(),
             })
             .collect();
-        let checks: Vec<Unit> = owners
+        let checks: Vec<Probed> = owners
             .iter()
             .filter_map(|owner| {
                 if let Owner::Check(check) = owner {
-                    Some(Unit::Check(*check))
+                    Some(Probed::Check(*check))
                 } else {
                     None
                 }
             })
             .collect();
         let found = !faults.is_empty() || !checks.is_empty();
-        self.remedies.escalate.extend(faults);
+        self.remedies.escalate(faults, error);
         self.remedies.leave_alone.extend(checks);
         found
     }
 
     /// Gives up one kind of thing at a time, the likeliest first.
-    fn blame_function(&mut self, index: usize) {
+    fn blame_function(&mut self, index: usize, error: &CompileError) {
         let (file, function) = self.plan.survey.function(index);
         let faults = self.by_function.get(&index).map_or(&[][..], Vec::as_slice);
         let guards = |is_wanted: fn(&Shape) -> bool| -> Vec<usize> {
@@ -306,19 +325,19 @@ impl Blame<'_> {
             .into_iter()
             .find(|suspects| !suspects.is_empty())
         {
-            return self.remedies.escalate.extend(suspects);
+            return self.remedies.escalate(suspects, error);
         }
-        let checks = self.plan.job.checks.iter().enumerate();
+        let checks = self.plan.checks.iter().enumerate();
         let inside = checks.filter(|(index, check)| {
             self.plan.probes.checks[*index]
                 && check.file == file.path
                 && function.body.encloses(check.span)
         });
-        let inside: Vec<Unit> = inside.map(|(index, _)| Unit::Check(index)).collect();
+        let inside: Vec<Probed> = inside.map(|(index, _)| Probed::Check(index)).collect();
         if !inside.is_empty() {
             self.remedies.leave_alone.extend(inside);
         } else if self.plan.probes.functions[index] {
-            self.remedies.leave_alone.insert(Unit::Function(index));
+            self.remedies.leave_alone.insert(Probed::Function(index));
         }
     }
 

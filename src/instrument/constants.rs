@@ -4,8 +4,7 @@
 use super::flatten::flatten;
 use super::splice::{Insert, Owner, Sources};
 use super::survey::{Survey, can_instrument};
-use crate::lab::build::CompileError;
-use crate::model::{Edit, Fault, Item, ItemKind, SourceFile, Span, words};
+use crate::model::{CompileError, Edit, Fault, Item, ItemKind, SourceFile, Span, words};
 use crate::syntax::callee;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::Expr;

@@ -1,9 +1,9 @@
 //! What rustc is sure to reject, and might say only after other errors are gone. Knowing it spares a build.
 
+use super::instrumentation::Instrumentation;
 use super::placement::Placement;
-use super::plan::Plan;
-use super::probes::Unit;
-use crate::model::{Compiled, Fault, Form, Item, ItemKind, Outcome, SourceFile, words};
+use super::probes::Probed;
+use crate::model::{Compiled, Fault, Form, Item, ItemKind, SourceFile, words};
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
@@ -18,27 +18,27 @@ static STANDARD_POINTER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-pub fn settle_ambiguous(plan: &mut Plan) {
-    for (index, fault) in plan.job.faults.iter().enumerate() {
-        let file = plan.job.project.file(&fault.file);
+pub fn settle_ambiguous(plan: &mut Instrumentation) {
+    for (index, fault) in plan.faults.iter().enumerate() {
+        let file = plan.project.file(&fault.file);
         if matches!(plan.placements[index], Placement::Copies(_))
             && file.is_some_and(|file| is_ambiguous(file, fault))
         {
             let reason = format!("no type can be inferred for the argument in `{AMBIGUOUS}`");
-            plan.placements[index] = Placement::Settled(Outcome::Unviable(reason));
+            plan.placements[index] = Placement::Rejected(reason);
         }
     }
 }
 
 /// The guarded `const fn`s that the compiler will evaluate, once their bodies have no errors.
-pub fn evaluated(plan: &Plan) -> Vec<Unit> {
+pub fn evaluated(plan: &Instrumentation) -> Vec<Probed> {
     let survey = plan.survey;
     let slot = |(file, offset): (usize, usize)| survey.item_around(file, offset);
     let evaluated = called_by_constants(survey.files)
         .into_iter()
         .filter_map(slot);
     let is_guarded = |&it: &usize| survey.function(it).1.is_const && plan.probes.functions[it];
-    evaluated.filter(is_guarded).map(Unit::Function).collect()
+    evaluated.filter(is_guarded).map(Probed::Function).collect()
 }
 
 fn is_ambiguous(file: &SourceFile, fault: &Fault) -> bool {

@@ -3,7 +3,7 @@
 use super::operator::Operator;
 use super::placement::{BodyCopy, Guard, Probe, Shape};
 use super::splice::{Insert, Owner, Splices};
-use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Returns, SourceFile, Span};
+use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Returns, Span, Text};
 use crate::runtime;
 
 const FUNCTION_RANK: u8 = 0;
@@ -11,10 +11,10 @@ const PROBE_RANK: u8 = 1;
 const CHECK_RANK: u8 = 5;
 
 pub struct Writer<'a> {
-    file: &'a SourceFile,
+    text: &'a Text,
     pub splices: Splices,
     /// The path to the runtime. With a leading `::` it needs no prelude, but edition 2015 has no such path.
-    runtime: String,
+    pub runtime: String,
 }
 
 /// The faults that share one switch, in consecutive slots.
@@ -27,10 +27,10 @@ pub struct Site<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a SourceFile) -> Writer<'a> {
-        let root = if file.edition < 2018 { "" } else { "::" };
+    pub fn new(text: &'a Text, edition: u16) -> Writer<'a> {
+        let root = if edition < 2018 { "" } else { "::" };
         Writer {
-            file,
+            text,
             splices: Splices::default(),
             runtime: format!("{root}{}", runtime::CRATE),
         }
@@ -44,19 +44,19 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn witness(&self, name: Option<&str>) -> String {
+    pub fn witness(&self, name: Option<&str>) -> String {
         name.map_or(String::new(), |name| {
             format!("{}::compiled!(\"{name}\"); ", self.runtime)
         })
     }
 
-    /// Notes the entry, and hands over to a copy of the body whose fault is on.
+    /// Notes the entry, runs the statements of `entry`, and hands over to a copy of the body whose fault is on.
     pub fn function(
         &mut self,
         index: usize,
         function: &FunctionSyntax,
         copies: &[(usize, u32, &BodyCopy)],
-        witness: Option<&str>,
+        entry: &str,
     ) {
         let (calls, owner) = (self.calls(function), Owner::Function(index));
         let either = function.returns == Returns::Iterator;
@@ -64,10 +64,7 @@ impl<'a> Writer<'a> {
             format!("{}::Either::{variant}(", self.runtime).repeat(times * usize::from(either))
         };
         let closers = |times: usize| ")".repeat(times * usize::from(either));
-        let mut before = Insert::of(
-            owner,
-            format!("{{ {}{calls}::hit({index}); ", self.witness(witness)),
-        );
+        let mut before = Insert::of(owner, format!("{{ {calls}::hit({index}); {entry}"));
         for (depth, &(fault, slot, copy)) in copies.iter().enumerate() {
             before = before
                 .then(
@@ -218,7 +215,7 @@ impl<'a> Writer<'a> {
             }
             Shape::Unary { operator } => {
                 self.splices.replace(operator, Insert::default());
-                let symbol = &self.file.text[operator];
+                let symbol = &self.text[operator];
                 let after = text(&format!(",) {{ (__v,) => match {pick} {{ 0 => ")).then_from(
                     Some(operator.start),
                     owner,
@@ -265,9 +262,9 @@ impl<'a> Writer<'a> {
                 let borrow = if borrows { "&" } else { "" };
                 let head = if assigns {
                     let line_ends =
-                        "\n".repeat(self.file.text[left.join(operator)].matches('\n').count());
+                        "\n".repeat(self.text[left.join(operator)].matches('\n').count());
                     self.splices.replace(left.join(operator), text(&line_ends));
-                    format!("), &mut {}) {{ (__r, __l)", &self.file.text[left])
+                    format!("), &mut {}) {{ (__r, __l)", &self.text[left])
                 } else {
                     self.splices
                         .replace(operator, text(&format!("), {borrow}(")));
@@ -303,8 +300,8 @@ impl<'a> Writer<'a> {
         };
         match (check.syntax, check.kind) {
             (CheckSyntax::Macro { path, arguments }, CheckKind::Assert) => {
-                let real = &self.file.text[path];
-                let bracket = &self.file.text.as_str()[arguments.start - 1..arguments.start];
+                let real = &self.text[path];
+                let bracket = &self.text.as_str()[arguments.start - 1..arguments.start];
                 let (stand_in, operator) = match real.rsplit('_').next() {
                     Some("eq") => ("compares", " ==,"),
                     Some("ne") => ("compares", " !=,"),
@@ -319,7 +316,7 @@ impl<'a> Writer<'a> {
                     );
                 }
                 let head = Span::new(path.start, arguments.start);
-                let line_ends = "\n".repeat(self.file.text[head].matches('\n').count());
+                let line_ends = "\n".repeat(self.text[head].matches('\n').count());
                 let real = real.replace(['\r', '\n'], " ");
                 self.splices.replace(
                     head,

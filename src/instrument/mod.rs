@@ -1,23 +1,30 @@
 //! Decides where each fault is compiled in, and writes the guarded sources. It does no I/O.
 
 pub mod blame;
+mod built_in;
 mod constants;
 mod flatten;
-mod foresight;
+pub mod foresight;
+#[cfg(test)]
+mod fuzz;
 mod guards;
 mod hazards;
+mod instrumentation;
+mod keys;
 mod operator;
 mod placement;
-mod plan;
 mod probes;
 mod shadows;
 mod slots;
 mod splice;
 mod survey;
 mod withdrawals;
+mod write;
 
+pub use instrumentation::Instrumentation;
+pub use keys::SlotKeys;
 pub use placement::{Placement, Shape};
-pub use plan::Plan;
-pub use probes::{Probes, Unit};
-pub use splice::{Insert, Owner, Sources, Splices};
+pub use probes::{Probed, Probes};
+pub use splice::Sources;
 pub use survey::Survey;
+pub use withdrawals::Withdrawals;

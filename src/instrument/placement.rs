@@ -5,9 +5,7 @@ use super::flatten::{Flat, flatten};
 use super::operator::Operator;
 use super::shadows::shadows;
 use super::survey::Survey;
-use crate::model::{
-    Compiled, Edit, Fault, Form, FunctionSyntax, Outcome, Returns, SourceFile, Span, words,
-};
+use crate::model::{Compiled, Edit, Fault, Form, FunctionSyntax, Returns, SourceFile, Span, words};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 
@@ -16,9 +14,22 @@ pub enum Placement {
     Guard(Guard),
     /// One for each function that the fault edits. A copy is typed and borrowed exactly as the patch is.
     Copies(Vec<BodyCopy>),
-    Rebuild,
-    /// Known without running a test.
-    Settled(Outcome),
+    /// With the reason.
+    Rebuild(&'static str),
+    /// With the compiler's complaint, which the plain patch would get too.
+    Rejected(String),
+    /// The constant that it edits keeps its value.
+    Unchanged,
+}
+
+impl Placement {
+    pub fn is_switched(&self) -> bool {
+        matches!(self, Placement::Guard(_) | Placement::Copies(_))
+    }
+
+    pub fn is_rebuild(&self) -> bool {
+        matches!(self, Placement::Rebuild(_))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +114,7 @@ pub fn first_choice(survey: &Survey, fault: &Fault) -> Placement {
         })
     };
     if fault.edits.iter().any(moves_a_place) {
-        return Placement::Rebuild;
+        return Placement::Rebuild("it moves code that asks for its line");
     }
     guard(survey, fault).map_or_else(|| copies(survey, fault), Placement::Guard)
 }
@@ -142,9 +153,11 @@ pub fn copies(survey: &Survey, fault: &Fault) -> Placement {
             .map(|&function| copy(survey, fault, function, &edits_in(function)).filter(|_| !nested))
             .collect()
     };
-    homed
-        .and_then(copy_all)
-        .map_or(Placement::Rebuild, Placement::Copies)
+    match homed.map(copy_all) {
+        Some(Some(copies)) => Placement::Copies(copies),
+        Some(None) => Placement::Rebuild("a copy of its function would not do as the patch does"),
+        None => Placement::Rebuild("it lies outside the bodies that can hold guards"),
+    }
 }
 
 fn home(survey: &Survey, edit: &Edit) -> Option<usize> {

@@ -12,9 +12,9 @@ pub struct Probes {
     listed_as: Vec<Option<u32>>,
 }
 
-/// What can be left alone if instrumenting it does harm.
+/// What has a probe, and can be left alone if instrumenting it does harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unit {
+pub enum Probed {
     Function(usize),
     Check(usize),
 }
@@ -34,7 +34,7 @@ impl Probes {
         }
     }
 
-    pub fn slots(&self) -> u32 {
+    pub fn count(&self) -> u32 {
         self.check_slot(self.checks.len())
     }
 
@@ -43,33 +43,35 @@ impl Probes {
     }
 
     pub fn check_in(&self, slot: u32) -> Option<u32> {
-        (self.check_slot(0)..self.slots())
+        (self.check_slot(0)..self.count())
             .contains(&slot)
             .then(|| slot - self.check_slot(0))
     }
 
-    pub fn unit_in(&self, slot: u32) -> Option<Unit> {
-        let function = (slot < self.check_slot(0)).then_some(Unit::Function(slot as usize));
-        function.or(self.check_in(slot).map(|check| Unit::Check(check as usize)))
+    pub fn probed_in(&self, slot: u32) -> Option<Probed> {
+        let function = (slot < self.check_slot(0)).then_some(Probed::Function(slot as usize));
+        function.or(self
+            .check_in(slot)
+            .map(|check| Probed::Check(check as usize)))
     }
 
     /// Those that are on.
-    pub fn units(&self) -> Vec<Unit> {
-        let all = (0..self.slots()).filter_map(|slot| self.unit_in(slot));
-        all.filter(|&unit| self.is_on(unit)).collect()
+    pub fn on(&self) -> Vec<Probed> {
+        let all = (0..self.count()).filter_map(|slot| self.probed_in(slot));
+        all.filter(|&probed| self.is_on(probed)).collect()
     }
 
-    pub fn is_on(&self, unit: Unit) -> bool {
-        match unit {
-            Unit::Function(function) => self.functions[function],
-            Unit::Check(check) => self.checks[check],
+    pub fn is_on(&self, probed: Probed) -> bool {
+        match probed {
+            Probed::Function(function) => self.functions[function],
+            Probed::Check(check) => self.checks[check],
         }
     }
 
-    pub fn turn_off(&mut self, unit: Unit) {
-        match unit {
-            Unit::Function(function) => self.functions[function] = false,
-            Unit::Check(check) => self.checks[check] = false,
+    pub fn turn_off(&mut self, probed: Probed) {
+        match probed {
+            Probed::Function(function) => self.functions[function] = false,
+            Probed::Check(check) => self.checks[check] = false,
         }
     }
 

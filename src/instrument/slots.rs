@@ -9,6 +9,8 @@ use crate::runtime::layout::{LIVE_FLAGS, MAX_FAULTS_AT_A_SITE};
 /// The probes, and then each function's faults, take a multiple of these.
 const ROOM_FOR_PROBES: u32 = 256;
 const ROOM_FOR_FAULTS: usize = 64;
+/// The self-check's faults take the last slots of the probes' room.
+const BUILT_IN: u32 = 2;
 /// For a project in which sites would otherwise have to share their flags, which slows the baseline.
 const TIGHT_ROOM_FOR_FAULTS: usize = 16;
 
@@ -29,7 +31,7 @@ impl Slots {
         let function = |fault: &usize| match &placements[*fault] {
             Placement::Guard(guard) => guard.function,
             Placement::Copies(copies) => copies[0].function,
-            Placement::Rebuild | Placement::Settled(_) => usize::MAX,
+            _ => usize::MAX,
         };
         let guard = |fault: &usize| match &placements[*fault] {
             Placement::Guard(guard) => Some(guard),
@@ -39,7 +41,7 @@ impl Slots {
         let mut faults: Vec<usize> = (0..placements.len()).collect();
         faults.sort_by_key(|fault| (function(fault), site(fault)));
         let mut slots = Slots {
-            first: probes.next_multiple_of(ROOM_FOR_PROBES),
+            first: (probes + BUILT_IN).next_multiple_of(ROOM_FOR_PROBES),
             by_fault: vec![0; faults.len()],
             ..Slots::default()
         };
@@ -74,6 +76,11 @@ impl Slots {
 
     pub fn of(&self, fault: usize) -> u32 {
         self.by_fault[fault]
+    }
+
+    /// The fault that must be killed, and the one that must survive.
+    pub fn built_in(&self) -> [u32; 2] {
+        [self.first - BUILT_IN, self.first - 1]
     }
 
     pub fn count(&self) -> u32 {

@@ -1,10 +1,13 @@
 //! Splices text into a file by byte range, and remembers where each byte of the result came from.
 
 use super::flatten::Flat;
-use crate::model::{SourceFile, Span, Text};
+use crate::model::{CompileError, SourceFile, Span, Text};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+
+/// The start of a name that a guard leaves in rustc's dependency file.
+pub const WITNESS: &str = "TOUCHSTONE_COMPILED_";
 
 /// Whose a stretch of the result is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,7 +180,7 @@ impl Spliced {
 
 /// The files of one build that differ from the user's.
 #[derive(Default)]
-pub struct Sources(pub BTreeMap<Utf8PathBuf, Spliced>);
+pub struct Sources(pub(super) BTreeMap<Utf8PathBuf, Spliced>);
 
 impl Sources {
     pub fn texts(&self) -> BTreeMap<Utf8PathBuf, String> {
@@ -187,8 +190,20 @@ impl Sources {
             .collect()
     }
 
+    /// Whether any guard or copy will show by a name that it was compiled.
+    pub fn has_witnesses(&self) -> bool {
+        self.0.values().any(|it| it.text.as_str().contains(WITNESS))
+    }
+
     pub fn get(&self, path: &Utf8Path) -> Option<&Spliced> {
         self.0.get(path)
+    }
+
+    /// Whether any of these errors points at a function's or a check's probe.
+    pub fn blames_a_probe(&self, errors: &[CompileError]) -> bool {
+        let places = errors.iter().flat_map(|error| &error.places);
+        let owners = places.filter_map(|(file, span)| Some(self.get(file)?.owners_in(*span)));
+        (owners.flatten()).any(|owner| matches!(owner, Owner::Function(_) | Owner::Check(_)))
     }
 
     /// From the place that a panic names to an offset in the user's file.

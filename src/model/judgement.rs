@@ -149,6 +149,21 @@ impl Judgement {
     }
 }
 
+impl Failure {
+    pub fn new(cause: Cause, message: Option<&str>) -> Failure {
+        const LONGEST_MESSAGE: usize = 300;
+        Failure {
+            cause,
+            at: None,
+            message: message.map(|it| it.trim().chars().take(LONGEST_MESSAGE).collect()),
+            check: None,
+            also_fails: None,
+            unconfirmed: false,
+            unstable: false,
+        }
+    }
+}
+
 impl Cell {
     /// Whether these cells, sorted by test, leave no need to run a test. A stop that is not confirmed may not stand alone.
     pub fn is_settled_in(cells: &[Cell], test: u32) -> bool {
@@ -218,13 +233,8 @@ mod tests {
     /// A test that fails with a cause, stably or not.
     fn fails(cause: Cause, unstable: bool) -> Cell {
         let failure = Failure {
-            cause,
-            at: None,
-            message: None,
-            check: None,
-            also_fails: None,
-            unconfirmed: false,
             unstable,
+            ..Failure::new(cause, None)
         };
         Cell {
             failure: Some(Box::new(failure)),

@@ -2,11 +2,13 @@
 
 mod bits;
 mod check;
+mod compile_error;
 pub mod config;
 mod error;
 mod fault;
 mod judgement;
 mod known;
+mod options;
 mod path;
 mod rule;
 mod source;
@@ -16,10 +18,12 @@ mod text;
 
 pub use bits::*;
 pub use check::*;
+pub use compile_error::*;
 pub use error::*;
 pub use fault::*;
 pub use judgement::*;
 pub use known::*;
+pub use options::*;
 pub use path::*;
 pub use rule::*;
 pub use source::*;

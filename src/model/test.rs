@@ -36,12 +36,23 @@ pub struct Test {
 }
 
 impl Test {
+    pub fn is_doctest(&self) -> bool {
+        self.kind == TestKind::Doctest
+    }
+
+    /// Whether a name from the config, where `*` is any text, is the end of its path.
+    pub fn matches(&self, pattern: &str) -> bool {
+        if !pattern.contains('*') {
+            return names_test(pattern, &self.binary, &self.stable_name) || pattern == self.name;
+        }
+        let expression = format!("(^|::| - ){}$", regex::escape(pattern).replace(r"\*", ".*"));
+        let path = format!("{}::{}", self.binary, self.stable_name);
+        regex::Regex::new(&expression).is_ok_and(|expression| expression.is_match(&path))
+    }
+
     /// The file and line that a doctest's name gives.
     pub fn doctest_place(&self) -> Option<(camino::Utf8PathBuf, u32)> {
-        let (file, rest) = self
-            .name
-            .split_once(" - ")
-            .filter(|_| self.kind == TestKind::Doctest)?;
+        let (file, rest) = self.name.split_once(" - ").filter(|_| self.is_doctest())?;
         Some((
             file.into(),
             rest.rsplit_once("(line ")?
@@ -88,4 +99,27 @@ pub fn names_test(name: &str, binary: &str, stable_name: &str) -> bool {
     before.is_some_and(|before| {
         before.is_empty() || before.ends_with("::") || before.ends_with(" - ")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_matches_the_end_of_a_path() {
+        let test = Test {
+            stable_name: "db::connects".into(),
+            binary: "api".into(),
+            ..Test::default()
+        };
+        for (pattern, expected) in [
+            ("connects", true),
+            ("api::db::connects", true),
+            ("db::*", true),
+            ("nects", false),
+            ("b::*", false),
+        ] {
+            assert_eq!(test.matches(pattern), expected, "{pattern}");
+        }
+    }
 }

@@ -58,6 +58,12 @@ pub fn step() {
     count_step();
 }
 
+/// What the self-check's fatal fault does. Unlike a panic, no test can catch or expect it.
+#[inline(never)]
+pub fn trip() {
+    libc::_exit(86)
+}
+
 /// Notes that a function or a fault's place was reached.
 #[inline(never)]
 pub fn hit(slot: u32) {

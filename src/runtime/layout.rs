@@ -9,8 +9,6 @@ pub const SERVE_VARIABLE: &str = "TOUCHSTONE_SERVE";
 
 /// No fault, or no check.
 pub const NONE: u32 = u32::MAX;
-/// A built-in fault that ends the process at the first guard.
-pub const FATAL_CANARY: u32 = u32::MAX - 1;
 
 /// Modes.
 pub const OBSERVE: u32 = 1;

@@ -3,7 +3,7 @@
 //! Only one thread writes a record, so a step needs no locked instruction, and threads that do the
 //! same work count the same steps however they are scheduled.
 
-use crate::layout::{FATAL_CANARY, MAX_THREADS, NONE, Thread};
+use crate::layout::{MAX_THREADS, NONE, Thread};
 use crate::libc::_exit;
 use crate::memory::{self, header};
 use crate::system;
@@ -65,9 +65,6 @@ fn counts() -> &'static Thread {
 pub fn count_step() {
     if add(&counts().steps, 1) % BATCH == 0 {
         end_batch();
-    }
-    if memory::active() == FATAL_CANARY {
-        _exit(86);
     }
 }
 

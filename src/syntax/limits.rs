@@ -13,8 +13,12 @@ pub(super) const WORKER_STACK_BYTES: usize = if usize::BITS < 64 { 128 << 20 } e
 ///
 /// A parallel iterator over one element stays on the calling thread; `rayon::scope` never does.
 pub fn start_workers() {
+    // The command holds one of them while it waits for a run, whose threads may need another.
+    let threads = std::thread::available_parallelism().map_or(2, |it| it.get().max(2));
     // This fails if the pool exists already, or if the system refuses such stacks; rayon's own pool then serves.
-    let pool = rayon::ThreadPoolBuilder::new().spawn_handler(spawn_with_a_deep_stack);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .spawn_handler(spawn_with_a_deep_stack);
     if let Err(error) = pool.build_global() {
         tracing::debug!("no new pool of threads is started: {error}");
     }

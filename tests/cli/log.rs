@@ -1,6 +1,6 @@
 //! `debug.log`, and what `-v` shows of it.
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, fault};
 
 const LOG: &str = "target/touchstone/debug.log";
 const LIB: &str = "\
@@ -45,6 +45,32 @@ fn the_log_starts_anew_and_has_the_error_while_v_shows_only_main_lines() {
     let (_, error) = log.split_once("ERROR").unwrap();
     assert!(error.contains("missing") && !log.contains("the last run"));
     assert_eq!(project.read("kept"), "the last run");
+}
+
+#[test]
+fn the_log_says_why_a_fault_is_rebuilt_and_a_cell_is_run_again() {
+    let project = Project::with_lib(
+        "pub const SIZE: usize = 1 + 2;
+        pub fn name(a: &str) -> String { a.to_owned() + \"!\" }
+        #[test] fn t() { assert_eq!(name(\"ab\").len(), SIZE); }",
+    );
+    project
+        .run(&["mutate", "--no-doctests", "--out=out"])
+        .exits(0);
+    let (log, evidence) = (project.read(LOG), project.json("out/evidence.json"));
+    for (name, words) in [
+        ("replace 1 with 2", "is rebuilt, since it lies outside"),
+        ("replace + with - in name", "is unviable: E0369"),
+        (
+            "replace name -> String with String::new()",
+            "to see its kill recur",
+        ),
+    ] {
+        let id = fault(&evidence, name)["id"].as_str().unwrap();
+        let tells = |line: &str| line.contains(id) && line.contains(words);
+        assert!(log.lines().any(tells), "no `{words}` for {id} in:\n{log}");
+    }
+    assert!(log.contains("--message-format=json") && log.contains("Compiling demo"));
 }
 
 #[cfg(unix)]

@@ -19,6 +19,7 @@ mod mishaps;
 mod patience;
 mod replay;
 mod reruns;
+mod self_check;
 mod setup;
 mod shards;
 mod specs;

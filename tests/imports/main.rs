@@ -34,7 +34,6 @@ const PURE_STAGES: [&str; 5] = ["faults", "change", "instrument", "schedule", "a
 type Graph<'a> = BTreeMap<&'a Path, BTreeMap<&'a Path, String>>;
 
 #[test]
-#[ignore = "the lab is not yet split into its stages"]
 fn imports_point_one_way() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let read = |file: &Path| std::fs::read_to_string(folder.join(file)).ok();

@@ -1,0 +1,116 @@
+//! Judges faults through the store, and says what was reused and what is left.
+
+use super::console;
+use super::progress::Progress;
+use super::session::Session;
+use crate::evidence::{Fingerprint, Inputs, Outline, Reuse, Store};
+use crate::model::{Fault, Judgement, Suite};
+use crate::report::words::{count, printable_line};
+use crate::run::Job;
+use crate::schedule::SharedBaseline;
+use anyhow::Result;
+use std::collections::HashMap;
+
+#[derive(Default)]
+pub struct Judged {
+    pub suite: Suite,
+    /// By fault id. Some are missing if the budget ran out.
+    pub judgements: HashMap<String, Judgement>,
+    pub notices: Vec<String>,
+    pub reuse: Reuse,
+}
+
+/// With nothing changed and nothing left to judge, the lab is not entered.
+pub fn judge(
+    job: &Job,
+    session: &Session,
+    shared: Option<&SharedBaseline>,
+    fresh: bool,
+    progress: &Progress,
+) -> Result<Judged> {
+    let &Job {
+        lab,
+        project,
+        faults,
+        checks,
+        options,
+        ..
+    } = job;
+    let inputs = Inputs::new(project, &session.config, &lab.file_hashes())
+        .without_paperwork(project, &lab.link_targets());
+    let (mut store, damage) = Store::open(
+        &session.folder().join("journals"),
+        &Fingerprint::of_settings(project, options),
+        Outline::new(&project.files, checks, &inputs),
+        fresh,
+    )?;
+    damage.iter().for_each(|damage| console::warning(damage));
+    let recalled = store.recall(faults)?;
+    let outcome = match recalled {
+        Some(_) => Ok(()),
+        None => job.judge(&mut store, shared),
+    };
+    let (notices, reuse) = (progress.finish(), store.reuse());
+    outcome?;
+    if recalled.is_none() && reuse.faults == faults.len() {
+        store.finish(&notices)?;
+    }
+    let (suite, judgements) = store.into_results();
+    Ok(Judged {
+        suite,
+        judgements,
+        notices: recalled.unwrap_or(notices),
+        reuse,
+    })
+}
+
+/// What a run that ended on its budget has found so far, and how to go on.
+pub fn what_is_left(all: &[&Fault], judged: &Judged, fresh: bool) -> String {
+    let verdict = |fault: &Fault| Some(judged.judgements.get(&fault.id)?.outcome.verdict());
+    let faults = || all.iter().copied();
+    let named = || faults().filter(|fault| fault.claims.is_some());
+    let left = |fault: &&Fault| verdict(fault).is_none();
+    let verdicts = || faults().filter_map(verdict).filter(|it| it.is_viable());
+    let mut lines = vec![
+        format!(
+            "The budget ran out with {} of {} left, {} of them named. No report was written.",
+            faults().filter(left).count(),
+            count(all.len(), "fault"),
+            named().filter(left).count(),
+        ),
+        format!(
+            "So far: {} caught, {} not caught.",
+            verdicts().filter(|it| it.is_caught()).count(),
+            verdicts().filter(|it| !it.is_caught()).count(),
+        ),
+    ];
+    lines.extend(named().filter_map(|fault| {
+        let verdict = verdict(fault).filter(|verdict| !verdict.is_caught())?;
+        Some(format!(
+            "  {}: {}",
+            verdict.as_str(),
+            printable_line(&fault.name)
+        ))
+    }));
+    let without = if fresh { ", without --fresh," } else { "" };
+    lines.push(format!("Run the same command again{without} to go on."));
+    lines.join("\n")
+}
+
+/// Empty for a first run.
+pub fn reuse_line(reuse: &Reuse) -> String {
+    match &reuse.discarded_by {
+        Some(cause) => format!(
+            "Reused nothing: any result may depend on what changed in `{}`.",
+            printable_line(cause.as_str())
+        ),
+        None if reuse.reused_faults + reuse.reused_cells == 0 => String::new(),
+        None => format!(
+            "Reused {} of {}, and {} of {} in full.",
+            reuse.reused_cells,
+            count(reuse.cells, "cell"),
+            reuse.reused_faults,
+            count(reuse.faults, "fault"),
+        ),
+    }
+}

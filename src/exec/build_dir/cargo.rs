@@ -1,0 +1,265 @@
+//! The one door to cargo: builds the copy's tests, and learns how cargo would run them.
+
+use super::programs::program_of;
+use super::{caches, diagnostic};
+use crate::exec::folder::Folder;
+use crate::exec::process::run_tool;
+use crate::exec::shim::{self, Recorded, Shim};
+use crate::exec::test_arguments::TestArguments;
+use crate::exec::tree::{Tree, unseen_sources};
+use crate::model::RunOptions;
+use crate::project::Project;
+use crate::schedule::{Build, BuildConfig, BuildFacts, Optimisation, Program, Rejection};
+use anyhow::{Result, ensure};
+use std::collections::{BTreeSet, HashSet};
+use std::process::Command;
+use std::time::Instant;
+
+/// With lints capped, rustc only warns of a constant that it would otherwise give up on.
+const LONG_CONSTANT: &str = r#""code":"long_running_const_eval""#;
+
+pub struct Cargo<'a> {
+    pub project: &'a Project,
+    pub options: &'a RunOptions,
+    pub folder: &'a Folder,
+    pub tree: &'a Tree,
+    /// The copy's manifests lack some dev-dependencies, and so its lockfile will too.
+    pub is_pruned: bool,
+}
+
+impl Cargo<'_> {
+    /// Tells also how cargo would have run rustdoc.
+    pub fn build(&self, config: &BuildConfig) -> Result<Result<(Build, Vec<Recorded>), Rejection>> {
+        fs_err::create_dir_all(self.folder.records())?;
+        shim::take_record(self.folder, shim::COMMANDS_RECORD)?;
+        let stops_constants = config.first.is_some_and(|first| !first.has_long_constants);
+        let endless = |output: &str| stops_constants && output.contains(LONG_CONSTANT);
+        let (start, limit) = (Instant::now(), config.limit(self.options));
+        let finished = run_tool(&mut self.command(config)?, self.folder, limit, endless)?;
+        let took = start.elapsed();
+        let diagnostic::Messages {
+            artifacts,
+            errors,
+            warnings,
+        } = diagnostic::read(&finished.stdout, self.tree);
+        let stopped = match finished.status {
+            _ if endless(&finished.stdout) => Some("a constant takes too long to evaluate"),
+            None => Some("the build does not end"),
+            Some(_) => None,
+        };
+        if stopped.is_some() || !finished.succeeded() {
+            let output = stopped.map_or(finished.stderr, str::to_owned);
+            let rejection = Rejection {
+                errors,
+                output,
+                took,
+            };
+            let report = rejection.report();
+            ensure!(
+                stopped.is_some() || is_over_the_code(&report),
+                "cargo failed, and not over the code:\n{report}"
+            );
+            return Ok(Err(rejection));
+        }
+        let mut build = Build {
+            facts: BuildFacts {
+                took,
+                has_long_constants: finished.stdout.contains(LONG_CONSTANT),
+                is_optimised: (artifacts.iter())
+                    .any(|it| it.profile.test && it.profile.opt_level != "0"),
+            },
+            did_work: artifacts.iter().any(|artifact| !artifact.fresh),
+            warnings,
+            ..Build::default()
+        };
+        if config.first.is_none() {
+            build.notices = unseen_sources(self.tree, self.project, &artifacts);
+        }
+        let (mut rustdocs, arguments) = (Vec::new(), TestArguments::of(&self.options.tests.args));
+        for line in shim::take_record(self.folder, shim::COMMANDS_RECORD)? {
+            let mut recorded: Recorded = serde_json::from_str(&line)?;
+            self.undo_own_settings(&mut recorded, config);
+            if recorded.is_rustdoc {
+                rustdocs.push(recorded);
+            } else {
+                let program = program_of(recorded, &artifacts, self.project, self.tree, &arguments);
+                build.programs.push(program?);
+            }
+        }
+        Ok(Ok((build, rustdocs)))
+    }
+
+    /// The names that `compiled!` probes left in rustc's dependency files.
+    pub fn witnesses(&self) -> Result<HashSet<String>> {
+        let mut names = HashSet::new();
+        let files = walkdir::WalkDir::new(self.folder.build())
+            .into_iter()
+            .filter_entry(|entry| !caches::is_cache(entry.file_name()));
+        for file in files
+            .flatten()
+            .filter(|file| file.path().extension().is_some_and(|it| it == "d"))
+        {
+            let text = std::fs::read_to_string(file.path()).unwrap_or_default();
+            names.extend(
+                text.lines()
+                    .filter_map(|line| line.strip_prefix("# env-dep:"))
+                    .map(str::to_owned),
+            );
+        }
+        Ok(names)
+    }
+
+    /// `cargo test`, with shims in place of the tests and of rustdoc.
+    fn command(&self, build: &BuildConfig) -> Result<Command> {
+        let project = self.project;
+        let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
+        let config = &project.cargo_config;
+        let runner = if config.runner_is_text {
+            // Cargo splits a string at spaces, which the path from the root is least likely to hold.
+            let shim = Shim::RecordTest.path(self.folder);
+            serde_json::to_string(&pathdiff::diff_utf8_paths(&shim, &project.root).unwrap_or(shim))?
+        } else {
+            format!("[{}]", shim(Shim::RecordTest)?)
+        };
+        let mut arguments = project
+            .cargo_arguments
+            .iter()
+            .skip_while(|argument| *argument != "--profile");
+        let profile = arguments.nth(1).map_or("test", String::as_str);
+        let settings = [
+            format!("target.\"{}\".runner={runner}", config.triple),
+            format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),
+            format!(
+                "build.rustc-workspace-wrapper={}",
+                shim(Shim::rustc(build.is_guarded))?
+            ),
+            format!(
+                "build.build-dir={}",
+                serde_json::to_string(&self.folder.build())?
+            ),
+            format!("profile.{profile}.debug=false"),
+            // A quiet cargo tells rustdoc to print no names.
+            "term.quiet=false".to_owned(),
+        ];
+        let mut command = self.cargo("test");
+        command
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove(config.runner_variable())
+            .env_remove("RUSTDOC");
+        // A compiler cache does not know that the wrapper adds arguments.
+        command
+            .env("RUSTC_WRAPPER", Shim::PassOn.path(self.folder))
+            .env("TMPDIR", self.folder.temp());
+        command
+            .args(["--no-fail-fast", "--message-format=json"])
+            .arg("--target-dir")
+            .arg(self.folder.build());
+        if build.has_own_caches {
+            command.env(caches::REBUILD_VARIABLE, "1");
+        } else {
+            command.env_remove(caches::REBUILD_VARIABLE);
+        }
+        if let Some(optimisation) = &build.optimisation {
+            command.args(optimising(optimisation, project, profile));
+        }
+        command.args(settings.iter().flat_map(|setting| ["--config", setting]));
+        Ok(command)
+    }
+
+    fn cargo(&self, subcommand: &str) -> Command {
+        let (project, options) = (self.project, self.options);
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        // From the user's own root, so that cargo and rustup read the user's settings, once.
+        command
+            .current_dir(&project.root)
+            .args([subcommand, "--color=never"]);
+        command
+            .arg("--manifest-path")
+            .arg(self.tree.root().join("Cargo.toml"));
+        let mut arguments = project.cargo_arguments.iter();
+        while let Some(argument) = arguments.next() {
+            if subcommand == "tree" && argument == "--profile" {
+                arguments.next();
+            } else {
+                command.arg(argument);
+            }
+        }
+        for (key, path) in &project.cargo_config.paths {
+            if let Some(copy) = self.tree.copy_of(path) {
+                command.args([
+                    "--config",
+                    &format!("{key}={}", serde_json::Value::from(copy.as_str())),
+                ]);
+            }
+        }
+        command.args((options.locked && !self.is_pruned).then_some("--locked"));
+        command.args(options.offline.then_some("--offline"));
+        command
+    }
+
+    /// Each package that the tests are built from, with its features. `None` if cargo cannot tell.
+    pub fn packages_and_features(&self) -> Result<Option<HashSet<String>>> {
+        let mut command = self.cargo("tree");
+        command.args(["--prefix=none", "--format={p} {f}"]);
+        let finished = run_tool(&mut command, self.folder, None, |_| false)?;
+        let lines = finished
+            .stdout
+            .lines()
+            .map(|line| line.trim_end_matches(" (*)").to_owned());
+        Ok(finished.succeeded().then(|| lines.collect()))
+    }
+
+    /// A test that runs cargo itself then builds what is in the copy, guards and all.
+    fn undo_own_settings(&self, recorded: &mut Recorded, config: &BuildConfig) {
+        recorded.environment.remove("RUSTC_WRAPPER");
+        recorded.environment.remove(caches::REBUILD_VARIABLE);
+        if config.is_guarded {
+            recorded.environment.insert(
+                "RUSTC_WRAPPER".into(),
+                Shim::GuardedRustc.path(self.folder).into(),
+            );
+        }
+    }
+}
+
+/// A full disk or a killed compiler says nothing about a fault.
+fn is_over_the_code(report: &str) -> bool {
+    let says = |words: &[&str]| words.iter().any(|word| report.contains(word));
+    says(&[
+        "could not compile",
+        "failed to run custom build command",
+        "failed to parse manifest",
+    ]) && !says(&[
+        "No space left on device",
+        "Disk quota exceeded",
+        "(signal: 9, SIGKILL",
+    ])
+}
+
+/// Debug assertions and overflow checks stay as the profile has them.
+fn optimising(optimisation: &Optimisation, project: &Project, profile: &str) -> Vec<String> {
+    let tables: Vec<String> = if optimisation.of_dependencies {
+        vec![format!("profile.{profile}")]
+    } else {
+        let members = project.packages.iter().filter(|package| package.tested);
+        members
+            .map(|package| format!("profile.{profile}.package.\"{}\"", package.name))
+            .collect()
+    };
+    let settings = tables.iter().flat_map(|table| {
+        ["opt-level=2", "incremental=false"].map(|setting| format!("--config={table}.{setting}"))
+    });
+    let target = |program: &Program| match program.target_kind.as_str() {
+        kind @ ("bin" | "test" | "bench" | "example") => format!("--{kind}={}", program.target),
+        _ => "--lib".to_owned(),
+    };
+    settings
+        .chain(
+            optimisation
+                .programs
+                .iter()
+                .map(|it| target(it))
+                .collect::<BTreeSet<String>>(),
+        )
+        .collect()
+}

@@ -1,0 +1,183 @@
+//! Sources and a config in, a build or a rejection out.
+
+use super::cargo::Cargo;
+use super::{caches, dependencies};
+use crate::exec::folder::{self, Folder};
+use crate::exec::harness::rustdoc;
+use crate::exec::shim::Recorded;
+use crate::exec::test_arguments::TestArguments;
+use crate::exec::tree::{Tree, Watch};
+use crate::model::RunOptions;
+use crate::project::Project;
+use crate::schedule::{Build, BuildRequest, Listed, Rejection, unpoisoned};
+use anyhow::{Context, Result};
+use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use tracing::info;
+
+pub(super) type Texts = BTreeMap<Utf8PathBuf, String>;
+
+pub struct BuildDir<'a> {
+    pub project: &'a Project,
+    pub options: &'a RunOptions,
+    pub folder: Folder,
+    pub tree: Tree,
+    /// Counts the builds, each of which may replace the programs.
+    pub generation: u64,
+    /// The manifests that lack unused dev-dependencies.
+    pub(super) pruned: Texts,
+    /// Whether the copy has those, once it has been made whole.
+    pub(super) is_pruned: Option<bool>,
+    /// The last build that passed and was not optimised, with how cargo would have run rustdoc.
+    last: Option<(BuildRequest, Vec<Recorded>)>,
+    /// Made for the first cell after a build.
+    watch: Mutex<Option<Watch>>,
+}
+
+impl<'a> BuildDir<'a> {
+    pub(super) fn new(
+        project: &'a Project,
+        options: &'a RunOptions,
+        folder: Folder,
+        tree: &Tree,
+        pruned: Texts,
+    ) -> BuildDir<'a> {
+        BuildDir {
+            project,
+            options,
+            tree: tree.in_folder(&folder),
+            folder,
+            generation: 0,
+            pruned,
+            is_pruned: None,
+            last: None,
+            watch: Mutex::default(),
+        }
+    }
+
+    pub(super) fn build(&mut self, request: &BuildRequest) -> Result<Result<Build, Rejection>> {
+        let BuildRequest {
+            sources, config, ..
+        } = request;
+        self.generation += 1;
+        self.watch = Mutex::default();
+        let texts = sources.texts();
+        let paths = Vec::from_iter(texts.keys().cloned());
+        if config.takes_shortcuts && self.is_pruned != Some(true) {
+            self.check_pruning(&texts)?;
+        }
+        self.write(texts, config.takes_shortcuts)?;
+        if config.has_own_caches {
+            caches::seed(&self.folder)?;
+        }
+        let (build, rustdocs) = match self.cargo().build(config)? {
+            Ok(built) => built,
+            Err(rejection) => return Ok(Err(rejection)),
+        };
+        if config.optimisation.is_none() {
+            self.last = Some((request.clone(), rustdocs));
+        }
+        let witnesses = match sources.has_witnesses() {
+            true => self.cargo().witnesses()?,
+            false => Default::default(),
+        };
+        Ok(Ok(Build {
+            rewritten: paths
+                .into_iter()
+                .filter(|it| self.tree.has_rewritten(it))
+                .collect(),
+            witnesses,
+            ..build
+        }))
+    }
+
+    /// Compiles each doctest of the last build once. `None` if that had to be stopped.
+    pub fn doctests(&self, request: &BuildRequest) -> Result<Option<Vec<Listed>>> {
+        folder::make_empty(&self.folder.records())?;
+        let (config, options) = (&request.config, self.options);
+        let filter = TestArguments::of(&options.tests.args);
+        let (mut all, limit) = (Vec::new(), config.limit(options));
+        for recorded in self.last()?.1.iter().filter(|_| options.doctests) {
+            match rustdoc::compile(recorded, config, &filter, &self.folder, limit)? {
+                Some(doctests) => all.extend(doctests),
+                None => return Ok(None),
+            }
+        }
+        all.retain(|it: &Listed| {
+            filter.admits(&it.test.name) && (it.is_ignored || !filter.only_ignored)
+        });
+        Ok(Some(all))
+    }
+
+    /// What the programs in this folder were built from.
+    pub fn built(&self) -> Result<&BuildRequest> {
+        Ok(&self.last()?.0)
+    }
+
+    /// Tells whether a cell has written in the copy since the build, and undoes that if asked to.
+    pub fn has_changed(&self, puts_back: bool) -> Result<bool> {
+        let mut watch = unpoisoned(&self.watch);
+        let watch = match &mut *watch {
+            Some(watch) => watch,
+            none => none.insert(Watch::new(&self.tree, &self.folder)?),
+        };
+        let has_changed = watch.saw_a_change();
+        if has_changed && puts_back {
+            watch.put_back(&self.tree)?;
+        }
+        Ok(has_changed)
+    }
+
+    fn last(&self) -> Result<&(BuildRequest, Vec<Recorded>)> {
+        self.last.as_ref().context("nothing has been built")
+    }
+
+    fn cargo(&self) -> Cargo<'_> {
+        Cargo {
+            project: self.project,
+            options: self.options,
+            folder: &self.folder,
+            tree: &self.tree,
+            is_pruned: self.is_pruned == Some(true),
+        }
+    }
+
+    fn write(&mut self, mut texts: Texts, may_prune: bool) -> Result<()> {
+        let is_pruned = may_prune && !self.pruned.is_empty();
+        if is_pruned {
+            texts.extend(self.pruned.clone());
+        }
+        // Cargo prunes the lockfile too, and only a whole sync gives that back.
+        match self.is_pruned.take() {
+            Some(was_pruned) if is_pruned || !was_pruned => self.tree.set_sources(texts)?,
+            _ => self.tree.sync(texts)?,
+        }
+        self.is_pruned = Some(is_pruned);
+        Ok(())
+    }
+
+    /// A dependency that no test names may still turn on features of those that remain, and then it stays.
+    fn check_pruning(&mut self, texts: &Texts) -> Result<()> {
+        if self.pruned.is_empty() {
+            return Ok(());
+        }
+        let (key, known) = (
+            dependencies::key(self.project, &self.pruned),
+            self.folder.pruning(),
+        );
+        if std::fs::read_to_string(&known).is_ok_and(|it| it == key) {
+            return Ok(());
+        }
+        self.write(texts.clone(), false)?;
+        let before = self.cargo().packages_and_features()?;
+        self.write(texts.clone(), true)?;
+        let after = self.cargo().packages_and_features()?;
+        if (after.zip(before)).is_some_and(|(after, before)| after.is_subset(&before)) {
+            return Ok(fs_err::write(known, key)?);
+        }
+        info!("gives up pruning dev-dependencies, since other packages would change");
+        self.pruned.clear();
+        Ok(())
+    }
+}

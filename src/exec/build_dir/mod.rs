@@ -1,0 +1,13 @@
+//! The folders in which the project is built. Each has a copy of it, and a target folder of its own.
+
+pub mod caches;
+mod cargo;
+mod dependencies;
+mod diagnostic;
+mod dir;
+mod dirs;
+mod programs;
+mod pruning;
+
+pub use dir::BuildDir;
+pub use dirs::BuildDirs;

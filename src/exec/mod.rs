@@ -1,0 +1,28 @@
+//! Carries out tasks: builds copies of the project, and runs cells. It decides nothing, and never retries.
+
+mod build_dir;
+mod executor;
+mod failure;
+mod folder;
+mod harness;
+mod interrupts;
+mod lab;
+mod linked;
+mod panics;
+mod platform;
+mod process;
+mod runtime;
+mod servers;
+mod shared_memory;
+mod shim;
+mod test_arguments;
+mod tree;
+mod worker;
+
+pub use build_dir::BuildDirs;
+pub use executor::Executor;
+pub use folder::refuse_symlinks;
+pub use interrupts::{exit_on_interrupt, with_interrupts_held};
+pub use lab::Lab;
+pub use process::check_interrupt;
+pub use shim::run_if_shim;

@@ -1,0 +1,63 @@
+//! All that differs between operating systems. Linux has the fast paths; elsewhere every cell is
+//! a new process, watched by the clock.
+
+mod portable;
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+pub use linux::{ForkServer, Watcher};
+
+#[cfg(not(target_os = "linux"))]
+mod absent;
+#[cfg(not(target_os = "linux"))]
+pub use absent::{ForkServer, Watcher};
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::*;
+
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::*;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::{Child, ExitStatus};
+use std::time::Duration;
+
+/// What a process is doing at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Activity {
+    pub cpu: Duration,
+    pub running: bool,
+    /// Every thread waits, with no time limit, on a lock that only this process can release.
+    pub deadlocked: bool,
+}
+
+/// Each function is Linux's own unless that is turned down, and else the portable one.
+macro_rules! by_platform {
+    ($(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
+        pub fn $name($($argument: $kind),*) $(-> $result)? {
+            #[cfg(target_os = "linux")]
+            if linux::is_wanted() {
+                return linux::$name($($argument),*);
+            }
+            portable::$name($($argument),*)
+        }
+    )*};
+}
+
+by_platform! {
+    fn activity(process: u32) -> Option<Activity>;
+    fn hangup() -> Option<i32>;
+    fn hogs_memory(leader: u32) -> bool;
+    fn kill_marked(variable: &str, spared: u32) -> bool;
+    fn limit_memory(process: u32, bytes: u64);
+    fn scratch_file(folder: &Path) -> io::Result<File>;
+    fn sees_outward() -> bool;
+    fn wait_for(child: &mut Child, patience: Duration) -> io::Result<Option<ExitStatus>>;
+}

@@ -1,0 +1,195 @@
+//! Starts processes so that none outlives the run, however the run ends.
+
+use super::folder::Folder;
+use super::platform;
+use super::shim::Shim;
+use crate::model::Stop;
+use crate::schedule::Program;
+use anyhow::{Context, Result};
+use std::io::{Read, Seek};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant, SystemTime};
+
+/// Every process of a run has this in its environment.
+pub const RUN_VARIABLE: &str = "TOUCHSTONE_RUN";
+
+/// A tool that has a time limit is also stopped when it has printed this much.
+const MAX_OUTPUT: u64 = 256 << 20;
+const MAX_LOGGED_LINES: usize = 2000;
+const WEIGH_EVERY: Duration = Duration::from_millis(500);
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "{}-{}",
+        std::process::id(),
+        SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_nanos()
+    )
+});
+
+/// From here on a signal makes the lab stop its processes and return [`Stop::Interrupted`].
+pub fn catch_interrupts() -> Result<()> {
+    let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
+    for signal in signals.chain(platform::hangup()) {
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
+
+pub fn check_interrupt() -> Result<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        Err(Stop::Interrupted.into())
+    } else {
+        Ok(())
+    }
+}
+
+pub fn marked(command: &mut Command) -> &mut Command {
+    command.env(RUN_VARIABLE, &*RUN_MARK)
+}
+
+/// Starts a program as cargo would, through the `runner` of cargo's config if there is one.
+pub fn command_for(program: &Program, runner: &[String]) -> Command {
+    let mut words = runner
+        .iter()
+        .map(String::as_str)
+        .chain([program.path.as_str()]);
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words).current_dir(&program.folder);
+    command.envs(&*program.environment);
+    command
+}
+
+/// A process that ends all marked ones when its input closes, which even SIGKILL brings about.
+pub struct Janitor(Child);
+
+impl Janitor {
+    pub fn start(folder: &Folder) -> Result<Janitor> {
+        let mut command = Command::new(Shim::Janitor.path(folder));
+        command
+            .arg(format!("{RUN_VARIABLE}={}", *RUN_MARK))
+            .arg(platform::own_group().to_string())
+            .env_remove(RUN_VARIABLE);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Ok(Janitor(platform::in_own_group(&mut command).spawn()?))
+    }
+}
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.0.wait();
+    }
+}
+
+/// A child whose whole group ends with it.
+pub struct Group(Child);
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> Result<Group> {
+        let child = platform::in_own_group(marked(command))
+            .stdin(Stdio::null())
+            .spawn();
+        Ok(Group(child.with_context(|| {
+            format!("cannot run {}", command.get_program().display())
+        })?))
+    }
+
+    pub fn leader(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn wait(&mut self, patience: Duration) -> std::io::Result<Option<ExitStatus>> {
+        platform::wait_for(&mut self.0, patience)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        platform::kill_group(self.leader());
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Finished {
+    /// `None` if it was stopped.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+}
+
+/// Runs a tool to its end, unless `give_up` says so of its output so far. With a `limit` it may
+/// be running a fault, and is also stopped when it takes too much time, memory or disk.
+pub fn run_tool(
+    command: &mut Command,
+    folder: &Folder,
+    limit: Option<Duration>,
+    give_up: impl Fn(&str) -> bool,
+) -> Result<Finished> {
+    let scratch = || tempfile::NamedTempFile::new_in(folder.temp());
+    let (mut stdout, mut stderr) = (scratch()?, scratch()?);
+    let mut tool = Group::spawn(command.stdout(stdout.reopen()?).stderr(stderr.reopen()?))?;
+    let arguments = Vec::from_iter(command.get_args().map(|it| it.display().to_string()));
+    let line = format!(
+        "{} {}",
+        command.get_program().display(),
+        arguments.join(" ")
+    );
+    tracing::debug!(folder = ?command.get_current_dir(), "running `{line}`");
+    let start = Instant::now();
+    let (mut output, mut weighed) = (Vec::new(), start);
+    let status = loop {
+        let status = tool.wait(Duration::from_millis(50))?;
+        check_interrupt()?;
+        let printed = stdout.as_file().metadata()?.len() + stderr.as_file().metadata()?.len();
+        if limit.is_some() && printed > MAX_OUTPUT {
+            stderr.as_file().set_len(0)?;
+            break None;
+        }
+        let fresh = stdout.read_to_end(&mut output)?;
+        let mut is_over = limit.is_some_and(|limit| start.elapsed() > limit);
+        if limit.is_some() && weighed.elapsed() > WEIGH_EVERY {
+            is_over |= platform::hogs_memory(tool.leader());
+            weighed = Instant::now();
+        }
+        if status.is_some() || is_over || (fresh > 0 && give_up(&String::from_utf8_lossy(&output)))
+        {
+            break status;
+        }
+    };
+    drop(tool);
+    if status.is_some_and(|status| !status.success()) {
+        folder.check_room()?;
+    }
+    let mut complaints = Vec::new();
+    stderr.rewind()?;
+    stderr.read_to_end(&mut complaints)?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let (stdout, stderr) = (text(&output), text(&complaints));
+    // Cargo's JSON is bulky, and the errors in it are logged where it is read.
+    let prose = stdout
+        .lines()
+        .filter(|line| !line.starts_with("{\"reason\":"));
+    let said = Vec::from_iter(prose.chain(stderr.lines()).take(MAX_LOGGED_LINES)).join("\n");
+    let code = status.map(|it| it.to_string());
+    tracing::debug!(?code, took = ?start.elapsed(), "it ended, and said:\n{said}");
+    Ok(Finished {
+        status,
+        stdout,
+        stderr,
+    })
+}

@@ -1,0 +1,228 @@
+//! Where every fault stands in the instrumented build.
+
+use super::constants::{self, Preview};
+use super::placement::{self, Placement};
+use super::probes::{Probed, Probes};
+use super::slots::Slots;
+use super::splice::{Sources, WITNESS};
+use super::survey::Survey;
+use crate::model::{Check, CompileError, Compiled, Fault, ItemKind};
+use crate::project::Project;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use tracing::debug;
+
+/// Copies grow with the square of a function's size. Past this many bytes of them in one function,
+/// faults that merely prefer a copy get a guard; past the second limit, the rest are rebuilt.
+const PREFERRED_COPY_BYTES: usize = 128 << 10;
+const MAX_COPY_BYTES: usize = 2 << 20;
+
+#[derive(Clone)]
+pub struct Instrumentation<'a> {
+    pub project: &'a Project,
+    /// They are taken up in this order.
+    pub faults: &'a [&'a Fault],
+    pub checks: &'a [Check],
+    pub survey: &'a Survey<'a>,
+    pub probes: Probes,
+    /// By fault.
+    pub placements: Vec<Placement>,
+    /// By fault. One is compiled in while its fault is bound for a rebuild.
+    pub(super) previews: BTreeMap<usize, Preview>,
+    /// By fault, the bits in which its preview differed from the real value.
+    differences: BTreeMap<usize, u64>,
+    pub(super) withdrawn: Vec<Withdrawal>,
+    pub slots: Slots,
+    /// By function, whether it starts with the self-check's guard.
+    hosts: Vec<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Withdrawal {
+    /// With the compiler's complaint.
+    Unviable(usize, String),
+    Escalate(usize),
+    LeaveAlone(Vec<Probed>),
+}
+
+impl<'a> Instrumentation<'a> {
+    pub fn new(
+        project: &'a Project,
+        survey: &'a Survey<'a>,
+        faults: &'a [&'a Fault],
+        checks: &'a [Check],
+    ) -> Instrumentation<'a> {
+        let first_choice = |fault: &&Fault| {
+            // Parsed text stays on its thread until it is let go.
+            proc_macro2::extra::invalidate_current_thread_spans();
+            placement::first_choice(survey, fault)
+        };
+        let preview = |(index, fault): (usize, &&Fault)| Some((index, Preview::of(survey, fault)?));
+        let mut plan = Instrumentation {
+            project,
+            faults,
+            checks,
+            survey,
+            probes: Probes::new(survey, checks),
+            placements: faults.par_iter().map(first_choice).collect(),
+            previews: faults.par_iter().enumerate().filter_map(preview).collect(),
+            differences: BTreeMap::new(),
+            withdrawn: Vec::new(),
+            slots: Slots::default(),
+            hosts: hosts(survey),
+        };
+        plan.share_out_copies();
+        let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.count());
+        plan.slots = slots;
+        for fault in crowded {
+            plan.escalate(fault, "its site has no room for more faults");
+        }
+        plan
+    }
+
+    fn share_out_copies(&mut self) {
+        let mut bytes = vec![0; self.survey.functions.len()];
+        for placement in &mut self.placements {
+            if let Placement::Copies(copies) = placement {
+                copies
+                    .iter()
+                    .for_each(|copy| bytes[copy.function] += copy.body.text.len());
+                if copies
+                    .iter()
+                    .any(|copy| bytes[copy.function] > MAX_COPY_BYTES)
+                {
+                    *placement = Placement::Rebuild("its function has too many copies");
+                }
+            }
+        }
+        let affordable = |placement: &Placement| {
+            let Placement::Guard(guard) = placement else {
+                return false;
+            };
+            let size = self.survey.function(guard.function).1.body.len();
+            let is_affordable =
+                guard.prefers_copy && bytes[guard.function] + size <= PREFERRED_COPY_BYTES;
+            bytes[guard.function] += size * usize::from(is_affordable);
+            is_affordable
+        };
+        let chosen: Vec<bool> = self.placements.iter().map(affordable).collect();
+        let faults = self.placements.par_iter_mut().zip(self.faults).zip(chosen);
+        faults
+            .filter(|(_, is_chosen)| *is_chosen)
+            .for_each(|((placement, fault), _)| {
+                proc_macro2::extra::invalidate_current_thread_spans();
+                *placement = placement::copies(self.survey, fault);
+            });
+    }
+
+    /// The functions that hold a fault's guard or copies.
+    pub fn functions_of(&self, fault: usize) -> Vec<usize> {
+        match &self.placements[fault] {
+            Placement::Guard(guard) => vec![guard.function],
+            Placement::Copies(copies) => copies.iter().map(|copy| copy.function).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the sources call the runtime at all.
+    pub fn is_guarded(&self) -> bool {
+        self.probes.functions.contains(&true) || self.probes.watches_checks()
+    }
+
+    pub fn hosts_built_in_faults(&self, function: usize) -> bool {
+        self.hosts.get(function) == Some(&true)
+    }
+
+    /// Does what rustc's errors ask for, and remembers it for the next run.
+    pub(super) fn withdraw(&mut self, withdrawal: Withdrawal, reason: &str) {
+        match &withdrawal {
+            Withdrawal::Unviable(fault, error) => {
+                debug!(fault = %self.faults[*fault].id, "is unviable: {error}");
+                self.placements[*fault] = Placement::Rejected(error.clone());
+            }
+            Withdrawal::Escalate(fault) => self.escalate(*fault, reason),
+            Withdrawal::LeaveAlone(probed) => self.leave_alone(probed, reason),
+        }
+        self.withdrawn.push(withdrawal);
+    }
+
+    /// Moves a fault one step towards the rebuild engine.
+    pub fn escalate(&mut self, fault: usize, reason: &str) {
+        let (placement, loses) = match &self.placements[fault] {
+            Placement::Guard(_) => (placement::copies(self.survey, self.faults[fault]), "guard"),
+            Placement::Copies(_) => (Placement::Rebuild("its copy does not compile"), "copy"),
+            other => {
+                self.previews.remove(&fault);
+                (other.clone(), "preview")
+            }
+        };
+        debug!(fault = %self.faults[fault].id, reason, "loses its {loses}");
+        self.placements[fault] = placement;
+    }
+
+    /// Leaves functions or checks as the user wrote them. Their faults go to the rebuild engine.
+    pub fn leave_alone(&mut self, probed: &[Probed], reason: &str) {
+        probed.iter().for_each(|&it| self.probes.turn_off(it));
+        for fault in 0..self.placements.len() {
+            if (self.functions_of(fault).iter()).any(|&it| !self.probes.functions[it]) {
+                debug!(fault = %self.faults[fault].id, reason, "its function is left alone");
+                self.placements[fault] = Placement::Rebuild("its function can hold no guards");
+            }
+        }
+    }
+
+    /// Reads the previews of a build that passed.
+    pub fn read_previews(&mut self, sources: &Sources, warnings: &[CompileError]) {
+        self.differences = constants::differences(sources, warnings);
+        for (&fault, _) in self.differences.iter().filter(|(_, bits)| **bits == 0) {
+            self.placements[fault] = Placement::Unchanged;
+        }
+    }
+
+    /// Faults with the same answer make the same program, and are judged in the same way.
+    pub fn program_of(&self, fault: usize) -> Option<(usize, usize, u64)> {
+        let preview = self
+            .previews
+            .get(&fault)
+            .filter(|_| self.faults[fault].claims.is_none())?;
+        Some((
+            preview.file,
+            preview.span.start,
+            *self.differences.get(&fault)?,
+        ))
+    }
+
+    /// The name that shows in rustc's dependency file if a fault's guard or copy is compiled.
+    pub fn witness(&self, fault: usize) -> Option<String> {
+        let (function, offset) = match &self.placements[fault] {
+            _ if self.faults[fault].compiled != Compiled::Maybe => return None,
+            Placement::Guard(guard) => (guard.function, guard.span.start),
+            Placement::Copies(copies) => (copies[0].function, 0),
+            _ => return None,
+        };
+        let (file, function) = self.survey.function(function);
+        // Dependency files of earlier builds stay around, so the name stands for all that decides the answer.
+        let identity = format!(
+            "{:?}{}{}{offset}",
+            self.project.cargo_arguments, file.path, function.body.start
+        );
+        let hash = blake3::Hasher::new()
+            .update(identity.as_bytes())
+            .update(file.text[function.item].as_bytes())
+            .finalize();
+        Some(format!("{WITNESS}{}", &hash.to_hex()[..16]))
+    }
+}
+
+/// Every test function, or every function of a project whose tests are all doctests or made by macros.
+fn hosts(survey: &Survey) -> Vec<bool> {
+    let functions = || (0..survey.functions.len()).map(|it| survey.function(it));
+    let tests = Vec::from_iter(functions().map(|(file, function)| {
+        let item = file.item_at(function.body.start);
+        item.is_some_and(|it| matches!(it.kind, ItemKind::Test { .. })) && !function.is_const
+    }));
+    match tests.contains(&true) {
+        true => tests,
+        false => functions().map(|(_, it)| !it.is_const).collect(),
+    }
+}

@@ -1,0 +1,193 @@
+//! The sources that follow from an instrumentation: with every guard, or with one plain patch.
+
+use super::built_in;
+use super::guards::{Site, Writer};
+use super::instrumentation::Instrumentation;
+use super::placement::{BodyCopy, Placement};
+use super::splice::{Insert, Owner, Sources};
+use crate::model::{Edit, SourceFile, Span};
+use std::collections::BTreeMap;
+
+impl Instrumentation<'_> {
+    /// The sources with every guard, copy and probe.
+    pub fn guarded(&self) -> Sources {
+        let mut writers = Writers::new(self);
+        let mut copies: Vec<Vec<(usize, u32, &BodyCopy)>> =
+            vec![Vec::new(); self.survey.functions.len()];
+        for (fault, placement) in self.placements.iter().enumerate() {
+            if let Placement::Copies(parts) = placement {
+                parts.iter().for_each(|copy| {
+                    copies[copy.function].push((fault, self.slots.of(fault), copy))
+                });
+            }
+        }
+        for (index, (file, function)) in self
+            .survey
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.probes.functions[*index])
+        {
+            let witness = copies[index]
+                .iter()
+                .find_map(|&(fault, ..)| self.witness(fault));
+            let writer = writers.of(*file);
+            let mut entry = writer.witness(witness.as_deref());
+            if self.hosts_built_in_faults(index) {
+                entry +=
+                    &built_in::statement(self.survey.files[*file].edition, self.slots.built_in());
+            }
+            writer.function(index, function, &copies[index], &entry);
+            function
+                .loop_heads
+                .iter()
+                .for_each(|&head| writers.of(*file).loop_head(index, function, head));
+        }
+        for sharing in &self.slots.sites {
+            let guard = |&fault: &usize| {
+                if let Placement::Guard(guard) = &self.placements[fault] {
+                    Some((fault, guard))
+                } else {
+                    None
+                }
+            };
+            let faults: Vec<_> = sharing.iter().map(guard).collect();
+            if let Some(&(fault, guard)) = faults.iter().flatten().next() {
+                let (file, function) = &self.survey.functions[guard.function];
+                let site = Site {
+                    first: self.slots.of(sharing[0]),
+                    witness: self.witness(fault),
+                    faults,
+                };
+                writers.of(*file).site(&site, function);
+            }
+        }
+        writers.checks(|_, _| true);
+        if self.is_guarded() {
+            writers.previews();
+        }
+        writers.finish()
+    }
+
+    /// The sources with plain `edits`, and with the probes that are clear of them if `probed`.
+    pub fn patched(&self, index: usize, probed: bool, edits: &[Edit]) -> Sources {
+        let mut writers = Writers::new(self);
+        let is_clear = |file: &SourceFile, span: Span| probed && is_clear_of(edits, file, span);
+        for (slot, (file, function)) in self.survey.functions.iter().enumerate() {
+            let source = &self.survey.files[*file];
+            if probed && self.keeps_its_probe(slot, edits) {
+                writers.of(*file).function(slot, function, &[], "");
+                let heads = function
+                    .loop_heads
+                    .iter()
+                    .filter(|&&head| is_clear(source, Span::at(head)));
+                heads.for_each(|&head| writers.of(*file).loop_head(slot, function, head));
+            }
+        }
+        writers.checks(is_clear);
+        for edit in edits {
+            if let Some(file) = self.survey.file_index(&edit.file) {
+                writers.of(file).splices.replace(
+                    edit.span,
+                    Insert::of(Owner::Fault(index), &edit.replacement),
+                );
+            }
+        }
+        writers.finish()
+    }
+
+    /// The suite's functions that may run unseen under a fault's plain patch. Sorted.
+    pub fn unseen_under(&self, fault: usize) -> Vec<u32> {
+        let slots = 0..self.survey.functions.len();
+        let unseen = slots.filter(|&it| !self.keeps_its_probe(it, &self.faults[fault].edits));
+        unseen.filter_map(|it| self.probes.listed(it)).collect()
+    }
+
+    /// A patch may have the compiler evaluate any `const fn`, or make a function one.
+    fn keeps_its_probe(&self, slot: usize, edits: &[Edit]) -> bool {
+        let (file, function) = self.survey.function(slot);
+        let edges = [
+            Span::new(function.item.start, function.body.start),
+            Span::at(function.body.end),
+        ];
+        self.probes.functions[slot]
+            && !function.is_const
+            && edges.iter().all(|&edge| is_clear_of(edits, file, edge))
+    }
+}
+
+fn is_clear_of(edits: &[Edit], file: &SourceFile, span: Span) -> bool {
+    !edits.iter().any(|edit| {
+        edit.span.start <= span.end && span.start <= edit.span.end && edit.file == file.path
+    })
+}
+
+struct Writers<'a> {
+    plan: &'a Instrumentation<'a>,
+    by_file: BTreeMap<usize, Writer<'a>>,
+}
+
+impl<'a> Writers<'a> {
+    fn new(plan: &'a Instrumentation<'a>) -> Writers<'a> {
+        Writers {
+            plan,
+            by_file: BTreeMap::new(),
+        }
+    }
+
+    fn of(&mut self, file: usize) -> &mut Writer<'a> {
+        self.by_file.entry(file).or_insert_with(|| {
+            let file = &self.plan.survey.files[file];
+            Writer::new(&file.text, file.edition)
+        })
+    }
+
+    fn checks(&mut self, is_clear: impl Fn(&SourceFile, Span) -> bool) {
+        let Instrumentation {
+            checks,
+            survey,
+            probes,
+            ..
+        } = self.plan;
+        for (index, check) in checks
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| probes.checks[*index])
+        {
+            if let Some(file) = survey
+                .file_index(&check.file)
+                .filter(|&file| is_clear(&survey.files[file], check.span))
+            {
+                self.of(file).check(index, probes.check_slot(index), check);
+            }
+        }
+    }
+
+    fn previews(&mut self) {
+        let mut by_constant: BTreeMap<(usize, Span), (usize, Insert)> = BTreeMap::new();
+        for (&fault, preview) in &self.plan.previews {
+            if self.plan.placements[fault].is_rebuild() {
+                let opening = || (fault, Insert::of(Owner::Preview(fault), "{ "));
+                let (_, text) = by_constant
+                    .entry((preview.file, preview.span))
+                    .or_insert_with(opening);
+                *text = preview.write(fault, std::mem::take(text));
+            }
+        }
+        for ((file, span), (first, before)) in by_constant {
+            let after = Insert::of(Owner::Preview(first), " }");
+            self.of(file).splices.wrap(span, 0, before, after);
+        }
+    }
+
+    fn finish(self) -> Sources {
+        let files = self.plan.survey.files;
+        let apply = |(file, writer): (usize, Writer)| {
+            (
+                files[file].path.clone(),
+                writer.splices.apply(files[file].text.as_str()),
+            )
+        };
+        Sources(self.by_file.into_iter().map(apply).collect())
+    }
+}

@@ -1,0 +1,124 @@
+//! The one loop: it carries out tasks, feeds their results back, and passes events on.
+//!
+//! Every worker runs it. One that has finished a cell steps the scheduler itself and takes the
+//! next task, since waking another thread for that would cost a tenth of a short cell.
+
+use crate::evidence::{Cache, Store};
+use crate::exec::{BuildDirs, Executor, check_interrupt};
+use crate::model::{Fault, Known, Stop};
+use crate::schedule::{Event, Scheduler, Step, SuiteRecord, Task, unpoisoned};
+use anyhow::Result;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
+
+pub struct RunLoop<'a, 'd, 's, T> {
+    pub dirs: &'a BuildDirs<'d>,
+    pub faults: &'a [&'a Fault],
+    pub deadline: Option<Instant>,
+    pub on_event: &'a (dyn Fn(&Event) + Sync),
+    pub state: Mutex<State<'a, 's, T>>,
+    /// Tells idle workers that a task may be ready, or that the run is over.
+    pub news: Condvar,
+}
+
+pub struct State<'a, 's, T> {
+    pub scheduler: Scheduler<'a, T>,
+    pub store: &'a mut Store<'s>,
+    pub result: Option<Result<T>>,
+}
+
+impl<T: Send> RunLoop<'_, '_, '_, T> {
+    /// After the first error no task is begun, and those under way are waited for.
+    pub fn run(self, executors: Vec<Executor>) -> Result<T> {
+        let panicked = || Err(Stop::Bug("Touchstone panicked".into()).into());
+        let work = |mut executor| {
+            let worked = catch_unwind(AssertUnwindSafe(|| self.work(&mut executor)));
+            if let Err(error) = worked.unwrap_or_else(|_| panicked()) {
+                unpoisoned(&self.state).result.get_or_insert(Err(error));
+            }
+            self.news.notify_all();
+        };
+        std::thread::scope(|scope| {
+            for executor in executors {
+                scope.spawn(|| work(executor));
+            }
+        });
+        let result = unpoisoned(&self.state).result.take();
+        result.expect("a worker stops only once there is a result")
+    }
+
+    fn work(&self, executor: &mut Executor) -> Result<()> {
+        let mut state = unpoisoned(&self.state);
+        while state.result.is_none() {
+            check_interrupt()?;
+            if self.deadline.is_some_and(|it| Instant::now() > it) {
+                state.scheduler.pass_deadline();
+            }
+            let step = state.scheduler.step();
+            for event in state.scheduler.take_events() {
+                (self.on_event)(&event);
+                if let Event::Judged(fault, judgement) = event {
+                    state.store.record(self.faults[fault], judgement)?;
+                }
+            }
+            match step {
+                Step::Start(ticket, task) => {
+                    drop(state);
+                    self.news.notify_one();
+                    self.carry_out(task, executor, &|is_asleep| {
+                        unpoisoned(&self.state)
+                            .scheduler
+                            .set_asleep(ticket, is_asleep);
+                        self.news.notify_one();
+                    })?;
+                    state = unpoisoned(&self.state);
+                    state.scheduler.finish(ticket);
+                }
+                Step::Wait => {
+                    state = self
+                        .news
+                        .wait(state)
+                        .unwrap_or_else(PoisonError::into_inner)
+                }
+                Step::Done(result) => state.result = Some(result),
+            }
+        }
+        Ok(())
+    }
+
+    /// A result cannot be sent if the run has failed meanwhile, and is then of no use.
+    fn carry_out(
+        &self,
+        task: Task,
+        executor: &mut Executor,
+        on_sleep: &dyn Fn(bool),
+    ) -> Result<()> {
+        let dirs = self.dirs;
+        match task {
+            Task::Build(request, reply) => _ = reply.send(dirs.build(&request)?),
+            Task::Doctests(request, reply) => {
+                _ = reply.send(dirs.get(request.dir).doctests(&request)?)
+            }
+            Task::List(dir, program, reply) => {
+                _ = reply.send(executor.list(&dirs.get(dir), &program)?)
+            }
+            Task::Cell(cell, reply) => {
+                _ = reply.send(executor.run(&dirs.get(cell.dir), &cell, on_sleep)?)
+            }
+            Task::OpenSpares(wanted, reply) => _ = reply.send(dirs.open_spares(wanted)?),
+            Task::RecordSuite(record, reply) => _ = reply.send(self.record_suite(*record)?),
+        }
+        Ok(())
+    }
+
+    fn record_suite(&self, record: SuiteRecord) -> Result<Vec<Known>> {
+        let store = &mut unpoisoned(&self.state).store;
+        store.record_suite(record.suite)?;
+        store.save(Cache::Withdrawals, &record.withdrawals)?;
+        if let Some(baseline) = &record.baseline {
+            store.save(Cache::Baseline, baseline)?;
+        }
+        Ok(self.faults.iter().map(|fault| store.known(fault)).collect())
+    }
+}

@@ -1,0 +1,212 @@
+//! Runs each test with no fault: it must pass, and it tells what it reaches and what it needs.
+
+use super::cell::{End, HarnessKind, Listed, Needs, Observation, Setup};
+use super::limits::{Limits, Usual};
+use super::runner::Runner;
+use super::suite_test::{SuiteTest, TestBaseline};
+use crate::runtime::layout::{NONE, OBSERVE};
+use anyhow::{Result, ensure};
+use std::collections::{BTreeMap, HashSet};
+use tracing::debug;
+
+const MORE_MEMORY: u64 = 16 << 30;
+/// After a failure, this many runs alone tell a flaky test from one that only needs to be alone.
+const RETRIES: usize = 3;
+/// A test whose reach varies runs until this many runs in a row have shown nothing new.
+const CALM_RUNS: usize = 6;
+const MAX_RUNS: usize = 24;
+const MAX_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` no longer runs as it did in the last run's baseline")]
+pub struct StaleBaseline(String);
+
+/// Leaves out the tests whose baseline is cached.
+pub async fn measure_all(runner: &Runner<'_>, tests: Vec<SuiteTest>) -> Result<Vec<SuiteTest>> {
+    let measure = |port, _, mut test: SuiteTest| async move {
+        if test.recheck.is_none() {
+            measure(&Runner { port, ..*runner }, &mut test).await?;
+        }
+        Ok(test)
+    };
+    let tests = (runner.port.in_lanes(runner.options.jobs, tests, measure)).await?;
+    // Of two tests that collide, only the one that lost is known.
+    let may_share = tests.iter().any(|it| it.isolation().may_share);
+    for test in &tests {
+        test.isolation().may_share = may_share;
+    }
+    Ok(tests)
+}
+
+/// A test that fails anyway would seem to kill every fault, so a cached baseline is taken anew
+/// before the test's first cell. The runner's build must have no fault built in.
+pub async fn recheck(runner: &Runner<'_>, test: &SuiteTest) -> Result<()> {
+    let Some(once) = &test.recheck else {
+        return Ok(());
+    };
+    let again = || async {
+        let listed = Listed {
+            test: (*test.test).clone(),
+            is_ignored: false,
+            launch: test.launch.clone(),
+        };
+        let mut fresh = SuiteTest::new(test.id, listed, &runner.options.tests);
+        fresh.baseline.needs = test.baseline.needs;
+        measure(runner, &mut fresh).await?;
+        let (now, then) = (&fresh.baseline, &test.baseline);
+        ensure!(
+            fresh.broken.is_none()
+                && !now.varies
+                && !fresh.isolation().leaves_traces()
+                && (now.needs, now.usual.steps, &now.marks)
+                    == (then.needs, then.usual.steps, &then.marks),
+            StaleBaseline(test.test.name.clone())
+        );
+        Ok(())
+    };
+    once.get_or_try_init(again).await.copied()
+}
+
+async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
+    let wanted = runner.options.repeat.max(2) as usize;
+    let (mut runs, mut marks) = (Vec::<Usual>::new(), BTreeMap::new());
+    let (mut calm, mut paths, mut reach_varies) = (0, HashSet::new(), false);
+    let can_afford_more = |runs: &[Usual]| {
+        runs.len() < MAX_RUNS && runs.iter().map(|it| it.steps).sum::<u64>() < MAX_STEPS_IN_ALL_RUNS
+    };
+    // One run more for a test that varies, as its runs stand in for the cells that are skipped.
+    while runs.len() < wanted + usize::from(paths.len() > 1 || reach_varies)
+        || (reach_varies && calm < CALM_RUNS && can_afford_more(&runs))
+    {
+        let mut seen = observe(runner, test, false).await?;
+        // A test that is near the limit passes on some runs, and would look flaky.
+        if seen.ran_out_of_memory && test.baseline.needs.memory == Needs::default().memory {
+            test.baseline.needs.memory = MORE_MEMORY;
+            seen = observe(runner, test, false).await?;
+        }
+        if seen.failure.is_some() {
+            seen = recover(runner, test, seen, !runs.is_empty()).await?;
+        }
+        let known = marks.len();
+        for &(slot, bits) in &seen.marks {
+            *marks.entry(slot).or_insert(0) |= bits;
+        }
+        reach_varies |= !runs.is_empty() && (marks.len() > known || marks.len() > seen.marks.len());
+        calm = if marks.len() > known { 0 } else { calm + 1 };
+        paths.insert((seen.steps, seen.looks));
+        runs.push(Usual {
+            steps: seen.steps,
+            stretch: seen.stretch,
+            time: seen.took,
+        });
+        if seen.failure.is_some() || seen.end == End::NotStarted {
+            break;
+        }
+    }
+    let varies = test.baseline.varies || reach_varies || paths.len() > 1;
+    let most = |count: fn(&Usual) -> u64| runs.iter().map(count).max().unwrap_or_default();
+    let times = || runs.iter().map(|it| it.time);
+    let least = times().min().unwrap_or_default();
+    let usual = Usual {
+        steps: most(|it| it.steps),
+        stretch: most(|it| it.stretch),
+        // A test that does the same each time was only held up by the machine in its slower runs.
+        time: times().max().filter(|_| varies).unwrap_or(least),
+    };
+    test.set_baseline(TestBaseline {
+        micros: least.as_micros() as u64,
+        usual,
+        marks: marks.into_iter().collect(),
+        varies,
+        reach_varies,
+        ..test.baseline.clone()
+    });
+    Ok(())
+}
+
+/// Looks for a way in which a test that has just failed passes.
+async fn recover(
+    runner: &Runner<'_>,
+    test: &mut SuiteTest,
+    failed: Observation,
+    has_passed: bool,
+) -> Result<Observation> {
+    // It may have waited for something that another test held.
+    let is_hopeless = match failed.end {
+        End::OverLimit if failed.had_company => {
+            observe(runner, test, true).await?.end == End::OverLimit
+        }
+        end => matches!(end, End::OverLimit | End::NotStarted),
+    };
+    if !is_hopeless {
+        let mut passing = Vec::new();
+        for _ in 0..RETRIES {
+            let seen = observe(runner, test, true).await?;
+            passing.extend(seen.failure.is_none().then_some(seen));
+        }
+        if has_passed || !passing.is_empty() {
+            test.baseline.flaky |= !failed.had_company || passing.len() < RETRIES;
+            test.baseline.varies = true;
+            test.isolation().alone |= failed.had_company;
+            test.isolation().may_share |= !test.baseline.flaky;
+            return Ok(passing.pop().unwrap_or(failed));
+        }
+        if let Some(seen) = grant_more(runner, test).await? {
+            return Ok(seen);
+        }
+    }
+    test.broken = Some(match failed.end {
+        End::OverLimit | End::Deadlocked => format!("{}\nthe test did not finish", failed.output),
+        _ => failed.output.clone(),
+    });
+    Ok(failed)
+}
+
+/// A test may need more than one thing, so the last try of each way of starting it grants all.
+async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<Observation>> {
+    let (own, usual, unlimited) = (test.baseline.needs, Needs::default().memory, 0);
+    let can_share = (test.start()).is_some_and(|it| it.program.harness == HarnessKind::Libtest);
+    for (shares_a_process, memory, system_temp) in [
+        (false, MORE_MEMORY, false),
+        (false, unlimited, false),
+        (false, usual, true),
+        (false, unlimited, true),
+        (true, usual, false),
+        (true, unlimited, true),
+    ] {
+        if shares_a_process && !can_share {
+            break;
+        }
+        test.baseline.needs = Needs {
+            shares_a_process,
+            memory,
+            system_temp,
+        };
+        let seen = observe(runner, test, true).await?;
+        if seen.failure.is_none() {
+            debug!(test = test.test.name, needs = ?test.baseline.needs, "passes with more");
+            test.isolation().outward |= system_temp;
+            return Ok(Some(seen));
+        }
+    }
+    test.baseline.needs = own;
+    Ok(None)
+}
+
+async fn observe(runner: &Runner<'_>, test: &SuiteTest, alone: bool) -> Result<Observation> {
+    let setup = Setup {
+        mode: OBSERVE,
+        // A test that has yet to run may take the same port, and holds no lock on it.
+        alone: alone || test.isolation().outward,
+        ..Setup::new(NONE, Limits::of_baseline(runner.options.timeout))
+    };
+    let (seen, name) = (runner.run(test, setup).await?, &test.test.name);
+    ensure!(
+        seen.end != End::NoSuchTest,
+        "`{name}` is listed as a test, but does not start when it is named"
+    );
+    if seen.failure.is_some() {
+        debug!(test = name, alone, "fails with no fault:\n{}", seen.output);
+    }
+    Ok(seen)
+}

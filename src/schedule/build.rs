@@ -1,0 +1,121 @@
+//! A build as it is asked for, and what comes of it.
+
+use super::cell::{Dir, Program};
+use crate::instrument::{Probes, Sources};
+use crate::model::{CompileError, RunOptions};
+use camino::Utf8PathBuf;
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+const MIN_BUILD_LIMIT: Duration = Duration::from_secs(120);
+
+#[derive(Clone)]
+pub struct BuildRequest {
+    pub dir: Dir,
+    pub sources: Arc<Sources>,
+    pub probes: Arc<Probes>,
+    pub config: BuildConfig,
+}
+
+#[derive(Clone, Default)]
+pub struct BuildConfig {
+    /// The sources call the runtime.
+    pub is_guarded: bool,
+    /// Unused dev-dependencies are left out, and doctests are compiled together.
+    pub takes_shortcuts: bool,
+    /// It holds a fault, and must leave the incremental caches of the guarded build as they are.
+    pub has_own_caches: bool,
+    pub optimisation: Option<Optimisation>,
+    /// What the first good build showed. Later builds are held to it.
+    pub first: Option<BuildFacts>,
+}
+
+/// A second build of the same sources, which leaves the first one's programs in place.
+#[derive(Clone)]
+pub struct Optimisation {
+    /// Otherwise only the workspace's members are compiled again, with the generic code that they use.
+    pub of_dependencies: bool,
+    /// The only test binaries that are wanted.
+    pub programs: Vec<Arc<Program>>,
+}
+
+impl BuildConfig {
+    /// A build that may hold a fault may never end.
+    pub fn limit(&self, options: &RunOptions) -> Option<Duration> {
+        let first = self.first.filter(|_| self.optimisation.is_none())?;
+        Some(
+            options
+                .build_timeout
+                .unwrap_or(MIN_BUILD_LIMIT + first.took * 10),
+        )
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BuildFacts {
+    pub took: Duration,
+    pub has_long_constants: bool,
+    /// The user's own profile optimises the tests.
+    pub is_optimised: bool,
+}
+
+#[derive(Default)]
+pub struct Build {
+    pub programs: Vec<Arc<Program>>,
+    pub facts: BuildFacts,
+    /// Whether cargo compiled anything.
+    pub did_work: bool,
+    /// The sources that had to be written for it.
+    pub rewritten: Vec<Utf8PathBuf>,
+    /// Those that tell of constants' values.
+    pub warnings: Vec<CompileError>,
+    /// The names by which guards show that they were compiled.
+    pub witnesses: HashSet<String>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Rejection {
+    pub errors: Vec<CompileError>,
+    /// What cargo itself said, or why it was stopped.
+    pub output: String,
+    pub took: Duration,
+}
+
+impl Rejection {
+    /// Whether the compiler points into the project's own files.
+    pub fn names_a_place(&self) -> bool {
+        self.errors.iter().any(|error| !error.places.is_empty())
+    }
+
+    pub fn summary(&self) -> String {
+        let cargo_error = self
+            .output
+            .lines()
+            .find_map(|line| line.strip_prefix("error: "));
+        self.errors.first().map_or_else(
+            || cargo_error.unwrap_or(&self.output).to_owned(),
+            CompileError::summary,
+        )
+    }
+
+    pub fn report(&self) -> String {
+        let mut seen = HashSet::new();
+        let errors = self
+            .errors
+            .iter()
+            .map(|error| error.rendered.as_str())
+            .filter(|error| seen.insert(*error));
+        let cargo_error = self
+            .output
+            .find("error")
+            .map_or(self.output.as_str(), |at| &self.output[at..]);
+        errors
+            .take(10)
+            .chain([cargo_error])
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    }
+}

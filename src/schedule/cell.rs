@@ -1,0 +1,166 @@
+//! A cell as it is asked for, and what is seen of it.
+
+use super::limits::Limits;
+use crate::model::{Failure, Test};
+use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// One of the build folders, each of which holds a copy of the project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dir(pub usize);
+
+impl Dir {
+    /// The others are spares, in which faults are rebuilt side by side.
+    pub const MAIN: Dir = Dir(0);
+}
+
+/// A built executable, as cargo would run it.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub path: Utf8PathBuf,
+    pub package: String,
+    pub target: String,
+    pub target_kind: String,
+    pub harness: HarnessKind,
+    pub folder: Utf8PathBuf,
+    pub environment: Arc<BTreeMap<String, String>>,
+    /// The user has asked for one test at a time.
+    pub is_serial: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HarnessKind {
+    #[default]
+    Libtest,
+    Doctest,
+    /// A target with `harness = false`.
+    Custom,
+}
+
+/// How a program is told which test to run.
+#[derive(Clone, Debug)]
+pub enum Selector {
+    /// By its name. It holds those of the program's tests that take part, in the order in which libtest runs them.
+    Name(Arc<[String]>),
+    /// A doctest's number in a merged executable.
+    Number(String),
+    /// The program is the test.
+    Whole,
+}
+
+#[derive(Clone, Debug)]
+pub enum Launch {
+    Run(Start),
+    /// A doctest that is only compiled, or that did not compile. It holds the complaint, if any.
+    Compiled(Option<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub program: Arc<Program>,
+    pub selector: Selector,
+    pub must_fail: bool,
+}
+
+/// A test that a build has.
+#[derive(Clone)]
+pub struct Listed {
+    pub test: Test,
+    pub is_ignored: bool,
+    /// `None` also for a doctest that is known from an earlier run, and has not been compiled.
+    pub launch: Option<Launch>,
+}
+
+#[derive(Clone)]
+pub struct CellRequest {
+    pub dir: Dir,
+    pub test: Arc<Test>,
+    pub start: Start,
+    pub setup: Setup,
+    pub needs: Needs,
+    /// The user's `reset` command runs first.
+    pub resets: bool,
+}
+
+/// What differs between the runs of one test.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// The slot of the fault that is on.
+    pub active: u32,
+    pub mode: u32,
+    pub limits: Limits,
+    /// Nothing else runs meanwhile, and the copy is put right before and after.
+    pub alone: bool,
+}
+
+/// What a test must be given to pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Needs {
+    /// Its program's tests run one after another up to this one, and only this one's result counts.
+    pub shares_a_process: bool,
+    /// The limit in bytes, or 0 for none.
+    pub memory: u64,
+    pub system_temp: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    pub failure: Option<Failure>,
+    pub end: End,
+    pub output: String,
+    /// By the clock or on all processors together, whichever is more.
+    pub took: Duration,
+    pub steps: u64,
+    /// The most steps from one check to the next.
+    pub stretch: u64,
+    /// A sum over the values that guards saw. It tells runs apart that take as many steps.
+    pub looks: u64,
+    /// Each slot that it marked, with its bits. Sorted.
+    pub marks: Vec<(u32, u8)>,
+    /// It took a fixed port or wrote outside its own folders. `None` where that cannot be seen.
+    pub went_outward: Option<bool>,
+    /// This cell or another has written in the copy.
+    pub copy_changed: bool,
+    pub ran_out_of_disk: bool,
+    pub ran_out_of_memory: bool,
+    /// Another cell ran at some moment of it. The scheduler fills this in.
+    pub had_company: bool,
+}
+
+/// How the process ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum End {
+    /// Compiling was the whole test, or the fault removes the test.
+    #[default]
+    NotStarted,
+    Success,
+    Error,
+    /// The program knows no test of that name.
+    NoSuchTest,
+    OverLimit,
+    /// It can never go on, so waiting longer would confirm nothing.
+    Deadlocked,
+}
+
+impl Setup {
+    pub fn new(active: u32, limits: Limits) -> Setup {
+        Setup {
+            active,
+            mode: 0,
+            limits,
+            alone: false,
+        }
+    }
+}
+
+impl Default for Needs {
+    fn default() -> Needs {
+        Needs {
+            shares_a_process: false,
+            memory: 2 << 30,
+            system_temp: false,
+        }
+    }
+}

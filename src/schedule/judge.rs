@@ -1,0 +1,206 @@
+//! A whole run: the guarded build and the baseline, then each engine's faults.
+
+use super::binaries::Binaries;
+use super::cached_baseline::CachedBaseline;
+use super::event::{Event, Phase};
+use super::fault_run::ChecksSeenFailing;
+use super::judging::Judging;
+use super::listing::Listing;
+use super::notices::notices;
+use super::prepare::{Preparation, Prepared};
+use super::queue::Claim;
+use super::rebuilds::judge_rebuilt;
+use super::runner::Runner;
+use super::scheduler::Port;
+use super::self_check::self_check;
+use super::shared_baseline::{SharedBaseline, outcome_of};
+use super::slow_tests;
+use super::switch::judge_switched;
+use super::task::{SuiteRecord, Task};
+use crate::instrument::{Instrumentation, Placement};
+use crate::model::{Engine, Fault, Judgement, Known, Outcome, RunOptions, Suite};
+use anyhow::{Result, ensure};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub struct Assignment<'a> {
+    pub plan: Instrumentation<'a>,
+    pub options: &'a RunOptions,
+    /// It stands in for all runs with no fault.
+    pub shared: Option<&'a SharedBaseline>,
+    pub cached: Option<CachedBaseline>,
+    /// The faults that are known not to compile, with the engine that found it and the compiler's complaint.
+    pub unviable: HashMap<usize, (Engine, String)>,
+    /// How many spare build folders the project may have.
+    pub max_spares: usize,
+}
+
+/// Emits a judgement for each fault that there is time for.
+pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
+    let (
+        Prepared {
+            mut binaries,
+            mut listing,
+        },
+        build_time,
+    ) = prepare(&port, &mut work).await?;
+    let record = Box::new(SuiteRecord {
+        suite: suite(&mut work, &mut listing),
+        withdrawals: work.plan.withdrawals(),
+        baseline: CachedBaseline::of(&work.plan, &listing),
+    });
+    // The probes are final, and now know the suite's functions.
+    binaries.request.probes = Arc::new(work.plan.probes.clone());
+    let (known, _) = port
+        .ask(Claim::Everything, |it| Task::RecordSuite(record, it))
+        .await?;
+    let mut judging = Judging {
+        port: &port,
+        options: work.options,
+        plan: &work.plan,
+        tests: &listing.tests,
+        known: Vec::new(),
+        seen_failing: ChecksSeenFailing::default(),
+    };
+    let open = take_known(&mut judging, &work, known);
+
+    // A rebuild may take the place of the guarded build, so only a budget is worth a second round.
+    let is_named = |fault: &usize| work.plan.faults[*fault].claims.is_some();
+    let is_rebuilt = |fault: &usize| work.plan.placements[*fault].is_rebuild();
+    let is_urgent = |fault: &usize| work.options.deadline.is_some() && is_named(fault);
+    let rounds = match open.iter().any(|it| is_urgent(it) && is_rebuilt(it)) {
+        true => open.into_iter().partition(is_named),
+        false => (open, Vec::new()),
+    };
+    check_guards(&judging, &binaries).await?;
+    let mut is_intact = true;
+    for faults in <[_; 2]>::from(rounds) {
+        if faults.is_empty() || port.is_out_of_time() {
+            break;
+        }
+        if !is_intact {
+            port.enter(Phase::Build);
+            binaries = Binaries::build_again(&port, binaries.request).await?;
+            check_guards(&judging, &binaries).await?;
+        }
+        let (rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
+        judge_switched(&judging, &mut binaries, &switched, build_time).await?;
+        if !rebuilt.is_empty() && !port.is_out_of_time() {
+            is_intact = judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs the tests with no fault, and judges nothing.
+pub async fn record_baseline(port: Port, mut work: Assignment<'_>) -> Result<SharedBaseline> {
+    let (prepared, _) = prepare(&port, &mut work).await?;
+    Ok(SharedBaseline::new(&work.plan, &prepared.listing.tests))
+}
+
+/// Tells also how long the builds took.
+async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<(Prepared, Duration)> {
+    for (&fault, (_, error)) in &work.unviable {
+        work.plan.placements[fault] = Placement::Rejected(error.clone());
+    }
+    let mut preparation = Preparation::new(port, work.options, work.shared);
+    let prepared = preparation
+        .run(&mut work.plan, work.cached.as_ref())
+        .await?;
+    let tests = &prepared.listing.tests;
+    ensure!(
+        !tests.is_empty(),
+        "there are no tests to run, so nothing can be judged"
+    );
+    for notice in notices(tests) {
+        port.emit(Event::Notice(notice));
+    }
+    let times = tests
+        .iter()
+        .map(|it| (&*it.test.name, it.baseline.usual.time));
+    if let Some(advice) = slow_tests::advice(times) {
+        port.emit(Event::Advice(advice));
+    }
+    Ok((prepared, preparation.build_time))
+}
+
+async fn check_guards(judging: &Judging<'_>, guarded: &Binaries) -> Result<()> {
+    let &Judging {
+        port,
+        options,
+        plan,
+        tests,
+        ..
+    } = judging;
+    port.enter(Phase::Switch);
+    if plan.placements.iter().any(Placement::is_switched)
+        && let Some(notice) = self_check(&Runner::new(port, options, guarded), plan, tests).await?
+    {
+        port.emit(Event::Notice(notice));
+    }
+    Ok(())
+}
+
+/// Fills in what each test ran.
+fn suite(Assignment { plan, options, .. }: &mut Assignment, listing: &mut Listing) -> Suite {
+    let functions = plan.probes.list_functions(plan.survey);
+    let (probes, is_guarded) = (&plan.probes, plan.is_guarded());
+    for it in listing.tests.iter_mut().filter(|_| is_guarded) {
+        let (test, marks) = (Arc::make_mut(&mut it.test), &it.baseline.marks);
+        test.functions = Some(probes.functions_in(marks).collect());
+        let checks = marks.iter().filter_map(|&(slot, _)| probes.check_in(slot));
+        test.checks = (!options.tests.no_assertion_coverage).then(|| checks.collect());
+    }
+    let checks = (0..).zip(&probes.checks);
+    Suite {
+        tests: listing.tests.iter().map(|it| (*it.test).clone()).collect(),
+        functions,
+        watched_checks: checks
+            .filter_map(|(it, &is_on)| is_on.then_some(it))
+            .collect(),
+        left_out: listing.left_out.clone(),
+    }
+}
+
+/// Emits the plan, and the judgements that need no test. Gives the other faults.
+fn take_known(judging: &mut Judging, work: &Assignment, known: Vec<Known>) -> Vec<usize> {
+    let (port, plan) = (judging.port, judging.plan);
+    let (mut judged, mut open, mut rebuilt) = (Vec::new(), Vec::new(), 0);
+    for (fault, known) in known.into_iter().enumerate() {
+        let placement = &plan.placements[fault];
+        let (whole, cells) = match known {
+            Known::Whole(judgement) => (Some(judgement), Vec::new()),
+            Known::Cells(cells) => (None, cells),
+        };
+        judging.known.push(cells);
+        if let Some(outcome) = outcome_of(placement) {
+            let engine = work.unviable.get(&fault).map_or(Engine::Switch, |it| it.0);
+            if whole.is_none() {
+                port.advance();
+            }
+            judged.push(Event::Judged(fault, Judgement { engine, outcome }));
+        } else if let Some(judgement) = whole {
+            if let Outcome::Ran(trial) = &judgement.outcome {
+                trial
+                    .kills()
+                    .for_each(|(_, kill)| judging.seen_failing.note(fault, kill));
+            }
+            judged.push(Event::Judged(fault, judgement));
+        } else {
+            if let Placement::Rebuild(reason) = placement {
+                let Fault { id, name, .. } = plan.faults[fault];
+                tracing::info!(fault = %id, "`{name}` is rebuilt, since {reason}");
+                rebuilt += 1;
+            }
+            open.push(fault);
+        }
+    }
+    port.emit(Event::Planned {
+        switched: plan.faults.len() - rebuilt,
+        rebuilt,
+        tests: judging.tests.len(),
+    });
+    judged.into_iter().for_each(|event| port.emit(event));
+    open
+}

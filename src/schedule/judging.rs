@@ -1,0 +1,42 @@
+//! What both engines need to judge a fault, once the suite is known.
+
+use super::event::Event;
+use super::fault_run::{ChecksSeenFailing, FaultRun};
+use super::scheduler::Port;
+use super::suite_test::SuiteTest;
+use crate::instrument::Instrumentation;
+use crate::model::{Cell, Engine, Judgement, Outcome, RunOptions};
+use crate::runtime::layout::NONE;
+
+pub struct Judging<'a> {
+    pub port: &'a Port,
+    pub options: &'a RunOptions,
+    pub plan: &'a Instrumentation<'a>,
+    pub tests: &'a [SuiteTest],
+    /// By fault, the cells of earlier runs that still hold.
+    pub known: Vec<Vec<Cell>>,
+    pub seen_failing: ChecksSeenFailing,
+}
+
+impl Judging<'_> {
+    /// As for a fault that is built in.
+    pub fn fault_run(&self, fault: usize) -> FaultRun<'_> {
+        FaultRun {
+            id: fault,
+            fault: self.plan.faults[fault],
+            options: self.options,
+            tests: self.tests,
+            checks: self.plan.checks,
+            seen_failing: &self.seen_failing,
+            known: &self.known[fault],
+            active: NONE,
+            unseen: &[],
+        }
+    }
+
+    pub fn record(&self, fault: usize, engine: Engine, outcome: Outcome) {
+        self.port.advance();
+        self.port
+            .emit(Event::Judged(fault, Judgement { engine, outcome }));
+    }
+}

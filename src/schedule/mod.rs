@@ -1,0 +1,47 @@
+//! Decides what runs next, and when a result stands. It does no I/O.
+//!
+//! Each rule is an `async` function that asks for tasks and waits for their results. The compiler
+//! turns it into a state machine, which the [`Scheduler`] steps whenever a task has finished.
+
+mod baseline;
+mod binaries;
+mod build;
+mod cached_baseline;
+mod cell;
+mod event;
+mod fault_run;
+mod isolation;
+mod judge;
+mod judging;
+mod limits;
+mod listing;
+mod notices;
+mod optimise;
+mod prepare;
+mod queue;
+mod reach;
+mod rebuild;
+mod rebuilds;
+mod replay;
+mod runner;
+mod scheduler;
+mod self_check;
+mod shared_baseline;
+mod slow_tests;
+mod suite_test;
+mod switch;
+mod task;
+#[cfg(test)]
+mod tests;
+
+pub use baseline::StaleBaseline;
+pub use build::*;
+pub use cached_baseline::CachedBaseline;
+pub use cell::*;
+pub use event::{Event, Phase};
+pub use judge::{Assignment, judge, record_baseline};
+pub use limits::Limits;
+pub use replay::{Replayed, Rerun, replay};
+pub use scheduler::{Port, Scheduler, Step, unpoisoned};
+pub use shared_baseline::SharedBaseline;
+pub use task::{SuiteRecord, Task};

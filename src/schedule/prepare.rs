@@ -1,0 +1,324 @@
+//! Gets to a build that compiles and whose tests pass with no fault on, giving up as little as possible.
+
+use super::baseline::measure_all;
+use super::binaries::Binaries;
+use super::build::{BuildConfig, BuildRequest, Rejection};
+use super::cached_baseline::{CachedBaseline, StillValid};
+use super::cell::{Dir, Launch};
+use super::event::{Event, Phase};
+use super::listing::Listing;
+use super::runner::Runner;
+use super::scheduler::Port;
+use super::shared_baseline::SharedBaseline;
+use super::suite_test::SuiteTest;
+use crate::instrument::{Instrumentation, Probed, blame};
+use crate::model::{RunOptions, Stop, Test};
+use anyhow::Result;
+use std::sync::Arc;
+use std::time::Duration;
+use tracing::info;
+
+/// After this many searches, all that is still suspect is left alone at once.
+const MAX_SEARCHES: usize = 6;
+
+pub struct Prepared {
+    pub binaries: Binaries,
+    pub listing: Listing,
+}
+
+pub struct Preparation<'a> {
+    port: &'a Port,
+    options: &'a RunOptions,
+    shared: Option<&'a SharedBaseline>,
+    config: BuildConfig,
+    /// Of all builds so far, also those that rustc rejected.
+    pub build_time: Duration,
+}
+
+/// Which tests an attempt runs.
+#[derive(Clone, Copy)]
+enum Tests<'a> {
+    /// But for those that a cached baseline stands for.
+    All(Option<&'a CachedBaseline>),
+    Only(&'a [Arc<Test>]),
+}
+
+enum Setback {
+    /// rustc's errors pointed at nothing that could be withdrawn.
+    Rejected(Rejection),
+    Failed(Vec<SuiteTest>),
+}
+
+impl<'a> Preparation<'a> {
+    pub fn new(
+        port: &'a Port,
+        options: &'a RunOptions,
+        shared: Option<&'a SharedBaseline>,
+    ) -> Self {
+        Preparation {
+            port,
+            options,
+            shared,
+            config: BuildConfig {
+                takes_shortcuts: !options.rebuild_only,
+                ..BuildConfig::default()
+            },
+            build_time: Duration::ZERO,
+        }
+    }
+
+    pub async fn run(
+        &mut self,
+        plan: &mut Instrumentation<'_>,
+        mut cached: Option<&CachedBaseline>,
+    ) -> Result<Prepared> {
+        let mut first_plan = plan.clone();
+        let mut searches = 0;
+        loop {
+            // After a setback the build may be another than the last run had.
+            let setback = match self.attempt(plan, Tests::All(cached.take())).await? {
+                Ok(prepared) => {
+                    let Binaries { request, build, .. } = &prepared.binaries;
+                    plan.read_previews(&request.sources, &build.warnings);
+                    return Ok(prepared);
+                }
+                Err(setback) => setback,
+            };
+            if std::mem::take(&mut self.config.takes_shortcuts) {
+                info!(
+                    "gives up pruning and merged doctests, since {}",
+                    setback.harm()
+                );
+                // What a shortcut broke says nothing about any fault.
+                if matches!(setback, Setback::Rejected(_)) {
+                    *plan = first_plan.clone();
+                }
+                continue;
+            }
+            if !plan.is_guarded() {
+                return Err(setback.into_error(plan));
+            }
+            if searches == 0
+                && let Some(setback) = self
+                    .without(plan, &plan.probes.on(), &setback.tests())
+                    .await?
+            {
+                return Err(setback.into_error(plan));
+            }
+            searches += 1;
+            let culprits = self
+                .culprits(plan, &setback, searches <= MAX_SEARCHES)
+                .await?;
+            self.port
+                .emit(Event::Notice(explain(plan, &setback, &culprits)));
+            for plan in [&mut *plan, &mut first_plan] {
+                plan.leave_alone(&culprits, "the tests do not build or pass with its guards");
+            }
+            // The setback was none of their doing.
+            self.config.takes_shortcuts = true;
+        }
+    }
+
+    /// Finds by bisection the shortest start of the suspects that must be left alone, and gives its last.
+    async fn culprits(
+        &mut self,
+        plan: &Instrumentation<'_>,
+        setback: &Setback,
+        may_bisect: bool,
+    ) -> Result<Vec<Probed>> {
+        // One test at a time, since each may have its own reason.
+        let (mut failing, mut suspects) = (setback.tests(), Vec::new());
+        failing.truncate(1);
+        if let Setback::Failed(broken) = setback {
+            let marks = &broken[0].baseline.marks;
+            suspects.extend(
+                marks
+                    .iter()
+                    .filter_map(|&(slot, _)| plan.probes.probed_in(slot)),
+            );
+        }
+        if suspects.is_empty() || self.without(plan, &suspects, &failing).await?.is_some() {
+            suspects = plan.probes.on();
+        }
+        if !may_bisect {
+            return Ok(suspects);
+        }
+        let (mut too_few, mut enough) = (0, suspects.len());
+        while too_few + 1 < enough {
+            let middle = too_few.midpoint(enough);
+            match self.without(plan, &suspects[..middle], &failing).await? {
+                None => enough = middle,
+                Some(_) => too_few = middle,
+            }
+        }
+        Ok(vec![suspects[enough - 1]])
+    }
+
+    /// What still goes wrong with these functions and checks left alone.
+    async fn without(
+        &mut self,
+        plan: &Instrumentation<'_>,
+        probed: &[Probed],
+        tests: &[Arc<Test>],
+    ) -> Result<Option<Setback>> {
+        info!(
+            "tries again with {} functions and checks left alone",
+            probed.len()
+        );
+        let mut plan = plan.clone();
+        plan.leave_alone(
+            probed,
+            "a search for what breaks the tests tries it, for one build",
+        );
+        Ok(self.attempt(&mut plan, Tests::Only(tests)).await?.err())
+    }
+
+    /// Builds, and runs tests with no fault on.
+    async fn attempt(
+        &mut self,
+        plan: &mut Instrumentation<'_>,
+        tests: Tests<'_>,
+    ) -> Result<Result<Prepared, Setback>> {
+        let port = self.port;
+        let (binaries, doctests, cached) = loop {
+            let binaries = match self.build(plan).await? {
+                Ok(binaries) => binaries,
+                Err(rejection) => return Ok(Err(Setback::Rejected(rejection))),
+            };
+            port.enter(Phase::Doctests);
+            let mut cached = match tests {
+                Tests::All(Some(cached)) if plan.is_guarded() => cached.still_valid(plan),
+                _ => StillValid::default(),
+            };
+            let doctests = match (cached.doctests.take(), tests) {
+                (Some(known), _) => known,
+                (_, Tests::Only(only)) if !only.iter().any(|it| it.is_doctest()) => Vec::new(),
+                _ => binaries.doctests(port).await?.to_vec(),
+            };
+            let complaints = Vec::from_iter(doctests.iter().filter_map(|it| match &it.launch {
+                Some(Launch::Compiled(complaint)) => complaint.as_deref(),
+                _ => None,
+            }));
+            if !blame::withdraw_from_doctests(plan, &binaries.request.sources, &complaints) {
+                break (binaries, doctests, cached);
+            }
+        };
+
+        port.enter(Phase::Baseline);
+        let found = [binaries.list(port).await?, doctests].concat();
+        let mut listing = Listing::new(port, found, &self.options.tests);
+        if let Tests::Only(only) = tests {
+            (listing.tests).retain(|it| only.iter().any(|other| other.key() == it.test.key()));
+        }
+        if let Some(shared) = self.shared {
+            shared.apply(plan, &mut listing.tests)?;
+        } else {
+            listing.tests.iter_mut().for_each(|test| cached.apply(test));
+            let runner = Runner::new(port, self.options, &binaries);
+            listing.tests = measure_all(&runner, listing.tests).await?;
+        }
+        let broken = Vec::from_iter(listing.tests.extract_if(.., |it| it.broken.is_some()));
+        Ok(match broken.is_empty() {
+            true => Ok(Prepared { binaries, listing }),
+            false => Err(Setback::Failed(broken)),
+        })
+    }
+
+    /// Builds again and again, each time without the faults that rustc rejects.
+    async fn build(
+        &mut self,
+        plan: &mut Instrumentation<'_>,
+    ) -> Result<Result<Binaries, Rejection>> {
+        self.port.enter(Phase::Build);
+        self.config.is_guarded = plan.is_guarded();
+        loop {
+            let sources = Arc::new(plan.guarded());
+            let request = BuildRequest {
+                dir: Dir::MAIN,
+                sources: sources.clone(),
+                probes: Arc::new(plan.probes.clone()),
+                config: self.config.clone(),
+            };
+            let rejection = match Binaries::build(self.port, request).await? {
+                Ok(mut binaries) => {
+                    self.build_time += binaries.build.facts.took;
+                    self.config.first = binaries.request.config.first;
+                    for notice in binaries.build.notices.drain(..) {
+                        self.port.emit(Event::Notice(notice));
+                    }
+                    return Ok(Ok(binaries));
+                }
+                Err(rejection) => rejection,
+            };
+            self.build_time += rejection.took;
+            // Withdrawing parses bodies, and only rayon's threads have a stack for any of them.
+            if !rayon::scope(|_| blame::withdraw(plan, &sources, &rejection.errors)) {
+                return Ok(Err(rejection));
+            }
+        }
+    }
+}
+
+fn explain(plan: &Instrumentation, setback: &Setback, culprits: &[Probed]) -> String {
+    let harm = setback.harm();
+    match culprits {
+        [Probed::Function(function)] => {
+            let (file, function) = plan.survey.function(*function);
+            format!(
+                "{harm} with guards in `{}` ({}), so its faults are rebuilt one by one",
+                function.name, file.path
+            )
+        }
+        [Probed::Check(check)] => format!(
+            "{harm} with a probe on a check in {}, so that check is not watched",
+            plan.checks[*check].file
+        ),
+        _ => format!(
+            "{harm} with guards in place, so {} functions and checks are left alone, and their faults are rebuilt one by one",
+            culprits.len()
+        ),
+    }
+}
+
+impl Setback {
+    fn tests(&self) -> Vec<Arc<Test>> {
+        match self {
+            Setback::Failed(broken) => broken.iter().map(|it| it.test.clone()).collect(),
+            Setback::Rejected(_) => Vec::new(),
+        }
+    }
+
+    fn harm(&self) -> String {
+        let first = self.tests().into_iter().next();
+        first.map_or("the build fails".into(), |it| {
+            format!("`{}` fails", it.name)
+        })
+    }
+
+    fn into_error(self, plan: &Instrumentation) -> anyhow::Error {
+        let arguments = &plan.project.cargo_arguments;
+        Stop::Baseline(match self {
+            Setback::Failed(broken) => {
+                let first = &broken[0];
+                let others = Vec::from_iter(broken[1..].iter().map(|it| it.test.name.as_str()));
+                let also = match others.is_empty() {
+                    true => String::new(),
+                    false => format!("\nnote: these fail too: {}", others.join(", ")),
+                };
+                format!(
+                    "`{}` fails before any fault is applied\n\n{}\n{also}\nhelp: reproduce it with `{}`\nhelp: if it cannot run here, leave it out with `--skip-test '{}'`",
+                    first.test.name,
+                    first.broken.as_deref().unwrap_or_default().trim(),
+                    first.reproduction(arguments),
+                    first.test.stable_name,
+                )
+            }
+            Setback::Rejected(rejection) => format!(
+                "the project does not build before any fault is applied\n\n{}\n\nhelp: reproduce it with `cargo test {} --no-run`",
+                rejection.report(),
+                arguments.join(" "),
+            ),
+        })
+        .into()
+    }
+}

@@ -1,0 +1,87 @@
+//! Which tests marked each slot with no fault on, and so which must face a switched fault.
+
+use super::suite_test::SuiteTest;
+use crate::instrument::{Instrumentation, Placement, Shape};
+use crate::model::{Cell, Trial};
+use crate::runtime::layout::{DIFFERS, UNSEEN};
+use std::collections::BTreeSet;
+
+pub struct Reach<'a> {
+    plan: &'a Instrumentation<'a>,
+    by_slot: Vec<Vec<(u32, u8)>>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(plan: &'a Instrumentation<'a>, tests: &[SuiteTest]) -> Reach<'a> {
+        let mut by_slot = vec![Vec::new(); plan.slots.count() as usize];
+        for test in tests {
+            for &(slot, bits) in &test.baseline.marks {
+                by_slot[slot as usize].push((test.id as u32, bits));
+            }
+        }
+        Reach { plan, by_slot }
+    }
+
+    fn at(&self, slot: u32) -> impl Iterator<Item = (u32, u8)> {
+        self.by_slot[slot as usize].iter().copied()
+    }
+
+    pub fn trial(&self, fault: usize, cells: Vec<Cell>, complete: bool) -> Trial {
+        let failing = cells
+            .iter()
+            .filter(|cell| cell.failure.is_some())
+            .map(|cell| cell.test);
+        let reached_by: BTreeSet<u32> = self.reached_by(fault).chain(failing).collect();
+        Trial {
+            reached_by: Some(Vec::from_iter(reached_by)),
+            differs_in: self.differs_in(fault),
+            cells,
+            complete,
+        }
+    }
+
+    fn reached_by(&self, fault: usize) -> impl Iterator<Item = u32> {
+        let own = self.plan.slots.of(fault);
+        let slots = match &self.plan.placements[fault] {
+            Placement::Copies(copies) => copies
+                .iter()
+                .map(|copy| copy.probe.map_or(copy.function as u32, |_| own))
+                .collect(),
+            _ => vec![own],
+        };
+        slots
+            .into_iter()
+            .flat_map(|slot| self.at(slot).map(|(test, _)| test))
+    }
+
+    /// A run with no fault in which a guard changed nothing is also a run with its fault, and it passed.
+    /// That holds for a test that varies too, which has had more such runs than a cell would add.
+    pub fn tests_to_run(&self, fault: usize) -> Vec<u32> {
+        let Placement::Guard(guard) = &self.plan.placements[fault] else {
+            // A copy may type or capture something otherwise, even on paths that miss the edit.
+            let functions = self.plan.functions_of(fault).into_iter();
+            let entering = functions.flat_map(|function| self.at(function as u32));
+            return Vec::from_iter(entering.map(|(test, _)| test).collect::<BTreeSet<u32>>());
+        };
+        // Only an operator on primitives provably does nothing else when its value is the same.
+        let is_provable = matches!(guard.shape, Shape::Operator { .. });
+        self.at(self.plan.slots.of(fault))
+            .filter(|(_, bits)| !is_provable || bits & (DIFFERS | UNSEEN) != 0)
+            .map(|(test, _)| test)
+            .collect()
+    }
+
+    fn differs_in(&self, fault: usize) -> Option<Vec<u32>> {
+        let marks = || self.at(self.plan.slots.of(fault));
+        let is_observed =
+            matches!(self.plan.placements[fault], Placement::Guard(_)) && marks().next().is_some();
+        let is_known =
+            is_observed && marks().all(|(_, bits)| bits & DIFFERS != 0 || bits & UNSEEN == 0);
+        is_known.then(|| {
+            marks()
+                .filter(|(_, bits)| bits & DIFFERS != 0)
+                .map(|(test, _)| test)
+                .collect()
+        })
+    }
+}

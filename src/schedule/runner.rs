@@ -1,0 +1,66 @@
+//! Gets one observation of a test in which no other cell can have had a part.
+
+use super::binaries::Binaries;
+use super::cell::{CellRequest, Launch, Observation, Setup};
+use super::queue::{Claim, Company};
+use super::scheduler::Port;
+use super::suite_test::SuiteTest;
+use super::task::Task;
+use crate::model::{Cause, Failure, RunOptions};
+use anyhow::Result;
+use tracing::debug;
+
+pub struct Runner<'a> {
+    pub port: Port,
+    pub options: &'a RunOptions,
+    pub binaries: &'a Binaries,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(port: &Port, options: &'a RunOptions, binaries: &'a Binaries) -> Runner<'a> {
+        Runner {
+            port: port.clone(),
+            options,
+            binaries,
+        }
+    }
+
+    pub async fn run(&self, test: &SuiteTest, setup: Setup) -> Result<Observation> {
+        let start = match self.binaries.launch(&self.port, test).await? {
+            Some(Launch::Run(start)) => start,
+            Some(Launch::Compiled(Some(complaint))) => {
+                return Ok(Observation {
+                    failure: Some(Failure::new(Cause::Build, complaint.lines().next())),
+                    output: complaint,
+                    ..Observation::default()
+                });
+            }
+            Some(Launch::Compiled(None)) | None => return Ok(Observation::default()),
+        };
+        let before = test.isolation().clone();
+        let mut request = CellRequest {
+            dir: self.binaries.request.dir,
+            test: test.test.clone(),
+            setup,
+            needs: test.baseline.needs,
+            resets: before.resets,
+            start,
+        };
+        let mut doubt = None;
+        if !(setup.alone || before.alone || request.start.program.is_serial) {
+            let task = |reply| Task::Cell(request.clone(), reply);
+            let (mut seen, company) = self.port.ask(before.claim(test.id), task).await?;
+            seen.had_company = company != Company::None;
+            doubt = (test.isolation()).doubt(&setup, &seen, company);
+            let Some(reason) = doubt else {
+                return Ok(seen);
+            };
+            debug!(test = test.test.name, ?reason, "runs again alone");
+        }
+        request.setup.alone = true;
+        let task = |reply| Task::Cell(request, reply);
+        let (seen, _) = self.port.ask(Claim::Everything, task).await?;
+        test.isolation().learn(&seen, doubt);
+        Ok(seen)
+    }
+}

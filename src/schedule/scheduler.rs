@@ -1,0 +1,201 @@
+//! A finished task in, new tasks out.
+
+use super::event::{Event, Phase};
+use super::queue::{Claim, Company, Queue, Ticket};
+use super::task::Task;
+use crate::model::Stop;
+use anyhow::Result;
+use futures_channel::oneshot::{self, Sender};
+use futures_util::future::BoxFuture;
+use futures_util::stream::{FuturesUnordered, TryStreamExt};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Wake, Waker};
+
+/// Steps a script, and hands out the tasks that it asks for in the order of their priority.
+pub struct Scheduler<'a, T> {
+    script: BoxFuture<'a, Result<T>>,
+    port: Port,
+    can_go_on: Arc<Flag>,
+}
+
+pub enum Step<T> {
+    /// The caller carries it out, sends its result, and then calls [`Scheduler::finish`].
+    Start(Ticket, Task),
+    /// Nothing may start until a task finishes or falls asleep.
+    Wait,
+    Done(Result<T>),
+}
+
+/// A script's side of the scheduler.
+#[derive(Clone)]
+pub struct Port {
+    state: Arc<Mutex<State>>,
+    rank: usize,
+}
+
+struct State {
+    queue: Queue<Task>,
+    ends: BTreeMap<Ticket, Sender<Company>>,
+    events: Vec<Event>,
+    ranks: usize,
+    is_past_deadline: bool,
+    has_advanced: bool,
+}
+
+struct Flag(AtomicBool);
+
+impl Wake for Flag {
+    fn wake(self: Arc<Flag>) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl<'a, T> Scheduler<'a, T> {
+    pub fn new<F>(processors: usize, script: impl FnOnce(Port) -> F) -> Scheduler<'a, T>
+    where
+        F: Future<Output = Result<T>> + Send + 'a,
+    {
+        let state = Arc::new(Mutex::new(State {
+            queue: Queue::new(processors),
+            ends: BTreeMap::new(),
+            events: Vec::new(),
+            ranks: 0,
+            is_past_deadline: false,
+            has_advanced: false,
+        }));
+        let port = Port { state, rank: 0 };
+        Scheduler {
+            script: Box::pin(script(port.clone())),
+            port,
+            can_go_on: Arc::new(Flag(AtomicBool::new(true))),
+        }
+    }
+
+    /// For a caller that has a worker to spare, and has not yet been told `Done`.
+    pub fn step(&mut self) -> Step<T> {
+        let waker = Waker::from(self.can_go_on.clone());
+        while self.can_go_on.0.swap(false, Relaxed) {
+            if let Poll::Ready(end) = self.script.as_mut().poll(&mut Context::from_waker(&waker)) {
+                return Step::Done(end);
+            }
+        }
+        let queue = &mut self.port.state().queue;
+        match queue.start() {
+            Some((ticket, task)) => Step::Start(ticket, task),
+            None if queue.is_idle() => Step::Done(Err(Stop::Bug("the run is stuck".into()).into())),
+            None => Step::Wait,
+        }
+    }
+
+    pub fn finish(&mut self, ticket: Ticket) {
+        let mut state = self.port.state();
+        let company = state.queue.finish(ticket);
+        if let Some(end) = state.ends.remove(&ticket) {
+            // Nobody waits if the script has failed meanwhile.
+            let _ = end.send(company);
+        }
+    }
+
+    pub fn set_asleep(&mut self, ticket: Ticket, is_asleep: bool) {
+        self.port.state().queue.set_asleep(ticket, is_asleep);
+    }
+
+    pub fn pass_deadline(&mut self) {
+        self.port.state().is_past_deadline = true;
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.port.state().events)
+    }
+}
+
+impl Port {
+    /// Queues a task and waits for its result.
+    pub(super) async fn ask<R>(
+        &self,
+        claim: Claim,
+        task: impl FnOnce(Sender<R>) -> Task,
+    ) -> Result<(R, Company)> {
+        let ((reply, result), (end, company)) = (oneshot::channel(), oneshot::channel());
+        {
+            let mut state = self.state();
+            let ticket = state.queue.push(self.rank, claim, task(reply));
+            state.ends.insert(ticket, end);
+        }
+        let company = company.await?;
+        Ok((result.await?, company))
+    }
+
+    /// Works through `items` in order, so many at a time. The tasks of an item go before those of
+    /// later ones, so what is begun is finished soon. `work` is also told which lane it has.
+    pub(super) async fn in_lanes<I, R, F: Future<Output = Result<R>>>(
+        &self,
+        lanes: usize,
+        items: Vec<I>,
+        work: impl Fn(Port, usize, I) -> F,
+    ) -> Result<Vec<R>> {
+        let items = Mutex::new(items.into_iter().enumerate());
+        let (next, work) = (&|| unpoisoned(&items).next(), &work);
+        let lane = |lane| async move {
+            let mut done = Vec::new();
+            while let Some((index, item)) = next() {
+                done.push((index, work(self.next_in_line(), lane, item).await?));
+            }
+            Ok(done)
+        };
+        let by_lane = all((0..lanes).map(lane).collect()).await?;
+        Ok(in_order(by_lane.into_iter().flatten()))
+    }
+
+    pub(super) fn emit(&self, event: Event) {
+        self.state().events.push(event);
+    }
+
+    pub(super) fn enter(&self, phase: Phase) {
+        self.emit(Event::Entered(phase));
+    }
+
+    /// Notes that a fault has been judged which was not known.
+    pub(super) fn advance(&self) {
+        self.state().has_advanced = true;
+    }
+
+    /// The budget waits for one new judgement, so that every run gets further.
+    pub(super) fn is_out_of_time(&self) -> bool {
+        let state = self.state();
+        state.is_past_deadline && state.has_advanced
+    }
+
+    fn next_in_line(&self) -> Port {
+        let mut state = self.state();
+        state.ranks += 1;
+        Port {
+            state: self.state.clone(),
+            rank: state.ranks,
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        unpoisoned(&self.state)
+    }
+}
+
+/// Waits for all of them at once, or for the first error. The results are in their order.
+pub(super) async fn all<R>(futures: Vec<impl Future<Output = Result<R>>>) -> Result<Vec<R>> {
+    let pending = FuturesUnordered::new();
+    for (index, future) in futures.into_iter().enumerate() {
+        pending.push(async move { anyhow::Ok((index, future.await?)) });
+    }
+    Ok(in_order(pending.try_collect::<Vec<_>>().await?))
+}
+
+fn in_order<R>(numbered: impl IntoIterator<Item = (usize, R)>) -> Vec<R> {
+    BTreeMap::from_iter(numbered).into_values().collect()
+}
+
+/// A panic ends the run as a bug, so a poisoned lock needs no care of its own.
+pub fn unpoisoned<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> {
+    lock.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,120 @@
+//! The suite's runs with no fault, in a form that another checkout of the same sources can take up.
+
+use super::suite_test::{SuiteTest, TestBaseline};
+use crate::instrument::{Instrumentation, Placement};
+use crate::model::{Outcome, Trial};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+
+const RECORD_AGAIN: &str = "help: record it again with the options of this run, and with no filter";
+const REASON: &str = "the shared baseline was built that way";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SharedBaseline {
+    /// Whether each function and check had its probe.
+    probes: Vec<bool>,
+    /// By the fault's id.
+    faults: Vec<(String, Standing)>,
+    /// Their marks are indexes into the probes and then the faults, since slots depend on which faults a run takes.
+    tests: Vec<TestBaseline>,
+}
+
+/// How a fault was built, which decides what its marks tell.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Standing {
+    Guard,
+    Copies,
+    Rebuild,
+    Settled(Outcome),
+}
+
+impl SharedBaseline {
+    pub(super) fn new(plan: &Instrumentation, tests: &[SuiteTest]) -> SharedBaseline {
+        let standing = |placement: &Placement| match placement {
+            Placement::Guard(_) => Standing::Guard,
+            Placement::Copies(_) => Standing::Copies,
+            _ => outcome_of(placement).map_or(Standing::Rebuild, Standing::Settled),
+        };
+        let index = |slot: u32| match plan.slots.fault_in(slot) {
+            Some(fault) => Some(plan.probes.count() + fault as u32),
+            None => (slot < plan.probes.count()).then_some(slot),
+        };
+        let ids = plan.faults.iter().map(|fault| fault.id.clone());
+        SharedBaseline {
+            probes: [&plan.probes.functions[..], &plan.probes.checks].concat(),
+            faults: ids.zip(plan.placements.iter().map(standing)).collect(),
+            tests: Vec::from_iter(
+                tests
+                    .iter()
+                    .map(|it| it.stored_baseline().renumbered(index)),
+            ),
+        }
+    }
+
+    /// Takes from a plan every guard and probe that the baseline's build did not have.
+    pub fn constrain(&self, plan: &mut Instrumentation) -> Result<()> {
+        ensure!(
+            self.probes.len() == plan.probes.count() as usize,
+            "the baseline is of other functions\n{RECORD_AGAIN}"
+        );
+        let off = (0..).zip(&self.probes).filter(|(_, is_on)| !**is_on);
+        let off = Vec::from_iter(off.filter_map(|(slot, _)| plan.probes.probed_in(slot)));
+        plan.leave_alone(&off, REASON);
+        let standings: HashMap<_, _> = self.faults.iter().map(|(id, it)| (id, it)).collect();
+        for (index, fault) in plan.faults.iter().enumerate() {
+            let lacks = || {
+                format!(
+                    "the baseline lacks the fault `{}`\n{RECORD_AGAIN}",
+                    fault.name
+                )
+            };
+            let placement = &mut plan.placements[index];
+            match standings.get(&fault.id).with_context(lacks)? {
+                Standing::Copies if matches!(placement, Placement::Guard(_)) => {
+                    plan.escalate(index, REASON);
+                }
+                Standing::Guard | Standing::Copies => {}
+                Standing::Rebuild => *placement = Placement::Rebuild(REASON),
+                Standing::Settled(Outcome::Unviable(error)) => {
+                    *placement = Placement::Rejected(error.clone());
+                }
+                Standing::Settled(_) => *placement = Placement::Unchanged,
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `tests` what running them with no fault would show.
+    pub(super) fn apply(&self, plan: &Instrumentation, tests: &mut [SuiteTest]) -> Result<()> {
+        let taken = plan.faults.iter().enumerate();
+        let taken: HashMap<_, _> = taken.map(|(at, it)| (&it.id, plan.slots.of(at))).collect();
+        let is_on =
+            |&slot: &u32| (plan.probes.probed_in(slot)).is_some_and(|it| plan.probes.is_on(it));
+        let slots: Vec<Option<u32>> = (0..plan.probes.count())
+            .map(|slot| Some(slot).filter(is_on))
+            .chain(self.faults.iter().map(|(id, _)| taken.get(id).copied()))
+            .collect();
+        let by_key: HashMap<_, _> = self.tests.iter().map(|it| (&it.key, it)).collect();
+        for test in tests {
+            let name = &test.test.name;
+            let lacks = || format!("the baseline lacks the test `{name}`\n{RECORD_AGAIN}");
+            let baseline = (*by_key.get(&test.test.key()).with_context(lacks)?).clone();
+            test.set_baseline(baseline.renumbered(|index| *slots.get(index as usize)?));
+        }
+        Ok(())
+    }
+}
+
+/// The outcome of a fault that needs no test.
+pub fn outcome_of(placement: &Placement) -> Option<Outcome> {
+    match placement {
+        Placement::Rejected(error) => Some(Outcome::Unviable(error.clone())),
+        Placement::Unchanged => Some(Outcome::Ran(Trial {
+            complete: true,
+            ..Default::default()
+        })),
+        Placement::Guard(_) | Placement::Copies(_) | Placement::Rebuild(_) => None,
+    }
+}

@@ -1,0 +1,129 @@
+//! A test with all that is known of it.
+
+use super::cell::{Launch, Listed, Needs, Selector, Start};
+use super::isolation::Isolation;
+use super::limits::Usual;
+use super::scheduler::unpoisoned;
+use crate::model::Test;
+use crate::model::config::TestsConfig;
+use async_lock::OnceCell;
+use serde::{Deserialize, Serialize};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub struct SuiteTest {
+    /// Its place among the tests that run.
+    pub id: usize,
+    pub test: Arc<Test>,
+    /// In the build that listed it.
+    pub launch: Option<Launch>,
+    pub baseline: TestBaseline,
+    /// What it printed, if it never passes.
+    pub broken: Option<String>,
+    /// Present if the baseline is the last run's. It is set once the test has done the same again.
+    pub recheck: Option<OnceCell<()>>,
+    isolation: Mutex<Isolation>,
+}
+
+/// What a test's runs with no fault have shown. Shared and cached baselines store it as it is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TestBaseline {
+    pub key: String,
+    pub micros: u64,
+    pub flaky: bool,
+    pub alone: bool,
+    pub outward: bool,
+    #[serde(flatten)]
+    pub needs: Needs,
+    #[serde(flatten)]
+    pub usual: Usual,
+    /// Each slot that it marks, with the bits of all its runs. Sorted.
+    pub marks: Vec<(u32, u8)>,
+    /// Its runs are not all alike, so one run proves little.
+    pub varies: bool,
+    pub reach_varies: bool,
+}
+
+impl SuiteTest {
+    pub fn new(id: usize, Listed { test, launch, .. }: Listed, config: &TestsConfig) -> SuiteTest {
+        let is_in = |group: &usize| config.serial[*group].iter().any(|it| test.matches(it));
+        let groups: Vec<usize> = (0..config.serial.len()).filter(is_in).collect();
+        SuiteTest {
+            id,
+            launch,
+            baseline: TestBaseline::default(),
+            broken: None,
+            recheck: None,
+            isolation: Mutex::new(Isolation {
+                resets: !config.reset.is_empty()
+                    && (config.serial.is_empty() || !groups.is_empty()),
+                groups,
+                ..Isolation::default()
+            }),
+            test: Arc::new(test),
+        }
+    }
+
+    pub fn set_baseline(&mut self, baseline: TestBaseline) {
+        let test = Arc::make_mut(&mut self.test);
+        (test.micros, test.flaky) = (baseline.micros, baseline.flaky);
+        self.isolation().alone |= baseline.alone;
+        self.isolation().outward |= baseline.outward;
+        self.baseline = baseline;
+    }
+
+    /// In the form in which it is stored.
+    pub fn stored_baseline(&self) -> TestBaseline {
+        let isolation = self.isolation();
+        TestBaseline {
+            key: self.test.key(),
+            alone: isolation.alone,
+            outward: isolation.outward,
+            ..self.baseline.clone()
+        }
+    }
+
+    pub fn isolation(&self) -> MutexGuard<'_, Isolation> {
+        unpoisoned(&self.isolation)
+    }
+
+    pub fn shares_state(&self) -> bool {
+        self.isolation().shares_state()
+    }
+
+    /// How the build that listed it starts it.
+    pub fn start(&self) -> Option<&Start> {
+        match &self.launch {
+            Some(Launch::Run(start)) => Some(start),
+            _ => None,
+        }
+    }
+
+    /// The command with which the user can see it fail.
+    pub fn reproduction(&self, cargo_arguments: &[String]) -> String {
+        let test = &self.test;
+        let target = match test.target_kind.as_str() {
+            _ if test.is_doctest() => "--doc".to_owned(),
+            "lib" | "proc-macro" => "--lib".to_owned(),
+            kind => format!("--{kind} {}", test.binary),
+        };
+        let filter = match self.start().map(|start| &start.selector) {
+            Some(Selector::Name(_)) => format!(" -- --exact {}", test.name),
+            _ => test
+                .stable_name
+                .split_once(" - ")
+                .and_then(|(_, item)| item.split(['#', ' ', '<']).next())
+                .map_or(String::new(), |item| format!(" -- {item}")),
+        };
+        format!("cargo test {} {target}{filter}", cargo_arguments.join(" "))
+    }
+}
+
+impl TestBaseline {
+    /// With each mark under another number. Those that get none are dropped.
+    pub fn renumbered(mut self, number: impl Fn(u32) -> Option<u32>) -> TestBaseline {
+        let mark = |&(slot, bits): &(u32, u8)| Some((number(slot)?, bits));
+        self.marks = self.marks.iter().filter_map(mark).collect();
+        self.marks.sort_unstable();
+        self
+    }
+}

@@ -1,0 +1,28 @@
+//! The work that the scheduler hands out. Each task holds the channel for its own result.
+
+use super::build::{Build, BuildRequest, Rejection};
+use super::cached_baseline::CachedBaseline;
+use super::cell::{CellRequest, Dir, Listed, Observation, Program};
+use crate::instrument::Withdrawals;
+use crate::model::{Known, Suite};
+use futures_channel::oneshot::Sender;
+use std::sync::Arc;
+
+pub enum Task {
+    Build(BuildRequest, Sender<Result<Build, Rejection>>),
+    /// Compiles the doctests of a build that has passed. `None` if that had to be stopped.
+    Doctests(BuildRequest, Sender<Option<Vec<Listed>>>),
+    List(Dir, Arc<Program>, Sender<Vec<Listed>>),
+    Cell(CellRequest, Sender<Observation>),
+    /// Readies at most so many spare build folders, and tells how many there are.
+    OpenSpares(usize, Sender<usize>),
+    /// Tells what is known of each fault, now that the tests are.
+    RecordSuite(Box<SuiteRecord>, Sender<Vec<Known>>),
+}
+
+/// What the next run may start from.
+pub struct SuiteRecord {
+    pub suite: Suite,
+    pub withdrawals: Withdrawals,
+    pub baseline: Option<CachedBaseline>,
+}

@@ -1,0 +1,90 @@
+//! What runs with no fault say about a test, and when a cached baseline is taken anew.
+
+use super::script::{play, world};
+use super::world::{fails, passes};
+use crate::model::{Cause, Known, Stop};
+use crate::schedule::StaleBaseline;
+
+#[test]
+fn a_test_runs_until_its_kind_is_known() {
+    for (test, runs, notice) in [
+        ("P/P", 2, ""),
+        ("V/P", 3, ""),
+        ("MP/P", 3, ""),
+        ("FP/P", 5, "are flaky"),
+        ("PF/P", 5, "are flaky"),
+        ("W/P", 3, "write in the project"),
+        ("O/P", 2, "take a fixed port"),
+        ("FFFFFFP/P", 8, "take a fixed port"),
+        ("FFFFFFFFP/P", 10, "only in a process shared"),
+    ] {
+        let played = play(&mut world(test), test).unwrap();
+        let notices = played
+            .seen
+            .notices
+            .iter()
+            .filter(|it| it.starts_with("these tests"));
+        let told = Vec::from_iter(notices.map(|it| it.contains(notice)));
+        assert_eq!(told, vec![true; usize::from(!notice.is_empty())], "{test}");
+        assert_eq!(played.baseline_runs, [runs], "{test}");
+    }
+}
+
+#[test]
+fn a_test_that_never_passes_stops_the_run() {
+    for tests in ["P F/P", "P H/P"] {
+        let error = play(&mut world(tests), tests).err().unwrap();
+        let is_named = |it: &str| it.starts_with("`t1` fails before any fault is applied");
+        assert!(matches!(error.downcast_ref(), Some(Stop::Baseline(it)) if is_named(it)));
+    }
+}
+
+#[test]
+fn a_test_that_fails_only_in_company_runs_alone_and_is_not_flaky() {
+    let mut world = world("P P");
+    world.options.jobs = 2;
+    let collides = |test, company: &[usize]| test == 0 && !company.is_empty();
+    let seen = world.run(|call| match collides(call.test, call.company) {
+        true => fails(Cause::Panic),
+        false => passes(),
+    });
+    let seen = seen.unwrap();
+    assert_eq!(seen.outcome(0).verdict().as_str(), "survived");
+    assert_eq!(seen.notices.len(), 1);
+    assert!(seen.notices[0].ends_with("and run one at a time: t0"));
+}
+
+#[test]
+fn a_cached_test_runs_with_no_fault_only_once_a_cell_needs_it() {
+    let mut world = world("P P P");
+    world.tests[2] = "doc".into();
+    let first = play(&mut world, "P F P").unwrap().seen;
+    world.cached = first.cached;
+
+    world
+        .known
+        .insert(0, Known::Whole(first.judged[0].1.clone()));
+    let played = play(&mut world, "P F P").unwrap();
+    // The self-check needs one test.
+    assert_eq!(
+        (played.baseline_runs, played.seen.doctest_builds),
+        (vec![2, 0, 0], 0)
+    );
+
+    world.options.first_kill = true;
+    let played = play(&mut world, "P F P").unwrap();
+    assert_eq!(
+        (played.baseline_runs, played.seen.doctest_builds),
+        (vec![2, 2, 0], 0)
+    );
+    let played = play(&mut world, "P P F").unwrap();
+    assert_eq!(
+        (played.row(), played.seen.doctest_builds),
+        ("killed 2".into(), 1)
+    );
+
+    for tests in ["P F/F P", "P V/F P", "P O/F P"] {
+        let error = play(&mut world, tests).err().unwrap();
+        assert!(error.is::<StaleBaseline>(), "{tests}: {error}");
+    }
+}

@@ -1,0 +1,11 @@
+//! The rules that decide a verdict, on scripted observations. Nothing is built or run.
+
+mod baselines;
+mod budget;
+mod isolation;
+mod kills;
+mod queue;
+mod script;
+mod self_check;
+mod simulation;
+mod world;
