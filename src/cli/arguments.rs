@@ -50,7 +50,7 @@ pub enum Command {
     /// Apply the gate to stored evidence
     Gate(Gate),
     /// Show each rule with its code, faults, tests and assertions
-    Specs(Stored),
+    Specs(StoredEvidence),
     /// Rank the tests by the faults that they kill
     Tests(Tests),
     /// Record survivors, so that only new ones fail the gate
@@ -270,7 +270,7 @@ pub struct Replay {
     #[arg(short, long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 #[derive(Args)]
@@ -299,7 +299,7 @@ pub struct List {
 
 /// Evidence that a run has written.
 #[derive(Args)]
-pub struct Stored {
+pub struct StoredEvidence {
     /// The folder that holds the evidence [default: where the last run wrote it]
     #[arg(short, long, value_name = "DIR")]
     pub out: Option<Utf8PathBuf>,
@@ -312,7 +312,7 @@ pub struct Explain {
     /// A fault's id, name or `FILE:LINE`, a test, a rule, a family or an operator
     pub subject: String,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 #[derive(Args)]
@@ -330,7 +330,7 @@ pub struct Report {
     #[arg(long, value_name = "OLD.json", conflicts_with_all = ["formats", "open"])]
     pub against: Option<Utf8PathBuf>,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 #[derive(Args)]
@@ -339,7 +339,7 @@ pub struct Gate {
     #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
     pub formats: Vec<Format>,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 #[derive(Args)]
@@ -354,7 +354,7 @@ pub struct Tests {
     #[arg(long, conflicts_with = "nextest")]
     pub json: bool,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 #[derive(Args)]
@@ -369,7 +369,7 @@ pub struct Accept {
     #[arg(long, conflicts_with = "ids")]
     pub prune: bool,
     #[command(flatten)]
-    pub stored: Stored,
+    pub stored: StoredEvidence,
 }
 
 impl Arguments {

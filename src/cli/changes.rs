@@ -12,7 +12,8 @@ use crate::faults::changes::{self, Change, Tree};
 use crate::faults::{self, Discovery};
 use crate::model::{Text, relative};
 use crate::project::git;
-use anyhow::{Context, Result, ensure};
+use crate::project::read::decode;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::Read;
 
@@ -129,10 +130,6 @@ fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
         _ => std::fs::read(file).map(|all| bytes = all),
     }
     .with_context(|| format!("cannot read the diff `{name}`"))?;
-    ensure!(
-        !bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"),
-        "the diff `{name}` is in UTF-16\nhelp: write it with `git diff --output=FILE`, which keeps it in UTF-8"
-    );
     let root = &session.project.root;
     let repository = git::top_of(root);
     let is_inside = |folder: &&Utf8Path| repository.is_none_or(|top| folder.starts_with(top));
@@ -145,7 +142,7 @@ fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
         starts: &starts,
         read: &read,
     };
-    let text = Text::new(String::from_utf8_lossy(&bytes));
+    let text = Text::new(decode(&bytes).0);
     Ok(changes::changes(name, &text, &tree)?)
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A closed pipe is no error: the run goes on, and its exit code still tells the truth.
 
-use anstyle::{AnsiColor, Style};
+use crate::report::words::bold;
+use anstyle::AnsiColor;
 use anyhow::{Result, bail};
 use clap::ColorChoice;
 use indicatif::{ProgressBar, WeakProgressBar};
@@ -87,10 +88,6 @@ pub fn above_bar(text: &str) {
     let bar = BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let bar = bar.and_then(|bar| bar.upgrade());
     (bar.unwrap_or_else(ProgressBar::hidden)).suspend(|| complain(&harmless(text)));
-}
-
-fn bold(colour: AnsiColor) -> Style {
-    colour.on_default().bold()
 }
 
 /// A test's output must neither steer the terminal nor read as a command to a CI runner.

@@ -29,13 +29,7 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
 
     let is_meant = |fault: &&FaultEntry| {
         let place = format!("{}:{}", fault.file, fault.line);
-        [
-            &fault.name,
-            &place,
-            &format!("{place}:{}: {}", fault.column, fault.name),
-        ]
-        .iter()
-        .any(|name| *name == subject)
+        [&fault.name, &place, &report::label(fault)].contains(&&arguments.subject)
             || (subject.len() >= 4 && fault.id.starts_with(subject))
     };
     let mut texts: Vec<String> = report::explain_rule(&evidence, subject)

@@ -38,7 +38,7 @@ pub fn start(verbosity: u8) {
         .with_target(false)
         // A full disk would otherwise be reported once for each line.
         .log_internal_errors(false)
-        .with_writer((|| ToFile).and((|| ToTerminal).with_filter(is_shown)))
+        .with_writer((|| Writer::File).and((|| Writer::Terminal).with_filter(is_shown)))
         .init();
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -76,26 +76,20 @@ fn destination() -> MutexGuard<'static, Destination> {
     DESTINATION.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct ToFile;
-
-impl Write for ToFile {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        match &mut *destination() {
-            Destination::Memory(earlier) => earlier.write(line),
-            Destination::File(file) => file.write(line),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+enum Writer {
+    File,
+    Terminal,
 }
 
-struct ToTerminal;
-
-impl Write for ToTerminal {
+impl Write for Writer {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        console::above_bar(&String::from_utf8_lossy(line));
+        match self {
+            Writer::Terminal => console::above_bar(&String::from_utf8_lossy(line)),
+            Writer::File => match &mut *destination() {
+                Destination::Memory(earlier) => earlier.extend(line),
+                Destination::File(file) => file.write_all(line)?,
+            },
+        }
         Ok(line.len())
     }
 

@@ -36,22 +36,22 @@ use exit::Exit;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
-    if let Some(result) = exec::run_if_shim() {
-        return result.unwrap_or_else(|error| ExitCode::from(complain(&error) as u8));
-    }
+    let own = || run_command().map(|exit| ExitCode::from(exit as u8));
+    let result = exec::run_if_shim().unwrap_or_else(own);
+    result.unwrap_or_else(|error| ExitCode::from(complain(&error) as u8))
+}
+
+fn run_command() -> Result<Exit> {
     // Before the arguments are read, since help and usage errors have colour too.
-    if let Err(error) = console::follow_cargo() {
-        return ExitCode::from(complain(&error) as u8);
-    }
+    console::follow_cargo()?;
     let arguments = match Arguments::of_this_process() {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
-            return ExitCode::from(if error.use_stderr() {
-                Exit::BadInput
-            } else {
-                Exit::Holds
-            } as u8);
+            return Ok(match error.use_stderr() {
+                true => Exit::BadInput,
+                false => Exit::Holds,
+            });
         }
     };
     console::set_up(arguments.color, arguments.quiet);
@@ -61,9 +61,9 @@ pub fn run() -> ExitCode {
     let command = std::panic::AssertUnwindSafe(|| rayon::scope(|_| dispatch(arguments.command)));
     let result = std::panic::catch_unwind(command)
         .unwrap_or_else(|_| Err(Stop::Bug("Touchstone panicked".into()).into()));
-    let code = result.unwrap_or_else(|error| complain(&error)) as u8;
-    tracing::debug!("exit code {code}");
-    ExitCode::from(code)
+    let exit = result.unwrap_or_else(|error| complain(&error));
+    tracing::debug!("exit code {}", exit as u8);
+    Ok(exit)
 }
 
 fn dispatch(command: Command) -> Result<Exit> {

@@ -1,6 +1,6 @@
 //! The output folder: finds it, and writes reports so that each is whole or not there.
 
-use super::arguments::Stored;
+use super::arguments::StoredEvidence;
 use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
 use super::stored::read_evidence;
@@ -60,7 +60,7 @@ impl<'a> Output<'a> {
     }
 
     /// The folder that was named, or else the one that the last run wrote.
-    pub fn of_last_run(session: &'a Session, stored: &Stored) -> Output<'a> {
+    pub fn of_last_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
         let written = |folder: &Utf8PathBuf| {
             folder
                 .join(EVIDENCE_FILE)
@@ -81,7 +81,7 @@ impl<'a> Output<'a> {
     }
 
     /// The folder that was named, or else that of full runs.
-    pub fn of_full_run(session: &'a Session, stored: &Stored) -> Output<'a> {
+    pub fn of_full_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
         Output {
             session,
             folder: stored.out.clone().unwrap_or_else(|| session.full_out()),

@@ -9,6 +9,8 @@ use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
 use crate::exec::Lab;
 use crate::faults;
 use crate::model::{Cause, RunOptions, Verdict, nearest};
+use crate::project::read::decode;
+use crate::report::label;
 use crate::run::Job;
 use crate::schedule::{Event, Phase, Replayed, Rerun};
 use anyhow::{Result, anyhow, bail, ensure};
@@ -20,7 +22,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
     let output = Output::of_last_run(&session, &arguments.stored);
     let (subject, out) = (arguments.subject.as_str(), output.folder().to_owned());
     let bundle = if Utf8Path::new(subject).is_file() {
-        Bundle::parse(subject, &String::from_utf8_lossy(&fs_err::read(subject)?))?
+        Bundle::parse(subject, &decode(&fs_err::read(subject)?).0)?
     } else {
         let evidence = output.read()?;
         Bundle::of(&evidence, find(&evidence, subject)?)?
@@ -71,7 +73,6 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
 }
 
 fn find<'a>(evidence: &'a Evidence, subject: &str) -> Result<&'a FaultEntry> {
-    let label = |it: &FaultEntry| format!("{}:{}:{}: {}", it.file, it.line, it.column, it.name);
     let is_meant = |fault: &&FaultEntry| {
         (subject.len() >= 4 && fault.id.starts_with(subject))
             || [&fault.name, &label(fault)].iter().any(|it| *it == subject)

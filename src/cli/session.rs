@@ -141,7 +141,9 @@ impl Session {
         if !path.exists() {
             return Ok(Accepted::default());
         }
-        Ok(Accepted::parse(&path, &fs_err::read_to_string(&path)?)?)
+        let text = project::read::prose(&path);
+        let text = text.map_err(|cause| anyhow::anyhow!("cannot read `{path}`: {cause}"))?;
+        Ok(Accepted::parse(&path, text.as_str())?)
     }
 
     pub fn source_text(&self, path: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
 
-use super::arguments::{Gate, Report, Stored, Tests};
+use super::arguments::{Gate, Report, StoredEvidence, Tests};
 use super::output::{self, Output, exit_of};
 use super::session::Session;
 use super::stored::read_evidence;
@@ -45,7 +45,7 @@ pub fn report(arguments: &Report) -> Result<Exit> {
     Ok(Exit::Holds)
 }
 
-fn check_documents(session: &Session, stored: &Stored) -> Result<Exit> {
+fn check_documents(session: &Session, stored: &StoredEvidence) -> Result<Exit> {
     let output = Output::of_full_run(session, stored);
     let evidence = output.read()?;
     let stale = output.stale_pages(
@@ -89,7 +89,7 @@ pub fn gate(arguments: &Gate) -> Result<Exit> {
     Ok(exit_of(&gate))
 }
 
-pub fn specs(stored: &Stored) -> Result<Exit> {
+pub fn specs(stored: &StoredEvidence) -> Result<Exit> {
     let session = Session::load(&stored.project)?;
     if session.config.config.specs.is_none() {
         bail!(

@@ -85,8 +85,7 @@ impl Bundle {
     /// `name` is only for messages.
     pub fn parse(name: &str, text: &str) -> Result<Bundle> {
         let damaged = || format!("`{name}` is cut short or damaged, or is not a replay bundle");
-        let file: Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).with_context(damaged)?;
+        let file: Value = serde_json::from_str(text).with_context(damaged)?;
         let format = file["format"].as_u64().with_context(damaged)?;
         ensure!(
             format == FORMAT,
@@ -145,7 +144,7 @@ mod tests {
         assert_eq!(bundle.tests[0].fails, Some(Cause::Assertion));
         assert_eq!(bundle.seeds["PROPTEST_RNG_SEED"], "7");
         assert!(bundle.patch.contains("+    age < 18"));
-        let windows = format!("\u{feff}{}", bundle.print().replace('\n', "\r\n"));
+        let windows = bundle.print().replace('\n', "\r\n");
         assert_eq!(Bundle::parse("x", &windows).unwrap(), bundle);
     }
 

@@ -63,12 +63,7 @@ impl Fingerprint {
         {
             hasher.update(format!("{} {:?}\n", document.path, document.text.as_str()).as_bytes());
         }
-        let mut settings: toml::Table = config
-            .text
-            .as_str()
-            .trim_start_matches('\u{feff}')
-            .parse()
-            .unwrap_or_default();
+        let mut settings: toml::Table = config.text.as_str().parse().unwrap_or_default();
         settings.remove("gate");
         short(hasher.update(settings.to_string().as_bytes()))
     }

@@ -47,13 +47,13 @@ fn header(side: &str, path: &str) -> String {
 }
 
 /// The lines `first..end`, and what they become.
-struct Change {
+struct ChangedLines {
     first: u32,
     end: u32,
     new: Vec<String>,
 }
 
-fn changes(text: &Text, edits: &[Edit]) -> Vec<Change> {
+fn changes(text: &Text, edits: &[Edit]) -> Vec<ChangedLines> {
     let share_a_line = |a: &Edit, b: &Edit| text.line_of(b.span.start) <= text.line_of(a.span.end);
     let change = |edits: &[Edit]| {
         let first = text.line_of(edits[0].span.start);
@@ -68,7 +68,7 @@ fn changes(text: &Text, edits: &[Edit]) -> Vec<Change> {
         } else {
             common_ends(&old, &new)
         };
-        Change {
+        ChangedLines {
             first: first + head as u32,
             end: first + (old.len() - tail) as u32,
             new: new[head..new.len() - tail]
@@ -87,7 +87,7 @@ fn common_ends(old: &[&str], new: &[&str]) -> (usize, usize) {
 }
 
 /// `shift` is how many lines the earlier hunks have added.
-fn write_hunk(diff: &mut String, text: &Text, changes: &[Change], shift: &mut i64) {
+fn write_hunk(diff: &mut String, text: &Text, changes: &[ChangedLines], shift: &mut i64) {
     let old = |sign, lines: std::ops::Range<u32>| {
         let lines = lines.map(move |line| (sign, &text[text.line_span(line)]));
         lines.filter(|(_, line)| !line.is_empty())

@@ -56,12 +56,13 @@ impl Problem {
     ) -> Problem {
         let first_line = text.line_of(span.start);
         let last_line = text.line_of(span.end.saturating_sub(1).max(span.start));
-        let lines = text.line_span(first_line).join(text.line_span(last_line));
+        let lines = (text.visible_line(first_line)).join(text.visible_line(last_line));
+        let within = |offset: usize| offset.saturating_sub(lines.start);
         self.excerpts.push(Excerpt {
             file: file.into(),
             first_line,
             lines: text[lines].to_owned(),
-            marked: Span::new(span.start - lines.start, span.end - lines.start),
+            marked: Span::new(within(span.start), within(span.end)),
             label: label.to_owned(),
         });
         self

@@ -66,7 +66,8 @@ pub struct Text {
     line_starts: Vec<usize>,
 }
 
-const BOM: &str = "\u{feff}";
+/// A file that may be patched keeps it in its text, so that spans are bytes on disk.
+pub const BOM: &str = "\u{feff}";
 
 impl Text {
     pub fn new(content: impl Into<String>) -> Text {
@@ -93,9 +94,18 @@ impl Text {
         Span::new(start_of(line.max(1) as usize - 1), start_of(line as usize))
     }
 
+    /// As [`Text::line_span`], from the line's first column, which comes after a byte-order mark.
+    pub fn visible_line(&self, line: u32) -> Span {
+        let mut span = self.line_span(line);
+        if line == 1 && self.content.starts_with(BOM) {
+            span.start = BOM.len();
+        }
+        span
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        let start = self.first_column(line).min(offset);
+        let start = self.visible_line(line).start.min(offset);
         let column = self.content[start..offset].chars().count() as u32 + 1;
         Position { line, column }
     }
@@ -104,18 +114,11 @@ impl Text {
     ///
     /// Parse `&text.as_str()[text.code_start()..]` and add this to each `byte_range()`.
     pub fn code_start(&self) -> usize {
-        let start = self.first_column(1);
+        let start = self.visible_line(1).start;
         match self.content[start..].strip_prefix("#!") {
             Some(rest) if !rest.trim_start().starts_with('[') => self.line_span(1).end,
             _ => start,
         }
-    }
-
-    fn first_column(&self, line: u32) -> usize {
-        if line == 1 && self.content.starts_with(BOM) {
-            return BOM.len();
-        }
-        self.line_span(line).start
     }
 }
 
@@ -131,6 +134,12 @@ impl Index<Span> for Text {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
         .filter(|word| !word.is_empty())
+}
+
+/// The length in bytes of what two texts share at their start, or at their end if both are reversed.
+pub fn shared_bytes(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+    let shared = a.zip(b).take_while(|(a, b)| a == b);
+    shared.map(|(letter, _)| letter.len_utf8()).sum()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Putting the project together.
 
-use super::cargo::{self, Arguments, Build, Graph, Selection, Settings, Toolchain, Workspace};
+use super::cargo::{self, Build, CargoArguments, Graph, Selection, Settings, Toolchain, Workspace};
 use super::config::{self, Inherited};
 use super::sources::{Account, ModuleTree};
 use super::{CargoOptions, Project};
@@ -28,7 +28,7 @@ fn survey(
     mut notices: Vec<String>,
 ) -> anyhow::Result<Project> {
     let selection = Selection::new(workspace, options)?;
-    let mut arguments = Arguments::new(workspace, &selection, options)?;
+    let mut arguments = CargoArguments::new(workspace, &selection, options)?;
     let settings = Settings::at(&workspace.root);
     let (graph, toolchain, (tree, syntax)) = std::thread::scope(|threads| {
         let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));

@@ -6,15 +6,15 @@ pub mod diff;
 pub mod git;
 mod load;
 mod paths;
-mod read;
+pub mod read;
 pub mod sealed;
 mod sources;
 #[cfg(test)]
 mod tests;
 mod tool;
 
-pub use cargo::CargoConfig;
-pub use cargo::cargo_config_files;
+pub use cargo::package::*;
+pub use cargo::{CargoConfig, CargoOptions, cargo_config_files};
 pub use config::load_config;
 pub use load::load;
 
@@ -23,23 +23,6 @@ use crate::syntax::SyntaxIndex;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// The options that cargo itself has.
-#[derive(Clone, Debug, Default)]
-pub struct CargoOptions {
-    /// A `Cargo.toml`; by default cargo finds it from the current folder.
-    pub manifest_path: Option<Utf8PathBuf>,
-    pub packages: Vec<String>,
-    pub workspace: bool,
-    /// Run the tests of these packages only.
-    pub test_packages: Vec<String>,
-    pub features: Vec<String>,
-    pub all_features: bool,
-    pub no_default_features: bool,
-    pub profile: Option<String>,
-    pub locked: bool,
-    pub offline: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -67,29 +50,6 @@ pub struct Project {
     pub patches: Vec<Document>,
     pub notices: Vec<String>,
     pub syntax: Arc<SyntaxIndex>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Package {
-    pub name: String,
-
-    /// Relative to the workspace root; empty for the root package.
-    pub dir: Utf8PathBuf,
-    /// It gets generated faults.
-    pub selected: bool,
-    /// Its tests run: it is selected, or depends on a package that is.
-    pub tested: bool,
-    pub targets: Vec<Target>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub name: String,
-    /// `lib` (for every kind of library), `proc-macro`, `bin`, `test`, `example`, `bench` or `custom-build`.
-    pub kind: String,
-    /// Its root file, relative to the workspace root.
-    pub source: Utf8PathBuf,
-    pub harness: bool,
 }
 
 impl Project {

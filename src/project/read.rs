@@ -4,24 +4,31 @@ use crate::model::Text;
 use crate::syntax::MAX_FILE_BYTES;
 use camino::Utf8Path;
 
-/// A file whose bytes must stay as they are.
+/// A file that may be patched, whose bytes must stay as they are.
 pub(super) fn exact(path: &Utf8Path) -> Result<Text, String> {
-    utf8(bytes(path)?)
+    let text = String::from_utf8(bytes(path)?).map(Text::new);
+    text.map_err(|error| not_text(&String::from_utf8_lossy(error.as_bytes())))
 }
 
-/// A file that is only ever read, and so may also be UTF-16, as Windows shells write it.
-pub(super) fn prose(path: &Utf8Path) -> Result<Text, String> {
-    let bytes = bytes(path)?;
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return utf8(bytes),
-    };
-    let (pairs, rest) = bytes[2..].as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    let text = String::from_utf16(&units).ok().filter(|_| rest.is_empty());
-    text.map(Text::new)
-        .ok_or_else(|| "it is broken UTF-16; save it as UTF-8".to_owned())
+/// A file that is only ever read.
+pub fn prose(path: &Utf8Path) -> Result<Text, String> {
+    match decode(&bytes(path)?) {
+        (text, false) => Ok(Text::new(text)),
+        (text, true) => Err(not_text(&text)),
+    }
+}
+
+/// UTF-8, or the UTF-16 that Windows shells write, without its byte-order mark. The flag tells
+/// that some bytes were no text, and have been replaced.
+pub fn decode(bytes: &[u8]) -> (String, bool) {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    (text.into_owned(), is_damaged)
+}
+
+fn not_text(replaced: &str) -> String {
+    let sound = replaced.split(char::REPLACEMENT_CHARACTER).next();
+    let line = sound.unwrap_or_default().split('\n').count();
+    format!("line {line}: a byte is not UTF-8; save the file as UTF-8")
 }
 
 fn bytes(path: &Utf8Path) -> Result<Vec<u8>, String> {
@@ -38,17 +45,6 @@ fn bytes(path: &Utf8Path) -> Result<Vec<u8>, String> {
     std::fs::read(path).map_err(|error| error.to_string())
 }
 
-fn utf8(bytes: Vec<u8>) -> Result<Text, String> {
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Err("it is UTF-16; save it as UTF-8".to_owned());
-    }
-    String::from_utf8(bytes).map(Text::new).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        format!("line {line}: a byte is not UTF-8; save the file as UTF-8")
-    })
-}
-
 /// One of cargo's own files. Cargo reports those that are broken, so here they count as empty.
 pub(super) fn cargo_toml(path: &Utf8Path) -> toml::Value {
     let parse = |text: Text| toml::from_str(text.as_str()).map_err(|it| it.message().to_owned());
@@ -63,4 +59,31 @@ pub(super) fn cargo_toml(path: &Utf8Path) -> toml::Value {
 
 pub(super) fn value_at<'a>(table: &'a toml::Value, keys: &[&str]) -> Option<&'a toml::Value> {
     keys.iter().try_fold(table, |value, key| value.get(key))
+}
+
+pub(super) fn entries(
+    table: Option<&toml::Value>,
+) -> impl Iterator<Item = (&String, &toml::Value)> {
+    table.and_then(toml::Value::as_table).into_iter().flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn every_way_to_save_a_text_gives_that_text() {
+        let (text, marked) = ("é 🦀\r\n", "\u{feff}é 🦀\r\n");
+        let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
+        let saved: [Vec<u8>; 4] = [
+            text.into(),
+            marked.into(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes), (text.to_owned(), false));
+        }
+        assert_eq!(decode(b"\xe9"), ("\u{fffd}".to_owned(), true));
+    }
 }

@@ -1,8 +1,8 @@
 //! The gate's lines, for the terminal and for the evidence document.
 
-use super::words::printable_line;
+use super::words::{abridged, bold, printable_line};
 use crate::analysis::{GateDetail, GateOutcome, GateReport, GateVerdict};
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use std::fmt::Write;
 
 /// A check's details beyond this many are only counted: the other reports list every fault.
@@ -30,7 +30,7 @@ pub fn gate_text(report: &GateReport) -> String {
             Some((file, line)) => printable_line(&format!("{file}:{line}: {}", detail.text)),
             None => printable_line(&detail.text),
         };
-        for detail in abridged(&line.details, SHOWN, located) {
+        for detail in abridged(line.details.iter().map(located), SHOWN) {
             let _ = writeln!(out, "    {detail}");
         }
     }
@@ -57,9 +57,8 @@ pub fn gate_lines(report: &GateReport) -> Vec<String> {
         lines.push(format!("{} {}: {}", line.name, line.outcome, line.summary));
     }
     for line in &report.lines {
-        let details = abridged(&line.details, SHOWN_IN_DOCUMENT, |detail| {
-            detail.text.clone()
-        });
+        let details = line.details.iter().map(|detail| detail.text.clone());
+        let details = abridged(details, SHOWN_IN_DOCUMENT);
         lines.extend(details.iter().map(|text| format!("{}: {text}", line.name)));
     }
     lines.extend(report.notes.iter().cloned());
@@ -77,22 +76,6 @@ fn sentence(report: &GateReport) -> &'static str {
         GateVerdict::Fails => "The gate fails.",
         GateVerdict::Refused => "The gate refuses this evidence.",
     }
-}
-
-fn abridged(
-    details: &[GateDetail],
-    most: usize,
-    show: impl Fn(&GateDetail) -> String,
-) -> Vec<String> {
-    let mut shown: Vec<String> = details.iter().take(most).map(show).collect();
-    if details.len() > most {
-        shown.push(format!("and {} more", details.len() - most));
-    }
-    shown
-}
-
-fn bold(colour: AnsiColor) -> Style {
-    colour.on_default().bold()
 }
 
 #[cfg(test)]

@@ -1,55 +1,22 @@
 //! Reads a fault's patch back. Source shown from it is always the source that was judged.
 
-use diffy::Line;
-use diffy::patch_set::{ParseOptions, PatchSet};
-
-pub struct Hunk {
-    pub file: String,
-    pub first_line: u32,
-    /// Each line's sign (a space, `-` or `+`), and its text with no line end.
-    pub lines: Vec<(char, String)>,
-}
-
-/// Empty if the text is no unified diff.
-pub fn hunks(patch: &str) -> Vec<Hunk> {
-    let mut hunks = Vec::new();
-    for file in PatchSet::parse(patch, ParseOptions::unidiff()) {
-        let Some(patch) = file.as_ref().ok().and_then(|it| it.patch().as_text()) else {
-            return Vec::new();
-        };
-        let path = patch.original().unwrap_or_default();
-        hunks.extend(patch.hunks().iter().map(|hunk| Hunk {
-            file: path.strip_prefix("a/").unwrap_or(path).to_owned(),
-            first_line: hunk.old_range().start() as u32,
-            lines: hunk.lines().iter().map(signed).collect(),
-        }));
-    }
-    hunks
-}
-
-fn signed(line: &Line<str>) -> (char, String) {
-    let (sign, text) = match line {
-        Line::Context(text) => (' ', text),
-        Line::Delete(text) => ('-', text),
-        Line::Insert(text) => ('+', text),
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    (sign, text.trim_end_matches(['\r', '\n']).to_owned())
-}
+use crate::model::Text;
+use crate::project::diff::{self, Hunk, Line, Side};
 
 /// The changed lines alone, with no line numbers, context or shared indentation. `@@` stands
 /// between changes, and names each file but `home`. A run of one sign is cut at `longest_run`.
 pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String> {
-    let hunks = hunks(patch);
+    let text = Text::new(patch);
+    let hunks = diff::hunks(&text).unwrap_or_default();
     if hunks.is_empty() {
         // A patch that cannot be read is still shown.
         return patch.lines().map(String::from).collect();
     }
-    let is_change = |(sign, _): &(char, String)| *sign != ' ';
+    let is_change = |line: &Line| line.side != Side::Both;
     let lines = hunks.iter().flat_map(|hunk| &hunk.lines);
-    let written = lines.filter(|line| is_change(line) && !line.1.trim().is_empty());
+    let written = lines.filter(|line| is_change(line) && !line.text.trim().is_empty());
     let indent_of = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
-    let indent = written.map(|(_, text)| indent_of(text)).min().unwrap_or(0);
+    let indent = written.map(|line| indent_of(line.text)).min().unwrap_or(0);
 
     let mut shown = Vec::new();
     let mut file = home;
@@ -58,29 +25,48 @@ pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String>
             if change.is_empty() {
                 continue;
             }
-            if std::mem::replace(&mut file, &hunk.file) != hunk.file {
+            if std::mem::replace(&mut file, file_of(hunk)) != file {
                 shown.push(format!("@@ {file}"));
             } else if !shown.is_empty() {
                 shown.push("@@".to_owned());
             }
-            for run in change.chunk_by(|a, b| a.0 == b.0) {
+            for run in change.chunk_by(|a, b| a.side == b.side) {
+                let sign = if run[0].side == Side::Old { '-' } else { '+' };
                 // A deleted statement leaves its indentation behind.
-                if matches!(run, [('+', text)] if text.trim().is_empty()) && change.len() > 1 {
+                if (sign, run.len(), run[0].text.trim()) == ('+', 1, "") && change.len() > 1 {
                     continue;
                 }
                 let is_cut = run.len() - 1 > longest_run;
                 let kept = if is_cut { longest_run } else { run.len() };
-                for (sign, text) in &run[..kept] {
+                for Line { text, .. } in &run[..kept] {
                     let line = format!("{sign} {}", text.get(indent..).unwrap_or_default());
                     shown.push(line.trim_end().to_owned());
                 }
                 if is_cut {
-                    shown.push(format!("{} … {} more lines", run[0].0, run.len() - kept));
+                    shown.push(format!("{sign} … {} more lines", run.len() - kept));
                 }
             }
         }
     }
     shown
+}
+
+/// A line of a file as it was before the patch, if the patch shows it.
+pub fn original_line(patch: &str, file: &str, line: u32) -> Option<String> {
+    let text = Text::new(patch);
+    let hunks = diff::hunks(&text).ok()?;
+    hunks
+        .iter()
+        .filter(|it| file_of(it) == file)
+        .find_map(|hunk| {
+            let mut original = hunk.lines.iter().filter(|it| it.side != Side::New);
+            let index = (line as usize).checked_sub(hunk.lines_before + 1)?;
+            Some(original.nth(index)?.text.to_owned())
+        })
+}
+
+fn file_of<'a>(hunk: &'a Hunk) -> &'a str {
+    hunk.path.strip_prefix("b/").unwrap_or(&hunk.path)
 }
 
 #[cfg(test)]

@@ -8,6 +8,17 @@ use std::collections::HashMap;
 
 pub const MACRO_BODY: &str = "it is in a macro's body, and so changes every expansion at once";
 
+/// `PATH:LINE:COL: NAME`, as cargo-mutants spells a fault.
+pub fn label(fault: &FaultEntry) -> String {
+    let (file, line, column) = (&fault.file, fault.line, fault.column);
+    format!("{file}:{line}:{column}: {}", fault.name)
+}
+
+/// `PATH:LINE:COL: NAME [ID]`.
+pub fn label_with_id(fault: &FaultEntry) -> String {
+    format!("{} [{}]", label(fault), fault.id)
+}
+
 /// What was seen of a survivor. It names and counts no tests, since reach can vary between runs.
 pub fn why_it_survived(fault: &FaultEntry, why: Survival) -> String {
     match (why, &fault.never_seen) {

@@ -1,5 +1,11 @@
 //! Wording that the reports share.
 
+use anstyle::{AnsiColor, Style};
+
+pub fn bold(colour: AnsiColor) -> Style {
+    colour.on_default().bold()
+}
+
 /// Spells out the characters that would steer a terminal or reorder the text around them.
 /// Tabs stay.
 pub fn printable(raw: &str) -> String {
@@ -26,8 +32,14 @@ pub fn printable_line(raw: &str) -> String {
 
 /// `1 test`, `2 tests`.
 pub fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 { "" } else { "s" };
-    format!("{number} {noun}{ending}")
+    let suffix = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{suffix}")
+}
+
+/// The first `most` items, and then a line that counts the others.
+pub fn abridged(items: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    items.take(most).chain(more).collect()
 }
 
 /// Rounded down, so that only a perfect score reads `100.0%`.

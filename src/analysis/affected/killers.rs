@@ -205,7 +205,7 @@ fn retested<'a>(diff: &Diff<'a>, change: &Change) -> Option<&'a str> {
 /// As `test = false`, `required-features` or a feature's new meaning can.
 fn may_turn_tests_off(manifest: &Change) -> bool {
     let settings = |text: &Option<Text>| {
-        let text = text.as_ref()?.as_str().trim_start_matches('\u{feff}');
+        let text = text.as_ref()?.as_str();
         let table: toml::Table = text.parse().ok()?;
         let own = ["lib", "bin", "test", "example", "features"].map(|key| table.get(key).cloned());
         let package = table.get("package");

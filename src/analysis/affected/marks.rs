@@ -133,8 +133,8 @@ fn aligned(run: &Run, old: &Text, new: &Text) -> Run {
 }
 
 fn trimmed(text: &Text, line: u32) -> Span {
-    let span = text.line_span(line);
-    let rest = text[span].trim_start_matches('\u{feff}').trim_start();
+    let span = text.visible_line(line);
+    let rest = text[span].trim_start();
     let start = span.end - rest.len();
     Span::new(start, start + rest.trim_end().len())
 }

@@ -32,7 +32,7 @@ impl<'a> ChangedSettings<'a> {
             rules: rules.filter(|rule| is_changed(diff, rule)).collect(),
         };
         if let Some(change) = diff.change_of(diff.config_path) {
-            let table = |text: &Text| text.as_str().trim_start_matches('\u{feff}').parse().ok();
+            let table = |text: &Text| text.as_str().parse().ok();
             match (change.old.as_ref().and_then(table)).zip(table(&diff.config.text)) {
                 Some((old, new)) => changed.compare_configs(&old, &new),
                 None => changed.all = true,

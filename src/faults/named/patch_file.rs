@@ -3,9 +3,9 @@
 use super::anchor::Place;
 use super::change::{Change, line_end};
 use super::{Context, Key};
-use crate::model::{Edit, Problem, SourceFile, Span, Text};
+use crate::model::{Edit, Problem, SourceFile, Span, Text, shared_bytes};
 use crate::project::Project;
-use crate::project::diff::{self, Hunk, Line, Side};
+use crate::project::diff::{self, Hunk, Side};
 
 const SAVE_AGAIN: &str = "make the change by hand, and save it again with `git diff`";
 
@@ -96,7 +96,7 @@ fn file_of<'a>(project: &'a Project, path: &str) -> Option<&'a SourceFile> {
 /// A line by its index from 0. Empty past the end.
 fn line(file: &SourceFile, index: usize) -> Span {
     file.text
-        .line_span(u32::try_from(index).map_or(u32::MAX, |it| it.saturating_add(1)))
+        .visible_line(u32::try_from(index).map_or(u32::MAX, |it| it.saturating_add(1)))
 }
 
 /// Like `git apply`, takes the place nearest to the stated one that has the hunk's old lines.
@@ -124,9 +124,7 @@ fn lines_before(file: &SourceFile, hunk: &Hunk) -> Option<usize> {
 
 /// One change for each run of removed and added lines.
 fn apply<'a>(file: &'a SourceFile, hunk: &Hunk, mut before: usize) -> Vec<Change<'a>> {
-    let text = file.text.as_str();
-    let after_mark = text.len() - text.trim_start_matches('\u{feff}').len();
-    let start_of = |index: usize| line(file, index).start.max(after_mark);
+    let start_of = |index: usize| line(file, index).start;
     let mut changes = Vec::new();
     for run in hunk
         .lines
@@ -137,22 +135,11 @@ fn apply<'a>(file: &'a SourceFile, hunk: &Hunk, mut before: usize) -> Vec<Change
         if run[0].side == Side::Both {
             continue;
         }
-        let spelled = |line: &Line| {
-            [
-                line.text,
-                if line.has_line_end {
-                    line_end(file, start)
-                } else {
-                    ""
-                },
-            ]
-            .concat()
-        };
-        let new: String = run
-            .iter()
-            .filter(|line| line.side == Side::New)
-            .map(spelled)
-            .collect();
+        let mut new = String::new();
+        for line in run.iter().filter(|line| line.side == Side::New) {
+            new += line.text;
+            new.extend(line.has_line_end.then(|| line_end(file, start)));
+        }
         changes.extend(narrowed(file, Span::new(start, start_of(before)), &new));
     }
     changes
@@ -160,18 +147,12 @@ fn apply<'a>(file: &'a SourceFile, hunk: &Hunk, mut before: usize) -> Vec<Change
 
 /// The bytes that really differ, if any do.
 fn narrowed<'a>(file: &'a SourceFile, span: Span, new: &str) -> Option<Change<'a>> {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs
-            .take_while(|(a, b)| a == b)
-            .map(|(a, _)| a.len_utf8())
-            .sum()
-    }
     let old = &file.text[span];
     if old == new {
         return None;
     }
-    let head = shared(old.chars().zip(new.chars()));
-    let tail = shared(old[head..].chars().rev().zip(new[head..].chars().rev()));
+    let head = shared_bytes(old.chars(), new.chars());
+    let tail = shared_bytes(old[head..].chars().rev(), new[head..].chars().rev());
     let span = Span::new(span.start + head, span.end - tail);
     let replacement = new[head..new.len() - tail].to_owned();
     let edit = Edit {

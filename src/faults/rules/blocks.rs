@@ -34,7 +34,6 @@ pub struct Line {
 }
 
 pub fn blocks(markdown: &str) -> Vec<Block> {
-    let body = markdown.trim_start_matches('\u{feff}');
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_FOOTNOTES
@@ -42,12 +41,12 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
     // A no-break space after a list's or a heading's mark is a slip. Two spaces keep the offsets.
     let body = ['-', '*', '+', '#', '.']
         .iter()
-        .fold(body.to_owned(), |body, mark| {
+        .fold(markdown.to_owned(), |body, mark| {
             body.replace(&format!("{mark}\u{a0}"), &format!("{mark}  "))
         });
     let mut reader = BlockReader::default();
     for (event, bytes) in Parser::new_ext(&body, options).into_offset_iter() {
-        reader.read(event, bytes.start + markdown.len() - body.len());
+        reader.read(event, bytes.start);
     }
     reader.blocks
 }

@@ -61,10 +61,7 @@ fn rules_are_read_as_people_write_them() {
             "r[auth.login]\nYou log in.\n\n> r[auth.out+2]\n>\n> Bye.",
             &["auth.login: You log in.", "auth.out: Bye."],
         ),
-        (
-            "\u{feff}# K1 a\r\n\r\n- K2 b\r\n  c\r\n",
-            &["K1: a", "K2: b c"],
-        ),
+        ("# K1 a\r\n\r\n- K2 b\r\n  c\r\n", &["K1: a", "K2: b c"]),
         (
             "- ТР-1: сумма\n- K2：合計\n- K3合計",
             &["ТР-1: сумма", "K2: 合計", "K3: 合計"],
@@ -103,7 +100,7 @@ fn a_pattern_picks_whole_ids() {
 
 #[test]
 fn rules_know_their_line_and_githubs_anchor() {
-    let spec = "\u{feff}- K1 a\n# Größe & `x`\n- K2 b\n# Größe & `x`\n- K3 c";
+    let spec = "- K1 a\n# Größe & `x`\n- K2 b\n# Größe & `x`\n- K3 c";
     let book = sample_rules("", &[("a.md", spec)]).unwrap();
     let places = book
         .rules

@@ -5,7 +5,7 @@ use crate::project::CargoOptions;
 use crate::project::read::value_at;
 use anyhow::bail;
 
-pub(in crate::project) struct Arguments {
+pub(in crate::project) struct CargoArguments {
     packages: Vec<String>,
     /// The same packages, for when a dependency has the name and version of one of them.
     by_exclusion: Vec<String>,
@@ -13,12 +13,12 @@ pub(in crate::project) struct Arguments {
     pub notices: Vec<String>,
 }
 
-impl Arguments {
+impl CargoArguments {
     pub fn new(
         workspace: &Workspace,
         selection: &Selection,
         options: &CargoOptions,
-    ) -> anyhow::Result<Arguments> {
+    ) -> anyhow::Result<CargoArguments> {
         let members = |indexes: &std::collections::BTreeSet<usize>| {
             indexes
                 .iter()
@@ -83,7 +83,7 @@ impl Arguments {
                     workspace.members[index].name()
                 )
             });
-        Ok(Arguments {
+        Ok(CargoArguments {
             packages,
             by_exclusion,
             features: feature_flags,

@@ -1,7 +1,7 @@
 //! The parts of cargo's configuration that a build of a copy must treat with care.
 
 use super::Settings;
-use crate::project::read::value_at;
+use crate::project::read::{entries, value_at};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::{Cfg, Platform};
 use toml::Value;
@@ -72,7 +72,6 @@ fn command(base: &Utf8Path, value: &Value) -> Vec<String> {
 }
 
 fn paths(settings: &Settings) -> Vec<(String, Utf8PathBuf)> {
-    let entries = super::outside::entries;
     let quoted = |name: &str| Value::from(name).to_string();
     let mut found: Vec<(String, Utf8PathBuf)> = Vec::new();
     for (base, file) in settings.files() {

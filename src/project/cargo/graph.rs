@@ -1,6 +1,6 @@
 //! The packages that `cargo test` builds, with the features that cargo's resolver gives them.
 
-use super::{Arguments, Member, Workspace};
+use super::{CargoArguments, Member, Workspace};
 use crate::project::{CargoOptions, paths, tool};
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -33,7 +33,7 @@ impl Graph {
     /// Respells the arguments if cargo cannot take them as they are.
     pub fn resolve(
         workspace: &Workspace,
-        arguments: &mut Arguments,
+        arguments: &mut CargoArguments,
         options: &CargoOptions,
     ) -> anyhow::Result<Graph> {
         let mut tree = Graph::print(workspace, arguments, options);
@@ -52,10 +52,10 @@ impl Graph {
 
     fn print(
         workspace: &Workspace,
-        arguments: &Arguments,
+        arguments: &CargoArguments,
         options: &CargoOptions,
     ) -> anyhow::Result<String> {
-        let mut command = super::cargo("tree", options);
+        let mut command = options.command("tree");
         command
             .current_dir(&workspace.root)
             .args(arguments.resolving());

@@ -2,7 +2,7 @@
 
 use super::{Settings, Workspace};
 use crate::project::paths;
-use crate::project::read::{cargo_toml, value_at};
+use crate::project::read::{cargo_toml, entries, value_at};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeSet;
 use toml::Value;
@@ -66,8 +66,4 @@ fn inherited_path(folder: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
         .map(|above| (above, cargo_toml(&above.join("Cargo.toml"))));
     let (root, manifest) = manifests.find(|(_, manifest)| manifest.get("workspace").is_some())?;
     Some(root.join(value_at(&manifest, &["workspace", "dependencies", name, "path"])?.as_str()?))
-}
-
-pub(super) fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
-    table.and_then(Value::as_table).into_iter().flatten()
 }

@@ -1,4 +1,5 @@
-//! Cargo's configuration, as far as it decides which code is compiled. Stable cargo cannot print it.
+//! Cargo's configuration, as far as it decides which code is compiled. Stable cargo cannot print it,
+//! and the crate `cargo-config2` reads neither `include` nor `[profile]` nor `[patch]`.
 
 use super::Workspace;
 use crate::project::paths;
@@ -8,6 +9,12 @@ use cargo_metadata::cargo_platform::{Cfg, Platform};
 use std::collections::BTreeSet;
 use std::env;
 use toml::Value;
+
+/// Cargo's config files that apply in a folder, nearest first.
+pub fn cargo_config_files(root: &Utf8Path) -> Vec<toml::Value> {
+    let settings = Settings::at(root);
+    settings.files().map(|(_, file)| file.clone()).collect()
+}
 
 pub(in crate::project) struct Settings {
     /// Nearest first, each with the folder that its paths start from.

@@ -31,7 +31,7 @@ pub fn load_config(
     let text = if explicit.is_none() && path.symlink_metadata().is_err() {
         Text::new("")
     } else {
-        read::exact(&path).map_err(|cause| anyhow!("cannot read the config `{given}`: {cause}"))?
+        read::prose(&path).map_err(|cause| anyhow!("cannot read the config `{given}`: {cause}"))?
     };
     let config = parse(&path, &text)?;
     let mut file = ConfigFile { path, text, config };

@@ -14,43 +14,40 @@ pub(in crate::project) fn add_named_files(
     file: &ConfigFile,
 ) -> Result<(), Problems> {
     let folder = paths::resolved(paths::folder_of(&file.path));
-    let mut reader = Reader {
+    let mut files = NamedFiles {
         project,
         file,
         folder,
         problems: Vec::new(),
     };
     if let Some(out) = file.config.out.as_ref().filter(|out| out.is_relative()) {
-        reader.within_bounds(&reader.folder.join(out), out.as_str());
+        files.within_bounds(&files.folder.join(out), out.as_str());
     }
     for fault in &file.config.fault {
         fault
             .files()
             .iter()
-            .for_each(|path| reader.edited_file(path, path));
-        fault
-            .patch_file()
-            .iter()
-            .for_each(|path| reader.patch(path));
+            .for_each(|path| files.edited_file(path, path));
+        fault.patch_file().iter().for_each(|path| files.patch(path));
     }
     if let Some(specs) = &file.config.specs {
         let (left_out, listed, searched) = (
-            reader.glob(&specs.exclude),
-            reader.glob(&specs.files),
-            reader.glob(&specs.search),
+            files.glob(&specs.exclude),
+            files.glob(&specs.files),
+            files.glob(&specs.search),
         );
-        reader.specs(&listed - &left_out);
-        reader.searched(&(&searched - &listed) - &left_out);
+        files.specs(&listed - &left_out);
+        files.searched(&(&searched - &listed) - &left_out);
     }
-    reader.problems.dedup();
-    if reader.problems.is_empty() {
+    files.problems.dedup();
+    if files.problems.is_empty() {
         Ok(())
     } else {
-        Err(Problems(reader.problems))
+        Err(Problems(files.problems))
     }
 }
 
-struct Reader<'a> {
+struct NamedFiles<'a> {
     project: &'a mut Project,
     file: &'a ConfigFile,
     /// The config's own, with no symlinks.
@@ -58,7 +55,7 @@ struct Reader<'a> {
     problems: Vec<Problem>,
 }
 
-impl Reader<'_> {
+impl NamedFiles<'_> {
     /// `written` is the string in the config that is to blame.
     fn refuse(&mut self, written: &str, message: String, help: &str) {
         self.problems

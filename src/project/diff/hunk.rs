@@ -1,8 +1,6 @@
 //! One `@@` line of a diff, and the lines that it counts.
 
-use crate::model::{Span, Text};
-use regex::Regex;
-use std::sync::LazyLock;
+use crate::model::{BOM, Span, Text};
 
 pub struct Hunk<'a> {
     /// As the `+++` line gives it, unquoted.
@@ -30,71 +28,67 @@ pub enum Side {
     New,
 }
 
-const BOM: char = '\u{feff}';
-const MISCOUNTED: &str = "this hunk does not have the number of lines that its header says";
-
-static HUNK_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^@@ -([0-9]+)(?:,([0-9]+))? \+([0-9]+)(?:,([0-9]+))? @@").expect("a valid pattern")
-});
-
-pub(super) type Lines<'a> = [(Span, &'a str)];
-
-pub(super) fn lines(diff: &Text) -> Vec<(Span, &str)> {
-    let spans = (1..)
-        .map(|number| diff.line_span(number))
-        .take_while(|it| !it.is_empty());
-    spans.map(|span| (span, bare(&diff[span]))).collect()
+/// A line of the diff itself.
+pub(super) struct Row<'a> {
+    pub span: Span,
+    pub text: &'a str,
+    /// Where it starts in the text that diffy is given.
+    pub plain_start: usize,
+    /// No `\ No newline at end of file` follows it.
+    has_line_end: bool,
 }
 
-/// A line without its line end or a byte-order mark.
+pub(super) type Rows<'a> = [Row<'a>];
+
+/// The diff's lines, and their text for diffy. That has no CRs, which diffy takes for a part of
+/// git's headers, and no `\` lines, after which it takes the next file's `---` for a removal.
+pub(super) fn rows(diff: &Text) -> (Vec<Row<'_>>, String) {
+    let (mut rows, mut plain) = (Vec::<Row>::new(), String::new());
+    let spans = (1..).map(|number| diff.line_span(number));
+    for span in spans.take_while(|it| !it.is_empty()) {
+        let text = bare(&diff[span]);
+        match rows.last_mut() {
+            Some(last) if text.starts_with('\\') => last.has_line_end = false,
+            _ => {
+                rows.push(Row {
+                    span,
+                    text,
+                    plain_start: plain.len(),
+                    has_line_end: true,
+                });
+                plain.extend([text, "\n"]);
+            }
+        }
+    }
+    (rows, plain)
+}
+
+/// A line without its line end. A source's byte-order mark goes too, which a diff has in mid-text.
 pub fn bare(line: &str) -> &str {
     line.trim_end_matches(['\r', '\n']).trim_start_matches(BOM)
 }
 
-/// Takes one hunk off the start of `rest`.
-pub(super) fn hunk<'a>(path: String, rest: &mut &Lines<'a>) -> Result<Hunk<'a>, &'static str> {
-    let (header, text) = rest[0];
-    *rest = &rest[1..];
-    let unreadable = "a hunk's header must read like `@@ -12,3 +12,4 @@`";
-    let numbers = HUNK_HEADER.captures(text).ok_or(unreadable)?;
-    let number = |group| {
-        numbers
-            .get(group)
-            .map_or(Ok(1), |it| it.as_str().parse::<usize>().or(Err(unreadable)))
-    };
-    let (start, mut old, mut new) = (number(1)?, number(2)?, number(4)?);
-    let new_lines_before = number(3)?.saturating_sub(usize::from(new > 0));
-    let lines_before = start.saturating_sub(usize::from(old > 0));
-
-    let mut lines = Vec::new();
-    while old > 0 || new > 0 {
-        let (_, text) = rest.split_off_first().ok_or(MISCOUNTED)?;
-        let (side, text) = match text.split_at_checked(1) {
-            Some((" ", text)) => (Side::Both, text),
-            Some(("-", text)) => (Side::Old, text),
-            Some(("+", text)) => (Side::New, text),
-            None if text.is_empty() => (Side::Both, ""),
-            _ => return Err(MISCOUNTED),
+impl<'a> Hunk<'a> {
+    /// Takes the rows of a parsed hunk off the start of `rest`.
+    pub(super) fn take(path: &str, parsed: &diffy::Hunk<[u8]>, rest: &mut &Rows<'a>) -> Hunk<'a> {
+        let rows = rest.split_off(..=parsed.lines().len()).unwrap_or_default();
+        let line = |(line, row): (&diffy::Line<[u8]>, &Row<'a>)| Line {
+            side: match line {
+                diffy::Line::Context(_) => Side::Both,
+                diffy::Line::Delete(_) => Side::Old,
+                diffy::Line::Insert(_) => Side::New,
+            },
+            text: bare(row.text.get(1..).unwrap_or_default()),
+            has_line_end: row.has_line_end,
         };
-        old = old
-            .checked_sub(usize::from(side != Side::New))
-            .ok_or(MISCOUNTED)?;
-        new = new
-            .checked_sub(usize::from(side != Side::Old))
-            .ok_or(MISCOUNTED)?;
-        let has_line_end = !rest.first().is_some_and(|(_, next)| next.starts_with('\\'));
-        *rest = &rest[usize::from(!has_line_end)..];
-        lines.push(Line {
-            side,
-            text: bare(text),
-            has_line_end,
-        });
+        // An empty range names the line before it, and any other its own first line.
+        let before = |range: diffy::HunkRange| range.start().saturating_sub(range.len().min(1));
+        Hunk {
+            path: path.to_owned(),
+            header: rows[0].span,
+            lines_before: before(parsed.old_range()),
+            new_lines_before: before(parsed.new_range()),
+            lines: parsed.lines().iter().zip(&rows[1..]).map(line).collect(),
+        }
     }
-    Ok(Hunk {
-        path,
-        header,
-        lines_before,
-        new_lines_before,
-        lines,
-    })
 }

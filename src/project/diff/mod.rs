@@ -1,21 +1,16 @@
-//! Reads a unified diff as people save it: line ends, a byte-order mark, prose around it and
+//! Reads a unified diff as people save it: line ends, prose around it and
 //! blank lines that lost their leading space do not matter.
 
 mod files;
 mod hunk;
 
-pub use files::{FileDiff, files};
+pub use files::{FileDiff, Malformed, files};
 pub use hunk::{Hunk, Line, Side, bare};
 
-use crate::model::{Span, Text, tidy};
+use crate::model::{Text, tidy};
 use camino::{Utf8Path, Utf8PathBuf};
 
 const NOT_AN_EDIT: &str = "a fault can only edit text files, not add, delete, rename or chmod them";
-
-pub struct Malformed {
-    pub why: &'static str,
-    pub line: Span,
-}
 
 /// The hunks of a fault's patch.
 pub fn hunks(patch: &Text) -> Result<Vec<Hunk<'_>>, Malformed> {

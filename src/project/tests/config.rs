@@ -36,7 +36,12 @@ fn a_mistake_gets_its_line_and_cause() {
         b"[tests]\ntimeout = -1",
         "mutants.toml:2: a test cannot have -1 seconds",
     );
-    check(b"\xff\xfeo\0", "it is UTF-16");
+    let utf16 = "\u{feff}\r\noutt = 'é'".encode_utf16();
+    check(
+        &Vec::from_iter(utf16.flat_map(u16::to_le_bytes)),
+        "mutants.toml:2: unknown key `outt`",
+    );
+    check(b"\nout = '\xe9'", "line 2: a byte is not UTF-8");
     check(
         b"\ntarget = 'nowhere'",
         "mutants.toml:2: there is no `in/nowhere/Cargo.toml`",

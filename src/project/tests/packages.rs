@@ -214,7 +214,9 @@ fn rustflags_and_the_profile_set_cfgs() {
         [profile.fast]
         inherits = "release"
         --- .cargo/config.toml
+        include = ["more.toml"]
         build.rustflags = "--cfg general"
+        --- .cargo/more.toml
         target.'cfg(all())'.rustflags = ["--cfg", 'mode="special"']
         --- src/lib.rs
         #[cfg(debug_assertions)] fn no() {}

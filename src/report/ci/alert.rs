@@ -2,6 +2,7 @@
 
 use crate::analysis::{GateDetail, GateLine, GateOutcome};
 use crate::evidence::{Evidence, FaultEntry};
+use crate::model::tidy;
 use crate::report::Gated;
 use crate::report::gated::explanation;
 use crate::report::hunks::changed_lines;
@@ -183,15 +184,8 @@ impl Place {
 
 /// `None` for a file outside the repository.
 fn in_repository(workspace: &str, file: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in workspace.split('/').chain(file.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            name => parts.push(name),
-        }
-    }
-    Some(parts.join("/"))
+    let path = tidy(format!("./{workspace}/{file}"));
+    (!path.starts_with("..")).then(|| path.as_str().replace('\\', "/"))
 }
 
 #[cfg(test)]
@@ -232,7 +226,7 @@ mod tests {
 
     #[test]
     fn a_message_is_cut_short_but_keeps_its_pointer() {
-        let run = sample::Run::of([fault(&"é".repeat(3000)).with(|it| it.id = "3f".into())]);
+        let run = sample::SampleRun::of([fault(&"é".repeat(3000)).with(|it| it.id = "3f".into())]);
         let message = alerts(&run.gated(), "")[0].message();
         assert!(message.chars().count() < 2100);
         assert!(message.ends_with(

@@ -57,7 +57,7 @@ mod tests {
     fn fingerprints_tell_twins_apart_and_outlast_moved_lines() {
         let mut run = sample::failing();
         run.gate.notes.push(run.gate.notes[0].clone());
-        let fingerprints = |run: &sample::Run| -> BTreeSet<_> {
+        let fingerprints = |run: &sample::SampleRun| -> BTreeSet<_> {
             let issues = issues(&run.gated()).into_iter();
             issues
                 .map(|issue| issue["fingerprint"].to_string())

@@ -5,7 +5,8 @@ use super::limit::Limit;
 use crate::analysis::{GateLine, GateOutcome};
 use crate::evidence::FaultEntry;
 use crate::report::Gated;
-use crate::report::words::{printable, printable_line};
+use crate::report::words::printable_line;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::collections::{BTreeMap, HashMap};
 
 /// GitLab takes files under 30 MB. The margin is for the suites' own tags.
@@ -19,7 +20,8 @@ const GATE_SUITE: &str = "gate";
 struct Case<'a> {
     suite: &'a str,
     outcome: Outcome,
-    xml: String,
+    name: String,
+    words: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,13 +67,13 @@ fn within(limit: Limit, run: &Gated) -> String {
 
     let total = cases.len();
     cases.sort_by_key(|case| (case.suite != GATE_SUITE, case.outcome));
-    let mut cases = limit.take(cases, |case| case.xml.len());
+    let mut cases = limit.take(cases, Case::max_bytes);
     if cases.len() < total {
         let left_out = total - cases.len();
         let words = format!("The size limit leaves out {left_out} of {total} cases.");
         cases.push(Case::new(GATE_SUITE, "cut off", Outcome::Skipped, &words));
     }
-    document(&cases)
+    document(cases)
 }
 
 fn check_case(line: &GateLine) -> Case<'_> {
@@ -110,62 +112,51 @@ fn fault_case<'a>(run: &Gated, fault: &'a FaultEntry, alerts: &[&Alert]) -> Case
 
 impl<'a> Case<'a> {
     fn new(suite: &'a str, name: &str, outcome: Outcome, words: &str) -> Case<'a> {
-        let (class, name) = (attribute(suite), attribute(name));
-        let start = format!("    <testcase classname=\"{class}\" name=\"{name}\"");
-        let with = |tag: &str| {
-            let message = attribute(words.lines().next().unwrap_or_default());
-            let lines: Vec<_> = words.lines().map(|line| escape(&printable(line))).collect();
-            let text = lines.join("\n");
-            format!("{start}><{tag} message=\"{message}\">{text}</{tag}></testcase>\n")
-        };
-        let xml = match outcome {
-            Outcome::Error => with("error"),
-            Outcome::Failure => with("failure"),
-            Outcome::Skipped => with("skipped"),
-            Outcome::Passed => format!("{start}/>\n"),
-        };
+        let lines = Vec::from_iter(words.lines().map(for_xml));
         Case {
             suite,
             outcome,
-            xml,
+            name: for_xml(name),
+            words: lines.join("\n"),
         }
     }
+
+    fn message(&self) -> &str {
+        self.words.lines().next().unwrap_or_default()
+    }
+
+    /// No less than it takes in the file.
+    fn max_bytes(&self) -> usize {
+        const TAGS: usize = 120;
+        let texts = [self.suite, &self.name, self.message(), &self.words].concat();
+        TAGS + texts.len() + texts.matches(['<', '>', '&', '"', '\'']).count() * "quot;".len()
+    }
 }
 
-fn document(cases: &[Case]) -> String {
-    let mut suites: BTreeMap<&str, Vec<&Case>> = BTreeMap::new();
+fn document(cases: Vec<Case>) -> String {
+    let mut suites = BTreeMap::new();
     for case in cases {
-        suites.entry(case.suite).or_default().push(case);
+        let mut status = match case.outcome {
+            Outcome::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Outcome::Failure => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Outcome::Skipped => TestCaseStatus::skipped(),
+            Outcome::Passed => TestCaseStatus::success(),
+        };
+        (status.set_message(case.message())).set_description(&case.words);
+        let (mut test, class) = (TestCase::new(case.name, status), for_xml(case.suite));
+        test.set_classname(&class);
+        let suite = suites.entry(case.suite);
+        (suite.or_insert_with(|| TestSuite::new(class))).add_test_case(test);
     }
-    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    let all: Vec<_> = cases.iter().collect();
-    xml += &format!("<testsuites name=\"touchstone\" {}>\n", counts(&all));
-    for (suite, cases) in &suites {
-        xml += &format!(
-            "  <testsuite name=\"{}\" {}>\n",
-            attribute(suite),
-            counts(cases)
-        );
-        xml.extend(cases.iter().map(|case| case.xml.as_str()));
-        xml += "  </testsuite>\n";
-    }
-    xml + "</testsuites>\n"
+    let mut report = Report::new("touchstone");
+    report.add_test_suites(suites.into_values());
+    report.to_string().expect("text can be written to memory")
 }
 
-fn counts(cases: &[&Case]) -> String {
-    let [failures, errors, skipped] = [Outcome::Failure, Outcome::Error, Outcome::Skipped]
-        .map(|outcome| cases.iter().filter(|case| case.outcome == outcome).count());
-    let tests = cases.len();
-    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
-}
-
-fn attribute(raw: &str) -> String {
-    escape(&printable_line(raw))
-}
-
-fn escape(printable: &str) -> String {
-    // XML 1.0 has no way to write these two, nor the control characters that are already gone.
-    quick_xml::escape::escape(printable).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+/// quick-junit would drop control characters and tabs unsaid, and keep two others that XML forbids.
+fn for_xml(raw: &str) -> String {
+    let line = printable_line(raw).replace('\t', "    ");
+    line.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 #[cfg(test)]
@@ -173,6 +164,7 @@ mod tests {
     use super::super::sample;
     use super::*;
     use crate::evidence::sample::fault;
+    use quick_xml::escape::unescape;
     use quick_xml::events::Event;
 
     /// The cases that hold an element `tag`, read back by a parser, without the faults' ids.
@@ -182,8 +174,12 @@ mod tests {
         loop {
             match reader.read_event().unwrap() {
                 Event::Start(element) => match element.try_get_attribute("name").unwrap() {
-                    Some(found) => name = quick_xml::escape::unescape(&found.value).unwrap().into(),
-                    None if element.name().as_ref() == tag => {
+                    Some(found) => {
+                        name = unescape(str::from_utf8(&found.value).unwrap())
+                            .unwrap()
+                            .into()
+                    }
+                    None if element.name().as_ref() == tag.as_bytes() => {
                         names.push(name.split(" [").next().unwrap().to_owned());
                     }
                     None => {}
@@ -201,16 +197,23 @@ mod tests {
         let failed = ["survivors", "score (classic)", sample::AWKWARD];
         assert_eq!(cases_with("failure", &xml), failed);
         assert!(cases_with("skipped", &xml).contains(&"accepted".to_owned()));
-        assert!(xml.contains(r#""touchstone" tests="13" failures="3" errors="0" skipped="8""#));
+        assert!(xml.contains(r#""touchstone" tests="13" skipped="8" failures="3" errors="0""#));
         let refused = junit(&sample::refused().gated());
         assert_eq!(cases_with("error", &refused), ["There are no faults."]);
     }
 
     #[test]
     fn characters_that_xml_forbids_are_spelled_out() {
-        let xml = junit(&sample::Run::of([fault("a\0\u{ffff}")]).gated());
+        let xml = junit(&sample::SampleRun::of([fault("a\0\u{ffff}")]).gated());
         assert_eq!(cases_with("skipped", &xml), ["a\\u{0}\u{fffd}"]);
         assert!(!xml.contains(['\0', '\u{ffff}']));
+    }
+
+    #[test]
+    fn a_case_takes_no_more_room_than_the_limit_allows_for() {
+        let case = || Case::new("a.rs", "<\"&", Outcome::Failure, "'a' > b\n- &c");
+        let growth = document(vec![case(), case()]).len() - document(vec![case()]).len();
+        assert!(growth <= case().max_bytes(), "{growth}");
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! The lists of cargo-mutants' `mutants.out` folder.
 
-use crate::evidence::{Evidence, FaultEntry};
+use crate::evidence::Evidence;
 use crate::model::Verdict;
+use crate::report::phrases::label;
 use crate::report::words::printable_line;
 
 /// Each file's name and text. An empty list is written too, to replace an older one.
@@ -13,7 +14,7 @@ pub fn mutants_out(evidence: &Evidence) -> [(&'static str, String); 4] {
             .iter()
             .filter(|fault| !fault.is_equivalent());
         let listed = counted.filter(|fault| verdicts.contains(&fault.verdict));
-        listed.map(line).collect()
+        listed.map(|it| printable_line(&label(it)) + "\n").collect()
     };
     [
         ("caught.txt", list(&[Killed])),
@@ -21,11 +22,6 @@ pub fn mutants_out(evidence: &Evidence) -> [(&'static str, String); 4] {
         ("timeout.txt", list(&[Timeout])),
         ("unviable.txt", list(&[Unviable])),
     ]
-}
-
-fn line(fault: &FaultEntry) -> String {
-    let (file, line, column) = (&fault.file, fault.line, fault.column);
-    printable_line(&format!("{file}:{line}:{column}: {}", fault.name)) + "\n"
 }
 
 #[cfg(test)]

@@ -11,18 +11,18 @@ use serde_json::Value;
 pub const AWKWARD: &str = "replace % with <b>&\"]]> | ::x";
 
 #[derive(Default)]
-pub struct Run {
+pub struct SampleRun {
     pub evidence: Evidence,
     pub gate: GateReport,
     pub accepted: Accepted,
 }
 
-impl Run {
+impl SampleRun {
     /// Under a gate that lets everything pass.
-    pub fn of(faults: impl IntoIterator<Item = FaultEntry>) -> Run {
-        Run {
+    pub fn of(faults: impl IntoIterator<Item = FaultEntry>) -> SampleRun {
+        SampleRun {
             evidence: evidence(&["adds"], faults),
-            ..Run::default()
+            ..SampleRun::default()
         }
     }
 
@@ -32,7 +32,7 @@ impl Run {
 }
 
 /// A fault of each kind, under a gate that fails one survivor and tolerates another.
-pub fn failing() -> Run {
+pub fn failing() -> SampleRun {
     let faults = [
         fault("killed").killed_by(&[1]),
         fault("hangs").killer(kill(0, Cause::Hang)),
@@ -89,21 +89,21 @@ pub fn failing() -> Run {
         change: String::new(),
         equivalent: None,
     }];
-    Run {
+    SampleRun {
         evidence,
         gate,
         accepted: Accepted { survivors },
     }
 }
 
-pub fn refused() -> Run {
-    let mut run = Run::default();
+pub fn refused() -> SampleRun {
+    let mut run = SampleRun::default();
     run.gate.refusals.push("There are no faults.".into());
     run
 }
 
-pub fn survivors(count: usize) -> Run {
-    Run::of((0..count).map(|n| fault(&format!("fault {n}"))))
+pub fn survivors(count: usize) -> SampleRun {
+    SampleRun::of((0..count).map(|n| fault(&format!("fault {n}"))))
 }
 
 /// The string `key` of each object in an array.

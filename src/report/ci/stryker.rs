@@ -1,7 +1,7 @@
 //! Stryker's mutation report, schema version 2.
 
 use crate::evidence::{Evidence, FaultEntry};
-use crate::model::{Span, Text, Verdict};
+use crate::model::{Span, Text, Verdict, shared_bytes};
 use crate::report::Gated;
 use crate::report::gated::explanation;
 use anyhow::Context;
@@ -27,7 +27,7 @@ pub fn stryker(run: &Gated, sources: &dyn Fn(&str) -> Option<String>) -> anyhow:
         let mutants = faults.iter().map(|fault| mutant(run, fault, &source));
         let file = json!({
             "language": if path.ends_with(".rs") { "rust" } else { "text" },
-            "source": source.as_str().trim_start_matches('\u{feff}'),
+            "source": source.as_str()[source.visible_line(1).start..],
             "mutants": Value::from_iter(mutants),
         });
         files.insert(path, to_raw_value(&file)?);
@@ -118,17 +118,12 @@ fn replacement(fault: &FaultEntry, source: &Text) -> Option<(Span, String)> {
     Some((span, new[before..new.len() - after].to_owned()))
 }
 
-fn shared_bytes(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
-    let shared = a.zip(b).take_while(|(a, b)| a == b);
-    shared.map(|(c, _)| c.len_utf8()).sum()
-}
-
 fn offset(source: &Text, line: u32, column: u32) -> Option<usize> {
-    let span = source.line_span(line);
-    let rest = source[span].trim_start_matches('\u{feff}');
-    let mut offsets = rest.char_indices().map(|(at, _)| at).chain([rest.len()]);
-    let at = offsets.nth(column.checked_sub(1)? as usize)?;
-    Some(span.end - rest.len() + at)
+    let span = source.visible_line(line);
+    let offsets = source[span].char_indices().map(|(at, _)| span.start + at);
+    offsets
+        .chain([span.end])
+        .nth(column.checked_sub(1)? as usize)
 }
 
 fn position(line: u32, column: u32) -> Value {

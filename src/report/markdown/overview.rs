@@ -8,7 +8,7 @@ use crate::evidence::Evidence;
 use crate::model::FileEntry;
 use crate::model::FileStatus::{Excluded, Mutated, NotCompiled, Orphan, Unparsed};
 use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, test_counts};
-use crate::report::words::{count, percent};
+use crate::report::words::{abridged, count, percent};
 use regex::Regex;
 
 /// Gate lines beyond these name faults that the sections below show in full.
@@ -19,13 +19,9 @@ pub fn verdict(book: &mut Book, evidence: &Evidence, gate_passed: bool, gate_lin
     let all = Tally::of(&evidence.faults);
     let gate = if gate_passed { "holds" } else { "fails" };
     book.add(&format!("**The gate {gate}.** {}", headline(&all)));
-    let shown = gate_lines.iter().take(MAX_GATE_LINES);
-    let mut lines = String::from_iter(shown.map(|line| format!("- {}\n", prose(line))));
-    if gate_lines.len() > MAX_GATE_LINES {
-        lines += &format!("- and {} more\n", gate_lines.len() - MAX_GATE_LINES);
-    }
+    let lines = abridged(gate_lines.iter().map(|line| prose(line)), MAX_GATE_LINES);
     if !lines.is_empty() {
-        book.add(&lines);
+        book.add(&format!("- {}", lines.join("\n- ")));
     }
     let limits = Vec::from_iter(limits(evidence).iter().map(|limit| prose(limit)));
     if !limits.is_empty() {

@@ -3,7 +3,7 @@
 use super::chain::{Chain, Point, Subject, doubts};
 use crate::analysis::{RuleCounts, rule_shortfall};
 use crate::evidence::{Evidence, RuleEntry, RuleStatus};
-use crate::report::words::printable_line;
+use crate::report::words::{bold, printable_line};
 use anstyle::{AnsiColor, Style};
 use std::fmt::Write;
 
@@ -75,7 +75,7 @@ fn headline(evidence: &Evidence, entry: &RuleEntry) -> String {
         Some(RuleStatus::Absent | RuleStatus::Inert) => AnsiColor::Red,
         Some(RuleStatus::Named | RuleStatus::Incidental) | None => AnsiColor::Yellow,
     };
-    let style = colour.on_default().bold();
+    let style = bold(colour);
     let (id, status) = (printable_line(&entry.rule.id), entry.status_word());
     let why = rule_shortfall(evidence, entry).map(|why| format!(": {}", printable_line(&why)));
     format!(

@@ -1,22 +1,24 @@
 //! What changed since older evidence.
 
-use super::place;
 use super::screen::Screen;
 use crate::analysis::{Comparison, Tally};
 use crate::evidence::Evidence;
-use crate::report::phrases::{counts, limits};
+use crate::report::phrases::{counts, label_with_id, limits};
 use crate::report::test_names::TestNames;
 use crate::report::words::percent;
 
 pub fn comparison(found: &Comparison) -> String {
     let mut screen = Screen::default();
-    screen.list("Closed survivors", found.closed.iter().map(|it| place(it)));
+    screen.list(
+        "Closed survivors",
+        found.closed.iter().map(|it| label_with_id(it)),
+    );
     let opened = found.opened.iter().map(|(fault, before)| match before {
-        Some(verdict) => format!("{} (was {})", place(fault), verdict.as_str()),
-        None => format!("{} (not in the older evidence)", place(fault)),
+        Some(verdict) => format!("{} (was {})", label_with_id(fault), verdict.as_str()),
+        None => format!("{} (not in the older evidence)", label_with_id(fault)),
     });
     screen.list("New survivors", opened);
-    let vanished = found.vanished.iter().map(|fault| place(fault));
+    let vanished = found.vanished.iter().map(|fault| label_with_id(fault));
     screen.list("Survivors that are gone, or no longer count", vanished);
 
     let names = TestNames::of(found.old);
@@ -27,7 +29,7 @@ pub fn comparison(found: &Comparison) -> String {
         ));
     }
     for weakened in &found.weakened {
-        screen.line(format!("  {}", place(weakened.fault)));
+        screen.line(format!("  {}", label_with_id(weakened.fault)));
         for (tests, fate) in [
             (&weakened.now_pass, "now passes"),
             (&weakened.gone, "no longer runs"),

@@ -3,7 +3,7 @@
 use super::screen::{BAD, GOOD, Screen, printable_lines, styled};
 use crate::evidence::FaultEntry;
 use crate::model::{Excerpt, Problems, Span};
-use crate::report::hunks::{changed_lines, hunks};
+use crate::report::hunks::{changed_lines, original_line};
 use crate::report::phrases::MACRO_BODY;
 use crate::report::words::{printable, printable_line};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -82,13 +82,7 @@ fn patch_line(line: &str) -> String {
 
 /// The first line of what the fault points at. The patch shows the rest.
 fn excerpt(fault: &FaultEntry, label: &str) -> Option<Excerpt> {
-    let mut in_file = hunks(&fault.patch)
-        .into_iter()
-        .filter(|it| it.file == fault.file);
-    let (_, line) = in_file.find_map(|hunk| {
-        let mut original = hunk.lines.into_iter().filter(|(sign, _)| *sign != '+');
-        original.nth(fault.line.checked_sub(hunk.first_line)? as usize)
-    })?;
+    let line = original_line(&fault.patch, &fault.file, fault.line)?;
     let offset = |column: u32| {
         let start = line.char_indices().nth(column.saturating_sub(1) as usize);
         start.map_or(line.len(), |(offset, _)| offset)
@@ -111,7 +105,7 @@ fn snippet(excerpt: &Excerpt, kind: AnnotationKind) -> Snippet<'static, Annotati
     let start = lines.floor_char_boundary(excerpt.marked.start);
     let end = lines.ceil_char_boundary(excerpt.marked.end).max(start);
     // Spelling out a control character moves what follows it.
-    let mut source = printable_lines(lines[..start].trim_start_matches('\u{feff}'));
+    let mut source = printable_lines(&lines[..start]);
     let marked_from = source.len();
     source += &printable_lines(&lines[start..end]);
     let marked = marked_from..source.len();

@@ -1,13 +1,12 @@
 //! All that is known of one fault or one test.
 
 use super::diagnostic::FaultDiagnostic;
-use super::place;
 use super::screen::Screen;
 use super::survivors::judged;
 use crate::analysis::sole_killer;
 use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, FaultEntry, Killer};
 use crate::model::{Cause, Engine, Verdict};
-use crate::report::phrases::{limits, weaknesses};
+use crate::report::phrases::{label_with_id, limits, weaknesses};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
 
@@ -139,14 +138,14 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
         ("Faults that only it kills", sole),
         (shared_heading, shared),
     ] {
-        let line = |(fault, killer)| format!("{}: {}", place(fault), cause(killer));
+        let line = |(fault, killer)| format!("{}: {}", label_with_id(fault), cause(killer));
         screen.list(heading, kills.into_iter().map(line));
     }
     let missed = faults().filter(|fault| {
         let reaches = fault.reached_by.iter().flatten().any(|&it| it == index);
         reaches && fault.verdict.is_survivor() && !fault.is_equivalent()
     });
-    screen.list("Survivors that it reaches", missed.map(place));
+    screen.list("Survivors that it reaches", missed.map(label_with_id));
     screen.finish()
 }
 

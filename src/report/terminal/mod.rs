@@ -19,13 +19,5 @@ pub use summary::{list, summary};
 pub use survivors::{next_step, survivors};
 pub use verification::verification;
 
-use crate::evidence::FaultEntry;
-
-/// `PATH:LINE:COL: NAME [ID]`.
-fn place(fault: &FaultEntry) -> String {
-    let (file, line, column) = (&fault.file, fault.line, fault.column);
-    format!("{file}:{line}:{column}: {} [{}]", fault.name, fault.id)
-}
-
 #[cfg(test)]
 mod tests;

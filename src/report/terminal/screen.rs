@@ -1,6 +1,6 @@
 //! Lines for the terminal. All text passes through here, which keeps control characters out.
 
-use crate::report::words::{printable, printable_line};
+use crate::report::words::{abridged, printable, printable_line};
 use anstyle::{AnsiColor, Style};
 use std::fmt::Display;
 
@@ -55,12 +55,9 @@ impl Screen {
             return;
         }
         self.heading(format!("{heading} ({})", items.len()));
-        for item in items.iter().take(most) {
+        for item in abridged(items.iter().map(ToString::to_string), most) {
             self.0 += "  ";
-            self.line(item.to_string());
-        }
-        if items.len() > most {
-            self.line(format!("  and {} more", items.len() - most));
+            self.line(item);
         }
     }
 

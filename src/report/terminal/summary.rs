@@ -1,13 +1,12 @@
 //! All the counts of a run, and the account of faults and files before one.
 
-use super::place;
 use super::screen::Screen;
 use crate::analysis::Tally;
 use crate::evidence::{AssertionStatus, Evidence, FaultEntry, LeftOutTest};
 use crate::model::{Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
-    assertion_counts, assertions_with, counts, file_counts, limits, test_counts, total_and_parts,
-    weak_tests,
+    assertion_counts, assertions_with, counts, file_counts, label_with_id, limits, test_counts,
+    total_and_parts, weak_tests,
 };
 use crate::report::test_names::TestNames;
 use crate::report::words::{count, percent};
@@ -60,7 +59,7 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
             }
             _ => String::new(),
         };
-        screen.line(place(fault) + &remark);
+        screen.line(label_with_id(fault) + &remark);
     }
     screen.gap();
     let with = |verdict| faults.iter().filter(|it| it.verdict == verdict).count();

@@ -1,13 +1,12 @@
 //! The faults that no test caught, grouped by function.
 
 use super::diagnostic::FaultDiagnostic;
-use super::place;
 use super::screen::Screen;
 use crate::analysis::{GateVerdict, survival};
 use crate::evidence::{FaultEntry, Survival};
 use crate::model::Verdict;
 use crate::report::Gated;
-use crate::report::phrases::{by_function, counts, uncaught, why_it_survived};
+use crate::report::phrases::{by_function, counts, label_with_id, uncaught, why_it_survived};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
 use std::collections::BTreeSet;
@@ -50,7 +49,11 @@ pub fn survivors(run: &Gated) -> String {
             screen.gap();
         }
         for fault in brief {
-            screen.line(format!("  {} {}", fault.verdict.as_str(), place(fault)));
+            screen.line(format!(
+                "  {} {}",
+                fault.verdict.as_str(),
+                label_with_id(fault)
+            ));
         }
         if folds {
             screen.line(unreached(&folded));

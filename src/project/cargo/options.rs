@@ -1,0 +1,36 @@
+//! The options that cargo itself has.
+
+use camino::Utf8PathBuf;
+use std::process::Command;
+
+#[derive(Clone, Debug, Default)]
+pub struct CargoOptions {
+    /// A `Cargo.toml`; by default cargo finds it from the current folder.
+    pub manifest_path: Option<Utf8PathBuf>,
+    pub packages: Vec<String>,
+    pub workspace: bool,
+    /// Run the tests of these packages only.
+    pub test_packages: Vec<String>,
+    pub features: Vec<String>,
+    pub all_features: bool,
+    pub no_default_features: bool,
+    pub profile: Option<String>,
+    pub locked: bool,
+    pub offline: bool,
+}
+
+impl CargoOptions {
+    pub(super) fn command(&self, subcommand: &str) -> Command {
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args([subcommand, "--color", "never"]);
+        command.args(self.locked.then_some("--locked"));
+        command.args(self.offline.then_some("--offline"));
+        // These are relative to the user's folder, which the command may leave.
+        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"] {
+            if let Some(Ok(folder)) = std::env::var_os(name).map(std::path::absolute) {
+                command.env(name, folder);
+            }
+        }
+        command
+    }
+}
