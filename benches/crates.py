@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
+import re
+import select
 import shutil
 import signal
 import subprocess
@@ -16,16 +19,25 @@ from pathlib import Path
 from typing import Any
 
 SAMPLE_SECONDS = 0.05
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
 class Measured:
-    """`code` is None if the command was stopped. Memory is that of its own process."""
+    """`code` is None if the command was stopped.
+
+    CPU time is that of all its processes. `megabytes` is the peak of its own process, and
+    `largest_megabytes` that of the largest one. `growth` has the output's length in bytes at
+    each time when it was seen to have grown.
+    """
 
     code: int | None
     seconds: float
+    cpu_seconds: float
     megabytes: float
+    largest_megabytes: float
     output: str
+    growth: list[tuple[float, int]]
 
 
 def fresh_copy(crate: str, work: Path) -> Path:
@@ -49,24 +61,49 @@ def peak_megabytes(process: int) -> float:
 
 def measure(command: Sequence[str | Path], folder: Path, limit: float = 3600) -> Measured:
     environment = {name: value for name, value in os.environ.items() if name != "RUST_BACKTRACE"}
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        start, peak = time.monotonic(), 0.0
+    # Orphans then become children of this process, so their time is counted.
+    if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+        raise OSError(ctypes.get_errno(), "cannot adopt orphans")
+    with tempfile.TemporaryFile("w+", errors="replace", newline="") as log:
+        start, peak, ended, growth = time.monotonic(), 0.0, False, [(0.0, 0)]
         child = subprocess.Popen(
             command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0
         )
-        code = None
-        while code is None and time.monotonic() - start < limit:
-            peak = max(peak, peak_megabytes(child.pid))
-            try:
-                code = child.wait(SAMPLE_SECONDS)
-            except subprocess.TimeoutExpired:
-                continue
-        seconds = time.monotonic() - start
-        if code is None:
-            os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+        handle = os.pidfd_open(child.pid)
+        try:
+            while not ended and time.monotonic() - start < limit:
+                peak = max(peak, peak_megabytes(child.pid))
+                ended = bool(select.select([handle], [], [], SAMPLE_SECONDS)[0])
+                if (length := os.fstat(log.fileno()).st_size) > growth[-1][1]:
+                    growth.append((time.monotonic() - start, length))
+            seconds = time.monotonic() - start
+        finally:
+            os.close(handle)
+            cpu_seconds, largest = end_all(child)
         log.seek(0)
-        return Measured(code, seconds, peak, log.read())
+        code = child.returncode if ended else None
+        return Measured(code, seconds, cpu_seconds, peak, largest, log.read(), growth)
+
+
+def end_all(child: subprocess.Popen[bytes]) -> tuple[float, float]:
+    """End what is left of a command. Give its CPU time, and its largest process in megabytes."""
+    cpu_seconds, kilobytes = 0.0, 0
+    children = Path(f"/proc/self/task/{os.getpid()}/children")
+    while left := [int(word) for word in children.read_text(encoding="utf-8").split()]:
+        for process in left:
+            os.kill(process, signal.SIGKILL)
+            _, status, usage = os.wait4(process, 0)
+            cpu_seconds += usage.ru_utime + usage.ru_stime
+            kilobytes = max(kilobytes, usage.ru_maxrss)
+            if process == child.pid:
+                child.returncode = os.waitstatus_to_exitcode(status)
+    return cpu_seconds, kilobytes / 1024
+
+
+def timings(run: Measured) -> dict[str, float]:
+    """The seconds of each phase, as `--timings` prints them."""
+    lines = re.findall(r"^ *([a-z]+) +([\d.]+) s$", run.output, re.MULTILINE)
+    return {phase: float(seconds) for phase, seconds in lines}
 
 
 def read_evidence(out: Path) -> dict[str, Any]:

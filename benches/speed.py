@@ -17,7 +17,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from crates import Measured, fresh_copy, measure, read_evidence, table
+from crates import Measured, fresh_copy, measure, read_evidence, table, timings
 
 LIGHT = ["strsim@0.11.1", "lru@0.19.2", "semver@1.0.28", "humantime@2.4.0"]
 HEAVY = ["fixedbitset@0.5.9", "textwrap@0.16.4", "rangemap@1.10.0", "indexmap@2.15.0"]
@@ -96,24 +96,34 @@ def run_tool(tool: str, crate: str, binary: Path, work: Path) -> dict[str, Any]:
     (work / f"{folder.name}.{tool}.log").write_text(run.output, encoding="utf-8")
     return {
         "seconds": run.seconds,
+        "cpu_seconds": run.cpu_seconds,
         "megabytes": run.megabytes,
         "faults": faults_judged(name, run, out),
-        "phases": dict(re.findall(r"^ *([a-z]+) +([\d.]+) s$", run.output, re.MULTILINE)),
+        "phases": timings(run),
     }
 
 
 def report(results: Results) -> str:
-    def cell(result: dict[str, Any] | None) -> str:
-        if result is None or result["faults"] is None:
-            return "" if result is None else "fails"
+    def cell(result: dict[str, Any] | None, clock: str) -> str:
+        if result is None or clock not in result:
+            return ""
+        if result["faults"] is None:
+            return "fails"
         count = f" ({result['faults']})" if result["faults"] else ""
-        return f"{result['seconds']:.1f} s{count}"
+        return f"{result[clock]:.1f} s{count}"
 
-    times = [[crate, *(cell(own.get(tool)) for tool in TOOLS)] for crate, own in results.items()]
+    wall, cpu = (
+        [[crate, *(cell(own.get(tool), clock) for tool in TOOLS)] for crate, own in results.items()]
+        for clock in ("seconds", "cpu_seconds")
+    )
     own_runs = {crate: own["touchstone"] for crate, own in results.items() if "touchstone" in own}
     phases = ["discover", "instrument", "build", "doctests", "baseline", "switch", "rebuild"]
     breakdown = [
-        [crate, *(run["phases"].get(phase, "") for phase in phases), f"{run['megabytes']:.0f} MB"]
+        [
+            crate,
+            *(str(run["phases"].get(phase, "")) for phase in phases),
+            f"{run['megabytes']:.0f} MB",
+        ]
         for crate, run in own_runs.items()
     ]
     ratios = []
@@ -131,7 +141,8 @@ def report(results: Results) -> str:
                 figures = (statistics.geometric_mean(each), min(each), max(each))
                 ratios.append([f"{slower} / {faster}", label, *(f"{x:.2f}" for x in figures)])
     tables = [
-        table(["Crate", *TOOLS], times),
+        table(["Crate", *TOOLS], wall),
+        table(["CPU time", *TOOLS], cpu),
         table(["Crate", *phases, "peak memory"], breakdown),
         table(["Ratio of times", "Crates", "Geometric mean", "Least", "Most"], ratios),
     ]
