@@ -85,7 +85,7 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
 }
 
 fn is_open(fault: &FaultEntry) -> bool {
-    fault.verdict.is_viable() && !fault.verdict.is_caught() && !fault.is_equivalent()
+    fault.verdict.is_missed() && !fault.is_equivalent()
 }
 
 fn lost_killers<'a>(

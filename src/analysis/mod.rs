@@ -16,7 +16,7 @@ mod tally;
 mod weak_tests;
 
 pub use accept::{Review, accept, accept_all, prune};
-pub use affected::{Diff, Reach};
+pub use affected::{Affected, Diff};
 pub use agreement::{Answer, sample};
 pub use analyse::analyse;
 pub use compare::{Comparison, compare};

@@ -56,10 +56,10 @@ impl<'a> WrittenChecks<'a> {
     }
 
     fn may_be_in(&self, test: &TestEntry) -> bool {
-        // A holder's path starts at its file, and so is some ending of the test's name.
+        // A holder's path starts at its file, and so is some suffix of the test's name.
         let starts = test.name.match_indices("::").map(|(at, _)| at + 2);
-        let endings = std::iter::once(0).chain(starts).map(|at| &test.name[at..]);
-        let mut held = endings.filter_map(|it| self.by_holder.get(it)).flatten();
+        let suffixes = std::iter::once(0).chain(starts).map(|at| &test.name[at..]);
+        let mut held = suffixes.filter_map(|it| self.by_holder.get(it)).flatten();
         match &test.file {
             Some(file) => held.any(|check| check.file == *file),
             // A macro makes this test, and may check what it returns, as quickcheck does.

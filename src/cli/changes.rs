@@ -1,14 +1,13 @@
 //! `--in-diff` and `--since`: reads the diff and the earlier evidence, and narrows the faults by them.
 
 use super::arguments::Which;
-use super::choice::exclude_bare_files;
 use super::console;
 use super::draft::Draft;
 use super::session::Session;
 use super::stored::read_evidence;
-use crate::analysis::{self, Diff, Reach};
+use crate::analysis::{self, Affected, Diff};
+use crate::change::diff::{FileChange, WorkingTree, changes, changes_from_git};
 use crate::evidence::{EVIDENCE_FILE, Evidence};
-use crate::faults::changes::{self, Change, Tree};
 use crate::faults::{self, Discovery};
 use crate::model::{Text, relative};
 use crate::project::git;
@@ -16,6 +15,7 @@ use crate::project::read::decode;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::Read;
+use tracing::debug;
 
 /// Holds the evidence of the last whole run, wherever that was written.
 const LAST_WHOLE_RUN: &str = "last-whole-run";
@@ -47,7 +47,7 @@ pub fn narrow(
     let reach = diff.reach(&found.faults);
     let mut is_reached = reach.iter().map(Option::is_some);
     found.faults.retain(|_| is_reached.next() == Some(true));
-    exclude_bare_files(found, "the diff affects none of its faults");
+    found.exclude_bare_files("the diff affects none of its faults");
 
     let mut sentences = vec![summary(&reach)];
     if changes.is_empty() {
@@ -81,11 +81,11 @@ pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Re
     Ok(())
 }
 
-fn summary(reach: &[Option<Reach>]) -> String {
+fn summary(reach: &[Option<Affected>]) -> String {
     let ways = [
-        (Reach::Code, "in changed code"),
-        (Reach::Killers, "with a changed killer"),
-        (Reach::Settings, "through the config or a rule"),
+        (Affected::Code, "in changed code"),
+        (Affected::Killers, "with a changed killer"),
+        (Affected::Settings, "through the config or a rule"),
     ];
     let part = |(way, words)| {
         let count = reach.iter().filter(|it| **it == Some(way)).count();
@@ -123,7 +123,7 @@ fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<V
     Ok(found)
 }
 
-fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
+fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<FileChange>> {
     let (name, mut bytes) = (file.as_str(), Vec::new());
     match name {
         "-" => std::io::stdin().read_to_end(&mut bytes).map(drop),
@@ -137,32 +137,36 @@ fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<Change>> {
     let starts = starts.chain(root.ancestors().take_while(is_inside));
     let mut starts: Vec<Utf8PathBuf> = starts.map(Utf8Path::to_owned).collect();
     starts.extend(Utf8Path::new(".").canonicalize_utf8());
-    let tree = Tree {
+    let tree = WorkingTree {
         root,
         starts: &starts,
         read: &read,
     };
     let text = Text::new(decode(&bytes).0);
-    Ok(changes::changes(name, &text, &tree)?)
+    Ok(changes(name, &text, &tree)?)
 }
 
-fn since(root: &Utf8Path, revision: &str) -> Result<Vec<Change>> {
+fn since(root: &Utf8Path, revision: &str) -> Result<Vec<FileChange>> {
     let history = git::since(root, revision)?;
-    let tree = Tree {
+    let tree = WorkingTree {
         root,
         starts: std::slice::from_ref(&history.top),
         read: &read,
     };
-    let mut changes = changes::changes_from_git(&Text::new(history.diff), &tree)?;
+    let mut changes = changes_from_git(&Text::new(history.diff), &tree)?;
     let untracked = history.untracked.iter().map(|it| history.top.join(it));
-    changes.extend(untracked.map(|path| Change::added(relative(root, &path))));
+    changes.extend(untracked.map(|path| FileChange::added(relative(root, &path))));
     Ok(changes)
 }
 
 fn read(path: &Utf8Path) -> Option<String> {
     path.symlink_metadata().ok()?;
-    let bytes = path.is_file().then(|| std::fs::read(path).ok());
-    Some(String::from_utf8_lossy(&bytes.flatten().unwrap_or_default()).into_owned())
+    let bytes = path.is_file().then(|| fs_err::read(path));
+    let bytes = bytes.and_then(|it| {
+        it.inspect_err(|error| debug!(%error, "it counts as empty"))
+            .ok()
+    });
+    Some(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
 }
 
 /// The file need not exist.

@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::evidence::{Scope, Shard, ShardPlan};
 use crate::faults::{self, Discovery, Selection};
 use crate::model::config::GenerateConfig;
-use crate::model::{Fault, FileStatus, NAMED};
+use crate::model::{Fault, NAMED};
 use anyhow::Result;
 use camino::Utf8Path;
 use std::collections::HashSet;
@@ -49,18 +49,11 @@ impl Session {
         let mut other_families = self.usual_families();
         other_families.retain(|family| !found.families.contains(family));
 
-        let Which {
-            files,
-            exclude_files,
-            names,
-            exclude_names,
-            ..
-        } = which.clone();
         let filter = Selection::new(&GenerateConfig {
-            files,
-            exclude_files,
-            names,
-            exclude_names,
+            files: which.files.clone(),
+            exclude_files: which.exclude_files.clone(),
+            names: which.names.clone(),
+            exclude_names: which.exclude_names.clone(),
             ..GenerateConfig::default()
         })?;
         let all = found.faults.len();
@@ -73,7 +66,7 @@ impl Session {
                 "Filters left out {} of {all} faults.",
                 all - found.faults.len()
             ));
-            exclude_bare_files(&mut found, "a filter left out its faults");
+            found.exclude_bare_files("a filter left out its faults");
         }
         let had_work = has_work(&found.faults);
         left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
@@ -121,19 +114,4 @@ impl Session {
 fn has_work(faults: &[Fault]) -> bool {
     let mut faults = faults.iter();
     faults.any(|fault| fault.needs_judging() || fault.claims.is_some())
-}
-
-/// Keeps the account of files true once faults have been taken out.
-pub fn exclude_bare_files(found: &mut Discovery, reason: &str) {
-    let still_mutated: HashSet<&str> = found
-        .faults
-        .iter()
-        .flat_map(|fault| &fault.edits)
-        .map(|edit| edit.file.as_str())
-        .collect();
-    for file in found.files.iter_mut().filter(|file| {
-        file.status == FileStatus::Mutated && !still_mutated.contains(file.path.as_str())
-    }) {
-        (file.status, file.reason) = (FileStatus::Excluded, Some(reason.to_owned()));
-    }
 }

@@ -62,8 +62,10 @@ impl Draft {
 pub fn remove_old_drafts(folder: &Utf8Path) {
     let entries = walkdir::WalkDir::new(folder).max_depth(2).into_iter();
     for entry in entries.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT) {
-            let _ = fs_err::remove_file(entry.path());
+        if entry.file_name().to_string_lossy().starts_with(DRAFT)
+            && let Err(error) = fs_err::remove_file(entry.path())
+        {
+            tracing::debug!(%error, "an old draft stays");
         }
     }
 }

@@ -114,9 +114,9 @@ impl Expected {
     /// panic, and which limit ends a runaway test is a race.
     pub fn agrees_with(&self, seen: Option<Cause>) -> bool {
         let kind = |cause| match cause {
-            Cause::Assertion | Cause::Panic => Cause::Panic,
-            Cause::Hang | Cause::Crash | Cause::Memory => Cause::Hang,
-            Cause::Build => Cause::Build,
+            Cause::Assertion => Cause::Panic,
+            _ if Cause::is_runaway(cause) => Cause::Hang,
+            _ => cause,
         };
         self.fails.map(kind) == seen.map(kind)
     }

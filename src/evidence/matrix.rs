@@ -10,7 +10,7 @@ use crate::project::Project;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 
-const LONGEST_ASSERTION: usize = 200;
+const MAX_ASSERTION_CHARS: usize = 200;
 
 pub struct Matrix {
     pub tests: Vec<TestEntry>,
@@ -224,11 +224,7 @@ fn test_places(project: &Project) -> TestPlaces<'_> {
         for item in file.items.iter().filter(is_test) {
             for mount in &file.mounts {
                 places.insert(
-                    (
-                        &mount.package,
-                        &mount.target,
-                        [&mount.module[..], &item.path].concat().join("::"),
-                    ),
+                    (&mount.package, &mount.target, mount.path_of(item)),
                     (file, item),
                 );
             }
@@ -294,7 +290,7 @@ fn assertion_entry(project: &Project, check: &Check, ran: Option<bool>) -> Asser
         .split_whitespace()
         .collect::<Vec<_>>()
         .join(" ");
-    if let Some((cut, _)) = source.char_indices().nth(LONGEST_ASSERTION) {
+    if let Some((cut, _)) = source.char_indices().nth(MAX_ASSERTION_CHARS) {
         source.replace_range(cut.., "…");
     }
     AssertionEntry {

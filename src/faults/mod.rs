@@ -1,7 +1,6 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
 mod catalogue;
-pub mod changes;
 mod checks;
 mod clues;
 mod conditions;

@@ -1,8 +1,8 @@
 //! What people write: sources, the config, anchors, patterns, patches, diffs and specs.
 
 use super::{run, seed};
+use crate::change::diff::{ChangedLines, WorkingTree, changes};
 use crate::evidence::{Inputs, Outline};
-use crate::faults::changes::{Tree, changes};
 use crate::faults::{self, sample_project};
 use crate::model::config::ConfigFile;
 use crate::model::{Document, Edit, Fault, Problems, Span, Text, apply_edits};
@@ -198,14 +198,14 @@ fn diffs() {
             .then(String::new),
     };
     run(&DIFFS, |diff| {
-        let tree = Tree {
+        let tree = WorkingTree {
             root: "/repository".into(),
             starts: &["/repository".into()],
             read: &read,
         };
         let found = or_shown(changes("x.diff", &Text::new(diff), &tree));
         for change in found.iter().flatten() {
-            let is_ordered = |a: &faults::changes::Run, b: &faults::changes::Run| {
+            let is_ordered = |a: &ChangedLines, b: &ChangedLines| {
                 a.old.end <= b.old.start && a.new.end <= b.new.start
             };
             assert!(

@@ -49,6 +49,13 @@ pub enum Verdict {
     Flaky,
 }
 
+impl Cause {
+    /// Which of these ends a runaway test is a race.
+    pub fn is_runaway(self) -> bool {
+        matches!(self, Cause::Hang | Cause::Crash | Cause::Memory)
+    }
+}
+
 impl Verdict {
     pub fn is_caught(self) -> bool {
         matches!(self, Verdict::Killed | Verdict::Timeout)
@@ -56,6 +63,11 @@ impl Verdict {
 
     pub fn is_survivor(self) -> bool {
         matches!(self, Verdict::Survived | Verdict::Unreached)
+    }
+
+    /// It is viable, and no test can be trusted to catch it.
+    pub fn is_missed(self) -> bool {
+        self.is_viable() && !self.is_caught()
     }
 
     /// Whether it is in the denominator of a score.

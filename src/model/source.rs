@@ -71,6 +71,13 @@ pub struct Region {
     pub is_test: bool,
 }
 
+impl Mount {
+    /// An item's path from the crate root, which is what libtest calls a test.
+    pub fn path_of(&self, item: &Item) -> String {
+        [&self.module[..], &item.path].concat().join("::")
+    }
+}
+
 impl SourceFile {
     pub fn compiled_at(&self, offset: usize) -> Compiled {
         let regions = self.regions_at(offset).map(|region| region.compiled);

@@ -37,6 +37,14 @@ pub enum ItemKind {
 }
 
 impl Item {
+    /// It holds other items, and has no meaning without them.
+    pub fn is_container(&self) -> bool {
+        matches!(
+            self.kind,
+            ItemKind::Module | ItemKind::Impl | ItemKind::Trait
+        )
+    }
+
     /// The end of its path, without the `!` of a macro.
     pub fn name(&self) -> &str {
         let last = self.path.last();

@@ -51,7 +51,7 @@ const EDITS: [(&str, &str); 12] = [
 ];
 
 fn project() -> Project {
-    Project::copy_of("projects/lasting")
+    Project::copy_of("projects/incremental")
 }
 
 fn mutate(project: &Project, more: &[&str]) -> Run {

@@ -1,6 +1,6 @@
 //! Records survivors as debt or as equivalent, and keeps that record in step with the code.
 
-mod change;
+mod patch_key;
 mod review;
 #[cfg(test)]
 mod tests;
@@ -22,22 +22,25 @@ pub struct Amended {
 
 /// Records every generated survivor that has no entry as debt.
 pub fn accept_all(evidence: &Evidence, accepted: &Accepted) -> Amended {
-    let mut draft = Draft::new(evidence, accepted);
-    let open = evidence.faults.iter().filter(|fault| is_open(fault));
+    let mut amendment = Amendment::new(evidence, accepted);
+    let open = evidence
+        .faults
+        .iter()
+        .filter(|fault| fault.verdict.is_missed());
     let (named, generated): (Vec<_>, Vec<_>) = open.partition(|fault| fault.claims.is_some());
     let mut added = 0;
     for fault in generated {
-        if draft.review.entry(fault).is_none() {
-            draft.record(fault, None);
+        if amendment.review.entry(fault).is_none() {
+            amendment.record(fault, None);
             added += 1;
         }
     }
-    let mut messages = draft.review.remarks();
+    let mut messages = amendment.review.remarks();
     let named = named.into_iter().filter(|fault| !fault.is_equivalent());
     messages.extend(named.map(named_is_strict));
     let left_out = evidence.scope.left_out.iter();
     messages.extend(left_out.map(|what| format!("the run was partial: {what}")));
-    draft.finish(messages, format!("accepted {added} as debt"))
+    amendment.finish(messages, format!("accepted {added} as debt"))
 }
 
 /// Records these faults, as equivalent if there is an argument. An id may be cut short.
@@ -56,7 +59,7 @@ pub fn accept(
     if ids.is_empty() {
         problems.push(Problem::new("name the faults to accept by their ids"));
     }
-    let mut draft = Draft::new(evidence, accepted);
+    let mut amendment = Amendment::new(evidence, accepted);
     let mut messages = Vec::new();
     for id in ids {
         let fault = match survivor(evidence, id) {
@@ -66,18 +69,18 @@ pub fn accept(
                 continue;
             }
         };
-        let earlier = draft.review.entry(fault);
+        let earlier = amendment.review.entry(fault);
         let argument = earlier.and_then(|entry| entry.survivor.equivalent.as_ref());
         if let (Some(why), None) = (argument, equivalent) {
             messages.push(format!("{id} is now debt; its argument was: {why}"));
         }
-        draft.record(fault, equivalent);
+        amendment.record(fault, equivalent);
     }
     if !problems.is_empty() {
         return Err(Problems(problems));
     }
     let how = equivalent.map_or("debt", |_| "equivalent");
-    Ok(draft.finish(messages, format!("accepted {} as {how}", ids.len())))
+    Ok(amendment.finish(messages, format!("accepted {} as {how}", ids.len())))
 }
 
 /// Drops the entries whose faults are killed or gone.
@@ -88,25 +91,20 @@ pub fn prune(evidence: &Evidence, accepted: &Accepted) -> Result<Amended, Proble
                 .help("run `cargo touchstone mutate` with no filter, or merge the shards");
         return Err(Problems(vec![problem]));
     }
-    let mut draft = Draft::new(evidence, accepted);
+    let mut amendment = Amendment::new(evidence, accepted);
     let mut messages = Vec::new();
-    for entry in &draft.review.entries {
+    for entry in &amendment.review.entries {
         let why = match entry.standing {
             Standing::Killed => "is now killed",
             Standing::Gone => "is gone",
             _ => continue,
         };
         let AcceptedSurvivor { id, fault, .. } = entry.survivor;
-        draft.survivors.remove(id.as_str());
+        amendment.survivors.remove(id.as_str());
         messages.push(format!("{id} ({fault}) {why}"));
     }
     let summary = format!("pruned {}", messages.len());
-    Ok(draft.finish(messages, summary))
-}
-
-/// It is viable, and no test can be trusted to catch it.
-pub(super) fn is_open(fault: &FaultEntry) -> bool {
-    fault.verdict.is_viable() && !fault.verdict.is_caught()
+    Ok(amendment.finish(messages, summary))
 }
 
 fn survivor<'a>(evidence: &'a Evidence, id: &str) -> Result<&'a FaultEntry, Problem> {
@@ -117,13 +115,13 @@ fn survivor<'a>(evidence: &'a Evidence, id: &str) -> Result<&'a FaultEntry, Prob
     match meant.collect::<Vec<_>>()[..] {
         [] => {
             let mut problem = Problem::new(format!("the evidence has no fault with the id {id}"));
-            let open = faults.filter(|fault| is_open(fault));
+            let open = faults.filter(|fault| fault.verdict.is_missed());
             let near = nearest(id, open.map(|fault| fault.id.as_str()));
             problem.help = near.map(|near| format!("the nearest id of a survivor is {near}"));
             Err(problem)
         }
         [fault] if fault.claims.is_some() => Err(Problem::new(named_is_strict(fault))),
-        [fault] if is_open(fault) => Ok(fault),
+        [fault] if fault.verdict.is_missed() => Ok(fault),
         [fault] => Err(Problem::new(format!(
             "{id} ({}) is no survivor: its verdict is {}",
             fault.name,
@@ -143,31 +141,31 @@ fn named_is_strict(fault: &FaultEntry) -> String {
     )
 }
 
-struct Draft<'a> {
+struct Amendment<'a> {
     review: Review<'a>,
-    changes: HashMap<&'a str, String>,
+    keys: HashMap<&'a str, String>,
     /// By the id that each had in the file, or has as a new entry.
     survivors: HashMap<&'a str, AcceptedSurvivor>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Amendment<'a> {
     /// Begins with today's entries, brought up to date.
-    fn new(evidence: &'a Evidence, accepted: &'a Accepted) -> Draft<'a> {
+    fn new(evidence: &'a Evidence, accepted: &'a Accepted) -> Amendment<'a> {
         let old = accepted.survivors.iter();
-        let mut draft = Draft {
+        let mut amendment = Amendment {
             review: Review::of(evidence, accepted),
-            changes: change::changes(evidence),
+            keys: patch_key::patch_keys(evidence),
             survivors: old.map(|old| (old.id.as_str(), old.clone())).collect(),
         };
         // In a partial run, what looks like a move may be a twin of a function that was left out.
         if has_every_fault(evidence) {
             for fault in &evidence.faults {
-                if draft.review.accepts(fault) {
-                    draft.record(fault, draft.review.argument(fault));
+                if amendment.review.accepts(fault) {
+                    amendment.record(fault, amendment.review.argument(fault));
                 }
             }
         }
-        draft
+        amendment
     }
 
     fn record(&mut self, fault: &'a FaultEntry, equivalent: Option<&str>) {
@@ -179,7 +177,7 @@ impl<'a> Draft<'a> {
             fault: fault.name.clone(),
             id: fault.id.clone(),
             function_hash: fault.function_hash.clone(),
-            change: self.changes[fault.id.as_str()].clone(),
+            change: self.keys[fault.id.as_str()].clone(),
             equivalent: equivalent.map(str::to_owned),
         };
         self.survivors.insert(key, survivor);

@@ -1,6 +1,6 @@
 //! Finds the fault that each accepted survivor stands for today.
 
-use super::change::changes;
+use super::patch_key::patch_keys;
 use crate::analysis::has_every_fault;
 use crate::evidence::{Accepted, AcceptedSurvivor, Evidence, FaultEntry};
 use crate::model::{FileStatus, Verdict};
@@ -132,11 +132,11 @@ fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a 
         return faults;
     }
 
-    let changes = changes(evidence);
+    let keys = patch_keys(evidence);
     let mut by_change: HashMap<(&str, &str), Vec<&FaultEntry>> = HashMap::new();
     for fault in free.into_values() {
         if let Some(function) = &fault.function_hash {
-            let key = (function.as_str(), changes[fault.id.as_str()].as_str());
+            let key = (function.as_str(), keys[fault.id.as_str()].as_str());
             by_change.entry(key).or_default().push(fault);
         }
     }
@@ -146,7 +146,7 @@ fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a 
             && let Some(twins) = by_change.get_mut(&(function.as_str(), survivor.change.as_str()))
         {
             twins.sort_by_key(|fault| {
-                let is_open = fault.verdict.is_viable() && !fault.verdict.is_caught();
+                let is_open = fault.verdict.is_missed();
                 let same_name = fault.function == survivor.function;
                 (is_open, same_name, fault.file == survivor.file, &fault.id)
             });

@@ -1,8 +1,7 @@
 //! The faults in changed code.
 
-use super::marks::{Kind, Mark};
-use super::words;
-use crate::model::{Fault, Item, ItemKind, Role, SourceFile, Span};
+use crate::change::{Mark, MarkKind};
+use crate::model::{Fault, Item, ItemKind, Role, SourceFile, Span, words};
 use crate::project::Project;
 use camino::Utf8Path;
 use std::collections::{HashMap, HashSet};
@@ -13,7 +12,7 @@ impl<'a> ChangedCode<'a> {
     pub fn new(project: &'a Project, marks: &[Mark<'a>]) -> ChangedCode<'a> {
         let mut spans: HashMap<&Utf8Path, Vec<Span>> = HashMap::new();
         let mut names = HashSet::new();
-        for mark in marks.iter().filter(|mark| mark.kind != Kind::Doc) {
+        for mark in marks.iter().filter(|mark| mark.kind != MarkKind::Doc) {
             let changed = spans.entry(&mark.file.path).or_default();
             changed.push(match mark.file.role {
                 // With no items to go by, a removal changes the lines on both sides of it.
@@ -24,7 +23,7 @@ impl<'a> ChangedCode<'a> {
                 }
                 _ => mark.span,
             });
-            for item in touched(mark).filter(|item| changes_all_of(mark, item)) {
+            if let Some(item) = mark.item.filter(|item| changes_all_of(mark, item)) {
                 changed.push(item.span);
                 if !mark.file.is_test_at(item.span.end - 1) {
                     names.extend(inlined_name(item));
@@ -52,35 +51,13 @@ impl<'a> ChangedCode<'a> {
     }
 }
 
-/// The items that hold a mark, outermost first. A removal between two items touches neither.
-pub fn touched<'a>(mark: &Mark<'a>) -> impl Iterator<Item = &'a Item> + use<'a> {
-    let Mark { file, kind, span } = *mark;
-    file.items.iter().filter(move |item| {
-        item.span.overlaps(span) || (kind == Kind::RemovedAttribute && item.span.holds(span.start))
-    })
-}
-
 /// A new line in a body changes that line. A removal or a new signature changes the meaning of the rest.
 fn changes_all_of(mark: &Mark, item: &Item) -> bool {
-    match (item.kind, item.body) {
-        (ItemKind::Function | ItemKind::Test { .. }, Some(body)) => {
-            mark.kind != Kind::Code || mark.span.start <= body.start
-        }
-        (ItemKind::Constant | ItemKind::Macro, _) => true,
-        _ => is_in_head(mark, item),
+    match item.kind {
+        ItemKind::Function | ItemKind::Test { .. } => mark.kind != MarkKind::Line,
+        ItemKind::Constant | ItemKind::Macro => true,
+        _ => mark.kind == MarkKind::Head,
     }
-}
-
-/// Whether a mark lies before the brace that opens an `impl`, a trait or a module.
-pub fn is_in_head(mark: &Mark, item: &Item) -> bool {
-    let mut start = item.span.start;
-    for line in mark.file.text[item.span].split_inclusive('\n') {
-        start += line.len();
-        if line.contains('{') && !line.trim_start().starts_with("//") {
-            break;
-        }
-    }
-    mark.span.start < start
 }
 
 /// The name of a constant or a macro, whose text becomes part of the code that uses it.
@@ -98,7 +75,7 @@ pub fn users<'a, Names: IntoIterator<Item = &'a str>>(
 ) -> Vec<(&'a SourceFile, &'a Item)> {
     let mut by_word: HashMap<&str, Vec<(&SourceFile, &Item)>> = HashMap::new();
     for file in project.files.iter().filter(|_| !names.is_empty()) {
-        let is_user = |item: &&Item| !is_container(item) && is_candidate(file, item);
+        let is_user = |item: &&Item| !item.is_container() && is_candidate(file, item);
         for item in file.items.iter().filter(is_user) {
             for word in HashSet::<&str>::from_iter(words(&file.text[item.span])) {
                 by_word.entry(word).or_default().push((file, item));
@@ -113,11 +90,4 @@ pub fn users<'a, Names: IntoIterator<Item = &'a str>>(
         }
     }
     found
-}
-
-pub fn is_container(item: &Item) -> bool {
-    matches!(
-        item.kind,
-        ItemKind::Module | ItemKind::Impl | ItemKind::Trait
-    )
 }

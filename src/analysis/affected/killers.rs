@@ -2,12 +2,13 @@
 //!
 //! Earlier evidence may be of any older commit, so tests are found by name, never by line.
 
-use super::code::{is_container, is_in_head, touched, users};
-use super::marks::{Kind, Mark, is_changed_data};
-use super::{Diff, words};
+use super::Diff;
+use super::code::users;
+use crate::change::diff::FileChange;
+use crate::change::mentions::mentions;
+use crate::change::{Mark, MarkKind};
 use crate::evidence::{Evidence, TestEntry};
-use crate::faults::changes::Change;
-use crate::model::{Compiled, Fault, Item, ItemKind, Role, SourceFile, TestKind, Text};
+use crate::model::{Compiled, Fault, Item, ItemKind, Role, SourceFile, TestKind, Text, words};
 use camino::Utf8Path;
 use std::collections::HashSet;
 
@@ -35,7 +36,7 @@ impl<'a> ChangedKillers<'a> {
                 }
                 match today.contains(fault.id.as_str()) {
                     true => ids.insert(fault.id.as_str()),
-                    false => others.insert((path_today(diff, &fault.file), fault.name.as_str())),
+                    false => others.insert((diff.path_today(&fault.file), fault.name.as_str())),
                 };
             }
         }
@@ -71,7 +72,7 @@ struct ChangedTests<'a> {
 
 impl<'a> ChangedTests<'a> {
     fn new(diff: &'a Diff<'a>, marks: &[Mark<'a>]) -> ChangedTests<'a> {
-        let is_rust = |change: &Change| change.path.extension() == Some("rs");
+        let is_rust = |change: &FileChange| change.path.extension() == Some("rs");
         let mut changed = ChangedTests {
             diff,
             items: HashSet::new(),
@@ -88,14 +89,14 @@ impl<'a> ChangedTests<'a> {
         for mark in marks {
             let file = mark.file;
             let line = &file.text[mark.span];
-            if mark.kind == Kind::Doc || line.contains("doc = ") || line.contains("doctest") {
-                let item = file.item_at(mark.span.start);
-                let name = item.filter(|_| mark.kind == Kind::Doc).map(own_name);
-                changed.docs.insert((&file.path, name));
+            if mark.kind == MarkKind::Doc {
+                changed.docs.insert((&file.path, mark.item.map(own_name)));
+                continue;
             }
-            if mark.kind != Kind::Doc {
-                found.extend(changed.items_under(mark).into_iter().map(|it| (file, it)));
+            if line.contains("doc = ") || line.contains("doctest") {
+                changed.docs.insert((&file.path, None));
             }
+            found.extend(changed.items_under(mark).into_iter().map(|it| (file, it)));
         }
         let names = found.iter().flat_map(|(_, item)| called_by(item)).collect();
         let is_test_code = |file: &SourceFile, item: &Item| serves_tests(file, item.span.end - 1);
@@ -111,26 +112,22 @@ impl<'a> ChangedTests<'a> {
 
     /// The items of test code whose meaning a mark may change.
     fn items_under(&mut self, mark: &Mark<'a>) -> Vec<&'a Item> {
-        let (file, at) = (mark.file, mark.span.start);
-        let around: Vec<&Item> = touched(mark).collect();
-        let mut items: Vec<&Item> = around.clone();
-        items.retain(|item| !is_container(item));
-        if items.is_empty() && (serves_tests(file, at) || !around.is_empty()) {
+        let (file, holder) = (mark.file, mark.item);
+        let mut items = Vec::from_iter(holder);
+        if holder.is_none_or(Item::is_container) {
+            let is_in_tests =
+                serves_tests(file, holder.map_or(mark.span.start, |it| it.span.end - 1));
             // An import, a header or a macro call bears on all that stands beside it.
-            let holder = around.last();
-            let is_head = holder.is_some_and(|item| is_in_head(mark, item));
-            if is_head || mark.kind != Kind::Removal {
+            if (is_in_tests || holder.is_some()) && mark.kind != MarkKind::Removal {
                 let is_inside = |it: &&Item| holder.is_none_or(|by| by.span.encloses(it.span));
                 items.extend(file.items.iter().filter(is_inside));
             }
-            if serves_tests(file, at) {
+            // A macro call may make tests, also outside every item.
+            if is_in_tests || holder.is_none() {
                 self.add_targets_of(file);
             }
-        } else if items.is_empty() {
-            // Outside every item, a macro call may make tests.
-            self.add_targets_of(file);
         }
-        items.retain(|item| !is_container(item) && serves_tests(file, item.span.end - 1));
+        items.retain(|item| !item.is_container() && serves_tests(file, item.span.end - 1));
         items
     }
 
@@ -143,7 +140,7 @@ impl<'a> ChangedTests<'a> {
         let runs_changed_check = test.assertions.iter().flatten().any(|&check| {
             let check = &evidence.assertions[check as usize];
             let holder = check.function.as_deref().map_or("", last_name);
-            (self.items).contains(&(path_today(self.diff, &check.file), holder))
+            (self.items).contains(&(self.diff.path_today(&check.file), holder))
         });
         runs_changed_check || self.packages.contains(test.package.as_str()) || self.hold_own(test)
     }
@@ -162,7 +159,7 @@ impl<'a> ChangedTests<'a> {
                 || (is_gone && self.changes_rust)
                 || loses_a_file;
         };
-        let path = path_today(self.diff, file);
+        let path = self.diff.path_today(file);
         if test.kind == TestKind::Doctest {
             let item = test.stable_name.split_once(" - ").map_or("", |(_, it)| it);
             let mut names = words(item).map(Some).chain([None]);
@@ -175,12 +172,10 @@ impl<'a> ChangedTests<'a> {
         let name = last_name(&test.name);
         let still_runs = project.file(path).is_some_and(|file| {
             let is_it = |item: &Item| {
-                let module = file.mounts.iter().map(|mount| &mount.module[..]);
-                let mut names = module.map(|module| [module, &item.path].concat().join("::"));
                 is_test(item)
                     && own_name(item) == name
                     && file.compiled_at(item.span.end - 1) != Compiled::No
-                    && names.any(|full| full == test.name)
+                    && (file.mounts.iter()).any(|mount| mount.path_of(item) == test.name)
             };
             file.items.iter().any(is_it)
         });
@@ -189,12 +184,12 @@ impl<'a> ChangedTests<'a> {
 }
 
 /// The package all of whose tests a change may bear on: through its manifest, or data that no string names.
-fn retested<'a>(diff: &Diff<'a>, change: &Change) -> Option<&'a str> {
+fn retested<'a>(diff: &Diff<'a>, change: &FileChange) -> Option<&'a str> {
     let packages = diff.project.packages.iter();
     let holders = packages.filter(|package| change.path.starts_with(&package.dir));
     let package = holders.max_by_key(|package| package.dir.as_str().len())?;
     let below = change.path.strip_prefix(&package.dir).ok()?;
-    let is_data = is_changed_data(diff, change)
+    let is_data = change.is_of_data(diff.project)
         && below.extension() != Some("rs")
         && below.iter().any(|part| DATA_FOLDERS.contains(&part))
         && !is_named_in_code(diff, below);
@@ -203,7 +198,7 @@ fn retested<'a>(diff: &Diff<'a>, change: &Change) -> Option<&'a str> {
 }
 
 /// As `test = false`, `required-features` or a feature's new meaning can.
-fn may_turn_tests_off(manifest: &Change) -> bool {
+fn may_turn_tests_off(manifest: &FileChange) -> bool {
     let settings = |text: &Option<Text>| {
         let text = text.as_ref()?.as_str();
         let table: toml::Table = text.parse().ok()?;
@@ -217,9 +212,8 @@ fn may_turn_tests_off(manifest: &Change) -> bool {
 }
 
 fn is_named_in_code(diff: &Diff, path: &Utf8Path) -> bool {
-    let quoted = format!("{}\"", path.file_name().unwrap_or_default());
-    let mut files = diff.project.files.iter();
-    files.any(|file| file.text.as_str().contains(&quoted))
+    let mut named = (diff.project.files.iter()).flat_map(|file| mentions(file.text.as_str()));
+    named.any(|name| Some(name) == path.file_name())
 }
 
 /// Test code, or a package that gets no faults, such as one of shared test helpers.
@@ -248,19 +242,7 @@ fn called_by(item: &Item) -> Vec<&str> {
 }
 
 /// The names of the functions whose first line a diff removes.
-fn removed_functions<'a>(diff: &Diff<'a>) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for change in diff.changes {
-        let Some(old) = &change.old else { continue };
-        let lines = change.runs.iter().flat_map(|run| run.old.clone());
-        let lines = lines.map(|line| words(&old[old.line_span(line)]));
-        names.extend(lines.filter_map(|words| words.skip_while(|&word| word != "fn").nth(1)));
-    }
-    names
-}
-
-fn path_today<'a>(diff: &Diff<'a>, path: &'a str) -> &'a Utf8Path {
-    let mut changes = diff.changes.iter();
-    let rename = changes.find(|change| change.renamed_from.as_deref() == Some(path.into()));
-    rename.map_or(path.into(), |change| &change.path)
+fn removed_functions<'a>(diff: &Diff<'a>) -> impl Iterator<Item = &'a str> {
+    let lines = diff.changes.iter().flat_map(FileChange::lost_lines);
+    lines.filter_map(|line| words(line).skip_while(|&word| word != "fn").nth(1))
 }

@@ -1,8 +1,8 @@
 //! The faults that a change to the config, a patch file, the accepted survivors or a rule affects.
 
 use super::Diff;
+use crate::change::diff::FileChange;
 use crate::evidence::{Accepted, AcceptedSurvivor};
-use crate::faults::changes::Change;
 use crate::model::tidy;
 use crate::model::{Fault, MentionKind, Rule, Text};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -105,7 +105,7 @@ impl<'a> ChangedSettings<'a> {
         }
     }
 
-    fn compare_accepted(&mut self, change: &Change) {
+    fn compare_accepted(&mut self, change: &FileChange) {
         let old = match &change.old {
             _ if change.is_addition() => Some(Accepted::default()),
             Some(old) => Accepted::parse(&change.path, old.as_str()).ok(),
@@ -162,15 +162,13 @@ fn is_changed(diff: &Diff, rule: &Rule) -> bool {
         || (diff.changes.iter()).any(|change| drops_a_tag(change, &rule.id))
 }
 
-fn drops_a_tag(change: &Change, id: &str) -> bool {
-    let Some(old) = &change.old else { return false };
+fn drops_a_tag(change: &FileChange, id: &str) -> bool {
     let is_tag = |line: &str| {
         let mut words = line.split(|it: char| it.is_whitespace() || ",:;[]()".contains(it));
         words.any(|word| word.trim_end_matches('.') == id)
             && (["implements", "covers", "r["].iter()).any(|tag| line.contains(tag))
     };
-    let mut lines = change.runs.iter().flat_map(|run| run.old.clone());
-    lines.any(|line| is_tag(&old[old.line_span(line)]))
+    change.lost_lines().any(is_tag)
 }
 
 fn beside(file: &Utf8Path, relative: &str) -> Utf8PathBuf {

@@ -1,7 +1,9 @@
 use super::*;
+use crate::change::diff::{WorkingTree, changes};
 use crate::evidence::sample::{evidence, fault};
-use crate::faults::changes::{Tree, changes};
+use crate::evidence::{Accepted, Evidence};
 use crate::faults::{self, sample_project};
+use crate::model::config::ConfigFile;
 use crate::model::{Document, TestKind, Text};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -160,7 +162,7 @@ fn affected(path: &str, from: &str, to: &str) -> BTreeSet<&'static str> {
         config: toml::from_str(&files["mutants.toml"]).unwrap(),
         text: Text::new(&files["mutants.toml"]),
     };
-    let tree = Tree {
+    let tree = WorkingTree {
         root: &project.root,
         starts: std::slice::from_ref(&project.root),
         read: &|path| (files.get(path.strip_prefix(&project.root).ok()?.as_str())).cloned(),
@@ -228,6 +230,7 @@ fn a_changed_killer_selects_what_it_killed() {
         "tests/suite.rs",
         &[
             (helped, "", "*"),
+            (&SUITE[15..SUITE.find("fn close").unwrap()], "", "* +"),
             ("a > 1", "a > 0", "*"),
             ("        verify();\n", "", "+"),
             (helped, &format!("{helped}#[test]\nfn new() {{}}\n\n"), ""),

@@ -1,8 +1,8 @@
 //! The checks on generated faults: no new survivor, or a floor on a score.
 
+use super::GateDetail;
+use super::finding::{Finding, about_fault, also, is_reduced};
 use super::plan::Planned;
-use super::{Finding, GateDetail, about_fault, also, is_reduced};
-use crate::analysis::accept::is_open;
 use crate::analysis::{Review, Tally};
 use crate::evidence::Evidence;
 use crate::model::config::GateCheckKind;
@@ -17,7 +17,7 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
         viable += usize::from(fault.verdict.is_viable());
         if review.accepts(fault) {
             accepted += 1;
-        } else if is_open(fault) {
+        } else if fault.verdict.is_missed() {
             let outdated = match review.entry(fault) {
                 Some(_) => "; its function has changed since it was accepted as equivalent",
                 None => "",

@@ -1,5 +1,6 @@
 //! Whether the evidence is good enough to pass.
 
+mod finding;
 mod generated;
 mod named;
 mod outcome;
@@ -12,8 +13,9 @@ mod tests;
 pub use outcome::*;
 
 use super::{Review, has_every_fault};
-use crate::evidence::{Accepted, Evidence, FaultEntry};
+use crate::evidence::{Accepted, Evidence};
 use crate::model::config::{GateCheckKind, GateConfig};
+use finding::Finding;
 use jiff::civil::Date;
 use plan::Planned;
 
@@ -52,14 +54,6 @@ pub fn gate(
     report
 }
 
-/// What one check found.
-struct Finding {
-    /// `None` if the run left out what the check needs.
-    passes: Option<bool>,
-    summary: String,
-    details: Vec<GateDetail>,
-}
-
 fn line(check: &Planned, finding: Finding, today: Date) -> GateLine {
     let outcome = match (finding.passes, check.binds.filter(|binds| today < *binds)) {
         (None, _) => GateOutcome::NotJudged,
@@ -94,25 +88,4 @@ fn notes(evidence: &Evidence) -> Vec<String> {
         notes.push("this partial run selected no fault, so there is nothing to judge".to_owned());
     }
     notes
-}
-
-/// Whether the user asked for a run that cannot answer every question.
-fn is_reduced(evidence: &Evidence) -> bool {
-    !has_every_fault(evidence) || evidence.scope.first_kill
-}
-
-fn about_fault(fault: &FaultEntry, index: u32, text: String) -> GateDetail {
-    GateDetail {
-        text,
-        at: Some((fault.file.clone(), fault.line)),
-        fault: Some(index),
-    }
-}
-
-/// `, 2 accepted`, or nothing for none.
-fn also(count: usize, what: &str) -> String {
-    if count == 0 {
-        return String::new();
-    }
-    format!(", {count} {what}")
 }

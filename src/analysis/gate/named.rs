@@ -1,6 +1,6 @@
 //! Named faults are always strict.
 
-use super::{Finding, about_fault, also};
+use super::finding::{Finding, about_fault, also};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Claims, Verdict, nearest};
 

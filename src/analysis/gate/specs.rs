@@ -1,6 +1,7 @@
 //! The checks on rules and on the tags that name them.
 
-use super::{Finding, GateDetail, also, is_reduced};
+use super::GateDetail;
+use super::finding::{Finding, also, is_reduced};
 use crate::analysis::{Review, RuleCounts, proof_by, rule_shortfall};
 use crate::evidence::{Evidence, RuleEntry, RuleStatus};
 

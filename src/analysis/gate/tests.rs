@@ -1,5 +1,6 @@
 use super::*;
 use crate::analysis::{accept, accept_all, link};
+use crate::evidence::FaultEntry;
 use crate::evidence::sample::{evidence, fault, kill};
 use crate::faults::sample_rules;
 use crate::model::{Cause, Claims, Verdict};

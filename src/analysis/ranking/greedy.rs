@@ -1,10 +1,10 @@
 //! Chooses tests one at a time, each for the faults that it adds.
 
-use super::Matrix;
+use super::Kills;
 use std::time::Duration;
 
 /// A set from which no test can be dropped without losing a kill. Sorted.
-pub fn covering_set(matrix: &Matrix) -> Vec<u32> {
+pub fn covering_set(matrix: &Kills) -> Vec<u32> {
     let mut search = Search::new(matrix);
     // Sole killers are needed in any case, and may make other tests needless.
     for killers in &matrix.by_fault {
@@ -38,7 +38,7 @@ pub fn covering_set(matrix: &Matrix) -> Vec<u32> {
 
 /// Every test: by new faults for each second, those that fit the budget first, and then those
 /// that add nothing, cheapest first.
-pub fn order(matrix: &Matrix, costs: &[Duration], budget: Duration) -> Vec<u32> {
+pub fn order(matrix: &Kills, costs: &[Duration], budget: Duration) -> Vec<u32> {
     let price = |test: usize| costs[test].max(Duration::from_nanos(1)).as_secs_f64();
     let mut search = Search::new(matrix);
     let mut left = budget;
@@ -60,7 +60,7 @@ pub fn order(matrix: &Matrix, costs: &[Duration], budget: Duration) -> Vec<u32> 
 }
 
 struct Search<'a> {
-    matrix: &'a Matrix,
+    matrix: &'a Kills,
     /// For each test, how many of its faults are still to be found.
     gains: Vec<usize>,
     found: Vec<bool>,
@@ -68,7 +68,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(matrix: &'a Matrix) -> Search<'a> {
+    fn new(matrix: &'a Kills) -> Search<'a> {
         Search {
             matrix,
             gains: matrix.by_test.iter().map(Vec::len).collect(),

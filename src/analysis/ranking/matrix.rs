@@ -3,28 +3,28 @@
 use crate::evidence::{Evidence, FaultEntry, Killer};
 
 /// Only caught faults have rows, so these fault numbers are not those of the evidence.
-pub struct Matrix {
+pub struct Kills {
     /// Each fault's killers.
     pub by_fault: Vec<Vec<u32>>,
     /// Each test's faults, sorted.
     pub by_test: Vec<Vec<u32>>,
 }
 
-impl Matrix {
-    pub fn of_all_kills(evidence: &Evidence) -> Matrix {
-        Matrix::of(evidence, |fault| tests_of(fault.kills().iter()))
+impl Kills {
+    pub fn of_all_kills(evidence: &Evidence) -> Kills {
+        Kills::of(evidence, |fault| tests_of(fault.kills().iter()))
     }
 
     /// A fault that has only unconfirmed stops keeps them.
-    pub fn of_confirmed_kills(evidence: &Evidence) -> Matrix {
-        Matrix::of(evidence, |fault| {
+    pub fn of_confirmed_kills(evidence: &Evidence) -> Kills {
+        Kills::of(evidence, |fault| {
             let kills = fault.kills();
             let none_confirmed = kills.iter().all(|kill| kill.unconfirmed);
             tests_of(kills.iter().filter(|it| none_confirmed || !it.unconfirmed))
         })
     }
 
-    fn of(evidence: &Evidence, killers: impl Fn(&FaultEntry) -> Vec<u32>) -> Matrix {
+    fn of(evidence: &Evidence, killers: impl Fn(&FaultEntry) -> Vec<u32>) -> Kills {
         let counted = |fault: &&FaultEntry| fault.verdict.is_caught() && !fault.is_equivalent();
         let by_fault = Vec::from_iter(evidence.faults.iter().filter(counted).map(killers));
         let mut by_test = vec![Vec::new(); evidence.tests.len()];
@@ -33,7 +33,7 @@ impl Matrix {
                 by_test[test as usize].push(fault);
             }
         }
-        Matrix { by_fault, by_test }
+        Kills { by_fault, by_test }
     }
 
     pub fn faults_of(&self, test: u32) -> &[u32] {

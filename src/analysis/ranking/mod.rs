@@ -7,7 +7,7 @@ mod schedule;
 
 use super::has_every_killer;
 use crate::evidence::{Evidence, FaultEntry, Ranking, TestWorth};
-use matrix::Matrix;
+use matrix::Kills;
 use std::time::Duration;
 
 /// Ranks the tests by the caught faults of this evidence. `None` if some killers are unknown.
@@ -15,9 +15,9 @@ pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
     if !has_every_killer(evidence) {
         return None;
     }
-    let kills = Matrix::of_all_kills(evidence);
+    let kills = Kills::of_all_kills(evidence);
     // A test whose stop was not confirmed may be merely slow, so no plan relies on it.
-    let sure_kills = Matrix::of_confirmed_kills(evidence);
+    let sure_kills = Kills::of_confirmed_kills(evidence);
     let cost = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
     let costs = Vec::from_iter(evidence.tests.iter().map(|test| cost(test.seconds)));
     let budget = budget.unwrap_or(Duration::MAX);

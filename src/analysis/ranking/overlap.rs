@@ -1,6 +1,6 @@
 //! Tests whose kills are the same as another's, or lie within them.
 
-use super::Matrix;
+use super::Kills;
 use crate::evidence::TestEntry;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -10,7 +10,7 @@ pub struct Overlap {
     pub subsumed_by: Vec<Option<u32>>,
 }
 
-pub fn find(matrix: &Matrix, tests: &[TestEntry]) -> Overlap {
+pub fn find(matrix: &Kills, tests: &[TestEntry]) -> Overlap {
     // Ties go by name, since doctests change places in cargo's order when their lines move.
     let mut strongest_first = Vec::from_iter(0..tests.len() as u32);
     strongest_first.sort_by_cached_key(|&test| {

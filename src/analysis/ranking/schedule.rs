@@ -1,10 +1,10 @@
 //! APFD, APFDc and NAPFD: how soon an order of tests finds the faults.
 
-use super::Matrix;
+use super::Kills;
 use crate::evidence::Schedule;
 use std::time::Duration;
 
-pub fn measure(order: Vec<u32>, matrix: &Matrix, costs: &[Duration], budget: Duration) -> Schedule {
+pub fn measure(order: Vec<u32>, matrix: &Kills, costs: &[Duration], budget: Duration) -> Schedule {
     let total: f64 = costs.iter().map(Duration::as_secs_f64).sum();
     let mut found = vec![false; matrix.by_fault.len()];
     let (mut whole, mut budgeted) = (Sums::default(), Sums::default());

@@ -2,15 +2,17 @@
 
 mod claims;
 mod counts;
+mod proof;
 #[cfg(test)]
 mod tests;
 
 pub use claims::Claimants;
 pub use counts::RuleCounts;
+pub use proof::{is_meant, proof_by};
 
 use super::{has_every_fault, has_whole_families};
-use crate::evidence::{Evidence, FaultEntry, Killer, RuleEntry, RuleStatus};
-use crate::model::{Cause, MentionKind, Rule, Rulebook};
+use crate::evidence::{Evidence, FaultEntry, RuleEntry, RuleStatus};
+use crate::model::{MentionKind, Rule, Rulebook};
 use std::collections::{BTreeSet, HashMap};
 
 /// Puts the rules into the evidence, each with its status.
@@ -29,27 +31,6 @@ pub fn relink(evidence: &mut Evidence) {
     let linker = Linker::new(evidence);
     let entries = evidence.rules.iter();
     evidence.rules = entries.map(|entry| linker.entry(&entry.rule)).collect();
-}
-
-/// What one viable fault shows of a rule that it breaks; `None` if a first kill hid it.
-pub fn proof_by(fault: &FaultEntry) -> Option<RuleStatus> {
-    if !fault.verdict.is_caught() {
-        Some(RuleStatus::Inert)
-    } else if fault.kills().iter().any(|killer| is_meant(fault, killer)) {
-        Some(RuleStatus::Enforced)
-    } else {
-        (fault.killers_complete == Some(true)).then_some(RuleStatus::Incidental)
-    }
-}
-
-/// A test's own check caught it, or it failed in the way that it declares.
-pub fn is_meant(fault: &FaultEntry, killer: &Killer) -> bool {
-    // Which of these ends a runaway test is a race.
-    let never_ends = |cause| matches!(cause, Cause::Hang | Cause::Crash | Cause::Memory);
-    let declared = fault.claims.as_ref().and_then(|claims| claims.cause);
-    killer.cause == Cause::Assertion
-        || declared == Some(killer.cause)
-        || (declared.is_some_and(never_ends) && never_ends(killer.cause))
 }
 
 /// Why a rule is not enforced.

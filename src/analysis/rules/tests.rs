@@ -1,6 +1,7 @@
 use super::*;
 use crate::evidence::sample::{evidence, fault, kill};
 use crate::faults::sample_rules;
+use crate::model::Cause;
 use crate::model::Verdict;
 
 const SOURCE: &str = "\

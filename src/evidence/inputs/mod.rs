@@ -3,6 +3,7 @@
 mod paperwork;
 
 use super::{ACCEPTED_FILE, EVIDENCE_FILE};
+use crate::change::mentions::mentions;
 use crate::model::Compiled;
 use crate::model::config::ConfigFile;
 use crate::project::Project;
@@ -122,8 +123,10 @@ impl Inputs {
 fn what_it_says(path: &Utf8Path) -> Option<String> {
     const MAX_BYTES: u64 = 4 << 20;
     let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).ok()?;
-    let length = file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
+    let length = fs_err::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+        .inspect_err(|error| tracing::debug!(%error, "every doc counts as read"))
+        .ok()?;
     let text = String::from_utf8_lossy(&bytes).into_owned();
     Some(match path.file_name() {
         _ if text.contains('\0') => String::new(),
@@ -178,10 +181,10 @@ impl Sorter<'_> {
 
     fn is_data(&self, path: &Utf8Path) -> bool {
         let is_mentioned = |part: &str| part != ".." && self.mentions.contains(part);
-        let by_ending = |ending: &str| is_mentioned(&format!(".{ending}"));
+        let by_extension = |extension: &str| is_mentioned(&format!(".{extension}"));
         is_among_tests(path)
             || path.iter().any(is_mentioned)
-            || path.extension().is_some_and(by_ending)
+            || path.extension().is_some_and(by_extension)
     }
 }
 
@@ -198,22 +201,6 @@ fn is_dropping(path: &Utf8Path) -> bool {
         .expect("a valid pattern")
     });
     path.iter().any(|part| NAME.is_match(part))
-}
-
-/// The parts of each string that could be a path, and the ending of each that is a pattern.
-fn mentions(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = || text.split('"');
-    // These make a file a module, which is no reading of its text.
-    let is_mounted = |before: &str| {
-        let before = before.trim_end();
-        before.ends_with("#[path =")
-            || before.ends_with(", path =")
-            || before.ends_with("include!(")
-    };
-    pieces()
-        .zip(pieces().skip(1))
-        .filter(move |(before, piece)| !piece.contains('\n') && !is_mounted(before))
-        .flat_map(|(_, piece)| piece.split(['/', '\\', '*', '}']))
 }
 
 fn variables(text: &str) -> impl Iterator<Item = &str> {

@@ -92,7 +92,7 @@ impl Names {
     }
 
     fn lead_to(&self, path: &Utf8Path) -> bool {
-        let (stem, ending) = (path.file_stem().unwrap_or_default(), path.extension());
+        let (stem, extension) = (path.file_stem().unwrap_or_default(), path.extension());
         let name = path.file_name().unwrap_or_default().to_lowercase();
         let is_quoted = |part: &str| self.quoted.contains(&part.to_lowercase());
         // A crate such as `readme_sync` knows the usual name without being told.
@@ -100,7 +100,7 @@ impl Names {
         runs(&name).all(|run| self.runs.contains(run))
             || is_usual && self.parts.contains(&stem.to_lowercase())
             || is_quoted(stem)
-            || ending.is_some_and(|it| is_quoted(it) || is_quoted(&format!(".{it}")))
+            || extension.is_some_and(|it| is_quoted(it) || is_quoted(&format!(".{it}")))
             || path.parent().is_some_and(|up| up.iter().any(is_quoted))
     }
 }

@@ -179,9 +179,7 @@ impl<'a> Snapshot<'a> {
                 let unit = &self.units[index as usize];
                 for mount in &cut.file.mounts {
                     let path = match (unit.kind, item) {
-                        (Kind::Test, Some((item, _))) => {
-                            [&mount.module[..], &item.path].concat().join("::")
-                        }
+                        (Kind::Test, Some((item, _))) => mount.path_of(item),
                         (Kind::Body, _) if observed.contains(&index) => continue,
                         _ if unit.is_local => String::new(),
                         _ => continue,

@@ -10,11 +10,12 @@ use super::operator::Proposer;
 use super::pattern::UserPattern;
 use super::{Selection, identity, named, print};
 use crate::model::config::{ConfigFile, GenerateConfig};
-use crate::model::{Fault, FileEntry, NAMED, Problem, Problems};
+use crate::model::{Fault, FileEntry, FileStatus, NAMED, Problem, Problems};
 use crate::project::Project;
 use families::Families;
 use generate::{Generated, Generator};
 use rayon::prelude::*;
+use std::collections::HashSet;
 
 pub struct Discovery {
     /// Named faults in the config's order, then generated ones by file and place.
@@ -22,6 +23,19 @@ pub struct Discovery {
     pub files: Vec<FileEntry>,
     /// The selected families, in the order in which they name a shared patch.
     pub families: Vec<String>,
+}
+
+impl Discovery {
+    /// Keeps the account of files true once faults have been taken out.
+    pub fn exclude_bare_files(&mut self, reason: &str) {
+        let edits = self.faults.iter().flat_map(|fault| &fault.edits);
+        let mutated: HashSet<&str> = edits.map(|edit| edit.file.as_str()).collect();
+        for file in &mut self.files {
+            if file.status == FileStatus::Mutated && !mutated.contains(file.path.as_str()) {
+                (file.status, file.reason) = (FileStatus::Excluded, Some(reason.to_owned()));
+            }
+        }
+    }
 }
 
 /// `families` defaults to those of the config, and then to all.

@@ -72,7 +72,7 @@ pub fn alerts<'a>(run: &Gated<'a>, workspace: &str) -> Vec<Alert<'a>> {
     let raised = alerts.iter().filter_map(|alert| alert.fault);
     let raised: HashSet<_> = raised.map(|fault| &fault.id).collect();
     let survivors = evidence.faults.iter().filter(|fault| {
-        let is_missed = fault.verdict.is_viable() && !fault.verdict.is_caught();
+        let is_missed = fault.verdict.is_missed();
         is_missed && run.excuse(fault).is_none() && !raised.contains(&fault.id)
     });
     alerts.extend(survivors.map(|fault| {

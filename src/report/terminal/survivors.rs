@@ -109,7 +109,7 @@ pub(super) fn judged(fault: &FaultEntry) -> FaultDiagnostic<'_> {
         None if fault.verdict == Verdict::Flaky => "only unstable tests fail on it".to_owned(),
         None => fault.reason.clone().unwrap_or_default(),
     };
-    let is_bad = fault.verdict.is_viable() && !fault.verdict.is_caught() && !fault.is_equivalent();
+    let is_bad = fault.verdict.is_missed() && !fault.is_equivalent();
     let noise = fault.noise.clone().filter(|_| is_bad);
     FaultDiagnostic {
         fault,

@@ -18,12 +18,12 @@ fn read(diff: &str) -> Result<String, String> {
         let (found, text) = files.find(|(file, _)| Utf8Path::new(file).starts_with(path))?;
         Some(if path == *found { *text } else { "" }.to_owned())
     };
-    let tree = Tree {
+    let tree = WorkingTree {
         root: "/repo/ws".into(),
         starts: &["/repo".into(), "/repo/ws".into()],
         read: &read,
     };
-    let line = |change: &Change| {
+    let line = |change: &FileChange| {
         let from = change.renamed_from.iter().map(|from| format!("{from} => "));
         let runs = change.runs.iter();
         let runs = String::from_iter(runs.map(|run| format!(" {:?}>{:?}", run.old, run.new)));

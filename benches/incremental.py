@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that killed, sharded and repeated runs agree with one run, and times reruns.
 
-    benches/lasting.py PROJECT BINARY [--kills N] [--edit FUNCTION]... [-- MUTATE ARGUMENTS]
+    benches/incremental.py PROJECT BINARY [--kills N] [--edit FUNCTION]... [-- MUTATE ARGUMENTS]
 
 PROJECT is the folder that `mutate` runs in. It is copied, and never changed.
 Exits with 1 if any evidence differs or a speed target is missed.
@@ -161,7 +161,7 @@ def main() -> int:
         print(f"{'ok  ' if holds else 'FAIL'} {what}", flush=True)
         failures.extend([] if holds else [what])
 
-    scratch = Path(tempfile.mkdtemp(prefix="lasting-"))
+    scratch = Path(tempfile.mkdtemp(prefix="incremental-"))
 
     def copy(name: str) -> Checkout:
         folder = scratch / name / "project"

@@ -1,15 +1,16 @@
 //! Finds a diff's files in the tree, and makes sure that they are as the diff leaves them.
 
-use super::{Change, Run};
+use super::{ChangedLines, FileChange};
 use crate::model::{Problem, Problems, Span, Text};
 use crate::project::diff::{self, FileDiff, Line, Side, bare};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::HashSet;
+use tracing::debug;
 
 const MAKE_AGAIN: &str = "the tree must be as the diff leaves it; make the diff again with `git diff --no-color BASE`, or use `--since BASE`";
 const MAX_PROBLEMS: usize = 10;
 
-pub struct Tree<'a> {
+pub struct WorkingTree<'a> {
     /// The workspace root, absolute.
     pub root: &'a Utf8Path,
     /// The absolute folders that the diff's paths may start from, likeliest first.
@@ -22,14 +23,14 @@ pub struct Tree<'a> {
 type Mismatch = (String, Span);
 
 /// `name` is only for messages.
-pub fn changes(name: &str, diff: &Text, tree: &Tree) -> Result<Vec<Change>, Problems> {
+pub fn changes(name: &str, diff: &Text, tree: &WorkingTree) -> Result<Vec<FileChange>, Problems> {
     let files = files(name, diff)?;
     let is_prefixed = |file: &FileDiff| !file.may_have_prefix || file.path.find('/') == Some(1);
     let prefix_first = files.iter().all(is_prefixed);
     let mut best: Option<((usize, usize), Vec<_>)> = None;
     for has_prefix in [prefix_first, !prefix_first] {
         for start in tree.starts {
-            let reading = Reading {
+            let reading = PathReading {
                 tree,
                 start,
                 has_prefix,
@@ -65,14 +66,17 @@ pub fn changes(name: &str, diff: &Text, tree: &Tree) -> Result<Vec<Change>, Prob
 
 /// For a diff that git has just made at the first of the starts. Where git's filters make a file
 /// differ from what the diff shows, all of it counts as changed.
-pub fn changes_from_git(diff: &Text, tree: &Tree) -> Result<Vec<Change>, Problems> {
-    let reading = Reading {
+pub fn changes_from_git(diff: &Text, tree: &WorkingTree) -> Result<Vec<FileChange>, Problems> {
+    let reading = PathReading {
         tree,
         start: tree.starts.first().map_or(tree.root, |start| start),
         has_prefix: true,
     };
     let change = |file: &FileDiff| {
-        let unknown = |_| Change::unknown(reading.in_workspace(reading.name(file)));
+        let unknown = |(why, _): Mismatch| {
+            debug!(why, "all of a file counts as changed");
+            FileChange::unknown(reading.in_workspace(reading.name(file)))
+        };
         reading.change(file).unwrap_or_else(unknown)
     };
     Ok(files("git diff", diff)?.iter().map(change).collect())
@@ -96,13 +100,13 @@ fn files<'a>(name: &str, diff: &'a Text) -> Result<Vec<FileDiff<'a>>, Problems> 
 }
 
 /// One way to take the diff's paths.
-struct Reading<'a> {
-    tree: &'a Tree<'a>,
+struct PathReading<'a> {
+    tree: &'a WorkingTree<'a>,
     start: &'a Utf8Path,
     has_prefix: bool,
 }
 
-impl Reading<'_> {
+impl PathReading<'_> {
     fn name<'f>(&self, file: &'f FileDiff) -> &'f str {
         let split = file.path.split_once('/');
         let split = split.filter(|_| self.has_prefix && file.may_have_prefix);
@@ -121,7 +125,7 @@ impl Reading<'_> {
         path.ancestors().take_while(is_missing).count()
     }
 
-    fn change(&self, file: &FileDiff) -> Result<Change, Mismatch> {
+    fn change(&self, file: &FileDiff) -> Result<FileChange, Mismatch> {
         let name = self.name(file);
         let today = (self.tree.read)(&self.start.join(name));
         let mut lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
@@ -137,7 +141,7 @@ impl Reading<'_> {
             }
             today => today.unwrap_or_default(),
         };
-        let mut change = Change::unknown(self.in_workspace(name));
+        let mut change = FileChange::unknown(self.in_workspace(name));
         change.renamed_from = (file.renamed_from.as_deref()).map(|old| self.in_workspace(old));
         if !file.is_opaque {
             let (old, runs) = undo(file, name, &today)?;
@@ -152,7 +156,7 @@ impl Reading<'_> {
 }
 
 /// The file's text before the diff, and the lines that differ.
-fn undo(file: &FileDiff, name: &str, today: &str) -> Result<(String, Vec<Run>), Mismatch> {
+fn undo(file: &FileDiff, name: &str, today: &str) -> Result<(String, Vec<ChangedLines>), Mismatch> {
     let today: Vec<&str> = today.split_inclusive('\n').map(bare).collect();
     let (mut old, mut runs, mut done) = (Vec::<&str>::new(), Vec::new(), 0);
     for hunk in &file.hunks {
@@ -182,7 +186,7 @@ fn undo(file: &FileDiff, name: &str, today: &str) -> Result<(String, Vec<Run>), 
             }
             let lines = |from: usize, to: usize| from as u32 + 1..to as u32 + 1;
             if !is_context(&run[0]) && old[old_start..] != today[new_start..done] {
-                runs.push(Run {
+                runs.push(ChangedLines {
                     old: lines(old_start, old.len()),
                     new: lines(new_start, done),
                 });

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 /// By the ids of the generated faults: a hash of the change, and its number if it is not the
 /// function's first of that kind.
-pub fn changes(evidence: &Evidence) -> HashMap<&str, String> {
+pub fn patch_keys(evidence: &Evidence) -> HashMap<&str, String> {
     let generated = evidence
         .faults
         .iter()
@@ -13,7 +13,7 @@ pub fn changes(evidence: &Evidence) -> HashMap<&str, String> {
     let mut generated: Vec<&FaultEntry> = generated.collect();
     generated.sort_by_key(|fault| (fault.line, fault.column));
     let mut seen = HashMap::new();
-    let mut changes = HashMap::new();
+    let mut keys = HashMap::new();
     for fault in generated {
         let hash = hash_of_change(&fault.patch);
         let function = (&fault.file, &fault.function, &fault.function_hash);
@@ -23,9 +23,9 @@ pub fn changes(evidence: &Evidence) -> HashMap<&str, String> {
             1 => hash,
             number => format!("{hash}#{number}"),
         };
-        changes.insert(fault.id.as_str(), change);
+        keys.insert(fault.id.as_str(), change);
     }
-    changes
+    keys
 }
 
 /// Only what differs counts, since the rest of a line may hold the function's name.

@@ -1,0 +1,23 @@
+//! What a fault shows of the rules that it breaks.
+
+use crate::evidence::{FaultEntry, Killer, RuleStatus};
+use crate::model::Cause;
+
+/// What one viable fault shows of a rule that it breaks; `None` if a first kill hid it.
+pub fn proof_by(fault: &FaultEntry) -> Option<RuleStatus> {
+    if !fault.verdict.is_caught() {
+        Some(RuleStatus::Inert)
+    } else if fault.kills().iter().any(|killer| is_meant(fault, killer)) {
+        Some(RuleStatus::Enforced)
+    } else {
+        (fault.killers_complete == Some(true)).then_some(RuleStatus::Incidental)
+    }
+}
+
+/// A test's own check caught it, or it failed in the way that it declares.
+pub fn is_meant(fault: &FaultEntry, killer: &Killer) -> bool {
+    let declared = fault.claims.as_ref().and_then(|claims| claims.cause);
+    killer.cause == Cause::Assertion
+        || declared == Some(killer.cause)
+        || (declared.is_some_and(Cause::is_runaway) && killer.cause.is_runaway())
+}
