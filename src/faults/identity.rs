@@ -1,4 +1,4 @@
-//! Ids and hashes that outlast edits elsewhere. They are made of tokens, never of positions.
+//! FaultIds and hashes that outlast edits elsewhere. They are made of tokens, never of positions.
 
 use super::token_index::TokenIndex;
 use super::walk::Candidate;
@@ -13,16 +13,16 @@ const FUNCTION_HASH_DIGITS: usize = 16;
 const NEAR_TOKENS: usize = 12;
 
 /// Gives out the ids of one file's faults, which must come in source order.
-pub struct Ids<'a> {
+pub struct FaultIds<'a> {
     file: &'a SourceFile,
     index: &'a TokenIndex<'a>,
     /// How many faults of the same function have looked the same so far.
     lookalikes: HashMap<blake3::Hash, u32>,
 }
 
-impl<'a> Ids<'a> {
-    pub fn new(file: &'a SourceFile, index: &'a TokenIndex<'a>) -> Ids<'a> {
-        Ids {
+impl<'a> FaultIds<'a> {
+    pub fn new(file: &'a SourceFile, index: &'a TokenIndex<'a>) -> FaultIds<'a> {
+        FaultIds {
             file,
             index,
             lookalikes: HashMap::new(),
@@ -98,10 +98,9 @@ pub fn make_unique(faults: &mut [Fault]) {
 ///
 /// It reads the whole function, so keep the answer for its other faults.
 pub fn function_hash(file: &SourceFile, offset: usize) -> Option<String> {
-    let begun = file.items.partition_point(|item| item.span.start <= offset);
-    let mut earlier = file.items[..begun].iter();
-    let function =
-        earlier.rfind(|item| item.kind == ItemKind::Function && item.span.holds(offset))?;
+    let function = file
+        .items_at(offset)
+        .find(|it| it.kind == ItemKind::Function)?;
     let from_keyword = tokens(&file.text[function.span]).skip_while(|&token| token != "fn");
     let unnamed: Vec<&str> = from_keyword.skip(2).filter(|&token| token != ",").collect();
     Some(digits(&unnamed.join("\0"), FUNCTION_HASH_DIGITS))

@@ -66,6 +66,16 @@ pub struct Proposal {
 }
 
 impl Site<'_> {
+    /// A proposal that a whole condition have a fixed value.
+    pub(super) fn force(&self, what: &str, span: Span, value: bool) -> Proposal {
+        self.replace(
+            what,
+            span,
+            &value.to_string(),
+            Form::Condition { span, value },
+        )
+    }
+
     /// A proposal of one edit, named by [`Site::name`].
     pub(super) fn replace(
         &self,

@@ -23,11 +23,7 @@ impl Selection {
             names: regexes(&config.names, &mut problems),
             exclude_names: regexes(&config.exclude_names, &mut problems),
         };
-        if problems.is_empty() {
-            Ok(selection)
-        } else {
-            Err(Problems(problems))
-        }
+        Problems(problems).or(selection)
     }
 
     pub fn admits(&self, project: &Project, fault: &Fault) -> bool {

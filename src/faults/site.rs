@@ -86,8 +86,6 @@ pub struct Site<'a> {
     /// The conditions of earlier `if`s that would have left the block, so that they were false.
     pub exits: Vec<&'a Expr>,
     pub constants: &'a Constants,
-    /// What [`crate::model::Text::code_start`] gives.
-    pub origin: usize,
 }
 
 impl<'a> Site<'a> {

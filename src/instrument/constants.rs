@@ -30,17 +30,11 @@ pub struct Preview {
 
 impl Preview {
     pub fn of(survey: &Survey, fault: &Fault) -> Option<Preview> {
-        let first = fault.edits.first()?;
-        let index = survey.file_index(&first.file)?;
+        let (index, item, span) = faulty_constant(survey, fault)?;
         let file = &survey.files[index];
-        let item = free_constant_at(file, first.span.start).filter(|_| can_instrument(file))?;
-        let span = item.body.filter(|body| body.len() <= MAX_BYTES)?;
-        let is_inside = |edit: &Edit| {
-            edit.file == first.file
-                && span.encloses(edit.span)
-                && !survey.hazards.moves_a_place(index, file, edit)
-        };
-        if !fault.edits.iter().all(is_inside) {
+        let moves_a_place = |edit| survey.hazards.moves_a_place(index, file, edit);
+        if !can_instrument(file) || span.len() > MAX_BYTES || fault.edits.iter().any(moves_a_place)
+        {
             return None;
         }
         let keyword = if item.facts.is_const {
@@ -121,9 +115,19 @@ pub fn differences(sources: &Sources, warnings: &[CompileError]) -> BTreeMap<usi
         .collect()
 }
 
+/// The file, the item and the value of the constant that holds all of a fault's edits.
+pub fn faulty_constant<'a>(survey: &Survey<'a>, fault: &Fault) -> Option<(usize, &'a Item, Span)> {
+    let first = fault.edits.first()?;
+    let index = survey.file_index(&first.file)?;
+    let item = free_constant_at(&survey.files[index], first.span.start)?;
+    let value = item.body?;
+    let is_inside = |edit: &Edit| edit.file == first.file && value.encloses(edit.span);
+    (fault.edits.iter().all(is_inside)).then_some((index, item, value))
+}
+
 /// An associated constant is evaluated only where it is used, and is none.
 pub fn free_constant_at(file: &SourceFile, offset: usize) -> Option<&Item> {
-    let mut around = file.items.iter().rev().filter(|it| it.span.holds(offset));
+    let mut around = file.items_at(offset);
     let item = around.next().filter(|it| it.kind == ItemKind::Constant)?;
     let is_free = |parent: &Item| !matches!(parent.kind, ItemKind::Impl | ItemKind::Trait);
     around.next().is_none_or(is_free).then_some(item)

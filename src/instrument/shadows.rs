@@ -1,7 +1,7 @@
 //! Switches a fault in a constant that only function bodies name: a copy of each declares the faulty
 //! constant for itself. Patterns, array lengths and promotions then see it as they would see the patch.
 
-use super::constants::free_constant_at;
+use super::constants::faulty_constant;
 use super::survey::Survey;
 use crate::model::{Compiled, Edit, Fault, ItemKind, SourceFile, Span, apply_edits, words};
 use crate::syntax::{code_tokens, doc_comment};
@@ -13,22 +13,16 @@ const PLAIN_WORDS: &str =
 
 /// Edits inside functions that do all that the fault does.
 pub fn shadows(survey: &Survey, fault: &Fault) -> Option<Vec<Edit>> {
-    let first = fault.edits.first()?;
-    let index = survey.file_index(&first.file)?;
+    let (index, item, value) = faulty_constant(survey, fault)?;
     let file = &survey.files[index];
-    let item = free_constant_at(file, first.span.start)?;
-    let value = item.body?;
-    let is_inside = |edit: &Edit| edit.file == first.file && value.encloses(edit.span);
-    if fault.compiled != Compiled::Yes || !fault.edits.iter().all(is_inside) {
-        return None;
-    }
     let kind = item.facts.constant_type.as_deref()?;
     let faulty = apply_edits(file.text.as_str(), value, &fault.edits);
     let is_plain = |word: &str| {
         word.starts_with(|letter: char| letter.is_ascii_digit())
             || PLAIN_WORDS.split(' ').any(|plain| plain == word)
     };
-    let is_simple = item.facts.is_const
+    let is_simple = fault.compiled == Compiled::Yes
+        && item.facts.is_const
         && !item.facts.is_public
         && item.facts.attributes.is_empty()
         && is_plain(kind)
@@ -81,7 +75,6 @@ fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
 }
 
 fn module_at(file: &SourceFile, offset: usize) -> Option<Span> {
-    let mut items = file.items.iter();
-    let module = items.rfind(|it| it.kind == ItemKind::Module && it.span.holds(offset));
+    let module = file.items_at(offset).find(|it| it.kind == ItemKind::Module);
     module.map(|module| module.span)
 }

@@ -90,10 +90,21 @@ impl SourceFile {
 
     /// The innermost item around an offset.
     pub fn item_at(&self, offset: usize) -> Option<&Item> {
+        self.items_at(offset).next()
+    }
+
+    /// The items around an offset, innermost first.
+    pub fn items_at(&self, offset: usize) -> impl Iterator<Item = &Item> {
         let begun = self.items.partition_point(|item| item.span.start <= offset);
-        self.items[..begun]
+        let earlier = self.items[..begun].iter().rev();
+        earlier.filter(move |item| item.span.holds(offset))
+    }
+
+    /// The innermost item that encloses a stretch and passes a test.
+    pub fn item_around(&self, span: Span, is_wanted: impl Fn(&Item) -> bool) -> Option<&Item> {
+        self.items
             .iter()
-            .rfind(|item| item.span.holds(offset))
+            .rfind(|item| item.span.encloses(span) && is_wanted(item))
     }
 
     fn regions_at(&self, offset: usize) -> impl Iterator<Item = &Region> {

@@ -4,7 +4,7 @@ use crate::model::Compiled;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Token, token};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,11 @@ impl Cfg {
 
     pub fn test() -> Cfg {
         Cfg::Set("test".to_owned(), None)
+    }
+
+    /// Whether some text is a condition of stable Rust.
+    pub fn check(text: &str) -> syn::Result<()> {
+        predicate::<false>.parse_str(text).map(drop)
     }
 
     pub fn negated(self) -> Cfg {
@@ -72,36 +77,39 @@ impl Cfg {
 
 impl Parse for Cfg {
     fn parse(input: ParseStream) -> syn::Result<Cfg> {
-        let name = syn::Ident::parse_any(input)?;
-        if input.peek(token::Paren) {
-            let inside;
-            syn::parenthesized!(inside in input);
-            if !["all", "any", "not"].iter().any(|known| name == known) {
-                return inside
-                    .parse::<proc_macro2::TokenStream>()
-                    .map(|_| Cfg::Unknown);
-            }
-            let parts = inside
-                .parse_terminated(Cfg::parse, Token![,])?
-                .into_iter()
-                .collect();
-            return Ok(match name.to_string().as_str() {
-                "all" => Cfg::All(parts),
-                "any" => Cfg::Any(parts),
-                _ => Cfg::All(parts).negated(),
-            });
-        }
-        let mut value = None;
-        if input.peek(Token![=]) && !input.peek(Token![=>]) {
-            input.parse::<Token![=]>()?;
-            value = Some(input.parse::<syn::LitStr>()?.value());
-        }
-        Ok(match name.to_string().as_str() {
-            "true" => Cfg::ALWAYS,
-            "false" => Cfg::ALWAYS.negated(),
-            _ => Cfg::Set(name.unraw().to_string(), value),
-        })
+        predicate::<true>(input)
     }
+}
+
+/// A form that is not stable Rust is unknown if `IS_LENIENT`, and else an error.
+fn predicate<const IS_LENIENT: bool>(input: ParseStream) -> syn::Result<Cfg> {
+    let name = syn::Ident::parse_any(input)?;
+    if input.peek(token::Paren) {
+        let inside;
+        syn::parenthesized!(inside in input);
+        if IS_LENIENT && !["all", "any", "not"].iter().any(|known| name == known) {
+            return inside
+                .parse()
+                .map(|_: proc_macro2::TokenStream| Cfg::Unknown);
+        }
+        let parts = Vec::from_iter(inside.parse_terminated(predicate::<IS_LENIENT>, Token![,])?);
+        return match name.to_string().as_str() {
+            "all" => Ok(Cfg::All(parts)),
+            "any" => Ok(Cfg::Any(parts)),
+            "not" if parts.len() == 1 => Ok(Cfg::All(parts).negated()),
+            _ => Err(input.error("expected `all(..)`, `any(..)`, or `not` of one condition")),
+        };
+    }
+    let mut value = None;
+    if input.peek(Token![=]) && !input.peek(Token![=>]) {
+        input.parse::<Token![=]>()?;
+        value = Some(input.parse::<syn::LitStr>()?.value());
+    }
+    Ok(match name.to_string().as_str() {
+        "true" => Cfg::ALWAYS,
+        "false" => Cfg::ALWAYS.negated(),
+        _ => Cfg::Set(name.unraw().to_string(), value),
+    })
 }
 
 /// Turns "the first of these that holds" into a condition for each.

@@ -71,9 +71,7 @@ fn share_a_crate(one: &SourceFile, other: &SourceFile) -> bool {
 }
 
 fn parent<'a>(file: &'a SourceFile, item: &Item) -> Option<&'a Item> {
-    file.items
-        .iter()
-        .rfind(|it| it.span != item.span && it.span.encloses(item.span))
+    file.item_around(item.span, |it| it.span != item.span)
 }
 
 fn is_in_function(file: &SourceFile, item: &Item) -> bool {

@@ -2,7 +2,7 @@
 
 use super::families::Families;
 use crate::faults::filters::NO_OP;
-use crate::faults::identity::Ids;
+use crate::faults::identity::FaultIds;
 use crate::faults::layers::Layers;
 use crate::faults::operator::Proposer;
 use crate::faults::operators::{CLASSIC, SEMANTIC, SYNTACTIC};
@@ -90,7 +90,7 @@ impl Generator<'_> {
 
         let named = self.named_by_digest(file, &index);
         let unchanged = index.digest(&[]);
-        let mut ids = Ids::new(file, &index);
+        let mut ids = FaultIds::new(file, &index);
         for (digest, mut candidates) in self.by_patch(found.candidates, &index) {
             // A pattern that repeats a built-in fault must not change that fault's id.
             let classic = candidates

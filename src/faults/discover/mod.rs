@@ -109,9 +109,5 @@ fn with_printed_error_values(config: &ConfigFile) -> Result<GenerateConfig, Prob
             ),
         }
     }
-    if problems.is_empty() {
-        Ok(settings)
-    } else {
-        Err(Problems(problems))
-    }
+    Problems(problems).or(settings)
 }

@@ -191,7 +191,7 @@ impl<'a> Anchor<'a> {
         let message = format!("{what} {} places{}", found.len(), self.scope_in_words());
         let mut problem = self.context.problem(message, key);
         for (number, place) in (1..=SHOWN_MATCHES).zip(&found) {
-            let item = items::around(place.file, place.span);
+            let item = place.file.item_around(place.span, |_| true);
             let path = item
                 .map(|item| format!(", in `{}`", items::full_path(place.file, item).join("::")));
             problem = place.shown_in(

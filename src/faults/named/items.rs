@@ -1,7 +1,7 @@
 //! Finds the items that an `in` key names.
 
 use super::tokens::{BondedToken, tokenise};
-use crate::model::{Item, SourceFile, Span, items_of};
+use crate::model::{Item, SourceFile, items_of};
 
 /// The items of `files` whose path ends with `query`.
 pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a SourceFile, &'a Item)> {
@@ -32,11 +32,6 @@ pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a Sourc
 pub(super) fn full_path(file: &SourceFile, item: &Item) -> Vec<String> {
     let module = file.mounts.first().map_or(&[][..], |mount| &mount.module);
     [module, &item.path].concat()
-}
-
-/// The innermost item around a stretch.
-pub(super) fn around(file: &SourceFile, span: Span) -> Option<&Item> {
-    file.items.iter().rfind(|item| item.span.encloses(span))
 }
 
 /// The few paths that are most like a query which names nothing.

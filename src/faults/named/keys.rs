@@ -4,8 +4,7 @@ use super::context::{Context, is_each};
 use super::tokens::tokenise;
 use crate::model::Problem;
 use crate::model::config::{EditConfig, FaultConfig};
-use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
+use crate::syntax::Cfg;
 use toml::Spanned;
 
 /// Mistakes in what a fault says about itself and the tests.
@@ -48,7 +47,7 @@ pub(super) fn claim_problems(context: Context, fault: &FaultConfig) -> Vec<Probl
         problems.push(problem.help("remove it from one of them"));
     }
     if let Some(cfg) = &fault.cfg
-        && let Err(error) = cfg_predicate.parse_str(cfg.get_ref())
+        && let Err(error) = Cfg::check(cfg.get_ref())
     {
         let problem = context.problem(format!("`cfg` does not parse: {error}"), cfg);
         problems.push(problem.help(
@@ -56,23 +55,6 @@ pub(super) fn claim_problems(context: Context, fault: &FaultConfig) -> Vec<Probl
         ));
     }
     problems
-}
-
-fn cfg_predicate(input: ParseStream) -> syn::Result<()> {
-    let name = syn::Ident::parse_any(input)?;
-    if input.parse::<Option<syn::Token![=]>>()?.is_some() {
-        input.parse::<syn::LitStr>()?;
-    } else if input.peek(syn::token::Paren) {
-        let inside;
-        syn::parenthesized!(inside in input);
-        let count = inside
-            .parse_terminated(cfg_predicate, syn::Token![,])?
-            .len();
-        if !(name == "all" || name == "any" || name == "not" && count == 1) {
-            return Err(input.error("expected `all(..)`, `any(..)`, or `not` of one condition"));
-        }
-    }
-    Ok(())
 }
 
 /// A fault's edits, each with the defaults that it inherits. A `patch` fault has none.

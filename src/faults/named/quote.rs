@@ -37,7 +37,7 @@ impl Quoter<'_> {
     /// The first spelling that resolves to the right text, trying those that age best first.
     fn keys(&self) -> String {
         let file = key("file", self.file.path.as_str());
-        if let Some(item) = items::around(self.file, self.hull()) {
+        if let Some(item) = self.file.item_around(self.hull(), |_| true) {
             let path = items::full_path(self.file, item).join("::");
             let short = key("in", &item.path.join("::"));
             let scopes = [

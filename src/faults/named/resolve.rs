@@ -3,7 +3,7 @@
 use super::anchor::{Anchor, Place};
 use super::change::{self, Change};
 use super::context::{Context, Key, is_each};
-use super::{items, keys, patch_file};
+use super::{keys, patch_file};
 use crate::model::config::{ConfigFile, FaultConfig};
 use crate::model::{
     Claims, Compiled, Edit, Fault, Form, ItemKind, NAMED, Problem, Problems, Role, Span,
@@ -42,11 +42,7 @@ pub fn named(project: &Project, config: &ConfigFile) -> Result<Vec<Fault>, Probl
             Err(found) => problems.extend(found),
         }
     }
-    if problems.is_empty() {
-        Ok(faults)
-    } else {
-        Err(Problems(problems))
-    }
+    Problems(problems).or(faults)
 }
 
 fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Problem>> {
@@ -78,8 +74,11 @@ fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Prob
     // Matches are counted item by item, so that a new match elsewhere changes no name and no id.
     let mut counts: HashMap<Option<String>, usize> = HashMap::new();
     for change in each {
-        let item =
-            items::around(change.place.file, change.place.span).map(|item| item.path.join("::"));
+        let item = change
+            .place
+            .file
+            .item_around(change.place.span, |_| true)
+            .map(|item| item.path.join("::"));
         let place = item
             .as_ref()
             .map(|item| format!(" in {item}"))
@@ -107,10 +106,7 @@ fn assemble(
     changes: &[Change],
 ) -> Result<Fault, Problem> {
     let Place { file, span } = changes[0].place;
-    let holder = file
-        .items
-        .iter()
-        .rfind(|item| item.body.is_some() && item.span.encloses(span));
+    let holder = file.item_around(span, |item| item.body.is_some());
     let places = || changes.iter().map(|change| change.place);
     let is_in_macro = |Place { file, span }: Place| {
         let mut macros = file

@@ -1,7 +1,6 @@
 use super::CONDITION;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::model::Form;
 use crate::syntax::has_let;
 use syn::Expr;
 
@@ -28,12 +27,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
     let (span, code) = (site.span(condition), site.brief(condition));
     let force = |&value: &bool| {
         let what = format!("replace {keyword} condition {code} with {value}");
-        site.replace(
-            &what,
-            span,
-            &value.to_string(),
-            Form::Condition { span, value },
-        )
+        site.force(&what, span, value)
     };
     values.iter().map(force).collect()
 }

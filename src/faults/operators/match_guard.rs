@@ -21,12 +21,10 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
         let lines: Vec<&str> = site.text(guard).lines().map(str::trim_start).collect();
         for value in [true, false] {
             let what = format!("replace match guard {} with {value}", lines.join(" "));
-            let form = if has_let(guard) {
-                Form::Other
-            } else {
-                Form::Condition { span, value }
-            };
-            proposals.push(site.replace(&what, span, &value.to_string(), form));
+            proposals.push(match has_let(guard) {
+                true => site.replace(&what, span, &value.to_string(), Form::Other),
+                false => site.force(&what, span, value),
+            });
         }
     }
     proposals

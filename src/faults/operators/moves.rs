@@ -21,13 +21,7 @@ pub fn force_check(site: &Site, check: &Expr, value: bool) -> Proposal {
     let Some((condition, is_negated)) = condition_around(site, check) else {
         return rewrite(site, check, &what, &value.to_string());
     };
-    let (span, value) = (site.span(condition), value != is_negated);
-    site.replace(
-        &what,
-        span,
-        &value.to_string(),
-        Form::Condition { span, value },
-    )
+    site.force(&what, site.span(condition), value != is_negated)
 }
 
 pub fn drop_minus(site: &Site, expr: &Expr) -> Option<Proposal> {

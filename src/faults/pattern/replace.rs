@@ -3,7 +3,7 @@
 use super::find::{Filled, Find, Match};
 use super::skeleton::{Kind, Skeleton};
 use super::syntax::{Code, Mistake, hole};
-use crate::model::{Span, nearest};
+use crate::model::{Span, Text, nearest};
 use syn::parse::Parser;
 
 #[derive(Clone, Debug)]
@@ -58,6 +58,13 @@ impl Replace {
             rest,
             is_statement: find.is_statement,
         })
+    }
+
+    /// The bytes of a match in its file, and what they become.
+    pub fn apply(&self, found: &Match, file: &Text) -> (Span, String) {
+        let origin = file.code_start();
+        let span = Span::new(origin + found.span.start, origin + found.span.end);
+        (span, self.fill(found, &file.as_str()[origin..]))
     }
 
     /// What the match becomes. `source` is the text that syn parsed.

@@ -5,7 +5,6 @@ use super::replace::Replace;
 use super::splice::rewrite_span;
 use crate::faults::operator::Proposal;
 use crate::faults::site::Site;
-use crate::model::Span;
 use std::sync::OnceLock;
 
 /// Rows of `[find, replace, the fault's name]`, parsed on first use.
@@ -35,8 +34,7 @@ impl Patterns {
         let rows = parsed.iter().zip(self.rows);
         let proposals = rows.filter_map(|((find, replace), [.., what])| {
             let found = find.in_expression(expr)?;
-            let code = replace.fill(&found, &site.file.text.as_str()[site.origin..]);
-            let span = Span::new(site.origin + found.span.start, site.origin + found.span.end);
+            let (span, code) = replace.apply(&found, &site.file.text);
             Some(rewrite_span(site, expr, span, what, &code))
         });
         proposals.collect()

@@ -35,11 +35,7 @@ impl<'a> UserPattern<'a> {
                 Err(problem) => problems.push(problem),
             }
         }
-        if problems.is_empty() {
-            Ok(patterns)
-        } else {
-            Err(Problems(problems))
-        }
+        Problems(problems).or(patterns)
     }
 
     fn parse(config: &ConfigFile, written: &'a PatternConfig) -> Result<Self, Problem> {
@@ -111,9 +107,8 @@ impl Proposer for UserPattern<'_> {
         let Some(found) = found else {
             return Vec::new();
         };
-        let span = Span::new(site.origin + found.span.start, site.origin + found.span.end);
+        let (span, mut new) = self.replace.apply(&found, &site.file.text);
         let old = &site.file.text[span];
-        let mut new = (self.replace).fill(&found, &site.file.text.as_str()[site.origin..]);
         // `$a - $b` to `$b - $a` is no fault of `x - x`.
         if site.file.is_test_at(span.start)
             || Skeleton::of_text(old).reads_as(&Skeleton::of_text(&new))

@@ -73,7 +73,6 @@ pub fn walk(
             guards: Vec::new(),
             exits: Vec::new(),
             constants: &constants,
-            origin: file.text.code_start(),
         },
         filters: Vec::new(),
         modules: Vec::new(),
