@@ -74,8 +74,13 @@ fn read(path: &Utf8Path) -> Result<Files> {
 
 /// The program's own file stands in for a version, since the index may change with any line of it.
 fn seal(bytes: &[u8]) -> [u8; blake3::OUT_LEN] {
-    let program = std::env::current_exe().and_then(std::fs::metadata).ok();
-    let stamp = program.map(|file| (file.len(), file.modified().ok()));
+    let log =
+        |error: &std::io::Error| tracing::debug!("the index goes by the version alone: {error}");
+    let program = std::env::current_exe().and_then(std::fs::metadata);
+    let stamp = program
+        .inspect_err(log)
+        .ok()
+        .map(|file| (file.len(), file.modified().ok()));
     let version = format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"));
     let mut hasher = blake3::Hasher::new();
     hasher.update(version.as_bytes()).update(bytes);

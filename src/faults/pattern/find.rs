@@ -3,7 +3,7 @@
 use super::skeleton::{Branch, Kind, Skeleton, Word};
 use super::syntax::{Code, Mistake, hole};
 use crate::model::Span;
-use crate::syntax::last_name;
+use crate::syntax::{last_name, path_ends_with};
 use std::mem::{Discriminant, discriminant};
 use syn::{BinOp, Expr, Stmt};
 
@@ -38,6 +38,7 @@ enum Head {
     Method(String, usize),
     Function(String, usize),
     Macro(String),
+    Path(String),
     Operator(Discriminant<BinOp>),
     Expression(Discriminant<Expr>),
     Statement(Discriminant<Stmt>),
@@ -171,6 +172,7 @@ impl Head {
                 }
             }
             Expr::Macro(call) => Head::Macro(last_name(&call.mac.path)),
+            Expr::Path(name) => Head::Path(last_name(&name.path)),
             Expr::Binary(binary) => Head::Operator(discriminant(&binary.op)),
             _ => Head::Expression(discriminant(expression)),
         }
@@ -186,6 +188,7 @@ impl Head {
                     && matches!(&*call.func, Expr::Path(function) if is_named(&function.path, name))
             }
             (Head::Macro(name), Expr::Macro(call)) => is_named(&call.mac.path, name),
+            (Head::Path(name), Expr::Path(it)) => is_named(&it.path, name),
             (Head::Operator(operator), Expr::Binary(it)) => discriminant(&it.op) == *operator,
             (Head::Expression(kind), _) => discriminant(expression) == *kind,
             _ => false,
@@ -194,5 +197,5 @@ impl Head {
 }
 
 fn is_named(path: &syn::Path, name: &str) -> bool {
-    hole(name).is_some() || last_name(path) == name
+    hole(name).is_some() || path_ends_with(path, name)
 }

@@ -183,7 +183,13 @@ impl Route {
 
     /// A module for each Rust file of a folder.
     fn each_in(&self, folder: &Utf8Path) -> Vec<Route> {
-        let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+        let log = |error: &std::io::Error| tracing::debug!("`{folder}` gives no module: {error}");
+        let entries = folder
+            .read_dir_utf8()
+            .inspect_err(log)
+            .into_iter()
+            .flatten();
+        let entries = entries.filter_map(|entry| entry.inspect_err(log).ok());
         let paths: BTreeSet<Utf8PathBuf> = entries.map(|entry| entry.into_path()).collect();
         let module = |path: Utf8PathBuf| {
             let name = path.file_name()?.strip_suffix(".rs")?;

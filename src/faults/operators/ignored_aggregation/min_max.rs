@@ -24,10 +24,13 @@ const PAIRS: &[[&str; 2]] = &[
 ];
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+    let mut swaps = swaps(site, expr);
     // A bound on how much to reserve aggregates nothing.
-    if in_function_with(site, "reserve") && has_word(site.text(expr), "capacity") {
-        return Vec::new();
-    }
+    swaps.retain(|_| !in_function_with(site, "reserve") || !has_word(site.text(expr), "capacity"));
+    swaps
+}
+
+fn swaps(site: &Site, expr: &Expr) -> Vec<Proposal> {
     // An imported `min` does not bring `max` with it.
     if let Expr::Call(call) = expr
         && let Expr::Path(function) = &*call.func
