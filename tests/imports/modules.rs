@@ -64,7 +64,7 @@ impl Modules {
             let folder = self.folder.join(PathBuf::from_iter(&inner));
             let usual = [folder.with_extension("rs"), folder.join("mod.rs")];
             let stated = path_attribute(&child.attrs).map(|path| file.with_file_name(path));
-            let found = stated.or(usual.into_iter().find(|path| read(path).is_some()));
+            let found = (stated.into_iter().chain(usual)).find(|path| read(path).is_some());
             self.add_file(inner, found.expect("a module has a file"), read);
         }
         let variables = std::mem::take(&mut module.variables);
@@ -226,8 +226,11 @@ fn is_off(attributes: &[Attribute]) -> bool {
     })
 }
 
+/// The first path that is stated, with a condition or without.
 fn path_attribute(attributes: &[Attribute]) -> Option<String> {
-    let stated = attributes.iter().find(|it| it.path().is_ident("path"))?;
-    let value = quote::ToTokens::to_token_stream(&stated.meta.require_name_value().ok()?.value);
-    Some(syn::parse2::<syn::LitStr>(value).ok()?.value())
+    attributes.iter().find_map(|attribute| {
+        let text = quote::ToTokens::to_token_stream(&attribute.meta).to_string();
+        let (path, _) = text.split_once("path = \"")?.1.split_once('"')?;
+        Some(path.to_owned())
+    })
 }

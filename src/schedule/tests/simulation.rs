@@ -70,7 +70,9 @@ fn the_order_in_which_tasks_finish_never_changes_the_evidence() {
         for seed in 0..10 {
             (world.seed, world.options.jobs) = (seed, 1 + seed as usize % 5);
             world.processors = 1 + seed as usize % 3;
+            let mut order = Vec::new();
             let script = |call: &Call| {
+                order.push((call.fault, call.test));
                 observe(
                     suite,
                     &Call {
@@ -80,7 +82,7 @@ fn the_order_in_which_tasks_finish_never_changes_the_evidence() {
                 )
             };
             let seen = world.run(script).unwrap();
-            orders.insert(Vec::from_iter(seen.judged.iter().map(|(fault, _)| *fault)));
+            orders.insert(order);
             has_used_a_spare |= seen.builds.iter().any(|&(dir, _)| dir > 0);
             has_outnumbered |= seen.most_alive > world.processors;
             assert_eq!(seen.judged.len(), world.faults.len());
@@ -104,7 +106,7 @@ fn the_order_in_which_tasks_finish_never_changes_the_evidence() {
         }
     }
     // The suites must have asked something of the scheduler.
-    assert!(orders.len() > 20, "{} orders", orders.len());
+    assert!(orders.len() > 80, "{} orders", orders.len());
     assert_eq!([has_used_a_spare, has_outnumbered, has_masked], [true; 3]);
     assert_eq!(Vec::from_iter(verdicts), ["killed", "survived", "timeout"]);
 }

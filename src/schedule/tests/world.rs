@@ -143,7 +143,8 @@ impl World {
                 }
                 Step::Wait => {}
             }
-            let index = random.usize(..running.len());
+            // The newest task is the likeliest to end, so that some take very long.
+            let index = random.usize(..running.len() + 3).min(running.len() - 1);
             let chosen = &mut running[index];
             if matches!(chosen.task, Task::Cell(..)) && !chosen.is_asleep && random.u8(..4) == 0 {
                 chosen.is_asleep = true;
