@@ -88,11 +88,8 @@ impl Accepted {
                 problems.push(at(problem, entry.span()).help("say why no test can see it"));
             }
         }
-        if !problems.is_empty() {
-            return Err(Problems(problems));
-        }
         let survivors = written.survivor.into_iter().map(Spanned::into_inner);
-        Ok(Accepted {
+        Problems(problems).or(Accepted {
             survivors: survivors.collect(),
         })
     }

@@ -1,5 +1,6 @@
 //! The lab's own folder, under the project's target folder.
 
+use crate::runtime::CRATE;
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -10,14 +11,14 @@ const MIN_ROOM: u64 = 16 << 20;
 pub struct Folder {
     path: Utf8PathBuf,
     /// The runtime has this path compiled in.
-    boards: Utf8PathBuf,
+    memories: Utf8PathBuf,
 }
 
 impl Folder {
     pub fn new(path: impl Into<Utf8PathBuf>) -> Folder {
         let path = path.into();
         Folder {
-            boards: path.join("boards"),
+            memories: path.join("memories"),
             path,
         }
     }
@@ -28,7 +29,7 @@ impl Folder {
         path.pop();
         Folder {
             path: format!("{path}{number}").into(),
-            boards: self.boards.clone(),
+            memories: self.memories.clone(),
         }
     }
 
@@ -51,6 +52,11 @@ impl Folder {
         self.path.join("runtime")
     }
 
+    /// The compiled runtime.
+    pub fn library(&self) -> Utf8PathBuf {
+        self.runtime().join(format!("lib{CRATE}.rlib"))
+    }
+
     pub fn shims(&self) -> Utf8PathBuf {
         self.path.join("shims")
     }
@@ -60,8 +66,9 @@ impl Folder {
         self.path.join("records")
     }
 
-    pub fn boards(&self) -> Utf8PathBuf {
-        self.boards.clone()
+    /// The file of each worker's shared memory.
+    pub fn memories(&self) -> Utf8PathBuf {
+        self.memories.clone()
     }
 
     /// Holds the key of the dependencies for which pruning was found to be harmless.

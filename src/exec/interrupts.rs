@@ -1,12 +1,14 @@
 //! A signal ends the program at once, unless there are processes to stop or files to finish first.
 
-use super::process::{catch_interrupts, check_interrupt};
-use anyhow::Result;
+use crate::model::Stop;
+use anyhow::{Result, ensure};
+use signal_hook::flag;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
-const INTERRUPTED: i32 = 130;
+const EXIT_CODE: i32 = 130;
 
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static MAY_EXIT: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 
 /// From here on a signal ends the program with the exit code of an interrupt.
@@ -15,14 +17,15 @@ pub fn exit_on_interrupt() -> Result<()> {
     if !IS_SET.swap(true, SeqCst) {
         let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
         for signal in signals.chain(super::platform::hangup()) {
-            signal_hook::flag::register_conditional_shutdown(
-                signal,
-                INTERRUPTED,
-                MAY_EXIT.clone(),
-            )?;
+            flag::register_conditional_shutdown(signal, EXIT_CODE, MAY_EXIT.clone())?;
+            flag::register(signal, INTERRUPTED.clone())?;
         }
-        catch_interrupts()?;
     }
+    Ok(())
+}
+
+pub fn check_interrupt() -> Result<()> {
+    ensure!(!INTERRUPTED.load(SeqCst), Stop::Interrupted);
     Ok(())
 }
 

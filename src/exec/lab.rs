@@ -43,7 +43,7 @@ impl Lab {
     pub fn open(&self) -> Result<Janitor> {
         platform::forbid_core_files();
         folder::make_empty(&self.folder.temp())?;
-        folder::make_empty(&self.folder.boards())?;
+        folder::make_empty(&self.folder.memories())?;
         shim::install(&self.folder)?;
         Janitor::start(&self.folder)
     }

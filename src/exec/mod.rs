@@ -22,7 +22,6 @@ mod worker;
 pub use build_dir::BuildDirs;
 pub use executor::Executor;
 pub use folder::refuse_symlinks;
-pub use interrupts::{exit_on_interrupt, with_interrupts_held};
+pub use interrupts::{check_interrupt, exit_on_interrupt, with_interrupts_held};
 pub use lab::Lab;
-pub use process::check_interrupt;
 pub use shim::run_if_shim;

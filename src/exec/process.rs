@@ -1,15 +1,14 @@
 //! Starts processes so that none outlives the run, however the run ends.
 
 use super::folder::Folder;
+use super::interrupts::check_interrupt;
 use super::platform;
 use super::shim::Shim;
-use crate::model::Stop;
 use crate::schedule::Program;
 use anyhow::{Context, Result};
 use std::io::{Read, Seek};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 /// Every process of a run has this in its environment.
@@ -20,34 +19,10 @@ const MAX_OUTPUT: u64 = 256 << 20;
 const MAX_LOGGED_LINES: usize = 2000;
 const WEIGH_EVERY: Duration = Duration::from_millis(500);
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
-    format!(
-        "{}-{}",
-        std::process::id(),
-        SystemTime::UNIX_EPOCH
-            .elapsed()
-            .unwrap_or_default()
-            .as_nanos()
-    )
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    format!("{}-{}", std::process::id(), now.as_nanos())
 });
-
-/// From here on a signal makes the lab stop its processes and return [`Stop::Interrupted`].
-pub fn catch_interrupts() -> Result<()> {
-    let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
-    for signal in signals.chain(platform::hangup()) {
-        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
-    }
-    Ok(())
-}
-
-pub fn check_interrupt() -> Result<()> {
-    if INTERRUPTED.load(Ordering::Relaxed) {
-        Err(Stop::Interrupted.into())
-    } else {
-        Ok(())
-    }
-}
 
 pub fn marked(command: &mut Command) -> &mut Command {
     command.env(RUN_VARIABLE, &*RUN_MARK)

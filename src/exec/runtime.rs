@@ -4,14 +4,10 @@ use super::folder::Folder;
 use super::process::run_tool;
 use crate::runtime::{CRATE, SOURCES};
 use anyhow::{Result, ensure};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use std::process::Command;
 
 const STAMP: &str = "stamp";
-
-pub fn library(folder: &Folder) -> Utf8PathBuf {
-    folder.runtime().join(format!("lib{CRATE}.rlib"))
-}
 
 /// It changes whenever the library is compiled anew from other sources.
 pub fn stamp(folder: &Folder) -> String {
@@ -47,7 +43,7 @@ pub fn build(folder: &Folder, root: &Utf8Path, toolchain: &str) -> Result<()> {
         ])
         // One unit, so that any guard brings the constructor along.
         .args(["-Copt-level=2", "-Ccodegen-units=1", "-o"])
-        .args([library(folder), folder.runtime().join("guest.rs")]);
+        .args([folder.library(), folder.runtime().join("guest.rs")]);
     let finished = run_tool(&mut command, folder, None, |_| false)?;
     let complaint = finished.stderr.lines().next().unwrap_or("rustc failed");
     ensure!(finished.succeeded(), "{complaint}");

@@ -166,7 +166,7 @@ mod tests {
             memory.set(header);
             memory.atomic_header().slots.store(claimed_slots, Relaxed);
             let mut program = Command::new(folder.join("main"));
-            let status = program.env(BOARD_VARIABLE, &path).status().unwrap();
+            let status = program.env(MEMORY_VARIABLE, &path).status().unwrap();
             (status.success(), memory.header(), memory.take_marks())
         };
         let observing = Header {

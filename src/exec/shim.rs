@@ -2,7 +2,9 @@
 
 use super::build_dir::caches;
 use super::folder::{self, Folder};
-use super::{platform, runtime};
+use super::platform;
+use crate::runtime::CRATE;
+use crate::runtime::layout::MEMORY_VARIABLE;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -61,14 +63,6 @@ pub struct Recorded {
 }
 
 impl Shim {
-    pub fn rustc(is_guarded: bool) -> Shim {
-        if is_guarded {
-            Shim::GuardedRustc
-        } else {
-            Shim::PlainRustc
-        }
-    }
-
     pub fn path(self, folder: &Folder) -> Utf8PathBuf {
         let name = NAMES
             .iter()
@@ -128,16 +122,10 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
     // A test that runs cargo brings other crates past here too.
     let is_ours = env::var("CARGO_MANIFEST_DIR")
         .is_ok_and(|dir| Utf8Path::new(&dir).starts_with(folder.tree()));
-    let is_cargo_unit = arguments
-        .iter()
-        .any(|argument| argument.as_encoded_bytes().starts_with(b"--json="));
+    let has = |start: &[u8]| (arguments.iter()).any(|it| it.as_encoded_bytes().starts_with(start));
+    let is_cargo_unit = has(b"--json=");
     if is_ours && is_cargo_unit {
-        if !arguments
-            .iter()
-            .any(|argument| argument.as_encoded_bytes().starts_with(b"--cap-lints"))
-        {
-            command.arg("--cap-lints=allow");
-        }
+        command.args((!has(b"--cap-lints")).then_some("--cap-lints=allow"));
         command.arg("--force-warn=long_running_const_eval");
         command.args(guarded.then(|| format!("--force-warn={TELLING_LINT}")));
     }
@@ -147,25 +135,15 @@ fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitC
     if guarded && is_ours {
         // A package that is no member, but depends on one, is compiled without this shim.
         let mut words = arguments.iter().skip_while(|word| *word != "--out-dir");
-        let (outputs, library) = (
-            words.nth(1).map(std::path::Path::new),
-            runtime::library(folder),
-        );
-        if let Some((deps, name)) = outputs
-            .filter(|it| it.ends_with("deps"))
-            .zip(library.file_name())
-        {
+        let (outputs, library) = (words.nth(1).map(std::path::Path::new), folder.library());
+        if let Some(deps) = outputs.filter(|it| it.ends_with("deps")) {
             // It is there already for all but the first crate.
-            let _ = platform::link(library.as_ref(), &deps.join(name));
+            let _ = platform::link(library.as_ref(), &deps.join(format!("lib{CRATE}.rlib")));
         }
-        command.arg(format!(
-            "--extern={}={}",
-            crate::runtime::CRATE,
-            runtime::library(folder)
-        ));
+        command.arg(format!("--extern={CRATE}={library}"));
         // Guards make a long chain of operators nest several times as deep.
         // When a test runs cargo, each of rustc's stacks counts against the cell's memory.
-        let in_a_cell = env::var_os(crate::runtime::layout::BOARD_VARIABLE).is_some();
+        let in_a_cell = env::var_os(MEMORY_VARIABLE).is_some();
         let mebibytes: usize = if in_a_cell { 32 } else { 256 };
         command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
     }

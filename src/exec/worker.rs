@@ -3,11 +3,12 @@
 use super::build_dir::BuildDir;
 use super::folder::{self, Folder};
 use super::harness::{Invocation, Picker};
+use super::interrupts::check_interrupt;
 use super::platform::{self, ForkServer};
 use super::process::{self, Group};
 use super::servers::Servers;
 use super::shared_memory::{OpenChecks, SharedMemory};
-use crate::runtime::layout::{BOARD_VARIABLE, Header, ON_A_THREAD, SERVE_VARIABLE};
+use crate::runtime::layout::{Header, MEMORY_VARIABLE, ON_A_THREAD, SERVE_VARIABLE};
 use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup};
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -70,7 +71,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(number: usize, folder: &Folder, slots: u32) -> Result<Worker> {
-        let memory_path = folder.boards().join(number.to_string());
+        let memory_path = folder.memories().join(number.to_string());
         Ok(Worker {
             number,
             memory: SharedMemory::create(&memory_path, slots)?,
@@ -86,15 +87,8 @@ impl Worker {
             Some((generation, servers)) if generation == dir.generation => servers,
             _ => folder::make_empty(&temp).map(|()| Servers::new())?,
         };
-        let (
-            path,
-            Setup {
-                active,
-                mode,
-                limits,
-                ..
-            },
-        ) = (&order.program.path, order.setup);
+        let (path, Setup { active, mode, .. }) = (&order.program.path, order.setup);
+        let limits = order.setup.limits;
         let may_fork = dir.built()?.config.is_guarded
             && dir.project.cargo_config.runner.is_empty()
             && !order.needs.system_temp;
@@ -191,7 +185,7 @@ impl Worker {
                 break Ok(Termination::Deadlocked);
             } else if over_limit {
                 break Ok(Termination::OverLimit);
-            } else if let Err(interrupted) = process::check_interrupt() {
+            } else if let Err(interrupted) = check_interrupt() {
                 break Err(interrupted);
             }
             before = Some((header.steps, now, stuck));
@@ -241,7 +235,7 @@ impl Worker {
         }
         command.envs(FIXED_VARIABLES).envs(&dir.options.seeds);
         command
-            .env(BOARD_VARIABLE, &self.memory_path)
+            .env(MEMORY_VARIABLE, &self.memory_path)
             .env(WORKER_VARIABLE, self.number.to_string());
         let temp = if order.needs.system_temp {
             std::env::temp_dir()

@@ -119,16 +119,10 @@ impl<'a> Writer<'a> {
                     fault.map(|(fault, guard)| (number, fault, guard))
                 })
         };
-        let Some((
-            _,
-            _,
-            &Guard {
-                span, ref shape, ..
-            },
-        )) = live().next()
-        else {
+        let Some((.., Guard { span, shape, .. })) = live().next() else {
             return;
         };
+        let span = *span;
         let (first, count) = (site.first, site.faults.len() as u32);
         let (calls, owner) = (self.calls(function), Owner::Guard(first, count));
         let text = |text: &str| Insert::of(owner, text);
@@ -230,12 +224,9 @@ impl<'a> Writer<'a> {
                 assigns,
                 ..
             } => {
-                let to = |guard: &Guard| {
-                    if let Shape::Operator { to, .. } = guard.shape {
-                        to
-                    } else {
-                        from
-                    }
+                let to = |guard: &Guard| match guard.shape {
+                    Shape::Operator { to, .. } => to,
+                    _ => from,
                 };
                 let operators = live().fold(from.code(), |all, (number, _, guard)| {
                     all | to(guard).code() << (4 * number)
@@ -290,12 +281,12 @@ impl<'a> Writer<'a> {
 
     pub fn check(&mut self, index: usize, slot: u32, check: &Check) {
         let (runtime, owner) = (&self.runtime, Owner::Check(index));
-        let text = |text: String| Insert::default().then_from(Some(check.anchor), owner, text);
+        let text = |text: &str| Insert::default().then_from(Some(check.anchor), owner, text);
         let (begin, end) = (
             format!("{runtime}::checks::begin({slot})"),
             format!("{runtime}::checks::end()"),
         );
-        let mut wrap = |span: Span, rank: u8, before: String, after: String| {
+        let mut wrap = |span: Span, rank: u8, before: &str, after: &str| {
             self.splices.wrap(span, rank, text(before), text(after))
         };
         match (check.syntax, check.kind) {
@@ -308,35 +299,27 @@ impl<'a> Writer<'a> {
                     _ => ("holds", ""),
                 };
                 if real.contains("debug_") {
-                    wrap(
-                        check.span,
-                        CHECK_RANK,
-                        "debug_assert!({ ".to_owned(),
-                        "; true })".to_owned(),
-                    );
+                    wrap(check.span, CHECK_RANK, "debug_assert!({ ", "; true })");
                 }
                 let head = Span::new(path.start, arguments.start);
                 let line_ends = "\n".repeat(self.text[head].matches('\n').count());
                 let real = real.replace(['\r', '\n'], " ");
                 self.splices.replace(
                     head,
-                    text(format!(
+                    text(&format!(
                         "{runtime}::{stand_in}!{bracket}{slot}, [{real}],{operator}{line_ends} "
                     )),
                 );
             }
-            (CheckSyntax::Macro { .. }, CheckKind::Panic) => wrap(
-                check.span,
-                CHECK_RANK,
-                format!("{{ {begin}; "),
-                " }".to_owned(),
-            ),
+            (CheckSyntax::Macro { .. }, CheckKind::Panic) => {
+                wrap(check.span, CHECK_RANK, &format!("{{ {begin}; "), " }")
+            }
             (CheckSyntax::Macro { .. }, _) => wrap(
                 check.span,
                 CHECK_RANK,
                 // A macro may expand to several statements.
-                format!("{{ {begin}; let __v = {{ "),
-                format!(" }}; {end}; __v }}"),
+                &format!("{{ {begin}; let __v = {{ "),
+                &format!(" }}; {end}; __v }}"),
             ),
             (CheckSyntax::Postfix { operand, is_place }, _) => {
                 // A place cannot be moved into a tuple, but reading it fails no check either.
@@ -344,22 +327,12 @@ impl<'a> Writer<'a> {
                     wrap(
                         check.span,
                         CHECK_RANK,
-                        format!("({begin}, "),
-                        format!(", {end}).1"),
+                        &format!("({begin}, "),
+                        &format!(", {end}).1"),
                     );
                 } else {
-                    wrap(
-                        check.span,
-                        CHECK_RANK,
-                        "(".to_owned(),
-                        format!(", {end}).0"),
-                    );
-                    wrap(
-                        operand,
-                        CHECK_RANK - 1,
-                        "(".to_owned(),
-                        format!(", {begin}).0"),
-                    );
+                    wrap(check.span, CHECK_RANK, "(", &format!(", {end}).0"));
+                    wrap(operand, CHECK_RANK - 1, "(", &format!(", {begin}).0"));
                 }
             }
             (CheckSyntax::Opaque, _) => {}

@@ -27,6 +27,13 @@ impl Placement {
         matches!(self, Placement::Guard(_) | Placement::Copies(_))
     }
 
+    pub fn guard(&self) -> Option<&Guard> {
+        match self {
+            Placement::Guard(guard) => Some(guard),
+            _ => None,
+        }
+    }
+
     pub fn is_rebuild(&self) -> bool {
         matches!(self, Placement::Rebuild(_))
     }
@@ -171,14 +178,21 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
         .inner_items
         .iter()
         .find(|item| edits.iter().any(|edit| item.encloses(edit.span)));
+    let loops = |&item: &Span| words(&file.text[item]).any(|it| it == "while" || it == "loop");
+    let lies_in_a_region = || {
+        let mut regions = file.regions.iter();
+        regions.any(|it| function.body.encloses(it.span) && it.span.holds(edits[0].span.start))
+    };
+    let knows_its_place =
+        (survey.hazards).depends_on_its_place(survey.functions[index].0, function.body);
     let is_unsafe_to_copy = survey.hazards.prevents_copies(file, function)
- // A constant that never ends would take the whole build with it.
- || inner_item.is_some_and(|&item| words(&file.text[item]).any(|word| word == "while" || word == "loop"))
-        || (!replaces_body && survey.hazards.depends_on_its_place(survey.functions[index].0, function.body))
+        // A constant that never ends would take the whole build with it.
+        || inner_item.is_some_and(loops)
+        || (!replaces_body && knows_its_place)
         // The original would give the replacement its hidden type.
         || (replaces_body && function.returns == Returns::Opaque)
         // Only a build of the patch can tell whether a part of a compiled function is compiled.
-        || (fault.compiled == Compiled::Maybe && file.regions.iter().any(|region| function.body.encloses(region.span) && region.span.holds(edits[0].span.start)));
+        || (fault.compiled == Compiled::Maybe && lies_in_a_region());
     if is_unsafe_to_copy {
         return None;
     }

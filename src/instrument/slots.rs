@@ -33,10 +33,7 @@ impl Slots {
             Placement::Copies(copies) => copies[0].function,
             _ => usize::MAX,
         };
-        let guard = |fault: &usize| match &placements[*fault] {
-            Placement::Guard(guard) => Some(guard),
-            _ => None,
-        };
+        let guard = |fault: &usize| placements[*fault].guard();
         let site = |fault: &usize| guard(fault).map(|guard| (guard.span, guard.shape.rank()));
         let mut faults: Vec<usize> = (0..placements.len()).collect();
         faults.sort_by_key(|fault| (function(fault), site(fault)));

@@ -44,13 +44,7 @@ impl Instrumentation<'_> {
                 .for_each(|&head| writers.of(*file).loop_head(index, function, head));
         }
         for sharing in &self.slots.sites {
-            let guard = |&fault: &usize| {
-                if let Placement::Guard(guard) = &self.placements[fault] {
-                    Some((fault, guard))
-                } else {
-                    None
-                }
-            };
+            let guard = |&fault: &usize| Some((fault, self.placements[fault].guard()?));
             let faults: Vec<_> = sharing.iter().map(guard).collect();
             if let Some(&(fault, guard)) = faults.iter().flatten().next() {
                 let (file, function) = &self.survey.functions[guard.function];

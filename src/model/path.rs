@@ -17,6 +17,11 @@ pub fn tidy(path: impl AsRef<Utf8Path>) -> Utf8PathBuf {
     tidy
 }
 
+/// Joins two paths, taking `..` by the letter as cargo does.
+pub fn resolve(start: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
+    tidy(start.join(path))
+}
+
 /// The way from a folder to a path, both absolute, with `/`.
 pub fn relative(from: &Utf8Path, to: &Utf8Path) -> Utf8PathBuf {
     let way = pathdiff::diff_utf8_paths(to, from).unwrap_or_else(|| to.to_owned());

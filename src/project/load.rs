@@ -30,21 +30,15 @@ fn survey(
     let selection = Selection::new(workspace, options)?;
     let mut arguments = CargoArguments::new(workspace, &selection, options)?;
     let settings = Settings::at(&workspace.root);
-    let (graph, toolchain, (tree, syntax)) = std::thread::scope(|threads| {
+    let syntax = SyntaxIndex::open(&workspace.target_dir);
+    let (graph, toolchain, tree) = std::thread::scope(|threads| {
         let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));
         let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
-        let syntax = SyntaxIndex::open(&workspace.target_dir);
         let tree = ModuleTree::follow(workspace, &syntax);
-        let graph = graph.join().unwrap_or_else(|panic| resume_unwind(panic));
-        (
-            graph,
-            toolchain
-                .join()
-                .unwrap_or_else(|panic| resume_unwind(panic)),
-            (tree, syntax),
-        )
+        (graph.join(), toolchain.join(), tree)
     });
-    let (graph, toolchain) = (graph?, toolchain?);
+    let graph = graph.unwrap_or_else(|panic| resume_unwind(panic))?;
+    let toolchain = toolchain.unwrap_or_else(|panic| resume_unwind(panic))?;
     notices.extend_from_slice(&arguments.notices);
     for member in selection
         .selected

@@ -21,7 +21,7 @@ unsafe extern "C" fn start(_count: c_int, _arguments: *mut *const c_char) {
     // SAFETY: the loader calls this once, with the program's arguments, before its threads start.
     // `getenv` gives a C string, and nothing unmaps what `system` gives.
     unsafe {
-        let path = getenv(c"TOUCHSTONE_BOARD".as_ptr());
+        let path = getenv(c"TOUCHSTONE_MEMORY".as_ptr());
         let found = if path.is_null() {
             system::find_by_ancestry()
         } else {

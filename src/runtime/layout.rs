@@ -3,7 +3,7 @@
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Names the shared memory's file, and marks every process of a run.
-pub const BOARD_VARIABLE: &str = "TOUCHSTONE_BOARD";
+pub const MEMORY_VARIABLE: &str = "TOUCHSTONE_MEMORY";
 /// Asks a test binary to fork cells. Its value is the variable that picks a test, or empty for the first argument.
 pub const SERVE_VARIABLE: &str = "TOUCHSTONE_SERVE";
 

@@ -113,7 +113,7 @@ pub unsafe fn map(path: *const c_char) -> Option<(*mut Header, usize)> {
 
 /// A child with a cleared environment belongs to the cell whose leader is its group or its ancestor.
 pub fn find_by_ancestry() -> Option<(*mut Header, usize)> {
-    let folder = concat!(env!("TOUCHSTONE_LAB"), "/boards\0").as_ptr();
+    let folder = concat!(env!("TOUCHSTONE_LAB"), "/memories\0").as_ptr();
     let mut path = [0 as c_char; 4096];
     for worker in 0..c_int::MAX {
         // SAFETY: the arguments fit the format, and `snprintf` leaves a C string.

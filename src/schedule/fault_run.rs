@@ -4,8 +4,9 @@
 use super::baseline::recheck;
 use super::cell::{End, Observation, Setup};
 use super::limits::{Limits, MIN_STEPS, Patience};
+use super::lock::unpoisoned;
 use super::runner::Runner;
-use super::scheduler::{all, unpoisoned};
+use super::scheduler::all;
 use super::suite_test::SuiteTest;
 use crate::model::{Bits, Cause, Cell, Check, CheckKind, Failure, Fault, RunOptions};
 use crate::runtime::layout::{FAILED, MUTE, NONE};

@@ -10,7 +10,6 @@ use super::notices::notices;
 use super::prepare::{Preparation, Prepared};
 use super::queue::Claim;
 use super::rebuilds::judge_rebuilt;
-use super::runner::Runner;
 use super::scheduler::Port;
 use super::self_check::self_check;
 use super::shared_baseline::{SharedBaseline, outcome_of};
@@ -22,7 +21,6 @@ use crate::model::{Engine, Fault, Judgement, Known, Outcome, RunOptions, Suite};
 use anyhow::{Result, ensure};
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub struct Assignment<'a> {
     pub plan: Instrumentation<'a>,
@@ -38,13 +36,11 @@ pub struct Assignment<'a> {
 
 /// Emits a judgement for each fault that there is time for.
 pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
-    let (
-        Prepared {
-            mut binaries,
-            mut listing,
-        },
+    let Prepared {
+        mut binaries,
+        mut listing,
         build_time,
-    ) = prepare(&port, &mut work).await?;
+    } = prepare(&port, &mut work).await?;
     let record = Box::new(SuiteRecord {
         suite: suite(&mut work, &mut listing),
         withdrawals: work.plan.withdrawals(),
@@ -95,12 +91,11 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
 
 /// Runs the tests with no fault, and judges nothing.
 pub async fn record_baseline(port: Port, mut work: Assignment<'_>) -> Result<SharedBaseline> {
-    let (prepared, _) = prepare(&port, &mut work).await?;
+    let prepared = prepare(&port, &mut work).await?;
     Ok(SharedBaseline::new(&work.plan, &prepared.listing.tests))
 }
 
-/// Tells also how long the builds took.
-async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<(Prepared, Duration)> {
+async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<Prepared> {
     for (&fault, (_, error)) in &work.unviable {
         work.plan.placements[fault] = Placement::Rejected(error.clone());
     }
@@ -113,7 +108,7 @@ async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<(Prepared, Du
         !tests.is_empty(),
         "there are no tests to run, so nothing can be judged"
     );
-    for notice in notices(tests) {
+    for notice in [prepared.listing.notices.clone(), notices(tests)].concat() {
         port.emit(Event::Notice(notice));
     }
     let times = tests
@@ -122,20 +117,14 @@ async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<(Prepared, Du
     if let Some(advice) = slow_tests::advice(times) {
         port.emit(Event::Advice(advice));
     }
-    Ok((prepared, preparation.build_time))
+    Ok(prepared)
 }
 
 async fn check_guards(judging: &Judging<'_>, guarded: &Binaries) -> Result<()> {
-    let &Judging {
-        port,
-        options,
-        plan,
-        tests,
-        ..
-    } = judging;
+    let (port, plan) = (judging.port, judging.plan);
     port.enter(Phase::Switch);
     if plan.placements.iter().any(Placement::is_switched)
-        && let Some(notice) = self_check(&Runner::new(port, options, guarded), plan, tests).await?
+        && let Some(notice) = self_check(&judging.runner(guarded), plan, judging.tests).await?
     {
         port.emit(Event::Notice(notice));
     }

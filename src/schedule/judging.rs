@@ -1,7 +1,9 @@
 //! What both engines need to judge a fault, once the suite is known.
 
+use super::binaries::Binaries;
 use super::event::Event;
 use super::fault_run::{ChecksSeenFailing, FaultRun};
+use super::runner::Runner;
 use super::scheduler::Port;
 use super::suite_test::SuiteTest;
 use crate::instrument::Instrumentation;
@@ -19,6 +21,10 @@ pub struct Judging<'a> {
 }
 
 impl Judging<'_> {
+    pub fn runner<'a>(&'a self, binaries: &'a Binaries) -> Runner<'a> {
+        Runner::new(self.port, self.options, binaries)
+    }
+
     /// As for a fault that is built in.
     pub fn fault_run(&self, fault: usize) -> FaultRun<'_> {
         FaultRun {

@@ -24,6 +24,8 @@ const MAX_SEARCHES: usize = 6;
 pub struct Prepared {
     pub binaries: Binaries,
     pub listing: Listing,
+    /// Of all builds on the way, also those that rustc rejected.
+    pub build_time: Duration,
 }
 
 pub struct Preparation<'a> {
@@ -31,8 +33,7 @@ pub struct Preparation<'a> {
     options: &'a RunOptions,
     shared: Option<&'a SharedBaseline>,
     config: BuildConfig,
-    /// Of all builds so far, also those that rustc rejected.
-    pub build_time: Duration,
+    build_time: Duration,
 }
 
 /// Which tests an attempt runs.
@@ -206,7 +207,7 @@ impl<'a> Preparation<'a> {
 
         port.enter(Phase::Baseline);
         let found = [binaries.list(port).await?, doctests].concat();
-        let mut listing = Listing::new(port, found, &self.options.tests);
+        let mut listing = Listing::new(found, &self.options.tests);
         if let Tests::Only(only) = tests {
             (listing.tests).retain(|it| only.iter().any(|other| other.key() == it.test.key()));
         }
@@ -219,7 +220,11 @@ impl<'a> Preparation<'a> {
         }
         let broken = Vec::from_iter(listing.tests.extract_if(.., |it| it.broken.is_some()));
         Ok(match broken.is_empty() {
-            true => Ok(Prepared { binaries, listing }),
+            true => Ok(Prepared {
+                binaries,
+                listing,
+                build_time: self.build_time,
+            }),
             false => Err(Setback::Failed(broken)),
         })
     }

@@ -8,7 +8,6 @@ use super::event::Phase;
 use super::judging::Judging;
 use super::queue::Claim;
 use super::rebuild::{Rebuild, Undecided, batches};
-use super::runner::Runner;
 use super::scheduler::{Port, all};
 use super::task::Task;
 use crate::model::Engine;
@@ -25,18 +24,13 @@ pub async fn judge_rebuilt(
     faults: &[usize],
     max_spares: usize,
 ) -> Result<bool> {
-    let &Judging {
-        port,
-        options,
-        tests,
-        ..
-    } = judging;
+    let (port, tests) = (judging.port, judging.tests);
     port.enter(Phase::Rebuild);
     let mut groups = groups_of(judging, faults);
     let [others, doctests] = &batches(judging);
     let open = |group: &Group| judging.fault_run(group[0]).open_tests(&[others, doctests]);
     let open = BTreeSet::from_iter(groups.iter().flat_map(open));
-    let on = &Runner::new(port, options, guarded);
+    let on = &judging.runner(guarded);
     let rechecks = Vec::from_iter(open.iter().map(|&test| recheck(on, &tests[test as usize])));
     all(rechecks).await?;
 

@@ -1,6 +1,7 @@
 //! A finished task in, new tasks out.
 
 use super::event::{Event, Phase};
+use super::lock::unpoisoned;
 use super::queue::{Claim, Company, Queue, Ticket};
 use super::task::Task;
 use crate::model::Stop;
@@ -10,7 +11,7 @@ use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, TryStreamExt};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Wake, Waker};
 
 /// Steps a script, and hands out the tasks that it asks for in the order of their priority.
@@ -193,9 +194,4 @@ pub(super) async fn all<R>(futures: Vec<impl Future<Output = Result<R>>>) -> Res
 
 fn in_order<R>(numbered: impl IntoIterator<Item = (usize, R)>) -> Vec<R> {
     BTreeMap::from_iter(numbered).into_values().collect()
-}
-
-/// A panic ends the run as a bug, so a poisoned lock needs no care of its own.
-pub fn unpoisoned<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> {
-    lock.lock().unwrap_or_else(PoisonError::into_inner)
 }

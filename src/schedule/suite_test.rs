@@ -3,7 +3,7 @@
 use super::cell::{Launch, Listed, Needs, Selector, Start};
 use super::isolation::Isolation;
 use super::limits::Usual;
-use super::scheduler::unpoisoned;
+use super::lock::unpoisoned;
 use crate::model::Test;
 use crate::model::config::TestsConfig;
 use async_lock::OnceCell;

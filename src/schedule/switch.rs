@@ -20,18 +20,12 @@ pub async fn judge_switched(
     faults: &[usize],
     build_time: Duration,
 ) -> Result<()> {
-    let &Judging {
-        port,
-        options,
-        plan,
-        tests,
-        ..
-    } = judging;
-    let (reach, on) = (Reach::new(plan, tests), Runner::new(port, options, guarded));
+    let (plan, tests) = (judging.plan, judging.tests);
+    let (reach, on) = (Reach::new(plan, tests), judging.runner(guarded));
     let (others, exact): (Vec<usize>, Vec<usize>) =
         (faults.iter()).partition(|&&fault| may_be_optimised(plan.faults[fault]));
     judge_all(judging, &reach, guarded, exact).await?;
-    if port.is_out_of_time() {
+    if judging.port.is_out_of_time() {
         return Ok(());
     }
     let mut cells = vec![0; tests.len()];

@@ -126,13 +126,14 @@ impl Cargo<'_> {
             .iter()
             .skip_while(|argument| *argument != "--profile");
         let profile = arguments.nth(1).map_or("test", String::as_str);
+        let rustc = match build.is_guarded {
+            true => Shim::GuardedRustc,
+            false => Shim::PlainRustc,
+        };
         let settings = [
             format!("target.\"{}\".runner={runner}", config.triple),
             format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),
-            format!(
-                "build.rustc-workspace-wrapper={}",
-                shim(Shim::rustc(build.is_guarded))?
-            ),
+            format!("build.rustc-workspace-wrapper={}", shim(rustc)?),
             format!(
                 "build.build-dir={}",
                 serde_json::to_string(&self.folder.build())?

@@ -3,8 +3,8 @@
 use super::dependencies;
 use super::dir::{BuildDir, Texts};
 use super::pruning::pruned_manifests;
+use crate::exec::interrupts::check_interrupt;
 use crate::exec::lab::Lab;
-use crate::exec::process::check_interrupt;
 use crate::exec::{folder, runtime, shim};
 use crate::model::{Compiled, Fault, RunOptions};
 use crate::project::Project;
@@ -60,39 +60,25 @@ impl<'a> BuildDirs<'a> {
     }
 
     /// For once the main build has passed. With none wanted, those of earlier runs are removed.
-    pub fn open_spares(&self, mut wanted: usize) -> Result<usize> {
+    pub fn open_spares(&self, wanted: usize) -> Result<usize> {
         let main = self.get(Dir::MAIN);
-        if main.tree.holds_a_cache() {
-            info!("gives up rebuilding side by side, since a test has left a cache in the copy");
-            wanted = 0;
+        if wanted == 0 || main.tree.holds_a_cache() {
+            info!("gives up rebuilding side by side, since tests leave things behind");
+            (0..self.max_spares()).try_for_each(|it| remove_spare(&main.folder.spare(it)))?;
+            return Ok(0);
         }
-        let is_pruned = main.is_pruned == Some(true);
-        let pruned = if is_pruned {
-            main.pruned.clone()
-        } else {
-            Texts::new()
-        };
+        let mut pruned = main.pruned.clone();
+        pruned.retain(|_, _| main.is_pruned == Some(true));
         let key = dependencies::key(main.project, &pruned);
         // It says what the dependencies were built for. Without it, nothing in the folder counts.
         let stamp = format!("{} {key}", runtime::stamp(&main.folder));
-        for number in 1..=if wanted == 0 {
-            self.max_spares()
-        } else {
-            wanted
-        } {
+        for number in 1..=wanted {
             let spare = &mut *self.get_mut(Dir(number));
             let own = &spare.folder;
-            let is_ready = std::fs::read_to_string(own.stamp()).is_ok_and(|it| it == stamp);
-            if wanted == 0 || !is_ready {
-                folder::remove(own.stamp())?;
-                folder::remove(own.path())?;
-            }
-            if wanted == 0 {
-                continue;
-            }
-            if !is_ready {
+            if !std::fs::read_to_string(own.stamp()).is_ok_and(|it| it == stamp) {
+                remove_spare(own)?;
                 fs_err::create_dir_all(own.runtime())?;
-                fs_err::copy(runtime::library(&main.folder), runtime::library(own))?;
+                fs_err::copy(main.folder.library(), own.library())?;
                 dependencies::share(main.project, &main.folder, own)?;
                 fs_err::write(own.pruning(), &key)?;
                 fs_err::write(own.stamp(), &stamp)?;
@@ -111,14 +97,15 @@ impl<'a> BuildDirs<'a> {
     }
 }
 
+/// The stamp goes first, so that a folder which is half removed counts for nothing.
+fn remove_spare(spare: &folder::Folder) -> Result<()> {
+    folder::remove(spare.stamp())?;
+    folder::remove(spare.path())
+}
+
 /// Build scripts and proc macros may write anywhere, so those of two copies never run at one time.
 fn spares_for(lab: &Lab, project: &Project, options: &RunOptions) -> usize {
-    let compiled = || {
-        project
-            .files
-            .iter()
-            .filter(|it| it.compiled != Compiled::No)
-    };
+    let compiled = || (project.files.iter()).filter(|it| it.compiled != Compiled::No);
     let code: usize = compiled().map(|file| file.text.as_str().len()).sum();
     let suits = options.jobs > 1
         && !compiled().any(|it| it.runs_in_compiler)

@@ -2,7 +2,6 @@
 
 use crate::exec::folder::Folder;
 use crate::exec::process::{command_for, run_tool};
-use crate::exec::runtime;
 use crate::exec::shim::{self, DOCTEST_NUMBER, DOCTESTS_RECORD, KEPT, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::model::{Stop, Test, TestKind};
@@ -139,7 +138,7 @@ impl<'a> Rustdoc<'a> {
         ]);
         if is_guarded {
             arguments.push(format!("-Ldependency={}", folder.runtime()));
-            arguments.push(format!("--extern={CRATE}={}", runtime::library(folder)));
+            arguments.push(format!("--extern={CRATE}={}", folder.library()));
         }
         let run_in = value("--test-run-directory").map_or(recorded.folder.clone(), Into::into);
         let template = Program {

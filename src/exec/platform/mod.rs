@@ -1,7 +1,10 @@
 //! All that differs between operating systems. Linux has the fast paths; elsewhere every cell is
 //! a new process, watched by the clock.
 
+mod activity;
 mod portable;
+
+pub use activity::Activity;
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -28,15 +31,6 @@ use std::io;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
 use std::time::Duration;
-
-/// What a process is doing at one moment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Activity {
-    pub cpu: Duration,
-    pub running: bool,
-    /// Every thread waits, with no time limit, on a lock that only this process can release.
-    pub deadlocked: bool,
-}
 
 /// Each function is Linux's own unless that is turned down, and else the portable one.
 macro_rules! by_platform {

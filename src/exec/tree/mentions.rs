@@ -1,6 +1,6 @@
 //! The paths that sources and manifests name, as far as their text tells.
 
-use super::plan::resolve;
+use crate::model::resolve;
 use crate::project::Project;
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;

@@ -10,12 +10,12 @@ pub use unseen::unseen_sources;
 pub use watch::Watch;
 
 use super::folder::{self, Folder};
-use super::{platform, process};
-use crate::model::{Role, SourceFile, Stop};
+use super::{interrupts, platform};
+use crate::model::{Role, SourceFile, Stop, relative, resolve};
 use crate::project::Project;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use plan::{CopyPlan, Entry, is_cache, is_out_of_reach, resolve};
+use plan::{CopyPlan, Entry, is_cache, is_out_of_reach};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
@@ -24,6 +24,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 use walkdir::WalkDir;
 
+#[derive(Clone)]
 pub struct Tree {
     plan: Arc<CopyPlan>,
     /// The lab's, which holds the copy and its build.
@@ -78,20 +79,14 @@ impl Tree {
         })
     }
 
-    /// The same plan, for a copy that is yet to be made or checked.
+    /// The same plan in another folder. It is for a tree that has not made its copy.
     pub fn in_folder(&self, folder: &Folder) -> Tree {
         let below = self.root.strip_prefix(&self.top).unwrap_or(&self.root);
         Tree {
-            plan: self.plan.clone(),
             folder: folder.path().to_owned(),
             top: folder.tree(),
             root: folder.tree().join(below),
-            overrides: BTreeMap::new(),
-            as_read: self.as_read.clone(),
-            rewritten: BTreeSet::new(),
-            build_scripts: self.build_scripts.clone(),
-            seeks_programs: self.seeks_programs,
-            last_written: SystemTime::now(),
+            ..self.clone()
         }
     }
 
@@ -187,21 +182,7 @@ impl Tree {
     /// From a path that rustc or a test printed to the project's name for that file.
     pub fn source_path(&self, printed: &Utf8Path) -> Option<Utf8PathBuf> {
         let path = resolve(&self.root, printed);
-        path.starts_with(&self.top).then_some(())?;
-        let (levels, shared) = self
-            .root
-            .ancestors()
-            .enumerate()
-            .find(|(_, folder)| path.starts_with(folder))?;
-        Some(
-            format!(
-                "{}{}",
-                "../".repeat(levels),
-                path.strip_prefix(shared).ok()?
-            )
-            .replace('\\', "/")
-            .into(),
-        )
+        (path.starts_with(&self.top)).then(|| relative(&self.root, &path))
     }
 
     /// Makes the whole copy match the user's files and `sources`, leaving alone what already does.
@@ -266,7 +247,7 @@ impl Tree {
     ) -> Result<BTreeSet<PathBuf>> {
         let mut rewritten = BTreeSet::new();
         for path in paths {
-            process::check_interrupt()?;
+            interrupts::check_interrupt()?;
             if self.restore(path)? && self.overrides.contains_key(path) {
                 rewritten.insert(path.clone());
             }

@@ -1,6 +1,7 @@
 //! Which files the copy of a project holds.
 
 use super::mentions;
+use crate::model::resolve;
 use crate::project::Project;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -243,11 +244,6 @@ fn repository_entries(root: &Utf8Path) -> Vec<PathBuf> {
         .flat_map(|folder| children(folder.as_ref()))
         .filter(|path| !path.ends_with(".cargo"))
         .collect()
-}
-
-/// Joins two paths, taking `..` by the letter as cargo does.
-pub fn resolve(start: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
-    crate::model::tidy(start.join(path))
 }
 
 /// A folder that a tool fills and can fill again, such as cargo's target folder.

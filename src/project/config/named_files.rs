@@ -40,11 +40,7 @@ pub(in crate::project) fn add_named_files(
         files.searched(&(&searched - &listed) - &left_out);
     }
     files.problems.dedup();
-    if files.problems.is_empty() {
-        Ok(())
-    } else {
-        Err(Problems(files.problems))
-    }
+    Problems(files.problems).or(())
 }
 
 struct NamedFiles<'a> {
