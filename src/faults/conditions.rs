@@ -1,22 +1,20 @@
 //! What must hold for control to reach a fault, in words.
 
-use super::print;
-use super::site::{Guard, Site};
+use super::site::{Guard, Node, Site};
 
 /// The last branch of a long `else if` chain would otherwise list all the others.
 const MAX_CONDITIONS: usize = 8;
 
 /// The innermost conditions, outermost first.
-pub fn conditions(site: &Site) -> Vec<String> {
-    let describe = |guard: &Guard| match *guard {
+pub fn conditions<'a>(site: &Site<'a>, node: Node<'a>) -> Vec<String> {
+    let describe = |guard| match guard {
         Guard::If(condition) => format!("if {}", site.brief(condition)),
         Guard::Else(condition) => format!("else of if {}", site.brief(condition)),
         Guard::While(condition) => format!("while {}", site.brief(condition)),
         Guard::Arm(matched, pattern) => {
-            let pattern = print::brief(&site.file.text[pattern]);
-            format!("match {}: {pattern}", site.brief(matched))
+            format!("match {}: {}", site.brief(matched), site.brief(pattern))
         }
     };
-    let first = site.guards.len().saturating_sub(MAX_CONDITIONS);
-    site.guards[first..].iter().map(describe).collect()
+    let innermost = Vec::from_iter(site.guards(node).take(MAX_CONDITIONS));
+    innermost.into_iter().rev().map(describe).collect()
 }

@@ -114,11 +114,8 @@ fn reserves_memory(site: &Site, expr: &Expr) -> bool {
 
 /// A collection's own `reserve` is judged by the capacity that it leaves.
 fn is_about_capacity(site: &Site) -> bool {
-    let name = site
-        .function()
-        .map(|function| function.sig.ident.to_string());
-    let words = ["reserve", "shrink", "capacity"];
-    name.is_some_and(|name| words.iter().any(|word| name.contains(word)))
+    let (name, words) = (site.function_name(), ["reserve", "shrink", "capacity"]);
+    words.iter().any(|word| name.contains(word))
 }
 
 /// An `if` that does nothing but log.

@@ -39,7 +39,18 @@ pub fn faults(proposer: &dyn Proposer, snippet: &str) -> Vec<Fault> {
     let source = as_file(snippet);
     let file = sample_file("src/lib.rs", &source);
     let tree = syn::parse_file(&source).expect("the snippet parses");
-    let found = walk(&file, &tree, &GenerateConfig::default(), &[proposer]);
+    let name = proposer.name();
+    let has_it = |family: &super::Family| family.operators.iter().any(|it| it.name == name);
+    let family = super::catalogue()
+        .into_iter()
+        .find(has_it)
+        .map_or(name, |it| it.name);
+    let found = walk(
+        &file,
+        &tree,
+        &GenerateConfig::default(),
+        &[(family, proposer)],
+    );
     found
         .candidates
         .into_iter()

@@ -1,5 +1,6 @@
 //! What the source alone tells about integers.
 
+use crate::syntax::as_literal;
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{Expr, Type};
@@ -38,13 +39,15 @@ impl Integer {
 }
 
 pub fn literal(expr: &Expr) -> Option<&syn::LitInt> {
-    match expr {
-        Expr::Lit(syn::ExprLit {
-            lit: syn::Lit::Int(int),
-            ..
-        }) if !int.suffix().starts_with('f') => Some(int),
+    match as_literal(expr)? {
+        syn::Lit::Int(int) if !int.suffix().starts_with('f') => Some(int),
         _ => None,
     }
+}
+
+/// The value of an integer literal.
+pub fn value(expr: &Expr) -> Option<u128> {
+    literal(expr)?.base10_parse().ok()
 }
 
 /// A constant that a file declares.
@@ -74,7 +77,7 @@ impl Constants {
     fn add(&mut self, name: &syn::Ident, ty: &Type, value: &Expr) {
         let constant = Constant {
             ty: Integer::of(ty),
-            value: literal(value).and_then(|int| int.base10_parse().ok()),
+            value: self::value(value),
         };
         let known = self.0.entry(name.to_string()).or_insert(constant);
         known.value = known.value.filter(|_| known.value == constant.value);

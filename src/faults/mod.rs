@@ -1,6 +1,5 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
-mod catalogue;
 mod checks;
 mod clues;
 mod conditions;
@@ -30,13 +29,13 @@ mod skips;
 mod token_index;
 mod walk;
 
-pub use catalogue::{Family, catalogue};
 pub use checks::checks;
 pub use discover::{Discovery, discover};
 pub use identity::function_hash;
 pub use named::{as_named, edits_of, named};
 pub use never_seen::never_seen;
 pub use operator::Operator;
+pub use operators::{Family, catalogue};
 pub use patch::patch;
 pub use rules::rules;
 #[cfg(test)]

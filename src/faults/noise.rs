@@ -4,13 +4,13 @@ use super::integers;
 use super::precedence::symbol;
 use super::site::{Guard, Node, Site};
 use crate::model::{Form, Span};
-use crate::syntax::{callee, last_ident, tokens, unparenthesised};
-use syn::{Expr, Stmt, UnOp};
+use crate::syntax::{callee, else_block, inverted, path_ends_with, tokens, unparenthesised};
+use syn::{Expr, Stmt};
 
 /// How many of the conditions around a fault are looked at.
 const NEAREST: usize = 8;
 
-pub fn noise(site: &Site, node: Node, form: &Form) -> Option<String> {
+pub fn noise<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<String> {
     let of_operator = match (node, form) {
         (Node::Expr(expr @ Expr::Binary(binary)), Form::Operator { to, .. }) => {
             of_operator(site, expr, binary, to)
@@ -21,12 +21,11 @@ pub fn noise(site: &Site, node: Node, form: &Form) -> Option<String> {
     of_operator.or_else(of_place)
 }
 
-fn of_place(site: &Site, node: Node, form: &Form) -> Option<&'static str> {
+fn of_place<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<&'static str> {
     if site.scope.implements.is_some_and(|name| name == "Debug") {
         return Some("it changes only `Debug` output");
     }
-    let function = site.function().map(|function| &function.sig.ident);
-    if function.is_some_and(|name| name == "size_hint") {
+    if site.function_name() == "size_hint" {
         return Some("`size_hint` is only a hint");
     }
     let forced = match (node, form) {
@@ -34,21 +33,17 @@ fn of_place(site: &Site, node: Node, form: &Form) -> Option<&'static str> {
         _ => None,
     };
     let skipped = forced.filter(|(_, value)| !value).map(|(branch, _)| branch);
-    let statements = skipped.iter().flat_map(|branch| &branch.then_branch.stmts);
-    let own = if let Node::Stmt(stmt) = node {
-        Some(stmt)
-    } else {
-        None
-    };
-    if statements.chain(own).any(reports_failed_allocation) {
+    let mut statements = skipped.iter().flat_map(|branch| &branch.then_branch.stmts);
+    let is_itself = matches!(node, Node::Stmt(stmt) if reports_failed_allocation(stmt));
+    if is_itself || statements.any(reports_failed_allocation) {
         return Some("it matters only when an allocation fails");
     }
     if is_sized_by_pointer_width(site, node) {
         return Some("it may matter only for another pointer width");
     }
     let forced = forced.map(|(branch, _)| &*branch.cond);
-    let guards = site.guards.iter().rev().take(NEAREST);
-    let around = guards.map(|&guard| match guard {
+    let guards = site.guards(node).take(NEAREST);
+    let around = guards.map(|guard| match guard {
         Guard::If(tested) | Guard::Else(tested) | Guard::While(tested) | Guard::Arm(tested, _) => {
             tested
         }
@@ -102,7 +97,7 @@ fn names_pointer_width(code: &str) -> bool {
 
 fn depends_on_build(site: &Site, condition: &Expr) -> bool {
     match unparenthesised(condition) {
-        Expr::Macro(call) => last_ident(&call.mac.path).is_some_and(|name| name == "cfg"),
+        Expr::Macro(call) => path_ends_with(&call.mac.path, "cfg"),
         Expr::Unary(not) => depends_on_build(site, &not.expr),
         Expr::Binary(binary) if binary_is(binary, &["&&", "||"]) => {
             depends_on_build(site, &binary.right) && depends_on_build(site, &binary.left)
@@ -118,12 +113,17 @@ fn depends_on_build(site: &Site, condition: &Expr) -> bool {
     }
 }
 
-fn of_operator(site: &Site, expr: &Expr, binary: &syn::ExprBinary, to: &str) -> Option<String> {
+fn of_operator<'a>(
+    site: &Site<'a>,
+    expr: &'a Expr,
+    binary: &syn::ExprBinary,
+    to: &str,
+) -> Option<String> {
     let (left, right) = (&*binary.left, &*binary.right);
     let is =
         |expr, digits| integers::literal(expr).is_some_and(|int| int.base10_digits() == digits);
-    let reason = match (symbol(&binary.op), to) {
-        ("<", "<=") | (">", ">=") if known_to_differ(site, binary) => {
+    let reason = match (&*symbol(&binary.op), to) {
+        ("<", "<=") | (">", ">=") if known_to_differ(site, expr, binary) => {
             let (left, right) = (site.brief(left), site.brief(right));
             return Some(format!("`{left}` and `{right}` are known to differ here"));
         }
@@ -143,12 +143,12 @@ fn of_operator(site: &Site, expr: &Expr, binary: &syn::ExprBinary, to: &str) -> 
 }
 
 fn binary_is(binary: &syn::ExprBinary, symbols: &[&str]) -> bool {
-    symbols.contains(&symbol(&binary.op))
+    symbols.contains(&&*symbol(&binary.op))
 }
 
-fn known_to_differ(site: &Site, compared: &syn::ExprBinary) -> bool {
-    let guards = site.guards.iter().rev().take(NEAREST);
-    let around = guards.filter_map(|guard| match *guard {
+fn known_to_differ<'a>(site: &Site<'a>, expr: &'a Expr, compared: &syn::ExprBinary) -> bool {
+    let guards = site.guards(Node::Expr(expr)).take(NEAREST);
+    let around = guards.filter_map(|guard| match guard {
         Guard::If(condition) | Guard::While(condition) => Some((condition, true)),
         Guard::Else(condition) => Some((condition, false)),
         Guard::Arm(..) => None,
@@ -167,9 +167,7 @@ fn known_to_differ(site: &Site, compared: &syn::ExprBinary) -> bool {
 
 fn rules_out_equality(condition: &Expr, holds: bool, compared: &syn::ExprBinary) -> bool {
     match unparenthesised(condition) {
-        Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => {
-            rules_out_equality(&not.expr, !holds, compared)
-        }
+        not if let Some(operand) = inverted(not) => rules_out_equality(operand, !holds, compared),
         Expr::Binary(both) if binary_is(both, if holds { &["&&"] } else { &["||"] }) => {
             rules_out_equality(&both.right, holds, compared)
                 || rules_out_equality(&both.left, holds, compared)
@@ -217,18 +215,12 @@ fn picks_an_operand(site: &Site, condition: &Expr, compared: &syn::ExprBinary) -
     let Some(Expr::If(branch)) = site.parent_expr() else {
         return false;
     };
-    let otherwise = branch
-        .else_branch
-        .as_ref()
-        .map(|(_, otherwise)| &**otherwise);
     std::ptr::eq(&*branch.cond, condition)
-        && match (only(&branch.then_branch), otherwise) {
-            (Some(Expr::Assign(assign)), None) => {
+        && match (only(&branch.then_branch), else_block(branch).and_then(only)) {
+            (Some(Expr::Assign(assign)), _) if branch.else_branch.is_none() => {
                 are_operands(&assign.left, &assign.right, compared)
             }
-            (Some(first), Some(Expr::Block(second))) => {
-                only(&second.block).is_some_and(|second| are_operands(first, second, compared))
-            }
+            (Some(first), Some(second)) => are_operands(first, second, compared),
             _ => false,
         }
 }
@@ -254,11 +246,7 @@ struct Bits {
 
 impl Bits {
     fn of(expr: &Expr, depth: usize) -> Option<Bits> {
-        let number = |expr| {
-            integers::literal(unparenthesised(expr))?
-                .base10_parse::<u128>()
-                .ok()
-        };
+        let number = |expr| integers::value(unparenthesised(expr));
         let exactly = |mask: u128| Bits {
             mask,
             lowest: mask.trailing_zeros(),
@@ -272,27 +260,21 @@ impl Bits {
         match unparenthesised(expr) {
             _ if depth > NEAREST => None,
             Expr::Cast(cast) => Bits::of(&cast.expr, depth + 1),
-            Expr::Binary(binary) => match symbol(&binary.op) {
+            Expr::Binary(binary) => match &*symbol(&binary.op) {
                 "<<" => {
                     let shift = u32::try_from(number(&binary.right)?).ok()?;
-                    let field = Bits::of(&binary.left, depth + 1)?;
-                    let mask = field.mask.checked_shl(shift)?;
-                    Some(Bits {
-                        mask,
-                        lowest: field.lowest + shift,
-                        exact: field.exact,
-                    })
+                    let mut field = Bits::of(&binary.left, depth + 1)?;
+                    field.mask = field.mask.checked_shl(shift)?;
+                    field.lowest += shift;
+                    Some(field)
                 }
                 "&" => number(&binary.right).map(exactly),
                 "|" => {
                     let left = Bits::of(&binary.left, depth + 1)?;
-                    let right = Bits::of(&binary.right, depth + 1)?;
-                    let (mask, exact) = (left.mask | right.mask, left.exact && right.exact);
-                    Some(Bits {
-                        mask,
-                        lowest: right.lowest,
-                        exact,
-                    })
+                    let mut both = Bits::of(&binary.right, depth + 1)?;
+                    both.mask |= left.mask;
+                    both.exact &= left.exact;
+                    Some(both)
                 }
                 _ => Some(unknown),
             },
@@ -304,10 +286,13 @@ impl Bits {
 #[cfg(test)]
 mod tests {
     use crate::faults::harness::faults;
-    use crate::faults::operators::SYNTACTIC;
+    use crate::faults::operators::{CLASSIC, catalogue};
 
     fn label(code: &str, name: &str) -> Option<String> {
-        let mut faults = SYNTACTIC.iter().flat_map(|operator| faults(operator, code));
+        let syntactic = catalogue().into_iter().skip_while(|it| it.name != CLASSIC);
+        let mut faults = syntactic
+            .flat_map(|it| it.operators)
+            .flat_map(|operator| faults(operator, code));
         faults
             .find(|fault| fault.name.contains(name))
             .expect(name)

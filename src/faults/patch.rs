@@ -50,7 +50,7 @@ fn header(side: &str, path: &str) -> String {
 struct ChangedLines {
     first: u32,
     end: u32,
-    new: Vec<String>,
+    new: String,
 }
 
 fn changes(text: &Text, edits: &[Edit]) -> Vec<ChangedLines> {
@@ -71,10 +71,7 @@ fn changes(text: &Text, edits: &[Edit]) -> Vec<ChangedLines> {
         ChangedLines {
             first: first + head as u32,
             end: first + (old.len() - tail) as u32,
-            new: new[head..new.len() - tail]
-                .iter()
-                .map(|&line| line.to_owned())
-                .collect(),
+            new: new[head..new.len() - tail].concat(),
         }
     };
     edits.chunk_by(share_a_line).map(change).collect()
@@ -97,7 +94,7 @@ fn write_hunk(diff: &mut String, text: &Text, changes: &[ChangedLines], shift: &
     for change in changes {
         lines.extend(old(' ', next..change.first));
         lines.extend(old('-', change.first..change.end));
-        lines.extend(change.new.iter().map(|line| ('+', line.as_str())));
+        lines.extend(change.new.split_inclusive('\n').map(|line| ('+', line)));
         next = change.end;
     }
     lines.extend(old(' ', next..next + CONTEXT));

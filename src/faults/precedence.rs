@@ -1,7 +1,8 @@
 //! Where a patch needs parentheses to keep the expression tree.
 
 use super::site::{Node, Site};
-use crate::syntax::{leftmost_operand, rightmost_operand};
+use crate::syntax::{last_operand, leftmost_operand};
+use quote::ToTokens;
 use syn::{BinOp, Expr};
 
 /// How tightly an expression binds, loosest first.
@@ -27,38 +28,8 @@ pub enum Precedence {
 }
 
 /// A binary operator as it is written.
-pub fn symbol(op: &BinOp) -> &'static str {
-    match op {
-        BinOp::Add(_) => "+",
-        BinOp::Sub(_) => "-",
-        BinOp::Mul(_) => "*",
-        BinOp::Div(_) => "/",
-        BinOp::Rem(_) => "%",
-        BinOp::And(_) => "&&",
-        BinOp::Or(_) => "||",
-        BinOp::BitXor(_) => "^",
-        BinOp::BitAnd(_) => "&",
-        BinOp::BitOr(_) => "|",
-        BinOp::Shl(_) => "<<",
-        BinOp::Shr(_) => ">>",
-        BinOp::Eq(_) => "==",
-        BinOp::Lt(_) => "<",
-        BinOp::Le(_) => "<=",
-        BinOp::Ne(_) => "!=",
-        BinOp::Ge(_) => ">=",
-        BinOp::Gt(_) => ">",
-        BinOp::AddAssign(_) => "+=",
-        BinOp::SubAssign(_) => "-=",
-        BinOp::MulAssign(_) => "*=",
-        BinOp::DivAssign(_) => "/=",
-        BinOp::RemAssign(_) => "%=",
-        BinOp::BitXorAssign(_) => "^=",
-        BinOp::BitAndAssign(_) => "&=",
-        BinOp::BitOrAssign(_) => "|=",
-        BinOp::ShlAssign(_) => "<<=",
-        BinOp::ShrAssign(_) => ">>=",
-        _ => "",
-    }
+pub fn symbol(op: &BinOp) -> String {
+    op.to_token_stream().to_string()
 }
 
 impl Precedence {
@@ -83,7 +54,7 @@ impl Precedence {
             Expr::Assign(_) => Self::Assign,
             Expr::Range(_) => Self::Range,
             Expr::Let(_) => Self::Compare,
-            Expr::Binary(binary) => Self::of_symbol(symbol(&binary.op)),
+            Expr::Binary(binary) => Self::of_symbol(&symbol(&binary.op)),
             Expr::Cast(_) => Self::Cast,
             Expr::Unary(_) | Expr::Reference(_) | Expr::RawAddr(_) => Self::Prefix,
             _ => Self::Atom,
@@ -119,11 +90,8 @@ impl Precedence {
 }
 
 /// Whether an expression ends in a cast, after which `<` would open generic arguments.
-pub fn ends_in_cast(mut expr: &Expr) -> bool {
-    while let Some(operand) = rightmost_operand(expr) {
-        expr = operand;
-    }
-    matches!(expr, Expr::Cast(_))
+pub fn ends_in_cast(expr: &Expr) -> bool {
+    matches!(last_operand(expr), Expr::Cast(_))
 }
 
 /// Whether an expression starts with braces or a keyword that would end a statement early.
@@ -169,22 +137,22 @@ mod tests {
 
     /// The operators of a tree in prefix order, with its leaves and without its parentheses.
     #[derive(Default)]
-    struct Shape(Vec<&'static str>);
+    struct Shape(Vec<String>);
 
     impl Visit<'_> for Shape {
         fn visit_expr(&mut self, expr: &Expr) {
             self.0.extend(match expr {
                 Expr::Paren(_) => None,
                 Expr::Binary(binary) => Some(symbol(&binary.op)),
-                Expr::Unary(_) => Some("unary"),
-                Expr::Cast(_) => Some("as"),
-                _ => Some("other"),
+                Expr::Unary(_) => Some("unary".into()),
+                Expr::Cast(_) => Some("as".into()),
+                _ => Some("other".into()),
             });
             visit::visit_expr(self, expr);
         }
     }
 
-    fn shape(source: &str) -> Vec<&'static str> {
+    fn shape(source: &str) -> Vec<String> {
         let mut shape = Shape::default();
         shape.visit_file(&syn::parse_file(source).unwrap());
         shape.0
@@ -220,7 +188,7 @@ mod tests {
                 let after = shape(&patched(&source, &fault));
                 if let Form::Operator { to, .. } = fault.form {
                     let changes: Vec<_> = before.iter().zip(&after).filter(|(old, new)| old != new).collect();
-                    prop_assert_eq!(changes, [(&&source[fault.span.range()], &to)], "{}", fault.name);
+                    prop_assert_eq!(changes, [(&source[fault.span.range()].to_owned(), &to.to_owned())], "{}", fault.name);
                 }
             }
         }

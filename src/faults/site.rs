@@ -33,11 +33,11 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    /// The parameters that have a plain name, with their types. `self` is not among them.
-    pub fn parameters(&self) -> impl Iterator<Item = (&'a syn::Ident, &'a syn::Type)> + use<'a> {
+    /// The parameters that have a plain name, each with that name. `self` is not among them.
+    pub fn parameters(&self) -> impl Iterator<Item = (&'a syn::PatType, &'a syn::Ident)> + use<'a> {
         self.sig.inputs.iter().filter_map(|input| match input {
             syn::FnArg::Typed(typed) => match &*typed.pat {
-                Pat::Ident(name) => Some((&name.ident, &*typed.ty)),
+                Pat::Ident(name) => Some((typed, &name.ident)),
                 _ => None,
             },
             syn::FnArg::Receiver(_) => None,
@@ -70,7 +70,7 @@ pub enum Guard<'a> {
     Else(&'a Expr),
     While(&'a Expr),
     /// What is matched, and the arm's pattern with its guard.
-    Arm(&'a Expr, Span),
+    Arm(&'a Expr, &'a Pat),
 }
 
 #[derive(Clone)]
@@ -81,8 +81,6 @@ pub struct Site<'a> {
     pub scope: ItemScope<'a>,
     /// Outermost first, without the node that is offered.
     pub parents: Vec<Node<'a>>,
-    /// Outermost first, within the enclosing function.
-    pub guards: Vec<Guard<'a>>,
     /// The conditions of earlier `if`s that would have left the block, so that they were false.
     pub exits: Vec<&'a Expr>,
     pub constants: &'a Constants,
@@ -93,15 +91,48 @@ impl<'a> Site<'a> {
         self.scope.function.as_ref().map(|(function, _)| *function)
     }
 
+    /// The enclosing function's own name, or nothing.
+    pub fn function_name(&self) -> String {
+        self.function()
+            .map_or_else(String::new, |it| it.sig.ident.to_string())
+    }
+
     pub fn parent(&self) -> Option<Node<'a>> {
         self.parents.last().copied()
     }
 
     pub fn parent_expr(&self) -> Option<&'a Expr> {
-        match self.parent()? {
+        self.outer_exprs().next()
+    }
+
+    /// The expressions around the offered node, innermost first, up to a node of another kind.
+    pub fn outer_exprs(&self) -> impl Iterator<Item = &'a Expr> {
+        self.parents.iter().rev().map_while(|parent| match *parent {
             Node::Expr(expr) => Some(expr),
             _ => None,
-        }
+        })
+    }
+
+    /// What holds at the offered node, innermost first, within the enclosing function.
+    pub fn guards(&self, node: Node<'a>) -> impl Iterator<Item = Guard<'a>> {
+        (0..self.parents.len()).rev().filter_map(move |at| {
+            let inner = self.parents.get(at + 1).copied().unwrap_or(node);
+            Some(match (&self.parents[..=at], inner) {
+                ([.., Node::Expr(Expr::If(branch))], Node::Block) => Guard::If(&branch.cond),
+                ([.., Node::Expr(Expr::If(branch))], Node::Expr(inner))
+                    if !std::ptr::eq(inner, &*branch.cond) =>
+                {
+                    Guard::Else(&branch.cond)
+                }
+                ([.., Node::Expr(Expr::While(repeat))], Node::Block) => Guard::While(&repeat.cond),
+                ([.., Node::Expr(Expr::Match(choice)), Node::Arm(arm)], Node::Expr(inner))
+                    if std::ptr::eq(inner, &*arm.body) =>
+                {
+                    Guard::Arm(&choice.expr, &arm.pat)
+                }
+                _ => return None,
+            })
+        })
     }
 
     /// Whether this is inside a type, a pattern, a discriminant or an array's length.

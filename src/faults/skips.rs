@@ -1,7 +1,7 @@
 //! `#[mutants::skip]` and `// touchstone: skip REASON`, and the code that each such comment marks.
 
 use super::token_index::TokenIndex;
-use crate::model::{Problem, SourceFile, Span};
+use crate::model::{Problem, Problems, SourceFile, Span};
 use crate::syntax::Attributes;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -24,7 +24,7 @@ pub fn skip_comments(
     file: &SourceFile,
     index: &TokenIndex,
     units: &[Span],
-) -> Result<Vec<(Span, String)>, Vec<Problem>> {
+) -> Result<Vec<(Span, String)>, Problems> {
     let (mut skips, mut problems) = (Vec::new(), Vec::new());
     for found in COMMENT.captures_iter(file.text.as_str()) {
         let comment = Span::new(found.get_match().start(), found.get_match().end());
@@ -48,11 +48,7 @@ pub fn skip_comments(
             (reason, Some(span)) => skips.push((span, format!("skip comment: {reason}"))),
         }
     }
-    if problems.is_empty() {
-        Ok(skips)
-    } else {
-        Err(problems)
-    }
+    Problems(problems).or(skips)
 }
 
 /// The same words may be inside a string, or quoted by another comment.

@@ -1,10 +1,10 @@
 //! What a node's attributes say, looking through `cfg_attr`.
 
 use super::cfg::{Cfg, first_that_holds};
-use super::nodes::last_name;
+use super::nodes::{last_name, string_literal};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Meta, Token};
+use syn::{Attribute, Meta, Token};
 
 /// Each attribute, with the condition under which it applies.
 pub struct Attributes(Vec<(Cfg, Meta)>);
@@ -19,25 +19,11 @@ impl Attributes {
     }
 
     fn add(&mut self, when: Cfg, meta: Meta) {
-        let Meta::List(list) = &meta else {
-            return self.0.push((when, meta));
-        };
-        if !list.path.is_ident("cfg_attr") {
-            return self.0.push((when, meta));
-        }
-        let parts = list.parse_args_with(|input: ParseStream| {
-            let condition: Cfg = input.parse()?;
-            input.parse::<Token![,]>()?;
-            Ok((
-                condition,
-                Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
-            ))
-        });
-        let Ok((condition, inner)) = parts else {
-            return self.0.push((when, meta));
-        };
-        for meta in inner {
-            self.add(when.and(&condition), meta);
+        match cfg_attr(&meta) {
+            Some((condition, inner)) => inner
+                .into_iter()
+                .for_each(|it| self.add(when.and(&condition), it)),
+            None => self.0.push((when, meta)),
         }
     }
 
@@ -106,11 +92,18 @@ impl Attributes {
 }
 
 fn string_value(meta: &Meta) -> Option<String> {
-    match &meta.require_name_value().ok()?.value {
-        Expr::Lit(syn::ExprLit {
-            lit: syn::Lit::Str(text),
-            ..
-        }) => Some(text.value()),
+    string_literal(&meta.require_name_value().ok()?.value)
+}
+
+/// The condition and the attributes of a well-formed `cfg_attr`.
+fn cfg_attr(meta: &Meta) -> Option<(Cfg, Punctuated<Meta, Token![,]>)> {
+    let parts = |input: ParseStream| {
+        let condition = input.parse()?;
+        input.parse::<Token![,]>()?;
+        Ok((condition, Punctuated::parse_terminated(input)?))
+    };
+    match meta {
+        Meta::List(list) if list.path.is_ident("cfg_attr") => list.parse_args_with(parts).ok(),
         _ => None,
     }
 }

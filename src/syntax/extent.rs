@@ -8,8 +8,8 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Stmt};
 
 pub trait Extent {
-    fn first(&self) -> Span;
-    fn last(&self) -> Span;
+    /// Counted from the start of the text that was parsed.
+    fn extent(&self) -> model::Span;
 }
 
 /// Counted from the start of the text that was parsed.
@@ -25,23 +25,16 @@ pub fn span_of(text: &Text, node: &impl Extent) -> model::Span {
 
 /// The bytes of a node that was parsed from the text after an offset.
 pub(super) fn span_from(origin: usize, node: &impl Extent) -> model::Span {
-    let (start, end) = (
-        node.first().byte_range().start,
-        node.last().byte_range().end,
-    );
-    model::Span::new(origin + start, origin + end)
+    let extent = node.extent();
+    model::Span::new(origin + extent.start, origin + extent.end)
 }
 
 /// Nodes that are small enough to print.
 macro_rules! by_printing {
     ($($node:ty),*) => {$(
         impl Extent for $node {
-            fn first(&self) -> Span {
-                self.span()
-            }
-
-            fn last(&self) -> Span {
-                self.span()
+            fn extent(&self) -> model::Span {
+                bytes(self.span())
             }
         }
     )*};
@@ -64,112 +57,91 @@ by_printing!(
 );
 
 impl Extent for Span {
-    fn first(&self) -> Span {
-        *self
-    }
-
-    fn last(&self) -> Span {
-        *self
+    fn extent(&self) -> model::Span {
+        bytes(*self)
     }
 }
 
 impl<T: Extent> Extent for Box<T> {
-    fn first(&self) -> Span {
-        T::first(self)
-    }
-
-    fn last(&self) -> Span {
-        T::last(self)
+    fn extent(&self) -> model::Span {
+        T::extent(self)
     }
 }
 
 impl Extent for syn::Block {
-    fn first(&self) -> Span {
-        self.brace_token.span.open()
-    }
-
-    fn last(&self) -> Span {
-        self.brace_token.span.close()
+    fn extent(&self) -> model::Span {
+        bytes(self.brace_token.span.join())
     }
 }
 
 impl Extent for syn::Macro {
-    fn first(&self) -> Span {
-        self.path.span()
-    }
-
-    fn last(&self) -> Span {
-        self.delimiter.span().close()
+    fn extent(&self) -> model::Span {
+        between(self.path.span(), self.delimiter.span().close())
     }
 }
 
 impl Extent for syn::Arm {
-    fn first(&self) -> Span {
-        outer(&self.attrs).unwrap_or_else(|| self.pat.span())
-    }
-
-    fn last(&self) -> Span {
-        self.comma
-            .map_or_else(|| self.body.last(), |comma| comma.span)
+    fn extent(&self) -> model::Span {
+        let first = outer(&self.attrs).unwrap_or_else(|| self.pat.span());
+        let comma = self.comma.map(|comma| comma.span);
+        between(first, comma.unwrap_or_else(|| last_token(&self.body)))
     }
 }
 
 impl Extent for syn::FieldValue {
-    fn first(&self) -> Span {
-        outer(&self.attrs).unwrap_or_else(|| self.member.span())
-    }
-
-    fn last(&self) -> Span {
-        self.expr.last()
+    fn extent(&self) -> model::Span {
+        let first = outer(&self.attrs).unwrap_or_else(|| self.member.span());
+        between(first, last_token(&self.expr))
     }
 }
 
 impl Extent for Stmt {
-    fn first(&self) -> Span {
+    fn extent(&self) -> model::Span {
         match self {
-            Stmt::Local(local) => outer(&local.attrs).unwrap_or(local.let_token.span),
-            Stmt::Item(item) => item.span(),
+            Stmt::Local(local) => between(
+                outer(&local.attrs).unwrap_or(local.let_token.span),
+                local.semi_token.span,
+            ),
+            Stmt::Item(item) => item.extent(),
             // A lone `;` has no expression to take a place from.
-            Stmt::Expr(Expr::Verbatim(nothing), Some(semi)) if nothing.is_empty() => semi.span,
-            Stmt::Expr(expr, _) => expr.first(),
-            Stmt::Macro(call) => outer(&call.attrs).unwrap_or_else(|| call.mac.first()),
-        }
-    }
-
-    fn last(&self) -> Span {
-        match self {
-            Stmt::Local(local) => local.semi_token.span,
-            Stmt::Item(item) => item.span(),
-            Stmt::Expr(_, Some(semi)) => semi.span,
-            Stmt::Expr(expr, None) => expr.last(),
-            Stmt::Macro(call) => call
-                .semi_token
-                .map_or_else(|| call.mac.last(), |semi| semi.span),
+            Stmt::Expr(Expr::Verbatim(nothing), Some(semi)) if nothing.is_empty() => {
+                bytes(semi.span)
+            }
+            Stmt::Expr(expr, Some(semi)) => between(first_token(expr), semi.span),
+            Stmt::Expr(expr, None) => expr.extent(),
+            Stmt::Macro(call) => {
+                let first = outer(&call.attrs).unwrap_or_else(|| call.mac.path.span());
+                let close = call.mac.delimiter.span().close();
+                between(first, call.semi_token.map_or(close, |semi| semi.span))
+            }
         }
     }
 }
 
 impl Extent for Expr {
-    fn first(&self) -> Span {
-        let mut expr = self;
-        loop {
-            if let Some(pound) = outer(attributes(expr)) {
-                return pound;
-            }
-            match leftmost_operand(expr) {
-                Some(operand) => expr = operand,
-                None => return first_token(expr),
-            }
-        }
+    fn extent(&self) -> model::Span {
+        between(first_token(self), last_token(self))
     }
+}
 
-    fn last(&self) -> Span {
-        let mut expr = self;
-        while let Some(operand) = rightmost_operand(expr) {
-            expr = operand;
-        }
-        last_token(expr)
+fn between(first: Span, last: Span) -> model::Span {
+    model::Span::new(bytes(first).start, bytes(last).end)
+}
+
+/// The operand that an expression starts with, or the one that has the attributes before it.
+pub(super) fn first_operand(mut expr: &Expr) -> &Expr {
+    while let Some(operand) = leftmost_operand(expr).filter(|_| attributes(expr).is_empty()) {
+        expr = operand;
     }
+    expr
+}
+
+/// The operand that an expression ends with, at any depth.
+pub fn last_operand(mut expr: &Expr) -> &Expr {
+    while let Some(operand) = rightmost_operand(expr) {
+        expr = operand;
+    }
+    expr
 }
 
 pub(super) fn outer(attributes: &[Attribute]) -> Option<Span> {
@@ -210,7 +182,7 @@ pub fn leftmost_operand(expr: &Expr) -> Option<&Expr> {
 }
 
 /// The expression that another one ends with, if it does not end with a token of its own.
-pub fn rightmost_operand(expr: &Expr) -> Option<&Expr> {
+fn rightmost_operand(expr: &Expr) -> Option<&Expr> {
     match expr {
         Expr::Assign(expr) => Some(&expr.right),
         Expr::Binary(expr) => Some(&expr.right),
@@ -233,16 +205,18 @@ fn first_token(expr: &Expr) -> Span {
             .as_ref()
             .map_or(keyword, |label| label.name.apostrophe)
     };
+    let expr = first_operand(expr);
     match expr {
+        _ if let Some(pound) = outer(attributes(expr)) => pound,
         Expr::Array(expr) => expr.bracket_token.span.open(),
         Expr::Async(expr) => expr.async_token.span,
-        Expr::Block(expr) => labelled(&expr.label, expr.block.first()),
+        Expr::Block(expr) => labelled(&expr.label, expr.block.brace_token.span.open()),
         Expr::ForLoop(expr) => labelled(&expr.label, expr.for_token.span),
         Expr::If(expr) => expr.if_token.span,
         Expr::Let(expr) => expr.let_token.span,
         Expr::Lit(expr) => expr.lit.span(),
         Expr::Loop(expr) => labelled(&expr.label, expr.loop_token.span),
-        Expr::Macro(expr) => expr.mac.first(),
+        Expr::Macro(expr) => expr.mac.path.span(),
         Expr::Match(expr) => expr.match_token.span,
         Expr::Paren(expr) => expr.paren_token.span.open(),
         Expr::Reference(expr) => expr.and_token.span,
@@ -258,20 +232,21 @@ fn first_token(expr: &Expr) -> Span {
 }
 
 fn last_token(expr: &Expr) -> Span {
+    let expr = last_operand(expr);
     match expr {
         Expr::Array(expr) => expr.bracket_token.span.close(),
-        Expr::Async(expr) => expr.block.last(),
+        Expr::Async(expr) => expr.block.brace_token.span.close(),
         Expr::Await(expr) => expr.await_token.span,
-        Expr::Block(expr) => expr.block.last(),
+        Expr::Block(expr) => expr.block.brace_token.span.close(),
         Expr::Call(expr) => expr.paren_token.span.close(),
         Expr::Cast(expr) => expr.ty.span(),
         Expr::Field(expr) => expr.member.span(),
-        Expr::ForLoop(expr) => expr.body.last(),
-        Expr::If(expr) => expr.then_branch.last(),
+        Expr::ForLoop(expr) => expr.body.brace_token.span.close(),
+        Expr::If(expr) => expr.then_branch.brace_token.span.close(),
         Expr::Index(expr) => expr.bracket_token.span.close(),
         Expr::Lit(expr) => expr.lit.span(),
-        Expr::Loop(expr) => expr.body.last(),
-        Expr::Macro(expr) => expr.mac.last(),
+        Expr::Loop(expr) => expr.body.brace_token.span.close(),
+        Expr::Macro(expr) => expr.mac.delimiter.span().close(),
         Expr::Match(expr) => expr.brace_token.span.close(),
         Expr::MethodCall(expr) => expr.paren_token.span.close(),
         Expr::Paren(expr) => expr.paren_token.span.close(),
@@ -279,8 +254,8 @@ fn last_token(expr: &Expr) -> Span {
         Expr::Struct(expr) => expr.brace_token.span.close(),
         Expr::Try(expr) => expr.question_token.span,
         Expr::Tuple(expr) => expr.paren_token.span.close(),
-        Expr::Unsafe(expr) => expr.block.last(),
-        Expr::While(expr) => expr.body.last(),
+        Expr::Unsafe(expr) => expr.block.brace_token.span.close(),
+        Expr::While(expr) => expr.body.brace_token.span.close(),
         _ => bare_name(expr).unwrap_or_else(|| expr.span()),
     }
 }
@@ -301,7 +276,7 @@ mod tests {
 
     impl Compare {
         fn check(&mut self, node: &(impl Extent + Spanned)) {
-            let found = node.first().byte_range().start..node.last().byte_range().end;
+            let found = node.extent().range();
             assert_eq!(
                 found,
                 node.span().byte_range(),

@@ -29,13 +29,8 @@ pub fn of_function(
 }
 
 /// For a function in a macro, whose signature is not Rust.
-pub fn of_loose_function(signature: &TokenStream, body: TokenStream) -> ItemFacts {
-    let has = |word| {
-        signature
-            .clone()
-            .into_iter()
-            .any(|it| is_word(&it, &[word]))
-    };
+pub fn of_loose_function(signature: &[TokenTree], body: TokenStream) -> ItemFacts {
+    let has = |word| signature.iter().any(|it| is_word(it, &[word]));
     ItemFacts {
         is_async: has("async"),
         returns_impl: has("impl"),

@@ -3,6 +3,7 @@
 //! A guard keeps the original code beside the faulty one, where it still steers inference. If a
 //! fault removes a use of such a variable, only a whole copy of the body types it as the patch would.
 
+use super::nodes::untyped;
 use std::collections::HashSet;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
@@ -80,20 +81,13 @@ impl Locals {
 
 impl<'ast> Visit<'ast> for Locals {
     fn visit_local(&mut self, local: &'ast syn::Local) {
-        if let Some(value) = &local.init {
-            self.visit_local_init(value);
-        }
         match &local.init {
-            Some(value) => self.bind(&local.pat, self.is_open(&value.expr)),
+            Some(value) => {
+                self.visit_local_init(value);
+                self.bind(&local.pat, self.is_open(&value.expr));
+            }
             // Dropping its first assignment breaks a later use, whatever its type.
-            None => self.bind(
-                if let Pat::Type(typed) = &local.pat {
-                    &typed.pat
-                } else {
-                    &local.pat
-                },
-                true,
-            ),
+            None => self.bind(untyped(&local.pat), true),
         }
     }
 

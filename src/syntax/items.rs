@@ -2,7 +2,7 @@
 
 use super::attributes::Attributes;
 use super::cfg::Cfg;
-use super::extent::{self, leftmost_operand, span_of};
+use super::extent::{self, span_of};
 use super::facts;
 use super::macros::{self, Fragment};
 use super::modules::{Destination, Link, Module, Modules, Nesting};
@@ -196,21 +196,13 @@ impl ItemWalk<'_> {
     fn fragment(&mut self, fragment: &Fragment) {
         match fragment {
             Fragment::Item(item) => self.visit_item(item),
-            Fragment::Function {
-                attrs,
-                name,
-                start,
-                signature,
-                body,
-            } => {
-                let mut entry = self.entry(
-                    ItemKind::Function,
-                    self.name(name),
-                    whole(&[], *start, body.span()),
-                );
+            Fragment::Function(function) => {
+                let (name, body) = (self.name(&function.name), &function.body);
+                let whole = whole(&[], function.start, body.span());
+                let mut entry = self.entry(ItemKind::Function, name, whole);
                 entry.body = Some(self.span(body));
-                entry.facts = facts::of_loose_function(signature, body.stream());
-                self.item(entry, attrs, |walk| {
+                entry.facts = facts::of_loose_function(&function.signature, body.stream());
+                self.item(entry, &function.attrs, |walk| {
                     if let Ok(block) = syn::parse2(quote!(#body)) {
                         walk.visit_block(&block);
                     }
@@ -292,13 +284,7 @@ impl<'ast> Visit<'ast> for ItemWalk<'_> {
     }
 
     fn visit_item_fn(&mut self, node: &'ast syn::ItemFn) {
-        let syn::ItemFn {
-            attrs,
-            vis,
-            sig,
-            block,
-            ..
-        } = node;
+        let (attrs, vis, sig, block) = (&node.attrs, &node.vis, &node.sig, &node.block);
         let whole = whole(attrs, quote!(#vis #sig), braces(block));
         let entry = self.function(whole, attrs, sig, Some(block));
         self.item(entry, attrs, |walk| visit::visit_item_fn(walk, node));
@@ -402,12 +388,7 @@ impl<'ast> Visit<'ast> for ItemWalk<'_> {
             return visit::visit_stmt(self, node);
         };
         // The attributes of `#[cfg(..)] a = b;` hang on `a`, but decide about the whole statement.
-        let mut first = expression;
-        while let Some(left) =
-            leftmost_operand(first).filter(|_| extent::attributes(first).is_empty())
-        {
-            first = left;
-        }
+        let first = extent::first_operand(expression);
         self.gated(extent::attributes(first), node, |walk| {
             visit::visit_expr(walk, expression)
         });

@@ -4,7 +4,7 @@ use super::attributes::Attributes;
 use super::cfg::{Cfg, first_that_holds};
 use super::known_macros::KnownMacro;
 use super::modules::PathPiece;
-use super::nodes::path_ends_with;
+use super::nodes::{path_ends_with, string_literal};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::discouraged::Speculative;
@@ -21,15 +21,17 @@ pub struct CfgBranch {
 
 pub(super) enum Fragment {
     Item(Box<syn::Item>),
-    /// A function whose signature is not Rust, as in `proptest!`.
-    Function {
-        attrs: Vec<Attribute>,
-        name: Ident,
-        start: Span,
-        /// Its `async`, and all between its name and its body.
-        signature: TokenStream,
-        body: Group,
-    },
+    Function(LooseFunction),
+}
+
+/// A function whose signature is not Rust, as in `proptest!`.
+pub(super) struct LooseFunction {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub start: Span,
+    /// Its `async`, and all between its name and its body.
+    pub signature: Vec<TokenTree>,
+    pub body: Group,
 }
 
 /// The arguments of a macro that is called like a function. `stringify!` and `quote!` only show theirs.
@@ -74,10 +76,7 @@ fn path_pieces(mac: &Macro) -> Option<Vec<PathPiece>> {
     let mut pieces = Vec::new();
     for argument in arguments(mac)? {
         match argument {
-            Expr::Lit(syn::ExprLit {
-                lit: syn::Lit::Str(text),
-                ..
-            }) => pieces.push(PathPiece::Text(text.value())),
+            _ if let Some(text) = string_literal(&argument) => pieces.push(PathPiece::Text(text)),
             Expr::Macro(inner) if path_ends_with(&inner.mac.path, "concat") => {
                 pieces.extend(path_pieces(&inner.mac)?)
             }
@@ -235,21 +234,21 @@ fn loose_function(input: ParseStream) -> syn::Result<Fragment> {
     let start = input.span();
     let attrs = Attribute::parse_outer(input)?;
     input.parse::<syn::Visibility>()?;
-    let mut signature = input.parse::<Option<Token![async]>>()?.into_token_stream();
+    let mut signature = Vec::from_iter(input.parse::<Option<Token![async]>>()?.into_token_stream());
     input.parse::<Token![fn]>()?;
     let name = input.parse()?;
     while !input.peek(Token![;]) {
         match input.parse()? {
             TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
-                return Ok(Fragment::Function {
+                return Ok(Fragment::Function(LooseFunction {
                     attrs,
                     name,
                     start,
                     signature,
                     body,
-                });
+                }));
             }
-            token => signature.extend([token]),
+            token => signature.push(token),
         }
     }
     Err(input.error("no body"))

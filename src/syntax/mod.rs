@@ -30,7 +30,7 @@ pub use cfg::{Cfg, CfgSet};
 pub use checks::{MacroMeaning, checks_in_macro};
 pub use edition_2015::with_later_keywords_escaped;
 pub use effects::NonLocalEffects;
-pub use extent::{Extent, bytes, leftmost_operand, rightmost_operand, span_of};
+pub use extent::{Extent, bytes, last_operand, leftmost_operand, span_of};
 pub use index::{IndexedFile, SyntaxIndex};
 pub use known_macros::KnownMacro;
 pub use lexer::{Token, code_tokens, doc_comment, is_word_character, lex, tokens};

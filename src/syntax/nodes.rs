@@ -56,12 +56,9 @@ pub fn member_name(member: &syn::Member) -> String {
 }
 
 pub fn is_float_zero(expr: &Expr) -> bool {
-    let Expr::Lit(literal) = expr else {
-        return false;
-    };
-    match &literal.lit {
-        Lit::Float(float) => float.base10_parse::<f64>().is_ok_and(|it| it == 0.0),
-        Lit::Int(whole) => whole.suffix().starts_with('f') && whole.base10_digits() == "0",
+    match as_literal(expr) {
+        Some(Lit::Float(float)) => float.base10_parse::<f64>().is_ok_and(|it| it == 0.0),
+        Some(Lit::Int(whole)) => whole.suffix().starts_with('f') && whole.base10_digits() == "0",
         _ => false,
     }
 }
@@ -85,4 +82,62 @@ pub fn path_ends_with(path: &syn::Path, name: &str) -> bool {
 /// The span of a block with its braces.
 pub fn braces(block: &syn::Block) -> proc_macro2::Span {
     block.brace_token.span.join()
+}
+
+pub fn as_literal(expr: &Expr) -> Option<&Lit> {
+    match expr {
+        Expr::Lit(literal) => Some(&literal.lit),
+        _ => None,
+    }
+}
+
+pub fn string_literal(expr: &Expr) -> Option<String> {
+    match as_literal(expr)? {
+        Lit::Str(text) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// `x` in `!x`.
+pub fn inverted(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => Some(&unary.expr),
+        _ => None,
+    }
+}
+
+/// The block after `else`, unless that is another `if`.
+pub fn else_block(branch: &syn::ExprIf) -> Option<&syn::Block> {
+    match &*branch.else_branch.as_ref()?.1 {
+        Expr::Block(otherwise) => Some(&otherwise.block),
+        _ => None,
+    }
+}
+
+/// `x` in `x: u8`.
+pub fn untyped(pattern: &Pat) -> &Pat {
+    match pattern {
+        Pat::Type(typed) => &typed.pat,
+        _ => pattern,
+    }
+}
+
+/// `f64` in `f64::NAN`.
+pub fn owner_name(path: &syn::Path) -> Option<String> {
+    Some(path.segments.iter().nth_back(1)?.ident.to_string())
+}
+
+pub fn trait_path(bound: &syn::TypeParamBound) -> Option<&syn::Path> {
+    match bound {
+        syn::TypeParamBound::Trait(bound) => Some(&bound.path),
+        _ => None,
+    }
+}
+
+/// Those of a path's last name.
+pub fn generic_arguments(path: &syn::Path) -> Vec<&syn::GenericArgument> {
+    match path.segments.last().map(|segment| &segment.arguments) {
+        Some(syn::PathArguments::AngleBracketed(generic)) => generic.args.iter().collect(),
+        _ => Vec::new(),
+    }
 }

@@ -1,43 +1,37 @@
 //! What a function's result allows for a second body beside its own.
 
 use super::facts::has_impl;
+use super::nodes::{generic_arguments, path_ends_with, trait_path};
 use crate::model::Returns;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, GenericArgument, PathArguments, TypeParamBound};
+use syn::{Expr, GenericArgument};
 
 /// Gives also the type of an iterator's items, if it can be named.
 pub fn returns(output: &syn::ReturnType, body: &syn::Block) -> (Returns, Option<String>) {
     let syn::ReturnType::Type(_, kind) = output else {
         return (Returns::Named, None);
     };
+    let names = ["Iterator", "DoubleEndedIterator", "ExactSizeIterator"];
+    let is_iterator = |path: &&syn::Path| names.iter().any(|name| path_ends_with(path, name));
     let iterator = match &**kind {
-        syn::Type::ImplTrait(opaque) => opaque.bounds.iter().find_map(iterator_arguments),
+        syn::Type::ImplTrait(opaque) => opaque
+            .bounds
+            .iter()
+            .filter_map(trait_path)
+            .find(is_iterator),
         _ => None,
     };
     match iterator {
         // A `return` would pass by what wraps the body's value.
-        Some(arguments) if !has_return(body) => (Returns::Iterator, item_type(arguments)),
+        Some(path) if !has_return(body) => (Returns::Iterator, item_type(path)),
         _ if has_impl(kind) => (Returns::Opaque, None),
         _ => (Returns::Named, None),
     }
 }
 
-fn iterator_arguments(bound: &TypeParamBound) -> Option<&PathArguments> {
-    let TypeParamBound::Trait(bound) = bound else {
-        return None;
-    };
-    let names = ["Iterator", "DoubleEndedIterator", "ExactSizeIterator"];
-    let last = bound.path.segments.last()?;
-    let is_iterator = names.iter().any(|name| last.ident == name);
-    is_iterator.then_some(&last.arguments)
-}
-
-fn item_type(arguments: &PathArguments) -> Option<String> {
-    let PathArguments::AngleBracketed(list) = arguments else {
-        return None;
-    };
-    let GenericArgument::AssocType(item) = list.args.first()? else {
+fn item_type(iterator: &syn::Path) -> Option<String> {
+    let GenericArgument::AssocType(item) = *generic_arguments(iterator).first()? else {
         return None;
     };
     let text = item.ty.to_token_stream().to_string();

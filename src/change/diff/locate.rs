@@ -58,10 +58,7 @@ pub fn changes(name: &str, diff: &Text, tree: &WorkingTree) -> Result<Vec<FileCh
         }
     }
     problems.truncate(MAX_PROBLEMS);
-    match problems.is_empty() {
-        true => Ok(changes),
-        false => Err(Problems(problems)),
-    }
+    Problems(problems).or(changes)
 }
 
 /// For a diff that git has just made at the first of the starts. Where git's filters make a file

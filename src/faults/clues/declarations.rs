@@ -2,7 +2,7 @@
 
 use super::Type;
 use crate::model::Span;
-use crate::syntax::{Extent, braces, bytes, callee, is_negative_zero, last_name};
+use crate::syntax::{Extent, bytes, callee, is_negative_zero, last_name, owner_name, trait_path};
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
@@ -79,8 +79,8 @@ impl DeclarationWalk {
 
     fn function(&mut self, signature: &syn::Signature, body: &syn::Block) {
         if self.reads_bodies {
-            self.bounds(&signature.generics, bytes(braces(body)));
-            self.within(bytes(braces(body)), |walk| walk.visit_signature(signature));
+            self.bounds(&signature.generics, body.extent());
+            self.within(body.extent(), |walk| walk.visit_signature(signature));
             return self.visit_block(body);
         }
         let result = match &signature.output {
@@ -99,12 +99,14 @@ impl DeclarationWalk {
             syn::WherePredicate::Type(it) => Some((Type::written(&it.bounded_ty).name, &it.bounds)),
             _ => None,
         });
-        let is_float = |bound: &syn::TypeParamBound| {
-            matches!(bound, syn::TypeParamBound::Trait(it) if it.path.segments.last()
-                .is_some_and(|last| last.ident == "Real" || last.ident.to_string().contains("Float")))
-        };
+        let is_float = |name: String| name == "Real" || name.contains("Float");
         for (name, bounds) in inline.chain(clauses) {
-            if bounds.iter().any(is_float) {
+            if bounds
+                .iter()
+                .filter_map(trait_path)
+                .map(last_name)
+                .any(is_float)
+            {
                 self.found.float_parameters.push((name, scope));
             }
         }
@@ -188,9 +190,9 @@ impl Visit<'_> for DeclarationWalk {
 
     fn visit_pat(&mut self, node: &Pat) {
         if let Pat::Path(variant) = node
-            && let Some(owner) = variant.path.segments.iter().nth_back(1)
+            && let Some(owner) = owner_name(&variant.path)
         {
-            let variants = self.found.matched_variants.entry(owner.ident.to_string());
+            let variants = self.found.matched_variants.entry(owner);
             let (variants, name) = (variants.or_default(), last_name(&variant.path));
             if !variants.contains(&name) {
                 variants.push(name);
@@ -200,19 +202,14 @@ impl Visit<'_> for DeclarationWalk {
     }
 
     fn visit_expr(&mut self, node: &Expr) {
-        let signs = [
-            "is_sign_negative",
-            "is_sign_positive",
-            "copysign",
-            "neg_zero",
-        ];
+        let signs = "is_sign_negative is_sign_positive copysign neg_zero";
         self.found.minds_zero_signs |= is_negative_zero(node)
-            || callee(node).is_some_and(|name| signs.iter().any(|sign| name == sign));
+            || callee(node).is_some_and(|name| signs.split(' ').any(|sign| name == sign));
         visit::visit_expr(self, node);
     }
 
     fn visit_block(&mut self, node: &syn::Block) {
-        self.within(bytes(braces(node)), |walk| visit::visit_block(walk, node));
+        self.within(node.extent(), |walk| visit::visit_block(walk, node));
     }
 
     fn visit_local(&mut self, node: &syn::Local) {
@@ -223,31 +220,27 @@ impl Visit<'_> for DeclarationWalk {
     }
 
     fn visit_arm(&mut self, node: &syn::Arm) {
-        self.within(bytes(node.first()).join(bytes(node.last())), |it| {
-            visit::visit_arm(it, node)
-        });
+        self.within(node.extent(), |it| visit::visit_arm(it, node));
     }
 
     fn visit_expr_closure(&mut self, node: &syn::ExprClosure) {
-        let closure = bytes(node.inputs_begin.span).join(bytes(node.body.last()));
+        let closure = bytes(node.inputs_begin.span).join(node.body.extent());
         self.within(closure, |it| visit::visit_expr_closure(it, node));
     }
 
     fn visit_expr_for_loop(&mut self, node: &syn::ExprForLoop) {
-        self.within(bytes(braces(&node.body)), |it| {
+        self.within(node.body.extent(), |it| {
             visit::visit_expr_for_loop(it, node)
         });
     }
 
     fn visit_expr_if(&mut self, node: &syn::ExprIf) {
-        self.within(bytes(braces(&node.then_branch)), |it| {
+        self.within(node.then_branch.extent(), |it| {
             visit::visit_expr_if(it, node)
         });
     }
 
     fn visit_expr_while(&mut self, node: &syn::ExprWhile) {
-        self.within(bytes(braces(&node.body)), |it| {
-            visit::visit_expr_while(it, node)
-        });
+        self.within(node.body.extent(), |it| visit::visit_expr_while(it, node));
     }
 }

@@ -1,7 +1,7 @@
 //! The type of an expression, where the file's own text tells it.
 
 use super::{Declarations, Type};
-use crate::syntax::{Extent, last_name, member_name};
+use crate::syntax::{Extent, last_name, member_name, owner_name};
 use syn::{BinOp, Expr, Lit, UnOp};
 
 /// Methods that only floats have, and that return their own type.
@@ -37,7 +37,9 @@ impl Declarations {
             },
             Expr::Path(path) => match path.path.get_ident() {
                 Some(name) => self.variable(name)?,
-                None => Some(path_owner(&path.path)?).filter(Type::is_primitive_float)?,
+                None => owner_name(&path.path)
+                    .map(Type::named)
+                    .filter(Type::is_primitive_float)?,
             },
             Expr::Field(field) => {
                 let declared = self.fields.get(&member_name(&field.member))?;
@@ -55,7 +57,7 @@ impl Declarations {
     /// A primitive float, or a type parameter that stands for one.
     pub fn is_float(&self, expression: &Expr) -> bool {
         self.type_of(expression).is_some_and(|found| {
-            let at = || expression.first().byte_range().start;
+            let at = || expression.extent().start;
             let mut parameters = self.float_parameters.iter();
             found.is_primitive_float()
                 || parameters.any(|(name, scope)| *name == found.name && scope.holds(at()))
@@ -84,7 +86,7 @@ impl Declarations {
 
     fn result(&self, function: &syn::Path) -> Option<Type> {
         let name = last_name(function);
-        let owner = path_owner(function);
+        let owner = owner_name(function).map(Type::named);
         let makes_its_owner = "new default from with_capacity from_bits zero one";
         if owner.is_some() && super::is_one_of(&name, makes_its_owner) {
             return owner;
@@ -116,12 +118,6 @@ impl Declarations {
             _ => None,
         }
     }
-}
-
-/// `f64` in `f64::NAN`.
-fn path_owner(path: &syn::Path) -> Option<Type> {
-    let owner = path.segments.iter().nth_back(1)?;
-    Some(Type::named(owner.ident.to_string()))
 }
 
 /// A member's type, if all the declarations that could be meant agree on it.

@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, Stmt, UnOp};
 
 /// Whether the enclosing function's own name has one of the words.
 pub fn in_function_with(site: &Site, list: &str) -> bool {
-    (site.function()).is_some_and(|function| has_word(&function.sig.ident.to_string(), list))
+    has_word(&site.function_name(), list)
 }
 
 /// Whether an expression is plainly a new iterator.

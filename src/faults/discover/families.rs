@@ -1,7 +1,6 @@
 //! Which families exist, in which order, and which are selected.
 
-use crate::faults::catalogue;
-use crate::faults::operators::CLASSIC;
+use crate::faults::operators::{CLASSIC, catalogue};
 use crate::model::config::Config;
 use crate::model::{NAMED, Problem, Problems, nearest};
 
@@ -24,15 +23,9 @@ impl Families {
         }
         let wanted = wanted.unwrap_or(&all);
         let unknown = wanted.iter().filter(|name| !all.contains(name));
-        let problems: Vec<Problem> = unknown.map(|name| no_such_family(name, &all)).collect();
-        if !problems.is_empty() {
-            return Err(Problems(problems));
-        }
-        let selected = all
-            .iter()
-            .filter(|name| wanted.contains(name))
-            .cloned()
-            .collect();
+        Problems(unknown.map(|name| no_such_family(name, &all)).collect()).or(())?;
+        let mut selected = all.clone();
+        selected.retain(|name| wanted.contains(name));
         Ok(Families { all, selected })
     }
 

@@ -5,15 +5,15 @@ use crate::faults::filters::NO_OP;
 use crate::faults::identity::FaultIds;
 use crate::faults::layers::Layers;
 use crate::faults::operator::Proposer;
-use crate::faults::operators::{CLASSIC, SEMANTIC, SYNTACTIC};
+use crate::faults::operators::{CLASSIC, catalogue};
 use crate::faults::pattern::UserPattern;
 use crate::faults::skips::skip_comments;
 use crate::faults::token_index::{Digest, TokenIndex};
 use crate::faults::walk::{Candidate, walk};
 use crate::model::config::GenerateConfig;
-use crate::model::{Fault, Form, Problem, Role, SourceFile, Span};
+use crate::model::{Fault, Form, Problems, Role, SourceFile, Span};
 use crate::syntax::parse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub const SKIP_ATTRIBUTE: &str = "marked `#[mutants::skip]`";
 
@@ -54,7 +54,7 @@ impl Twin {
 }
 
 impl Generator<'_> {
-    pub fn run(&self, file: &SourceFile) -> Result<Generated, Vec<Problem>> {
+    pub fn run(&self, file: &SourceFile) -> Result<Generated, Problems> {
         let mut generated = Generated::default();
         let is_wanted =
             self.families.has_generated() || self.named.iter().any(|it| it.file == file.path);
@@ -65,9 +65,11 @@ impl Generator<'_> {
         let tree =
             parse(&file.text, file.edition).expect("a file that does not parse has another role");
         // Families that are not selected run too, so that ids do not depend on the selection.
-        let operators = SEMANTIC.iter().copied().flatten().chain(SYNTACTIC);
-        let mut proposers: Vec<&dyn Proposer> = operators.map(|operator| operator as _).collect();
-        proposers.extend(self.patterns.iter().map(|pattern| pattern as &dyn Proposer));
+        let mut proposers: Vec<(&str, &dyn Proposer)> = Vec::new();
+        for family in catalogue() {
+            proposers.extend(family.operators.iter().map(|it| (family.name, it as _)));
+        }
+        proposers.extend(self.patterns.iter().map(|it| (it.name(), it as _)));
         let found = walk(file, &tree, self.config, &proposers);
 
         let index = TokenIndex::of(&file.text);
@@ -123,10 +125,7 @@ impl Generator<'_> {
     }
 
     fn twin(&self, mut candidates: Vec<Candidate>) -> Twin {
-        let mut families: Vec<String> = candidates
-            .iter()
-            .map(|it| it.fault.family.clone())
-            .collect();
+        let mut families = Vec::from_iter(candidates.iter().map(|it| it.fault.family.clone()));
         families.retain(|family| self.families.is_selected(family));
         families.dedup();
         candidates.sort_by_key(|candidate| candidate.fault.form == Form::Other);
@@ -192,12 +191,7 @@ fn merge(candidates: Vec<Candidate>) -> Option<Fault> {
 /// The lines that hold a token between the brackets of any of these macros.
 fn lines_of_code(file: &SourceFile, index: &TokenIndex, macros: &[Span]) -> u32 {
     let inside = |span: &Span| index.within(Span::new(span.start + 1, span.end - 1));
-    let mut lines: Vec<u32> = macros
-        .iter()
-        .flat_map(inside)
-        .map(|token| file.text.line_of(token.start))
-        .collect();
-    lines.sort_unstable();
-    lines.dedup();
+    let tokens = macros.iter().flat_map(inside);
+    let lines: HashSet<u32> = tokens.map(|it| file.text.line_of(it.start)).collect();
     lines.len() as u32
 }

@@ -68,16 +68,12 @@ pub fn discover(
     for result in results {
         match result {
             Ok(of_file) => generated.push(of_file),
-            Err(found) => problems.extend(found),
+            Err(found) => problems.extend(found.0),
         }
     }
-    let wanted = patterns
-        .iter()
-        .filter(|it| families.is_selected(it.family()));
+    let wanted = patterns.iter().filter(|it| families.is_selected(it.name()));
     problems.extend(wanted.filter_map(|pattern| pattern.unmatched(project, config)));
-    if !problems.is_empty() {
-        return Err(Problems(problems));
-    }
+    Problems(problems).or(())?;
 
     let files = account::settle(project, &selection, &faults, &mut generated);
     for of_file in generated {

@@ -3,8 +3,8 @@
 use super::context::{Context, Key, is_each};
 use super::{items, search};
 use crate::model::config::EditConfig;
-use crate::model::tidy;
 use crate::model::{Compiled, Item, Problem, Role, SourceFile, Span, nearest};
+use crate::model::{Edit, tidy};
 
 /// How many places an error shows.
 const SHOWN_MATCHES: usize = 10;
@@ -34,17 +34,14 @@ impl<'a> Anchor<'a> {
     /// The matches of `find`, in source order: at least one, and only one without `each`.
     pub fn matches(&self, find: &Key) -> Result<Vec<Place<'a>>, Problem> {
         let scopes = self.scopes()?;
-        let line = self.edit.line.as_ref().map(|line| *line.get_ref());
         let windows = self.windows(&scopes)?;
         let found = self.search(&scopes, |Place { file, span }| {
             let mut spans = search::matches(file, span, find.get_ref());
             spans.retain(|&span| {
-                line.is_none_or(|line| line == file.text.line_of(span.start))
-                    && windows.as_ref().is_none_or(|windows| {
-                        windows
-                            .iter()
-                            .any(|it| it.file.path == file.path && it.span.encloses(span))
-                    })
+                let is_around = |window: &Place| window.encloses(Place { file, span });
+                self.line()
+                    .is_none_or(|line| line == file.text.line_of(span.start))
+                    && windows.as_ref().is_none_or(|it| it.iter().any(is_around))
             });
             spans
         });
@@ -62,11 +59,7 @@ impl<'a> Anchor<'a> {
             let lines = file.text.line_of(item.span.start)..=file.text.line_of(item.span.end);
             let holds = |it: &Place| it.file.path == file.path && item.span.encloses(it.span);
             item.is_function()
-                && self
-                    .edit
-                    .line
-                    .as_ref()
-                    .is_none_or(|line| lines.contains(line.get_ref()))
+                && self.line().is_none_or(|line| lines.contains(&line))
                 && windows.as_ref().is_none_or(|it| it.iter().any(holds))
         };
         let found = self.search(&scopes, |Place { file, span }| {
@@ -78,19 +71,17 @@ impl<'a> Anchor<'a> {
                 .filter(|it| is_meant(file, it));
             meant.filter_map(|item| item.body).collect()
         });
+        let key = self.edit.item.as_ref().unwrap_or(body);
         if found.is_empty() {
-            let key = self.edit.item.as_ref().unwrap_or(body);
-            let problem = self.context.problem(
-                "`body` needs a function with a body, and there is none here",
-                key,
-            );
-            return Err(problem.help("name a function with `in`, or use `find` and `replace`"));
+            let message = "`body` needs a function with a body, and there is none here";
+            let help = "name a function with `in`, or use `find` and `replace`";
+            return Err(self.context.problem(message, key).help(help));
         }
-        self.unambiguous(
-            found,
-            "`body` fits",
-            self.edit.item.as_ref().unwrap_or(body),
-        )
+        self.unambiguous(found, "`body` fits", key)
+    }
+
+    fn line(&self) -> Option<u32> {
+        self.edit.line.as_ref().map(|line| *line.get_ref())
     }
 
     fn files(&self) -> Result<Vec<&'a SourceFile>, Problem> {
@@ -205,11 +196,7 @@ impl<'a> Anchor<'a> {
     fn no_match(&self, name: &str, key: &Key, scopes: &[SearchArea<'a>]) -> Problem {
         let anchor = key.get_ref();
         let mut ranked = Vec::new();
-        for &SearchArea {
-            place: Place { file, span },
-            ..
-        } in scopes
-        {
+        for Place { file, span } in scopes.iter().map(|it| it.place) {
             let exact = search::matches(file, search::whole(file), anchor).into_iter();
             let all = exact
                 .map(|span| (f64::INFINITY, span))
@@ -234,17 +221,11 @@ impl<'a> Anchor<'a> {
                 shown.push(place);
             }
         }
-        if let (
-            [],
-            [
-                SearchArea {
-                    place,
-                    item: Some(_),
-                },
-            ],
-        ) = (&shown[..], scopes)
+        if let [only] = scopes
+            && only.item.is_some()
+            && shown.is_empty()
         {
-            problem = place.shown_in(problem, "this was searched");
+            problem = only.place.shown_in(problem, "this was searched");
         }
         problem.help(match scopes.iter().all(|it| search::is_rust(it.place.file)) {
             true => "if the code has changed, update the fault; only whole tokens match, and never text inside a comment or a string",
@@ -253,16 +234,10 @@ impl<'a> Anchor<'a> {
     }
 
     fn unknown_item(&self, key: &Key, files: &[&SourceFile]) -> Problem {
-        let file = self
-            .edit
-            .file
-            .as_ref()
-            .map(|it| format!(" in `{}`", it.get_ref()));
-        let message = format!(
-            "there is no item `{}`{}",
-            key.get_ref(),
-            file.unwrap_or_default()
-        );
+        let mut message = format!("there is no item `{}`", key.get_ref());
+        if let Some(file) = &self.edit.file {
+            message += &format!(" in `{}`", file.get_ref());
+        }
         let paths = items::nearest_paths(files, key.get_ref());
         self.context
             .problem(message, key)
@@ -275,11 +250,7 @@ impl<'a> Anchor<'a> {
     fn scope_in_words(&self) -> String {
         let place = self.edit.item.as_ref().or(self.edit.file.as_ref());
         let place = place.map(|key| format!(" in `{}`", key.get_ref()));
-        let line = self
-            .edit
-            .line
-            .as_ref()
-            .map(|line| format!(" on line {}", line.get_ref()));
+        let line = self.line().map(|line| format!(" on line {line}"));
         place.into_iter().chain(line).collect()
     }
 }
@@ -302,6 +273,18 @@ impl SearchArea<'_> {
 }
 
 impl Place<'_> {
+    pub fn edit(self, span: Span, replacement: String) -> Edit {
+        Edit {
+            file: self.file.path.clone(),
+            span,
+            replacement,
+        }
+    }
+
+    fn encloses(self, other: Place) -> bool {
+        self.file.path == other.file.path && self.span.encloses(other.span)
+    }
+
     pub fn shown_in(self, problem: Problem, label: &str) -> Problem {
         problem.at(&self.file.path, &self.file.text, self.span, label)
     }

@@ -33,12 +33,7 @@ pub(super) fn changes<'a>(anchor: &Anchor<'a>) -> Result<Vec<Change<'a>>, Proble
         let (mut edits, mut last_key) = (Vec::new(), None);
         for (key, span, spell) in spelled {
             let Some(key) = key else { continue };
-            let replacement = spell(place.file, span, key.get_ref());
-            edits.push(Edit {
-                file: place.file.path.clone(),
-                span,
-                replacement,
-            });
+            edits.push(place.edit(span, spell(place.file, span, key.get_ref())));
             last_key = Some(key);
         }
         match last_key.filter(|_| changes_nothing(place.file, &edits)) {

@@ -15,13 +15,8 @@ pub(super) fn named<'a>(files: &[&'a SourceFile], query: &str) -> Vec<(&'a Sourc
         .collect();
 
     // As in Rust, `Type::f` is the inherent function where there is one.
-    let is_of_trait = |item: &Item| {
-        item.path
-            .iter()
-            .rev()
-            .nth(1)
-            .is_some_and(|it| it.starts_with('<'))
-    };
+    let is_of_trait =
+        |item: &Item| matches!(&item.path[..], [.., owner, _] if owner.starts_with('<'));
     if query.len() > 1 && found.iter().any(|(_, item)| !is_of_trait(item)) {
         found.retain(|(_, item)| !is_of_trait(item));
     }
@@ -79,18 +74,15 @@ struct Segment<'a> {
 
 impl<'a> Segment<'a> {
     fn new(tokens: &'a [BondedToken<'a>]) -> Segment<'a> {
-        if let [open, inside @ .., close] = tokens
-            && (open.text, close.text) == ("<", ">")
-        {
-            let parts = split(inside, "as");
-            return Segment {
-                name: parts[0],
-                of_trait: parts.get(1).copied(),
-            };
-        }
+        let parts = match tokens {
+            [open, inside @ .., close] if (open.text, close.text) == ("<", ">") => {
+                split(inside, "as")
+            }
+            _ => vec![tokens],
+        };
         Segment {
-            name: tokens,
-            of_trait: None,
+            name: parts[0],
+            of_trait: parts.get(1).copied(),
         }
     }
 

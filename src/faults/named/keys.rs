@@ -1,100 +1,74 @@
 //! Mistakes that show in a fault's keys alone, with no look at the source.
 
-use super::context::{Context, is_each};
+use super::context::{Context, Key, is_each};
 use super::tokens::tokenise;
-use crate::model::Problem;
 use crate::model::config::{EditConfig, FaultConfig};
+use crate::model::{Problem, Problems};
 use crate::syntax::Cfg;
 use toml::Spanned;
 
 /// Mistakes in what a fault says about itself and the tests.
 pub(super) fn claim_problems(context: Context, fault: &FaultConfig) -> Vec<Problem> {
     let mut problems = Vec::new();
+    let mut refuse = |key: &Key, message: &str, help: &str| {
+        problems.push(context.problem(message, key).help(help))
+    };
     if fault.name.get_ref().trim().is_empty() {
-        problems.push(
-            context
-                .problem("`name` is empty", &fault.name)
-                .help("say what goes wrong"),
-        );
+        refuse(&fault.name, "`name` is empty", "say what goes wrong");
     }
     if let Some(why) = &fault.equivalent {
         if why.get_ref().trim().is_empty() {
-            problems.push(
-                context
-                    .problem("`equivalent` is empty", why)
-                    .help("say why no test can see the fault"),
-            );
+            let help = "say why no test can see the fault";
+            refuse(why, "`equivalent` is empty", help);
         }
-        let others = [
-            ("killed_by", !fault.killed_by.is_empty()),
-            ("cause", fault.cause.is_some()),
-        ];
-        for (other, _) in others.into_iter().filter(|&(_, is_given)| is_given) {
-            let problem = context.problem(format!("`equivalent` contradicts `{other}`"), why);
-            problems
-                .push(problem.help("no test can kill an equivalent fault; remove one of the two"));
+        let help = "no test can kill an equivalent fault; remove one of the two";
+        if !fault.killed_by.is_empty() {
+            refuse(why, "`equivalent` contradicts `killed_by`", help);
+        }
+        if fault.cause.is_some() {
+            refuse(why, "`equivalent` contradicts `cause`", help);
         }
     }
-    for test in fault
-        .spares
-        .iter()
-        .filter(|test| fault.killed_by.contains(test))
-    {
-        let problem = context.problem(
-            format!("`{test}` is in both `killed_by` and `spares`"),
-            &fault.name,
-        );
-        problems.push(problem.help("remove it from one of them"));
+    for test in &fault.spares {
+        if fault.killed_by.contains(test) {
+            let message = format!("`{test}` is in both `killed_by` and `spares`");
+            refuse(&fault.name, &message, "remove it from one of them");
+        }
     }
     if let Some(cfg) = &fault.cfg
         && let Err(error) = Cfg::check(cfg.get_ref())
     {
-        let problem = context.problem(format!("`cfg` does not parse: {error}"), cfg);
-        problems.push(problem.help(
-            "write it as inside `#[cfg(..)]`, such as `windows` or `all(unix, feature = \"fast\")`",
-        ));
+        let help =
+            "write it as inside `#[cfg(..)]`, such as `windows` or `all(unix, feature = \"fast\")`";
+        refuse(cfg, &format!("`cfg` does not parse: {error}"), help);
     }
     problems
 }
 
 /// A fault's edits, each with the defaults that it inherits. A `patch` fault has none.
-pub(super) fn edits(
-    context: Context,
-    fault: &FaultConfig,
-) -> Result<Vec<EditConfig>, Vec<Problem>> {
+pub(super) fn edits(context: Context, fault: &FaultConfig) -> Result<Vec<EditConfig>, Problems> {
     let own = fault.own_edit();
     let mut problems = Vec::new();
-    let mut forbid = |allowed: &[&str], other: &str, help: &str| {
-        for (key, span) in own.given().filter(|(key, _)| !allowed.contains(key)) {
-            let problem = context.problem(
-                format!("`{key}` cannot go with {other}"),
-                &Spanned::new(span, ()),
-            );
-            problems.push(problem.help(help));
-        }
+    let mut refuse = |span, message: &str, help: &str| {
+        problems.push(context.problem(message, &Spanned::new(span, ())).help(help))
     };
     let mut edits = Vec::new();
     if let Some(patch) = &fault.patch {
-        forbid(
-            &[],
-            "`patch`",
-            "the patch file holds all of the fault's edits",
-        );
+        for (key, span) in own.given() {
+            let help = "the patch file holds all of the fault's edits";
+            refuse(span, &format!("`{key}` cannot go with `patch`"), help);
+        }
         if !fault.edit.is_empty() {
-            problems.push(
-                context
-                    .problem("`patch` cannot go with `[[fault.edit]]`", patch)
-                    .help("keep one of the two"),
-            );
+            let message = "`patch` cannot go with `[[fault.edit]]`";
+            refuse(patch.span(), message, "keep one of the two");
         }
     } else if fault.edit.is_empty() {
         edits.push(Spanned::new(fault.name.span(), own));
     } else {
-        forbid(
-            &["in", "file"],
-            "`[[fault.edit]]`",
-            "move it into a `[[fault.edit]]` table",
-        );
+        for (key, span) in own.given().filter(|(key, _)| !["in", "file"].contains(key)) {
+            let message = format!("`{key}` cannot go with `[[fault.edit]]`");
+            refuse(span, &message, "move it into a `[[fault.edit]]` table");
+        }
         edits.clone_from(&fault.edit);
         for edit in edits
             .iter_mut()
@@ -107,16 +81,10 @@ pub(super) fn edits(
     }
     problems.extend(edits.iter().filter_map(|edit| edit_problem(context, edit)));
     for edit in edits.iter().filter(|edit| is_each(edit.get_ref())).skip(1) {
-        problems.push(
-            context
-                .problem("only one edit of a fault can have `each`", edit)
-                .help("write a fault for each"),
-        );
+        let problem = context.problem("only one edit of a fault can have `each`", edit);
+        problems.push(problem.help("write a fault for each"));
     }
-    match problems.is_empty() {
-        true => Ok(edits.into_iter().map(Spanned::into_inner).collect()),
-        false => Err(problems),
-    }
+    Problems(problems).or(edits.into_iter().map(Spanned::into_inner).collect())
 }
 
 fn edit_problem(context: Context, table: &Spanned<EditConfig>) -> Option<Problem> {

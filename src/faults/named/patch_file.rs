@@ -3,22 +3,18 @@
 use super::anchor::Place;
 use super::change::{Change, line_end};
 use super::{Context, Key};
-use crate::model::{Edit, Problem, SourceFile, Span, Text, shared_bytes};
+use crate::model::{Edit, Problems, SourceFile, Span, Text, shared_bytes};
 use crate::project::Project;
 use crate::project::diff::{self, Hunk, Side};
 
 const SAVE_AGAIN: &str = "make the change by hand, and save it again with `git diff`";
 
-pub(super) fn changes<'a>(
-    context: Context<'a>,
-    key: &Key,
-) -> Result<Vec<Change<'a>>, Vec<Problem>> {
+pub(super) fn changes<'a>(context: Context<'a>, key: &Key) -> Result<Vec<Change<'a>>, Problems> {
     let (project, name) = (context.project, key.get_ref());
     let Some(patch) = project.patches.iter().find(|patch| patch.path == *name) else {
         let problem = context.problem(format!("cannot read the patch `{name}`"), key);
-        return Err(vec![
-            problem.help("`patch` is relative to the folder of this file"),
-        ]);
+        let help = "`patch` is relative to the folder of this file";
+        return Err(Problems(vec![problem.help(help)]));
     };
     let problem = |message: String, span: Span, label: &str| {
         context
@@ -27,11 +23,8 @@ pub(super) fn changes<'a>(
             .help(SAVE_AGAIN)
     };
     let hunks = diff::hunks(&patch.text).map_err(|it| {
-        vec![problem(
-            format!("`{name}` cannot be used: {}", it.why),
-            it.line,
-            "here",
-        )]
+        let message = format!("`{name}` cannot be used: {}", it.why);
+        Problems(vec![problem(message, it.line, "here")])
     })?;
 
     let (mut changes, mut problems) = (Vec::new(), Vec::new());
@@ -65,11 +58,7 @@ pub(super) fn changes<'a>(
         let problem = context.problem(format!("`{name}` changes nothing"), key);
         problems.push(problem.help(format!("it must be a unified diff: {SAVE_AGAIN}")));
     }
-    if problems.is_empty() {
-        Ok(changes)
-    } else {
-        Err(problems)
-    }
+    Problems(problems).or(changes)
 }
 
 /// The edits of a fault's stored patch, or why it does not apply.
@@ -155,13 +144,7 @@ fn narrowed<'a>(file: &'a SourceFile, span: Span, new: &str) -> Option<Change<'a
     let tail = shared_bytes(old[head..].chars().rev(), new[head..].chars().rev());
     let span = Span::new(span.start + head, span.end - tail);
     let replacement = new[head..new.len() - tail].to_owned();
-    let edit = Edit {
-        file: file.path.clone(),
-        span,
-        replacement,
-    };
-    Some(Change {
-        place: Place { file, span },
-        edits: vec![edit],
-    })
+    let place = Place { file, span };
+    let edits = vec![place.edit(span, replacement)];
+    Some(Change { place, edits })
 }

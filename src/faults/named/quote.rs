@@ -88,23 +88,18 @@ impl Quoter<'_> {
         let between = Span::new(body.start + 1, body.end - 1);
         let code = search::pieces(self.file, between);
         let patched = self.patched(body);
-        match patched
+        let inside = patched
             .strip_prefix('{')
-            .and_then(|it| it.strip_suffix('}'))
-        {
-            Some(inside)
-                if code
-                    .iter()
-                    .all(|&piece| self.edits.iter().any(|it| it.span.encloses(piece))) =>
-            {
-                let indent = change::indent_of_body(self.file, between).unwrap_or_default();
-                let lines = inside.trim().lines();
-                let lines = lines.map(|line| line.strip_prefix(indent).unwrap_or(line));
-                let plain = Vec::from_iter(lines).join("\n");
-                vec![key("body", &plain), key("body", inside)]
-            }
-            _ => Vec::new(),
-        }
+            .and_then(|it| it.strip_suffix('}'));
+        let is_replaced = |&piece: &Span| self.edits.iter().any(|it| it.span.encloses(piece));
+        let Some(inside) = inside.filter(|_| code.iter().all(is_replaced)) else {
+            return Vec::new();
+        };
+        let indent = change::indent_of_body(self.file, between).unwrap_or_default();
+        let lines = inside.trim().lines();
+        let lines = lines.map(|line| line.strip_prefix(indent).unwrap_or(line));
+        let plain = Vec::from_iter(lines).join("\n");
+        vec![key("body", &plain), key("body", inside)]
     }
 
     /// Ever longer runs of whole tokens around the edits, up to all of `scope`.

@@ -39,13 +39,13 @@ pub fn named(project: &Project, config: &ConfigFile) -> Result<Vec<Fault>, Probl
         problems.extend(keys::claim_problems(context, fault));
         match resolved {
             Ok(resolved) => faults.extend(resolved),
-            Err(found) => problems.extend(found),
+            Err(found) => problems.extend(found.0),
         }
     }
     Problems(problems).or(faults)
 }
 
-fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Problem>> {
+fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Problems> {
     let edits = keys::edits(context, fault)?;
     let (mut fixed, mut each, mut problems) = (Vec::new(), Vec::new(), Vec::new());
     if let Some(key) = &fault.patch {
@@ -62,9 +62,7 @@ fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Prob
             Err(problem) => problems.push(problem),
         }
     }
-    if !problems.is_empty() {
-        return Err(problems);
-    }
+    Problems(problems).or(())?;
 
     let name = fault.name.get_ref();
     let mut variants = Vec::new();
@@ -74,15 +72,13 @@ fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Prob
     // Matches are counted item by item, so that a new match elsewhere changes no name and no id.
     let mut counts: HashMap<Option<String>, usize> = HashMap::new();
     for change in each {
-        let item = change
-            .place
-            .file
-            .item_around(change.place.span, |_| true)
-            .map(|item| item.path.join("::"));
+        let Place { file, span } = change.place;
+        let item = file
+            .item_around(span, |_| true)
+            .map(|it| it.path.join("::"));
         let place = item
             .as_ref()
-            .map(|item| format!(" in {item}"))
-            .unwrap_or_default();
+            .map_or(String::new(), |it| format!(" in {it}"));
         let count = counts.entry(item).or_default();
         *count += 1;
         variants.push((
@@ -95,7 +91,7 @@ fn resolve(context: Context, fault: &FaultConfig) -> Result<Vec<Fault>, Vec<Prob
         .map(|(name, changes)| assemble(context, fault, name, &changes));
     variants
         .collect::<Result<_, _>>()
-        .map_err(|problem| vec![problem])
+        .map_err(|problem| Problems(vec![problem]))
 }
 
 /// Reports point at the first of the changes, of which there is at least one.

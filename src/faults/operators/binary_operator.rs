@@ -1,4 +1,3 @@
-use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{Precedence, ends_in_cast, symbol};
 use crate::faults::site::Site;
@@ -7,15 +6,14 @@ use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "binary-operator",
-    family: CLASSIC,
     about: "Swaps an arithmetic, comparison, logical or bit operator for a near one. \
             If this survives, no test has operands that tell the two apart, or none checks the result.",
     before: "total - price * count",
     after: "total - (price + count)",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+pub(super) fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
     let Expr::Binary(binary) = expr else {
         return Vec::new();
     };
@@ -36,14 +34,10 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         let wraps = wraps.into_iter().filter(|&(needed, _)| needed);
         let mut edits = vec![site.edit(span, to)];
         edits.extend(wraps.flat_map(|(_, span)| site.parenthesise(span)));
-        Proposal {
-            name: site.name(format_args!("replace {from} with {to}")),
-            span,
-            edits,
-            form: Form::Operator { left, right, to },
-        }
+        let proposal = site.proposal(&format!("replace {from} with {to}"), span, edits);
+        proposal.with_form(Form::Operator { left, right, to })
     };
-    replacements(from).iter().map(swap).collect()
+    replacements(&from).iter().map(swap).collect()
 }
 
 fn replacements(symbol: &str) -> &'static [&'static str] {

@@ -1,20 +1,18 @@
-use super::BOUND;
 use crate::faults::integers::{Constant, Integer};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{Precedence, symbol};
 use crate::faults::site::Site;
-use crate::model::{Form, Span};
-use crate::syntax::last_ident;
+use crate::model::Span;
+use crate::syntax::{last_ident, owner_name};
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "constant",
-    family: BOUND,
     about: "Makes one use of an integer constant one more or one less. \
             If this survives, no test stands right at the limit in this place.",
     before: "name.len() > MAX_NAME",
     after: "name.len() > MAX_NAME + 1",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
@@ -28,12 +26,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         if !Precedence::Sum.fits_in_place_of(site, expr) {
             edits.extend(site.parenthesise(span));
         }
-        Proposal {
-            name: site.name(format_args!("replace {code} with {code}{step}")),
-            span,
-            edits,
-            form: Form::Other,
-        }
+        site.proposal(&format!("replace {code} with {code}{step}"), span, edits)
     };
     steps.unwrap_or_default().iter().map(step).collect()
 }
@@ -46,12 +39,7 @@ fn steps(site: &Site, path: &syn::Path) -> Option<&'static [&'static str]> {
     if name.contains(char::is_lowercase) || !name.contains(char::is_uppercase) {
         return None;
     }
-    let owner = path
-        .segments
-        .iter()
-        .nth_back(1)
-        .map(|owner| owner.ident.to_string());
-    match owner.as_deref() {
+    match owner_name(path).as_deref() {
         Some(owner) if Integer::named(owner).is_some() => match name.as_str() {
             "MAX" => Some(down),
             "MIN" => Some(up),
@@ -70,7 +58,7 @@ fn steps(site: &Site, path: &syn::Path) -> Option<&'static [&'static str]> {
 
 fn is_used_as_limit(site: &Site) -> bool {
     match site.parent_expr() {
-        Some(Expr::Binary(binary)) => matches!(symbol(&binary.op), "<" | "<=" | ">" | ">=" | "%"),
+        Some(Expr::Binary(binary)) => matches!(&*symbol(&binary.op), "<" | "<=" | ">" | ">=" | "%"),
         Some(Expr::Range(_)) => true,
         _ => false,
     }

@@ -1,14 +1,11 @@
-use super::STATEMENT;
 use crate::faults::macros;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::Precedence;
 use crate::faults::site::Site;
-use crate::model::Form;
 use syn::{Expr, Pat, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "drop-statement",
-    family: STATEMENT,
     about: "Drops a call or an assignment that stands as a statement. \
             If this survives, no test checks its effect.",
     before: "names.sort(); names",
@@ -34,7 +31,7 @@ fn propose(site: &Site, stmt: &Stmt) -> Vec<Proposal> {
         _ => return Vec::new(),
     };
     let what = format!("delete statement {code}");
-    vec![site.replace(&what, site.span(stmt), "", Form::Other)]
+    vec![site.replace(&what, site.span(stmt), "")]
 }
 
 fn is_assignment(expr: &Expr) -> bool {

@@ -1,4 +1,3 @@
-use super::CONDITION;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
 use crate::syntax::has_let;
@@ -6,12 +5,11 @@ use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "force-condition",
-    family: CONDITION,
     about: "Forces the condition of an `if` to `true` or to `false`, and that of a `while` to `false`. \
             If this survives, no test needs the condition to go the other way.",
     before: "if balance < price { return None; }",
     after: "if false { return None; }",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {

@@ -1,15 +1,13 @@
-use super::CLASSIC;
 use crate::faults::integers::Integer;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
 use crate::faults::site::{Function, Site};
 use crate::model::Form;
-use crate::syntax::last_ident;
-use syn::{GenericArgument, PathArguments, ReturnType, Type};
+use crate::syntax::{generic_arguments, last_name, path_ends_with, trait_path};
+use syn::{GenericArgument, ReturnType, Type};
 
 pub const OPERATOR: Operator = Operator {
     name: "function-body",
-    family: CLASSIC,
     about: "Replaces a function's whole body with a plain value of its return type. \
             If this survives, no test checks what the function returns or does.",
     before: "fn is_adult(age: u8) -> bool { age >= 18 }",
@@ -81,15 +79,10 @@ fn values(ty: &Type, errors: &[String]) -> Vec<String> {
 }
 
 fn of_path(path: &syn::Path, errors: &[String]) -> Vec<String> {
-    if let Some(primitive) = path
-        .get_ident()
-        .and_then(|name| of_primitive(&name.to_string()))
-    {
+    let name = last_name(path);
+    if let Some(primitive) = path.get_ident().and_then(|_| of_primitive(&name)) {
         return plain(primitive);
     }
-    let name = last_ident(path)
-        .map(ToString::to_string)
-        .unwrap_or_default();
     let arguments = generic_arguments(path);
     let types = arguments.iter().filter_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),
@@ -162,21 +155,10 @@ fn tuples<'a>(types: impl Iterator<Item = &'a Type>, errors: &[String]) -> Vec<S
 }
 
 fn iterator_item(bound: &syn::TypeParamBound) -> Option<&Type> {
-    let syn::TypeParamBound::Trait(bound) = bound else {
-        return None;
-    };
-    match generic_arguments(&bound.path)[..] {
-        [GenericArgument::AssocType(item)] if item.ident == "Item" => {
-            (last_ident(&bound.path)? == "Iterator").then_some(&item.ty)
-        }
+    let path = trait_path(bound).filter(|path| path_ends_with(path, "Iterator"))?;
+    match generic_arguments(path)[..] {
+        [GenericArgument::AssocType(item)] if item.ident == "Item" => Some(&item.ty),
         _ => None,
-    }
-}
-
-fn generic_arguments(path: &syn::Path) -> Vec<&GenericArgument> {
-    match path.segments.last().map(|segment| &segment.arguments) {
-        Some(PathArguments::AngleBracketed(generic)) => generic.args.iter().collect(),
-        _ => Vec::new(),
     }
 }
 

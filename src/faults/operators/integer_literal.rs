@@ -1,30 +1,26 @@
-use super::BOUND;
 use crate::faults::integers::{self, Integer};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::Precedence;
 use crate::faults::site::{Node, Site};
 use crate::model::Form;
-use syn::{Expr, Pat, Stmt, UnOp};
+use crate::syntax::negated;
+use syn::{Expr, Pat, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "integer-literal",
-    family: BOUND,
     about: "Makes an integer literal one more or one less. \
             If this survives, no test stands right at the value.",
     before: "age >= 18",
     after: "age >= 19",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    let Some(literal) = integers::literal(expr).filter(|_| !site.is_type_level()) else {
+    let literal = integers::literal(expr).filter(|_| !site.is_type_level());
+    let Some((literal, value)) = literal.zip(integers::value(expr)) else {
         return Vec::new();
     };
-    let Ok(value) = literal.base10_parse::<u128>() else {
-        return Vec::new();
-    };
-    let negated =
-        matches!(site.parent_expr(), Some(Expr::Unary(unary)) if matches!(unary.op, UnOp::Neg(_)));
+    let negated = site.parent_expr().and_then(negated).is_some();
     let ty = Integer::named(literal.suffix()).or_else(|| declared_type(site, negated));
     let largest = ty.map_or(u128::MAX, |ty| ty.max().saturating_add(negated.into()));
     let span = site.span(&literal.span());
@@ -39,12 +35,8 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         _ => Some(spell(value - 1)),
     };
     let replace = |new: String| {
-        site.replace(
-            &format!("replace {written} with {new}"),
-            span,
-            &new,
-            Form::Literal,
-        )
+        let what = format!("replace {written} with {new}");
+        site.replace(&what, span, &new).with_form(Form::Literal)
     };
     above.into_iter().chain(below).map(replace).collect()
 }

@@ -1,4 +1,3 @@
-use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
 use crate::faults::site::Site;
@@ -8,7 +7,6 @@ use syn::{Arm, Pat};
 
 pub const OPERATOR: Operator = Operator {
     name: "match-arm",
-    family: CLASSIC,
     about: "Deletes an arm of a `match` that has a `_` arm to fall into. \
             If this survives, no test tells that case from the default.",
     before: "match unit { 'k' => 1000, _ => 1 }",
@@ -27,7 +25,7 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
             pattern: site.span(&arm.pat),
             guard: None,
         };
-        site.replace(&what, site.span(arm), "", form)
+        site.replace(&what, site.span(arm), "").with_form(form)
     };
     // Forcing a guard to `false` already does as much as deleting its arm.
     let is_plain = |arm: &&Arm| !is_wild(arm) && split_guard(arm).1.is_none();

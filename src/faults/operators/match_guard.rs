@@ -1,12 +1,9 @@
-use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::model::Form;
 use crate::syntax::{has_let, split_guard};
 
 pub const OPERATOR: Operator = Operator {
     name: "match-guard",
-    family: CLASSIC,
     about: "Forces the guard of a `match` arm to `true` or to `false`. \
             If this survives, no test needs the guard to go the other way.",
     before: "match size { n if n > limit => None, n => Some(n) }",
@@ -22,7 +19,7 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
         for value in [true, false] {
             let what = format!("replace match guard {} with {value}", lines.join(" "));
             proposals.push(match has_let(guard) {
-                true => site.replace(&what, span, &value.to_string(), Form::Other),
+                true => site.replace(&what, span, &value.to_string()),
                 false => site.force(&what, span, value),
             });
         }

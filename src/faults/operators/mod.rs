@@ -1,4 +1,4 @@
-//! The operators, one to a file.
+//! The operators, one to a file, and the families that they make up.
 
 mod binary_operator;
 mod constant;
@@ -21,28 +21,38 @@ use super::Operator;
 
 pub const IGNORED_AGGREGATION: &str = "ignored-aggregation";
 pub const CLASSIC: &str = "classic";
-pub const STATEMENT: &str = "statement";
-pub const CONDITION: &str = "condition";
 pub const BOUND: &str = "bound";
 
-/// The operators of the semantic families, in the order of their families.
-pub const SEMANTIC: &[&[Operator]] = &[
-    ignored_aggregation::OPERATORS,
-    stale_state::OPERATORS,
-    nan_zero::OPERATORS,
-    dropped_retraction::OPERATORS,
-];
+pub struct Family {
+    pub name: &'static str,
+    pub operators: &'static [Operator],
+}
 
-/// The operators that know only the syntax, in the order of their families.
-pub const SYNTACTIC: &[Operator] = &[
+/// Every built-in family of generated faults. One that comes earlier names a shared patch.
+pub fn catalogue() -> Vec<Family> {
+    let family = |name, operators| Family { name, operators };
+    vec![
+        family(IGNORED_AGGREGATION, ignored_aggregation::OPERATORS),
+        family("stale-state", stale_state::OPERATORS),
+        family("nan-zero", nan_zero::OPERATORS),
+        family("dropped-retraction", dropped_retraction::OPERATORS),
+        family(CLASSIC, CLASSIC_OPERATORS),
+        family("statement", &[drop_statement::OPERATOR]),
+        family("condition", &[force_condition::OPERATOR]),
+        family(BOUND, BOUND_OPERATORS),
+    ]
+}
+
+const CLASSIC_OPERATORS: &[Operator] = &[
     function_body::OPERATOR,
     binary_operator::OPERATOR,
     unary_operator::OPERATOR,
     match_arm::OPERATOR,
     match_guard::OPERATOR,
     struct_field::OPERATOR,
-    drop_statement::OPERATOR,
-    force_condition::OPERATOR,
+];
+
+const BOUND_OPERATORS: &[Operator] = &[
     integer_literal::OPERATOR,
     constant::OPERATOR,
     range_end::OPERATOR,
@@ -55,7 +65,7 @@ mod tests {
 
     #[test]
     fn every_example_is_true() {
-        for operator in SEMANTIC.iter().copied().flatten().chain(SYNTACTIC) {
+        for operator in catalogue().iter().flat_map(|family| family.operators) {
             let variants = variants(operator, operator.before);
             let after = squeeze(operator.after);
             assert!(

@@ -4,38 +4,29 @@
 
 use super::{binary_operator, unary_operator};
 use crate::faults::clues::condition_around;
-use crate::faults::operator::{Proposal, Proposer};
-use crate::faults::pattern::rewrite;
-use crate::faults::site::{Node, Site};
+use crate::faults::operator::Proposal;
+use crate::faults::site::Site;
 use crate::model::Form;
-use syn::{Expr, Stmt};
-
-pub fn skip(site: &Site, stmt: &Stmt) -> Proposal {
-    let what = format!("skip {}", site.brief(stmt).trim_end_matches(';'));
-    site.replace(&what, site.span(stmt), "", Form::Other)
-}
+use crate::syntax::last_ident;
+use syn::Expr;
 
 /// Gives a boolean expression a fixed value.
 pub fn force_check(site: &Site, check: &Expr, value: bool) -> Proposal {
     let what = format!("replace {} with {value}", site.brief(check));
     let Some((condition, is_negated)) = condition_around(site, check) else {
-        return rewrite(site, check, &what, &value.to_string());
+        return site.rewrite(check, &what, &value.to_string());
     };
     site.force(&what, site.span(condition), value != is_negated)
 }
 
 pub fn drop_minus(site: &Site, expr: &Expr) -> Option<Proposal> {
-    let proposal = unary_operator::OPERATOR
-        .propose(site, Node::Expr(expr))
-        .pop()?;
+    let proposal = unary_operator::propose(site, expr)?;
     let name = site.name(format_args!("drop the sign of {}", site.brief(expr)));
     Some(Proposal { name, ..proposal })
 }
 
 pub fn swap_operator(site: &Site, expr: &Expr, symbol: &str) -> Option<Proposal> {
-    let mut swaps = binary_operator::OPERATOR
-        .propose(site, Node::Expr(expr))
-        .into_iter();
+    let mut swaps = binary_operator::propose(site, expr).into_iter();
     swaps.find(|swap| matches!(swap.form, Form::Operator { to, .. } if to == symbol))
 }
 
@@ -45,19 +36,13 @@ pub fn swap_name(site: &Site, expr: &Expr, pairs: &[[&str; 2]]) -> Option<Propos
         matches!(site.parent_expr(), Some(Expr::Call(it)) if std::ptr::eq(&*it.func, expr));
     let name = match expr {
         Expr::MethodCall(call) => &call.method,
-        Expr::Path(it) if is_called || it.path.segments.len() > 1 => {
-            &it.path.segments.last()?.ident
-        }
+        Expr::Path(it) if is_called || it.path.segments.len() > 1 => last_ident(&it.path)?,
         _ => return None,
     };
-    let [one, other] = *pairs
+    let mut both_ways = pairs
         .iter()
-        .find(|pair| name == pair[0] || name == pair[1])?;
-    let (from, to) = if name == one {
-        (one, other)
-    } else {
-        (other, one)
-    };
+        .flat_map(|&[one, other]| [(one, other), (other, one)]);
+    let (from, to) = both_ways.find(|(from, _)| name == from)?;
     let owner = match expr {
         Expr::MethodCall(call) => site.declared.type_of(&call.receiver).map(|it| it.name),
         Expr::Path(it) if it.path.get_ident().is_some() => Some(String::new()),
@@ -69,5 +54,5 @@ pub fn swap_name(site: &Site, expr: &Expr, pairs: &[[&str; 2]]) -> Option<Propos
         return None;
     }
     let what = format!("replace {from} with {to}");
-    Some(site.replace(&what, site.span(name), to, Form::Other))
+    Some(site.replace(&what, site.span(name), to))
 }

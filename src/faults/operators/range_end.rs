@@ -1,20 +1,18 @@
-use super::BOUND;
 use crate::faults::integers;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::Precedence;
 use crate::faults::site::Site;
-use crate::model::{Form, Span};
-use crate::syntax::{last_ident, unparenthesised};
+use crate::model::Span;
+use crate::syntax::{last_name, unparenthesised};
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "range-end",
-    family: BOUND,
     about: "Makes a range end one later or one sooner. \
             If this survives, no test needs the last value, or minds one more.",
     before: "for day in first..=last {}",
     after: "for day in first..=last - 1 {}",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 // Swapping `..` and `..=` would change the range's type, which often does not compile.
@@ -32,12 +30,8 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
             edits.extend(site.parenthesise(span));
         }
         edits.push(site.edit(Span::at(span.end), step));
-        Proposal {
-            name: site.name(format_args!("replace range end {code} with {code}{step}")),
-            span,
-            edits,
-            form: Form::Other,
-        }
+        let what = format!("replace range end {code} with {code}{step}");
+        site.proposal(&what, span, edits)
     };
     vec![step(" + 1"), step(" - 1")]
 }
@@ -47,8 +41,7 @@ fn is_moved_elsewhere(end: &Expr) -> bool {
     match unparenthesised(end) {
         Expr::Lit(_) => true,
         Expr::Unary(unary) => matches!(*unary.expr, Expr::Lit(_)),
-        Expr::Path(name) => last_ident(&name.path)
-            .is_some_and(|name| !name.to_string().contains(char::is_lowercase)),
+        Expr::Path(name) => !last_name(&name.path).contains(char::is_lowercase),
         sum @ Expr::Binary(binary) if Precedence::of(sum) == Precedence::Sum => {
             integers::literal(&binary.right).is_some()
         }

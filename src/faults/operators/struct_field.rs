@@ -1,18 +1,15 @@
-use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
 use crate::faults::site::Site;
-use crate::model::Form;
 use syn::{Expr, Member};
 
 pub const OPERATOR: Operator = Operator {
     name: "struct-field",
-    family: CLASSIC,
     about: "Deletes a field from a struct literal that has a `..base` to supply it. \
             If this survives, no test checks that the field is set.",
     before: "Job { retries: 3, ..Job::default() }",
     after: "Job { ..Job::default() }",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
@@ -26,7 +23,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         if let (Member::Named(name), Some(comma)) = (&field.member, comma) {
             let what = format!("delete field {name} from struct {ty} expression");
             let span = site.span(field).join(site.span(&comma.span));
-            proposals.push(site.replace(&what, span, "", Form::Other));
+            proposals.push(site.replace(&what, span, ""));
         }
     }
     proposals

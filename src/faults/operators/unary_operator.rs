@@ -1,4 +1,3 @@
-use super::CLASSIC;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::precedence::{starts_statement, starts_with_block};
 use crate::faults::site::Site;
@@ -8,29 +7,28 @@ use syn::{Expr, UnOp};
 
 pub const OPERATOR: Operator = Operator {
     name: "unary-operator",
-    family: CLASSIC,
     about: "Drops a `!` or a `-`. If this survives, no test checks the sense or the sign of the value.",
     before: "!queue.is_empty()",
     after: "queue.is_empty()",
     propose: Propose::Expr(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+pub(super) fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let Expr::Unary(unary) = expr else {
-        return Vec::new();
+        return None;
     };
     let what = match unary.op {
         UnOp::Not(_) => "delete !",
         UnOp::Neg(_) => "delete -",
-        _ => return Vec::new(),
+        _ => return None,
     };
     let operand = site.span(&unary.expr);
-    let mut proposal = site.replace(what, site.span(&unary.op), "", Form::DropUnary { operand });
+    let mut proposal = site.replace(what, site.span(&unary.op), "");
     let goes_on = site.parent_expr().is_some() || leftmost_operand(&unary.expr).is_some();
     if goes_on && starts_with_block(&unary.expr) && starts_statement(site, expr) {
         proposal.edits.extend(site.parenthesise(operand));
     }
-    vec![proposal]
+    Some(proposal.with_form(Form::DropUnary { operand }))
 }
 
 #[cfg(test)]

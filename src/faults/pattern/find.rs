@@ -3,14 +3,15 @@
 use super::skeleton::{Branch, Kind, Skeleton, Word};
 use super::syntax::{Code, Mistake, hole};
 use crate::model::Span;
-use crate::syntax::{last_name, path_ends_with};
+use crate::syntax::{callee, last_ident};
 use std::mem::{Discriminant, discriminant};
 use syn::{BinOp, Expr, Stmt};
 
 /// An expression or one statement, with holes.
 #[derive(Clone, Debug)]
 pub struct Find {
-    head: Head,
+    /// A `let` has none.
+    head: Option<Head>,
     pub(super) skeleton: Skeleton,
     pub(super) is_statement: bool,
 }
@@ -34,14 +35,11 @@ pub(super) struct Filled {
 
 /// What can be compared at the root without looking at any token, which rules out nearly every node.
 #[derive(Clone, Debug)]
-enum Head {
-    Method(String, usize),
-    Function(String, usize),
-    Macro(String),
-    Path(String),
-    Operator(Discriminant<BinOp>),
-    Expression(Discriminant<Expr>),
-    Statement(Discriminant<Stmt>),
+struct Head {
+    kind: Discriminant<Expr>,
+    operator: Option<Discriminant<BinOp>>,
+    /// Of the method, function, macro or path, unless a hole stands there.
+    name: Option<String>,
 }
 
 impl Find {
@@ -49,11 +47,11 @@ impl Find {
         let whole = Span::new(0, text.len());
         let code = Code::parse(text)?;
         let head = match &code {
-            Code::Expression(expression) => Head::of(expression),
+            Code::Expression(expression) => Some(Head::of(expression)),
             Code::Statements(statements) => match &statements[..] {
-                [Stmt::Expr(expression, _)] => Head::of(expression),
-                [Stmt::Macro(statement)] => Head::Macro(last_name(&statement.mac.path)),
-                [statement @ Stmt::Local(_)] => Head::Statement(discriminant(statement)),
+                [Stmt::Expr(expression, _)] => Some(Head::of(expression)),
+                [Stmt::Macro(statement)] => Some(Head::of(&as_expression(statement))),
+                [Stmt::Local(_)] => None,
                 _ => {
                     let help = "for an item or a run of statements, write a `[[fault]]`";
                     let message = "is not one expression or one statement";
@@ -75,7 +73,7 @@ impl Find {
     }
 
     pub fn in_expression(&self, expression: &Expr) -> Option<Match> {
-        if self.is_statement || !self.head.fits(expression) {
+        if self.is_statement || !self.head.as_ref()?.fits(expression) {
             return None;
         }
         self.compare(&Skeleton::of_expression(expression).tokens)
@@ -83,20 +81,14 @@ impl Find {
 
     pub fn in_statement(&self, statement: &Stmt) -> Option<Match> {
         let fits = match (statement, &self.head) {
-            (Stmt::Expr(expression, _), head) => self.is_statement && head.fits(expression),
-            (Stmt::Macro(statement), Head::Macro(name)) => is_named(&statement.mac.path, name),
-            (_, Head::Statement(kind)) => discriminant(statement) == *kind,
+            (Stmt::Macro(call), Some(head)) => head.fits(&as_expression(call)),
+            (Stmt::Expr(expression, _), Some(head)) => self.is_statement && head.fits(expression),
+            (Stmt::Local(_), None) => true,
             _ => false,
         };
         match statement {
             _ if !fits => None,
-            // syn has no expression inside `name!(..);`, so no walk would offer one.
-            Stmt::Macro(statement) if !self.is_statement => {
-                self.in_expression(&Expr::Macro(syn::ExprMacro {
-                    attrs: Vec::new(),
-                    mac: statement.mac.clone(),
-                }))
-            }
+            Stmt::Macro(call) if !self.is_statement => self.in_expression(&as_expression(call)),
             _ => self.compare(&Skeleton::of_statements(std::slice::from_ref(statement)).tokens),
         }
     }
@@ -162,40 +154,39 @@ fn span_of(tokens: &[Word]) -> Span {
 
 impl Head {
     fn of(expression: &Expr) -> Head {
-        match expression {
-            Expr::MethodCall(call) => Head::Method(call.method.to_string(), call.args.len()),
-            Expr::Call(call) if let Expr::Path(function) = &*call.func => {
-                let name = last_name(&function.path);
-                match hole(&name) {
-                    Some(_) => Head::Expression(discriminant(expression)),
-                    None => Head::Function(name, call.args.len()),
-                }
-            }
-            Expr::Macro(call) => Head::Macro(last_name(&call.mac.path)),
-            Expr::Path(name) => Head::Path(last_name(&name.path)),
-            Expr::Binary(binary) => Head::Operator(discriminant(&binary.op)),
-            _ => Head::Expression(discriminant(expression)),
+        let name = name_of(expression).map(ToString::to_string);
+        Head {
+            kind: discriminant(expression),
+            operator: operator_of(expression),
+            name: name.filter(|name| hole(name).is_none()),
         }
     }
 
     fn fits(&self, expression: &Expr) -> bool {
-        match (self, expression) {
-            (Head::Method(name, arity), Expr::MethodCall(call)) => {
-                call.args.len() == *arity && (call.method == name || hole(name).is_some())
-            }
-            (Head::Function(name, arity), Expr::Call(call)) => {
-                call.args.len() == *arity
-                    && matches!(&*call.func, Expr::Path(function) if is_named(&function.path, name))
-            }
-            (Head::Macro(name), Expr::Macro(call)) => is_named(&call.mac.path, name),
-            (Head::Path(name), Expr::Path(it)) => is_named(&it.path, name),
-            (Head::Operator(operator), Expr::Binary(it)) => discriminant(&it.op) == *operator,
-            (Head::Expression(kind), _) => discriminant(expression) == *kind,
-            _ => false,
-        }
+        let has_name = |name: &String| name_of(expression).is_some_and(|it| it == name);
+        discriminant(expression) == self.kind
+            && operator_of(expression) == self.operator
+            && self.name.as_ref().is_none_or(has_name)
     }
 }
 
-fn is_named(path: &syn::Path, name: &str) -> bool {
-    hole(name).is_some() || path_ends_with(path, name)
+fn name_of(expression: &Expr) -> Option<&syn::Ident> {
+    match expression {
+        Expr::Macro(call) => last_ident(&call.mac.path),
+        Expr::Path(name) => last_ident(&name.path),
+        _ => callee(expression),
+    }
+}
+
+fn operator_of(expression: &Expr) -> Option<Discriminant<BinOp>> {
+    match expression {
+        Expr::Binary(binary) => Some(discriminant(&binary.op)),
+        _ => None,
+    }
+}
+
+/// syn has no expression inside `name!(..);`, so no walk would offer one.
+fn as_expression(statement: &syn::StmtMacro) -> Expr {
+    let (attrs, mac) = (Vec::new(), statement.mac.clone());
+    Expr::Macro(syn::ExprMacro { attrs, mac })
 }

@@ -13,6 +13,5 @@ mod table;
 mod tests;
 mod user;
 
-pub(super) use splice::rewrite;
 pub(super) use table::Patterns;
 pub(super) use user::UserPattern;

@@ -81,16 +81,13 @@ impl Replace {
 
     /// A hole's code, in brackets if it would otherwise not stay one node.
     fn fitted(&self, index: usize, filled: &Filled, code: &str) -> String {
-        let mut before = String::new();
-        let mut after = String::new();
-        self.holes[..index]
+        let mut texts = self
+            .holes
             .iter()
-            .for_each(|it| before.extend([&it.0, " x "]));
-        before += &self.holes[index].0;
-        self.holes[index + 1..]
-            .iter()
-            .for_each(|it| after.extend([&it.0, " x "]));
-        after += &self.rest;
+            .map(|it| it.0.as_str())
+            .chain([&*self.rest]);
+        let mut before = Vec::from_iter(texts.by_ref().take(index + 1)).join(" x ");
+        let mut after = Vec::from_iter(texts).join(" x ");
         if !self.is_statement {
             before.insert(0, '(');
             after.push(')');

@@ -5,29 +5,25 @@ use super::skeleton::{Skeleton, Word};
 use crate::faults::operator::Proposal;
 use crate::faults::precedence::starts_with_block;
 use crate::faults::site::{Node, Site};
-use crate::model::{Form, Span};
+use crate::model::Span;
 use syn::{Expr, Stmt};
 
-/// A proposal that the offered expression become `code`.
-pub fn rewrite(site: &Site, old: &Expr, what: &str, code: &str) -> Proposal {
-    rewrite_span(site, old, site.span(old), what, code)
-}
+impl Site<'_> {
+    /// A proposal that the offered expression become `code`.
+    pub fn rewrite(&self, old: &Expr, what: &str, code: &str) -> Proposal {
+        self.rewrite_span(old, self.span(old), what, code)
+    }
 
-/// As [`rewrite`], where `span` may leave out the expression's attributes.
-pub(super) fn rewrite_span(
-    site: &Site,
-    old: &Expr,
-    span: Span,
-    what: &str,
-    code: &str,
-) -> Proposal {
-    let code = match site.parent() {
-        Some(Node::Field(field)) if field.colon_token.is_none() => {
-            format!("{}: {code}", site.text(&field.member))
-        }
-        _ => fitted(site, old, span, code),
-    };
-    splice(site, span, what, &code)
+    /// As [`Site::rewrite`], where `span` may leave out the expression's attributes.
+    pub(super) fn rewrite_span(&self, old: &Expr, span: Span, what: &str, code: &str) -> Proposal {
+        let code = match self.parent() {
+            Some(Node::Field(field)) if field.colon_token.is_none() => {
+                format!("{}: {code}", self.text(&field.member))
+            }
+            _ => fitted(self, old, span, code),
+        };
+        splice(self, span, what, &code)
+    }
 }
 
 /// A proposal that edits only the tokens of `span` that differ from `code`.
@@ -63,7 +59,7 @@ pub(super) fn splice(site: &Site, span: Span, what: &str, code: &str) -> Proposa
         }
     }
     let changed = Span::new(span.start + from.start, span.start + from.end);
-    let mut proposal = site.replace(what, changed, &code[to.range()], Form::Other);
+    let mut proposal = site.replace(what, changed, &code[to.range()]);
     if !is_swap {
         proposal.span = span;
     }
@@ -72,40 +68,25 @@ pub(super) fn splice(site: &Site, span: Span, what: &str, code: &str) -> Proposa
 
 /// `code`, in brackets if it would otherwise not stay one expression in the place of `old`.
 fn fitted(site: &Site, old: &Expr, span: Span, code: &str) -> String {
-    let mut around = span;
-    let mut outside = None;
-    for parent in site.parents.iter().rev() {
-        match *parent {
-            Node::Expr(expr) => around = site.span(expr),
-            other => {
-                outside = Some(other);
-                break;
-            }
-        }
-    }
-    let (open, close) = match outside {
+    let outermost = site.outer_exprs().last();
+    let outside = site.parents.iter().rfind(|it| !matches!(it, Node::Expr(_)));
+    let is_last = |span: Span| {
+        site.file.text.as_str()[span.end..]
+            .trim_start()
+            .starts_with('}')
+    };
+    let (open, around, close) = match outside.copied() {
         Some(Node::Stmt(statement)) => {
-            around = site.span(statement);
             // A block needs no `;` before the next statement, but other code does.
             let is_bare_block = matches!(statement, Stmt::Expr(whole, None)
                 if std::ptr::eq(whole, old) && starts_with_block(old));
-            (
-                "",
-                if is_bare_block && is_followed(site, statement) {
-                    " x"
-                } else {
-                    ""
-                },
-            )
+            let around = site.span(statement);
+            let is_followed = is_bare_block && !is_last(around);
+            ("", around, if is_followed { " x" } else { "" })
         }
-        Some(Node::Arm(arm)) => {
-            around = site.span(arm);
-            let is_last = site.file.text.as_str()[around.end..]
-                .trim_start()
-                .starts_with('}');
-            ("match x { ", if is_last { " }" } else { " _ => x }" })
-        }
-        _ => ("(", ")"),
+        Some(Node::Arm(arm)) if is_last(site.span(arm)) => ("match x { ", site.span(arm), " }"),
+        Some(Node::Arm(arm)) => ("match x { ", site.span(arm), " _ => x }"),
+        _ => ("(", outermost.map_or(span, |it| site.span(it)), ")"),
     };
     let before = [open, &site.file.text[Span::new(around.start, span.start)]].concat();
     let after = [&site.file.text[Span::new(span.end, around.end)], close].concat();
@@ -116,9 +97,4 @@ fn fitted(site: &Site, old: &Expr, span: Span, code: &str) -> String {
     ];
     let fitting = choices.iter().find(|it| stays_whole(&before, it, &after));
     fitting.unwrap_or(&choices[1]).clone()
-}
-
-fn is_followed(site: &Site, statement: &Stmt) -> bool {
-    let rest = &site.file.text.as_str()[site.span(statement).end..];
-    !rest.trim_start().starts_with('}')
 }

@@ -3,7 +3,7 @@
 use super::find::Find;
 use super::replace::Replace;
 use super::skeleton::Skeleton;
-use super::splice::{rewrite_span, splice};
+use super::splice::splice;
 use super::syntax::Mistake;
 use crate::faults::catalogue;
 use crate::faults::operator::{Proposal, Proposer};
@@ -63,11 +63,11 @@ impl<'a> UserPattern<'a> {
             if !has_matched()
                 && let Ok(tree) = crate::syntax::parse(&file.text, file.edition)
             {
-                walk(file, &tree, &config.config.generate, &[self]);
+                walk(file, &tree, &config.config.generate, &[(self.name(), self)]);
             }
         }
         (!has_matched()).then(|| {
-            let family = self.family();
+            let family = self.name();
             Problem::new(format!("a pattern of `{family}` matches nothing"))
                 .at(&config.path, &config.text, span_of(&self.written.find), "not in the code")
                 .help("mend or remove it; test code and the bodies of `macro_rules!` are not searched")
@@ -90,12 +90,9 @@ impl<'a> UserPattern<'a> {
 }
 
 impl Proposer for UserPattern<'_> {
-    fn family(&self) -> &str {
-        self.written.family.get_ref()
-    }
-
+    /// A pattern goes by its family.
     fn name(&self) -> &str {
-        self.family()
+        self.written.family.get_ref()
     }
 
     fn propose(&self, site: &Site, node: Node) -> Vec<Proposal> {
@@ -118,7 +115,7 @@ impl Proposer for UserPattern<'_> {
         self.has_matched.store(true, Ordering::Relaxed);
         let what = self.describe(old, &new);
         vec![match node {
-            Node::Expr(expr) => rewrite_span(site, expr, span, &what, &new),
+            Node::Expr(expr) => site.rewrite_span(expr, span, &what, &new),
             Node::Stmt(stmt) => {
                 // A `cfg` on the statement must not pass to the next one, nor cover only a part of the new code.
                 let has_attributes = site.span(stmt).start < span.start;

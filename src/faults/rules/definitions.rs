@@ -80,14 +80,8 @@ fn opening<'a>(
     if !opens || (line.starts_as_link && block.kind != BlockKind::Heading) {
         return None;
     }
-    let (id, rest) = pattern.at_start(&line.text).map_or_else(
-        || {
-            let inside = line.text.strip_prefix(['[', '('])?;
-            let id = pattern.at_start(inside)?;
-            Some((id, &inside[id.len()..]))
-        },
-        |id| Some((id, &line.text[id.len()..])),
-    )?;
+    let split = |text: &'a str| Some(text.split_at(pattern.at_start(text)?.len()));
+    let (id, rest) = split(&line.text).or_else(|| split(line.text.strip_prefix(['[', '('])?))?;
     if runs_on(rest, pattern) {
         return None;
     }

@@ -43,9 +43,7 @@ pub fn rules(project: &Project, config: &ConfigFile) -> Result<Rulebook, Problem
     if nothing_is_missing {
         note_breaks(config, &ids, &mut rules, &mut problems);
     }
-    if !problems.is_empty() {
-        return Err(Problems(problems));
-    }
+    Problems(problems).or(())?;
 
     let mut found = mentions::search(project, &ids);
     usage::mark_what_only_tests_use(&project.files, &mut found);

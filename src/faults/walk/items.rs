@@ -99,14 +99,12 @@ impl<'a> Walker<'a> {
         }
         let scope = self.site.scope.clone();
         let parents = std::mem::take(&mut self.site.parents);
-        let guards = std::mem::take(&mut self.site.guards);
         let exits = std::mem::take(&mut self.site.exits);
         for cfg in attributes.iter().filter(|it| it.path().is_ident("cfg")) {
             self.site.scope.cfgs += &print::tokens(&cfg.meta).replace([',', ' '], "");
         }
         inside(self);
-        (self.site.scope, self.site.parents) = (scope, parents);
-        (self.site.guards, self.site.exits) = (guards, exits);
+        (self.site.scope, self.site.parents, self.site.exits) = (scope, parents, exits);
     }
 
     fn function(&mut self, sig: &'a syn::Signature, block: &'a syn::Block) {

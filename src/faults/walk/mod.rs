@@ -11,7 +11,7 @@ use super::macros::{self, Contents, Position};
 use super::noise::noise;
 use super::operator::{Proposal, Proposer};
 use super::operators::CLASSIC;
-use super::site::{Guard, ItemScope, Node, Site};
+use super::site::{ItemScope, Node, Site};
 use super::skips::has_skip;
 use crate::model::config::GenerateConfig;
 use crate::model::{Compiled, Fault, Form, SourceFile, Span};
@@ -43,11 +43,12 @@ pub struct Candidate {
     pub cfgs: String,
 }
 
+/// Each proposer comes with its family.
 pub fn walk(
     file: &SourceFile,
     tree: &syn::File,
     config: &GenerateConfig,
-    proposers: &[&dyn Proposer],
+    proposers: &[(&str, &dyn Proposer)],
 ) -> Found {
     let regions = |keep: fn(&crate::model::Region) -> bool| {
         let regions = file.regions.iter().filter(|region| keep(region));
@@ -70,7 +71,6 @@ pub fn walk(
             declared: &declared,
             scope: ItemScope::default(),
             parents: Vec::new(),
-            guards: Vec::new(),
             exits: Vec::new(),
             constants: &constants,
         },
@@ -85,7 +85,7 @@ pub fn walk(
 
 /// What stays the same throughout a file.
 struct WalkSettings<'a> {
-    proposers: &'a [&'a dyn Proposer],
+    proposers: &'a [(&'a str, &'a dyn Proposer)],
     tests: Layers<()>,
     off: Layers<()>,
     unsure: Layers<()>,
@@ -106,12 +106,12 @@ impl<'a> Walker<'a> {
     fn enter(&mut self, node: Node<'a>, inside: impl FnOnce(&mut Self)) {
         let outer_filters = self.filters.len();
         self.filters.extend(filters::around(&self.site, node));
-        for &proposer in self.settings.proposers {
-            if self.site.scope.spared_by_classic && proposer.family() == CLASSIC {
+        for &(family, proposer) in self.settings.proposers {
+            if self.site.scope.spared_by_classic && family == CLASSIC {
                 continue;
             }
             for proposal in proposer.propose(&self.site, node) {
-                self.record(proposer, node, proposal);
+                self.record(family, proposer.name(), node, proposal);
             }
         }
         self.site.parents.push(node);
@@ -120,7 +120,7 @@ impl<'a> Walker<'a> {
         self.filters.truncate(outer_filters);
     }
 
-    fn record(&mut self, proposer: &dyn Proposer, node: Node, mut proposal: Proposal) {
+    fn record(&mut self, family: &str, operator: &str, node: Node<'a>, mut proposal: Proposal) {
         let site = &self.site;
         // A body's first statement may be under a `cfg` or a skip of its own.
         let anchor = match (&proposal.form, node) {
@@ -139,19 +139,19 @@ impl<'a> Walker<'a> {
             (None, None) => Compiled::Yes,
         };
         let mut filters = self.filters.iter();
-        let filter = filters.find(|filter| filter.covers(site, proposer.family()));
+        let filter = filters.find(|filter| filter.covers(site, family));
         proposal.edits.sort_by_key(|edit| edit.span);
         let fault = Fault {
             id: String::new(),
-            family: proposer.family().to_owned(),
+            family: family.to_owned(),
             also_in: Vec::new(),
-            operator: proposer.name().to_owned(),
+            operator: operator.to_owned(),
             function: site.scope.holder.clone(),
             file: site.file.path.clone(),
             compiled: compiled.min(site.file.compiled),
             excluded: filter.map(|filter| filter.reason().to_owned()),
             noise: noise(site, node, &proposal.form),
-            conditions: conditions(site),
+            conditions: conditions(site, node),
             in_macro_body: false,
             claims: None,
             name: proposal.name,
@@ -172,73 +172,10 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn guarded(&mut self, guard: Guard<'a>, inside: impl FnOnce(&mut Self)) {
-        self.site.guards.push(guard);
-        inside(self);
-        self.site.guards.pop();
-    }
-
     fn type_level(&mut self, inside: impl FnOnce(&mut Self)) {
         self.site.parents.push(Node::TypeLevel);
         inside(self);
         self.site.parents.pop();
-    }
-
-    fn attributes(&mut self, attributes: &'a [syn::Attribute]) {
-        for attribute in attributes {
-            self.visit_attribute(attribute);
-        }
-    }
-
-    fn inside_expr(&mut self, expr: &'a Expr) {
-        match expr {
-            Expr::If(branch) => {
-                self.attributes(&branch.attrs);
-                self.visit_expr(&branch.cond);
-                self.guarded(Guard::If(&branch.cond), |walker| {
-                    walker.visit_block(&branch.then_branch);
-                });
-                if let Some((_, otherwise)) = &branch.else_branch {
-                    self.guarded(Guard::Else(&branch.cond), |walker| {
-                        walker.visit_expr(otherwise);
-                    });
-                }
-            }
-            Expr::While(repeat) => {
-                self.attributes(&repeat.attrs);
-                self.visit_expr(&repeat.cond);
-                self.guarded(Guard::While(&repeat.cond), |walker| {
-                    walker.visit_block(&repeat.body);
-                });
-            }
-            Expr::Match(choice) => {
-                self.attributes(&choice.attrs);
-                self.visit_expr(&choice.expr);
-                for arm in &choice.arms {
-                    self.arm(&choice.expr, arm);
-                }
-            }
-            Expr::Repeat(array) => {
-                self.attributes(&array.attrs);
-                self.visit_expr(&array.expr);
-                self.type_level(|walker| walker.visit_expr(&array.len));
-            }
-            _ => visit::visit_expr(self, expr),
-        }
-    }
-
-    fn arm(&mut self, matched: &'a Expr, arm: &'a syn::Arm) {
-        self.unit(arm);
-        self.enter(Node::Arm(arm), |walker| {
-            let (pattern, guard) = split_guard(arm);
-            walker.attributes(&arm.attrs);
-            walker.visit_pat(pattern);
-            guard.into_iter().for_each(|guard| walker.visit_expr(guard));
-            let pattern = walker.site.span(&arm.pat);
-            walker.guarded(Guard::Arm(matched, pattern), |walker| {
-                walker.visit_expr(&arm.body);
-            });
-        });
     }
 
     fn macro_call(&mut self, call: &'a syn::Macro, position: Position) {
@@ -299,7 +236,24 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {
-        self.enter(Node::Expr(expr), |walker| walker.inside_expr(expr));
+        self.enter(Node::Expr(expr), |walker| visit::visit_expr(walker, expr));
+    }
+
+    fn visit_expr_repeat(&mut self, array: &'a syn::ExprRepeat) {
+        array.attrs.iter().for_each(|it| self.visit_attribute(it));
+        self.visit_expr(&array.expr);
+        self.type_level(|walker| walker.visit_expr(&array.len));
+    }
+
+    fn visit_arm(&mut self, arm: &'a syn::Arm) {
+        self.unit(arm);
+        self.enter(Node::Arm(arm), |walker| {
+            let (pattern, guard) = split_guard(arm);
+            arm.attrs.iter().for_each(|it| walker.visit_attribute(it));
+            walker.visit_pat(pattern);
+            guard.into_iter().for_each(|guard| walker.visit_expr(guard));
+            walker.visit_expr(&arm.body);
+        });
     }
 
     fn visit_field_value(&mut self, field: &'a syn::FieldValue) {

@@ -5,14 +5,16 @@ use crate::faults::Family;
 
 /// `None` if no built-in family or operator has this name.
 pub fn explain_family(catalogue: &[Family], name: &str) -> Option<String> {
-    let all = catalogue.iter().flat_map(|family| &family.operators);
+    let all = catalogue
+        .iter()
+        .flat_map(|family| family.operators.iter().map(|it| (family.name, it)));
     let mut operators = all
-        .filter(|operator| operator.family == name || operator.name == name)
+        .filter(|(family, operator)| *family == name || operator.name == name)
         .peekable();
     operators.peek()?;
     let mut screen = Screen::default();
-    for operator in operators {
-        screen.heading(format!("{}: {}", operator.family, operator.name));
+    for (family, operator) in operators {
+        screen.heading(format!("{family}: {}", operator.name));
         screen.line(operator.about);
         for (sign, example) in [('-', operator.before), ('+', operator.after)] {
             example

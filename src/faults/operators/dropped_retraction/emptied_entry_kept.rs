@@ -1,16 +1,14 @@
-use super::FAMILY;
-use super::removes;
+use super::removals::removes;
 use crate::faults::clues::{has_word, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
 use crate::faults::precedence::symbol;
 use crate::faults::site::Site;
-use crate::syntax::{has_let, unparenthesised};
-use syn::{Expr, Stmt, UnOp};
+use crate::syntax::{else_block, has_let, inverted, unparenthesised};
+use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "emptied-entry-kept",
-    family: FAMILY,
     about: "Keeps an entry that the code removes once it is empty or its count is zero. If this \
             survives, no test tells an empty entry from an absent one.",
     before: "if group.is_empty() { groups.remove(&key); }",
@@ -18,34 +16,24 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    let Some(Expr::If(branch)) = site.parent_expr() else {
-        return Vec::new();
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
+    let Expr::If(branch) = site.parent_expr()? else {
+        return None;
     };
-    let value = when_empty(site, expr).filter(|&value| {
-        let otherwise = branch
-            .else_branch
-            .as_ref()
-            .map(|(_, otherwise)| &**otherwise);
-        match otherwise {
-            _ if value => has_removal(&branch.then_branch),
-            Some(Expr::Block(otherwise)) => has_removal(&otherwise.block),
-            _ => false,
-        }
-    });
-    let proposal = value
-        .filter(|_| !has_let(expr))
-        .map(|it| force_check(site, expr, !it));
-    proposal.into_iter().collect()
+    let value = when_empty(site, expr)?;
+    let taken = if value {
+        &branch.then_branch
+    } else {
+        else_block(branch)?
+    };
+    (has_removal(taken) && !has_let(expr)).then(|| force_check(site, expr, !value))
 }
 
 /// The value that a condition has once something is empty.
 fn when_empty(site: &Site, condition: &Expr) -> Option<bool> {
     match unparenthesised(condition) {
-        Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => {
-            when_empty(site, &not.expr).map(|it| !it)
-        }
-        Expr::Binary(test) => match (symbol(&test.op), site.text(&test.right)) {
+        not if let Some(operand) = inverted(not) => when_empty(site, operand).map(|it| !it),
+        Expr::Binary(test) => match (&*symbol(&test.op), site.text(&test.right)) {
             ("==" | "<=", "0") => Some(true),
             ("!=" | ">", "0") => Some(false),
             ("&&", _) => [&test.right, &test.left]

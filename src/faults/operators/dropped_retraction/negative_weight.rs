@@ -1,23 +1,20 @@
-use super::FAMILY;
-use super::REMOVALS;
+use super::removals::REMOVALS;
 use crate::faults::clues::{
     called, has_word, in_function_with, is_one_of, subject, value_text, words,
 };
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::{drop_minus, force_check};
-use crate::faults::pattern::rewrite;
 use crate::faults::site::{Node, Site};
 use crate::syntax::negated;
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "negative-weight",
-    family: FAMILY,
     about: "Ignores a negative weight or delta, or makes it positive. If this survives, no test takes \
             anything back.",
     before: "fn apply(&mut self, weight: i64) { self.count += weight; }",
     after: "fn apply(&mut self, weight: i64) { self.count += weight.max(0); }",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 const WEIGHTS: &str = "weight delta diff multiplicity change";
@@ -78,27 +75,18 @@ fn clamp(site: &Site, weight: &Expr) -> Vec<Proposal> {
     } else {
         code
     };
+    let ignore = format!("ignore a negative {name}");
+    let flip = format!("make a negative {name} positive");
     vec![
-        rewrite(
-            site,
-            weight,
-            &format!("ignore a negative {name}"),
-            &format!("{code}.max({zero})"),
-        ),
-        rewrite(
-            site,
-            weight,
-            &format!("make a negative {name} positive"),
-            &format!("{code}.abs()"),
-        ),
+        site.rewrite(weight, &ignore, &format!("{code}.max({zero})")),
+        site.rewrite(weight, &flip, &format!("{code}.abs()")),
     ]
 }
 
 /// Whether a weight is added to something, perhaps after a conversion or a multiplication.
 fn is_added(site: &Site, weight: &Expr) -> bool {
     let mut inner = weight;
-    for parent in site.parents.iter().rev() {
-        let Node::Expr(outer) = *parent else { break };
+    for outer in site.outer_exprs() {
         match outer {
             Expr::Binary(it) if matches!(it.op, BinOp::AddAssign(_) | BinOp::Add(_)) => {
                 return std::ptr::eq(&*it.right, inner);

@@ -1,15 +1,13 @@
-use super::FAMILY;
-use super::removes;
+use super::removals::removes;
 use crate::faults::clues::{called, is_discarded, is_one_of};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::pattern::{Patterns, rewrite};
+use crate::faults::pattern::Patterns;
 use crate::faults::site::{Function, Site};
 use crate::syntax::split_guard;
 use syn::{Expr, Pat};
 
 pub const OPERATOR: Operator = Operator {
     name: "removal-finds-nothing",
-    family: FAMILY,
     about: "Skips a removal whose result is used: a `remove` or a `pop` gives `None`, and a `drain` \
             empties a copy. If this survives, no test needs that removal.",
     before: "if let Some(old) = map.remove(&key) { total -= old; }",
@@ -17,40 +15,27 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let Expr::MethodCall(call) = expr else {
-        return Vec::new();
+        return None;
     };
     if !removes(expr) || is_discarded(site, expr) {
-        return Vec::new();
+        return None;
     }
     if call.method == "drain" {
-        return if can_drain_a_copy(site) {
-            COPIES.propose(site, expr)
-        } else {
-            Vec::new()
-        };
+        return can_drain_a_copy(site).then(|| COPIES.propose(site, expr, "drain a copy"))?;
     }
     // The call stays in a dead branch, since a bare `None` would have no type.
-    let proposal = is_option(site, expr, call).then(|| {
+    is_option(site, expr, call).then(|| {
+        let what = format!("let {} find nothing", site.brief(expr));
         let code = format!("if true {{ None }} else {{ {} }}", site.text(expr));
-        rewrite(
-            site,
-            expr,
-            &format!("let {} find nothing", site.brief(expr)),
-            &code,
-        )
-    });
-    proposal.into_iter().collect()
+        site.rewrite(expr, &what, &code)
+    })
 }
 
 static COPIES: Patterns = Patterns::new(&[
-    [
-        "$all.drain($range)",
-        "$all.clone().drain($range)",
-        "drain a copy",
-    ],
-    ["$all.drain()", "$all.clone().drain()", "drain a copy"],
+    ["$all.drain($range)", "$all.clone().drain($range)"],
+    ["$all.drain()", "$all.clone().drain()"],
 ]);
 
 /// The copy lives for one statement, and a type parameter is seldom `Clone`.

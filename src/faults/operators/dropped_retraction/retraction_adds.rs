@@ -1,5 +1,4 @@
-use super::FAMILY;
-use super::subtraction;
+use super::removals::subtraction;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::{swap_name, swap_operator};
 use crate::faults::site::{Node, Site};
@@ -7,7 +6,6 @@ use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "retraction-adds",
-    family: FAMILY,
     about: "Adds to a stored count or total where the code takes away. If this survives, no test reads \
             it after a removal.",
     before: "self.total -= old;",
@@ -22,7 +20,7 @@ const PAIRS: &[[&str; 2]] = &[
     ["fetch_sub", "fetch_add"],
 ];
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let assignment = site.parents.iter().rev().find_map(|parent| match parent {
         Node::Expr(outer @ Expr::Assign(_)) => Some(*outer),
         _ => None,
@@ -31,13 +29,12 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         .into_iter()
         .flatten()
         .filter_map(subtraction);
-    let proposal = match expr {
+    match expr {
         _ if !found.any(|it| std::ptr::eq(it, expr)) => None,
         Expr::Binary(it) if matches!(it.op, BinOp::SubAssign(_)) => swap_operator(site, expr, "+="),
         Expr::Binary(_) => swap_operator(site, expr, "+"),
         _ => swap_name(site, expr, PAIRS),
-    };
-    proposal.into_iter().collect()
+    }
 }
 
 #[cfg(test)]

@@ -1,25 +1,14 @@
-use super::FAMILY;
-use super::subtraction;
-use crate::faults::clues::effect;
-use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::operators::moves::skip;
-use crate::faults::site::Site;
-use syn::Stmt;
+use super::removals::subtraction;
+use crate::faults::operator::{Operator, Propose};
 
 pub const OPERATOR: Operator = Operator {
     name: "skipped-decrement",
-    family: FAMILY,
     about: "Skips a statement that lowers a stored count or total. If this survives, no test reads it \
             after something was taken away.",
     before: "self.len -= 1; item",
     after: "item",
-    propose: Propose::Stmt(propose),
+    propose: Propose::Skip(|_, effect| subtraction(effect).is_some()),
 };
-
-fn propose(site: &Site, stmt: &Stmt) -> Vec<Proposal> {
-    let lowers = effect(site, stmt).is_some_and(|it| subtraction(it).is_some());
-    Vec::from_iter(lowers.then(|| skip(site, stmt)))
-}
 
 #[cfg(test)]
 mod tests {

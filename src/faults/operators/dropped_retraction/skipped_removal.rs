@@ -1,28 +1,14 @@
-use super::FAMILY;
-use super::removes;
-use crate::faults::clues::effect;
-use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::operators::moves::skip;
-use crate::faults::site::Site;
-use syn::Stmt;
+use super::removals::removes;
+use crate::faults::operator::{Operator, Propose};
 
 pub const OPERATOR: Operator = Operator {
     name: "skipped-removal",
-    family: FAMILY,
     about: "Skips a call that removes, pops, retains or drains. If this survives, no test checks that \
             what was taken out is gone.",
     before: "self.members.remove(&id); self.notify();",
     after: "self.notify();",
-    propose: Propose::Stmt(propose),
+    propose: Propose::Skip(|_, effect| removes(effect)),
 };
-
-fn propose(site: &Site, stmt: &Stmt) -> Vec<Proposal> {
-    Vec::from_iter(
-        effect(site, stmt)
-            .is_some_and(removes)
-            .then(|| skip(site, stmt)),
-    )
-}
 
 #[cfg(test)]
 mod tests {

@@ -1,12 +1,11 @@
-use super::FAMILY;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
 use crate::faults::site::Site;
+use crate::syntax::callee;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "any-all",
-    family: FAMILY,
     about: "Swaps `any` for `all`, and the other way round. If this survives, no test has elements of \
             which only some qualify.",
     before: "cells.iter().any(is_error)",
@@ -15,12 +14,14 @@ pub const OPERATOR: Operator = Operator {
 };
 
 static SWAPS: Patterns = Patterns::new(&[
-    ["$all.any($test)", "$all.all($test)", "replace any with all"],
-    ["$all.all($test)", "$all.any($test)", "replace all with any"],
+    ["$all.any($test)", "$all.all($test)"],
+    ["$all.all($test)", "$all.any($test)"],
 ]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    SWAPS.propose(site, expr)
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
+    let name = callee(expr)?;
+    let other = if name == "any" { "all" } else { "any" };
+    SWAPS.propose(site, expr, format_args!("replace {name} with {other}"))
 }
 
 #[cfg(test)]

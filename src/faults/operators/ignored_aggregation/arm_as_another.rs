@@ -1,8 +1,6 @@
-use super::FAMILY;
 use crate::faults::clues::{is_one_of, mentions};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::model::Form;
 use crate::syntax::{KnownMacro, last_name, split_guard};
 use quote::ToTokens;
 use syn::Expr;
@@ -10,7 +8,6 @@ use syn::visit::Visit;
 
 pub const OPERATOR: Operator = Operator {
     name: "arm-as-another",
-    family: FAMILY,
     about: "Gives one variant's match arm the body of its nearest neighbour. If this survives, no test \
             tells the two variants apart.",
     before: "match how { Fold::Sum => sum(all), Fold::Max => max(all) }",
@@ -36,13 +33,10 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
         let is_last = choice
             .arms
             .last()
-            .is_some_and(|last| std::ptr::eq(last, case.arm));
-        let body = [
-            site.text(&donor.body),
-            if needs_comma && !is_last { "," } else { "" },
-        ]
-        .concat();
-        Some(site.replace(&what, site.span(&case.arm.body), &body, Form::Other))
+            .is_some_and(|it| std::ptr::eq(it, case.arm));
+        let comma = if needs_comma && !is_last { "," } else { "" };
+        let body = format!("{}{comma}", site.text(&donor.body));
+        Some(site.replace(&what, site.span(&case.arm.body), &body))
     });
     proposals.collect()
 }

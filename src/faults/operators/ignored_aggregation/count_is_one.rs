@@ -1,13 +1,10 @@
-use super::FAMILY;
 use crate::faults::clues::{Type, has_word, is_iterator, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::pattern::rewrite;
-use crate::faults::site::{Node, Site};
+use crate::faults::site::Site;
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "count-is-one",
-    family: FAMILY,
     about: "Makes a count always 1: an iterator's `count`, a length that is divided by, or a counter \
             that goes up. If this survives, no test counts two things.",
     before: "total / values.len() as f64",
@@ -15,7 +12,7 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     match expr {
         Expr::MethodCall(call)
             if call.args.is_empty()
@@ -23,12 +20,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         {
             let is_usize = call.method == "len" || is_iterator(&call.receiver);
             let what = format!("replace {} with 1", site.brief(expr));
-            vec![rewrite(
-                site,
-                expr,
-                &what,
-                if is_usize { "1usize" } else { "1" },
-            )]
+            Some(site.rewrite(expr, &what, if is_usize { "1usize" } else { "1" }))
         }
         Expr::Binary(step)
             if matches!(step.op, BinOp::AddAssign(_))
@@ -36,23 +28,19 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         {
             let is_float =
                 site.declared.is_float(&step.left) || site.declared.is_float(&step.right);
-            let code = format!(
-                "{} = {}",
-                site.text(&step.left),
-                if is_float { "1.0" } else { "1" }
-            );
+            let one = if is_float { "1.0" } else { "1" };
+            let code = format!("{} = {one}", site.text(&step.left));
             let what = format!("keep {} at 1", site.brief(&step.left));
-            vec![rewrite(site, expr, &what, &code)]
+            Some(site.rewrite(expr, &what, &code))
         }
-        _ => Vec::new(),
+        _ => None,
     }
 }
 
 /// Most lengths are bounds and capacities. One that becomes a float, or is divided by, is a count.
 fn is_quantity(site: &Site, length: &Expr) -> bool {
     let mut inner = length;
-    for parent in site.parents.iter().rev() {
-        let Node::Expr(outer) = *parent else { break };
+    for outer in site.outer_exprs() {
         match outer {
             Expr::Cast(cast) if Type::written(&cast.ty).is_primitive_float() => return true,
             Expr::Cast(_) | Expr::Paren(_) => inner = outer,

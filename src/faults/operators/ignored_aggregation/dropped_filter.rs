@@ -1,4 +1,3 @@
-use super::FAMILY;
 use crate::faults::clues::is_iterator;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
@@ -9,7 +8,6 @@ use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "dropped-filter",
-    family: FAMILY,
     about: "Lets everything through a `filter`, a `take_while`, a `skip_while` or an `if` that only \
             continues. If this survives, no test has an element that must be left out.",
     before: "items.iter().filter(|item| item.visible)",
@@ -19,38 +17,22 @@ pub const OPERATOR: Operator = Operator {
 
 // The adapter stays, so that the iterator keeps its methods.
 static FILTERS: Patterns = Patterns::new(&[
-    [
-        "$all.filter($test)",
-        "$all.filter(|_| true)",
-        "drop the filter",
-    ],
-    [
-        "$all.take_while($test)",
-        "$all.take_while(|_| true)",
-        "drop the take_while",
-    ],
-    [
-        "$all.skip_while($test)",
-        "$all.skip_while(|_| false)",
-        "drop the skip_while",
-    ],
+    ["$all.filter($test)", "$all.filter(|_| true)"],
+    ["$all.take_while($test)", "$all.take_while(|_| true)"],
+    ["$all.skip_while($test)", "$all.skip_while(|_| false)"],
 ]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     match expr {
         Expr::MethodCall(call) if let Some(test) = call.args.first() => {
             let can_refuse = match test {
                 Expr::Closure(closure) => !matches!(*closure.body, Expr::Lit(_)),
                 _ => is_iterator(&call.receiver),
             };
-            if can_refuse {
-                FILTERS.propose(site, expr)
-            } else {
-                Vec::new()
-            }
+            let what = format_args!("drop the {}", call.method);
+            can_refuse.then(|| FILTERS.propose(site, expr, what))?
         }
-        _ if only_continues(site, expr) => vec![force_check(site, expr, false)],
-        _ => Vec::new(),
+        _ => only_continues(site, expr).then(|| force_check(site, expr, false)),
     }
 }
 

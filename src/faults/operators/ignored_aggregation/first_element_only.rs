@@ -1,14 +1,12 @@
-use super::FAMILY;
 use crate::faults::clues::{is_iterator, is_one_of, mentions};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::model::{Form, Span};
+use crate::model::Span;
 use quote::ToTokens;
 use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "first-element-only",
-    family: FAMILY,
     about: "Lets a fold, a sum or a loop see only its first element. If this survives, no test needs a \
             second one.",
     before: "parts.iter().sum::<u64>()",
@@ -19,16 +17,13 @@ pub const OPERATOR: Operator = Operator {
 const FOLDS: &str = "fold try_fold rfold reduce for_each try_for_each";
 const TOTALS: &str = "sum product min max min_by max_by min_by_key max_by_key";
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     match expr {
         Expr::MethodCall(call) if folds(site, call) => {
             let end = Span::at(site.span(&call.receiver).end);
             let what = format!("let {} see only the first element", call.method);
-            let proposal = site.replace(&what, end, ".take(1)", Form::Other);
-            vec![Proposal {
-                span: site.span(&call.method),
-                ..proposal
-            }]
+            let edits = vec![site.edit(end, ".take(1)")];
+            Some(site.proposal(&what, site.span(&call.method), edits))
         }
         Expr::ForLoop(each) if !runs_once(&each.body) => {
             let all = site.text(&each.expr);
@@ -38,9 +33,9 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
                 _ => format!("IntoIterator::into_iter({all}).take(1)"),
             };
             let what = format!("loop over only the first of {}", site.brief(&each.expr));
-            vec![site.replace(&what, site.span(&each.expr), &first, Form::Other)]
+            Some(site.replace(&what, site.span(&each.expr), &first))
         }
-        _ => Vec::new(),
+        _ => None,
     }
 }
 

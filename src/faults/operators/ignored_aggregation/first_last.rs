@@ -1,4 +1,3 @@
-use super::FAMILY;
 use crate::faults::clues::is_iterator;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::swap_name;
@@ -8,7 +7,6 @@ use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "first-last",
-    family: FAMILY,
     about: "Takes the last element in place of the first, and the other way round. If this survives, no \
             test has two elements that differ.",
     before: "queue.first()",
@@ -31,26 +29,24 @@ const PAIRS: &[[&str; 2]] = &[
 
 /// Every iterator has `last`, but only some have `next_back`.
 static OF_ITERATORS: Patterns = Patterns::new(&[
-    ["$all.next()", "$all.last()", "replace next with last"],
-    ["$all.last()", "$all.next()", "replace last with next"],
-    [
-        "$all.next_back()",
-        "$all.next()",
-        "replace next_back with next",
-    ],
+    ["$all.next()", "$all.last()"],
+    ["$all.last()", "$all.next()"],
+    ["$all.next_back()", "$all.next()"],
 ]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     match expr {
-        Expr::MethodCall(call) if !call.args.is_empty() => Vec::new(),
+        Expr::MethodCall(call) if !call.args.is_empty() => None,
         Expr::MethodCall(call) if is_iterator(&call.receiver) || call.method == "next_back" => {
-            OF_ITERATORS.propose(site, expr)
+            let name = &call.method;
+            let other = if name == "next" { "last" } else { "next" };
+            OF_ITERATORS.propose(site, expr, format_args!("replace {name} with {other}"))
         }
         // An iterator's own `last` passes the call on to another iterator, which has no `first`.
         Expr::MethodCall(_) if site.scope.implements.is_none_or(|name| name != "Iterator") => {
-            swap_name(site, expr, PAIRS).into_iter().collect()
+            swap_name(site, expr, PAIRS)
         }
-        _ => Vec::new(),
+        _ => None,
     }
 }
 

@@ -1,15 +1,12 @@
-use super::FAMILY;
 use crate::faults::clues::{has_word, mentions};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::{Function, Site};
-use crate::model::{Form, Span};
+use crate::model::Span;
 use crate::syntax::last_name;
 use quote::ToTokens;
-use syn::Pat;
 
 pub const OPERATOR: Operator = Operator {
     name: "ignored-mode",
-    family: FAMILY,
     about: "Fixes a mode, policy or aggregation argument at one of its values, whatever the caller \
             passes. If this survives, no test needs any other value.",
     before: "enum Fold { Sum, Max } fn total(how: Fold) -> i64 { run(how) }",
@@ -29,26 +26,17 @@ fn propose(site: &Site, function: &Function) -> Vec<Proposal> {
         return Vec::new();
     };
     let mut proposals = Vec::new();
-    for input in &function.sig.inputs {
-        let syn::FnArg::Typed(parameter) = input else {
-            continue;
-        };
-        let Pat::Ident(binding) = &*parameter.pat else {
-            continue;
-        };
-        let name = binding.ident.to_string();
+    for (parameter, binding) in function.parameters() {
+        let name = binding.to_string();
         let values = values(site, &name, &parameter.ty);
         if values.is_empty() || !mentions(function.block.to_token_stream(), &name) {
             continue;
         }
         proposals.extend(values.iter().map(|value| {
             let shadow = format!("let {} = {value}; ", site.text(&parameter.pat));
-            Proposal {
-                name: site.name(format_args!("ignore {name} and use {value}")),
-                span: site.span(&binding.ident),
-                edits: vec![site.edit(Span::at(site.span(first).start), &shadow)],
-                form: Form::Other,
-            }
+            let edits = vec![site.edit(Span::at(site.span(first).start), &shadow)];
+            let what = format!("ignore {name} and use {value}");
+            site.proposal(&what, site.span(binding), edits)
         }));
     }
     proposals

@@ -1,4 +1,3 @@
-use super::FAMILY;
 use crate::faults::clues::{has_word, in_function_with};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::swap_name;
@@ -8,7 +7,6 @@ use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "min-max",
-    family: FAMILY,
     about: "Swaps a minimum for a maximum, and the other way round. If this survives, no test has \
             candidates that differ.",
     before: "prices.iter().min()",
@@ -23,28 +21,28 @@ const PAIRS: &[[&str; 2]] = &[
     ["minimum", "maximum"],
 ];
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    let mut swaps = swaps(site, expr);
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     // A bound on how much to reserve aggregates nothing.
-    swaps.retain(|_| !in_function_with(site, "reserve") || !has_word(site.text(expr), "capacity"));
-    swaps
+    swap(site, expr)
+        .filter(|_| !in_function_with(site, "reserve") || !has_word(site.text(expr), "capacity"))
 }
 
-fn swaps(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn swap(site: &Site, expr: &Expr) -> Option<Proposal> {
     // An imported `min` does not bring `max` with it.
     if let Expr::Call(call) = expr
         && let Expr::Path(function) = &*call.func
         && let Some(name) = function.path.get_ident()
         && !site.declared.has_function(Some(""), &name.to_string())
     {
-        return IMPORTED.propose(site, expr);
+        let other = if name == "min" { "max" } else { "min" };
+        return IMPORTED.propose(site, expr, format_args!("replace {name} with {other}"));
     }
-    swap_name(site, expr, PAIRS).into_iter().collect()
+    swap_name(site, expr, PAIRS)
 }
 
 static IMPORTED: Patterns = Patterns::new(&[
-    ["min($a, $b)", "Ord::max($a, $b)", "replace min with max"],
-    ["max($a, $b)", "Ord::min($a, $b)", "replace max with min"],
+    ["min($a, $b)", "Ord::max($a, $b)"],
+    ["max($a, $b)", "Ord::min($a, $b)"],
 ]);
 
 #[cfg(test)]

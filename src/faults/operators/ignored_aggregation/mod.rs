@@ -11,8 +11,6 @@ mod min_max;
 
 use crate::faults::Operator;
 
-const FAMILY: &str = super::IGNORED_AGGREGATION;
-
 pub const OPERATORS: &[Operator] = &[
     ignored_mode::OPERATOR,
     arm_as_another::OPERATOR,

@@ -1,4 +1,3 @@
-use super::FAMILY;
 use crate::faults::clues::{called, is_one_of, is_place};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
@@ -7,12 +6,11 @@ use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "constant-float-check",
-    family: FAMILY,
     about: "Makes a check for NaN or for an infinity always true, or always false. If this survives, no \
             test has such a value here.",
     before: "if mean.is_nan() { return None; }",
     after: "if false { return None; }",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 const CHECKS: &str = "is_nan is_finite is_infinite is_normal is_subnormal";

@@ -1,14 +1,11 @@
-use super::FAMILY;
 use crate::faults::clues::{called, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::pattern::rewrite;
 use crate::faults::site::Site;
 use crate::syntax::unparenthesised;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "dropped-sign",
-    family: FAMILY,
     about: "Drops an `abs` or a `copysign`. If this survives, no test has a value whose sign needs \
             changing.",
     before: "(a - b).abs() < tolerance",
@@ -16,22 +13,18 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let name = called(expr);
     let value = match (expr, &*name) {
         (Expr::MethodCall(call), "abs") if call.args.is_empty() => &*call.receiver,
         (Expr::MethodCall(call), "copysign") if call.args.len() == 1 => &*call.receiver,
         (Expr::Call(call), "abs") if call.args.len() == 1 => &call.args[0],
         (Expr::Call(call), "copysign") if call.args.len() == 2 => &call.args[0],
-        _ => return Vec::new(),
+        _ => return None,
     };
-    let code = value_text(site, unparenthesised(value));
-    vec![rewrite(
-        site,
-        expr,
-        &format!("drop {name} of {}", site.brief(unparenthesised(value))),
-        &code,
-    )]
+    let value = unparenthesised(value);
+    let what = format!("drop {name} of {}", site.brief(value));
+    Some(site.rewrite(expr, &what, &value_text(site, value)))
 }
 
 #[cfg(test)]

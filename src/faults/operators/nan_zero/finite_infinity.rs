@@ -1,12 +1,10 @@
-use super::FAMILY;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::model::Form;
+use crate::syntax::last_ident;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "finite-infinity",
-    family: FAMILY,
     about: "Replaces an infinity with the nearest finite float. If this survives, no test gets as far \
             as an infinity.",
     before: "let mut best = f64::NEG_INFINITY;",
@@ -18,28 +16,18 @@ const CONSTANTS: &[[&str; 2]] = &[["INFINITY", "MAX"], ["NEG_INFINITY", "MIN"]];
 /// As the float traits of `num-traits` name them.
 const FUNCTIONS: &[[&str; 2]] = &[["infinity", "max_value"], ["neg_infinity", "min_value"]];
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let Expr::Path(path) = expr else {
-        return Vec::new();
+        return None;
     };
-    let segments = &path.path.segments;
-    let Some(last) = segments.last().filter(|_| segments.len() > 1) else {
-        return Vec::new();
-    };
-    let is_float = || site.declared.is_float(expr);
+    let last = last_ident(&path.path).filter(|_| path.path.segments.len() > 1)?;
+    let is_it = |pair: &&[&str; 2]| last == pair[0];
     let constant = CONSTANTS
         .iter()
-        .find(|it| last.ident == it[0] && is_float());
-    let pair = constant.or(FUNCTIONS.iter().find(|it| last.ident == it[0]));
-    let proposal = pair.map(|[from, to]| {
-        site.replace(
-            &format!("replace {from} with {to}"),
-            site.span(&last.ident),
-            to,
-            Form::Other,
-        )
-    });
-    proposal.into_iter().collect()
+        .find(is_it)
+        .filter(|_| site.declared.is_float(expr));
+    let [from, to] = constant.or(FUNCTIONS.iter().find(is_it))?;
+    Some(site.replace(&format!("replace {from} with {to}"), site.span(last), to))
 }
 
 #[cfg(test)]

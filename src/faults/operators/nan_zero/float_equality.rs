@@ -1,15 +1,13 @@
-use super::FAMILY;
 use crate::faults::clues::{subject, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::pattern::{Patterns, rewrite};
+use crate::faults::pattern::Patterns;
 use crate::faults::precedence::{Precedence, symbol};
 use crate::faults::site::Site;
-use crate::syntax::{is_float_zero, negated};
+use crate::syntax::{callee, is_float_zero, negated};
 use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "float-equality",
-    family: FAMILY,
     about: "Compares floats by their bits in place of `==`, and by `==` in place of their bits or \
             `total_cmp`. If this survives, no test compares two NaNs, or the two zeros.",
     before: "old.to_bits() == new.to_bits()",
@@ -18,66 +16,37 @@ pub const OPERATOR: Operator = Operator {
 };
 
 static BY_VALUE: Patterns = Patterns::new(&[
-    [
-        "$a.total_cmp(&$b).is_eq()",
-        "$a == $b",
-        "compare by == in place of total_cmp",
-    ],
-    [
-        "$a.total_cmp(&$b).is_ne()",
-        "$a != $b",
-        "compare by != in place of total_cmp",
-    ],
+    ["$a.total_cmp(&$b).is_eq()", "$a == $b"],
+    ["$a.total_cmp(&$b).is_ne()", "$a != $b"],
 ]);
 
 static BY_BITS: Patterns = Patterns::new(&[
-    [
-        "$a == $b",
-        "$a.to_bits() == $b.to_bits()",
-        "compare by bits in place of ==",
-    ],
-    [
-        "$a != $b",
-        "$a.to_bits() != $b.to_bits()",
-        "compare by bits in place of !=",
-    ],
+    ["$a == $b", "$a.to_bits() == $b.to_bits()"],
+    ["$a != $b", "$a.to_bits() != $b.to_bits()"],
 ]);
 
 /// The float traits of `num-traits` have no `to_bits`.
 static BY_PARTS: Patterns = Patterns::new(&[
-    [
-        "$a == $b",
-        "$a.integer_decode() == $b.integer_decode()",
-        "compare by bits in place of ==",
-    ],
-    [
-        "$a != $b",
-        "$a.integer_decode() != $b.integer_decode()",
-        "compare by bits in place of !=",
-    ],
+    ["$a == $b", "$a.integer_decode() == $b.integer_decode()"],
+    ["$a != $b", "$a.integer_decode() != $b.integer_decode()"],
 ]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let Expr::Binary(both) = expr else {
-        return BY_VALUE.propose(site, expr);
+        let op = if callee(expr)? == "is_eq" { "==" } else { "!=" };
+        let what = format_args!("compare by {op} in place of total_cmp");
+        return BY_VALUE.propose(site, expr, what);
     };
     if !matches!(both.op, BinOp::Eq(_) | BinOp::Ne(_)) {
-        return Vec::new();
+        return None;
     }
     let (left, op, right) = (&*both.left, symbol(&both.op), &*both.right);
     if let (Some(left), Some(right)) = (bits_of(left), bits_of(right)) {
-        let code = format!(
-            "{} {op} {}",
-            value_text(site, left),
-            value_text(site, right)
-        );
-        return vec![rewrite(
-            site,
-            expr,
-            &format!("compare by {op} in place of bits"),
-            &code,
-        )];
+        let (left, right) = (value_text(site, left), value_text(site, right));
+        let what = format!("compare by {op} in place of bits");
+        return Some(site.rewrite(expr, &what, &format!("{left} {op} {right}")));
     }
+    let what = format!("compare by bits in place of {op}");
     if is_float_zero(right) {
         let bare = site.text(left);
         let value = if Precedence::of(left) == Precedence::Atom {
@@ -85,26 +54,18 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
         } else {
             format!("({bare})")
         };
-        let what = format!("compare by bits in place of {op}");
-        return vec![rewrite(
-            site,
-            expr,
-            &what,
-            &format!("{value}.to_bits() {op} 0"),
-        )];
+        return Some(site.rewrite(expr, &what, &format!("{value}.to_bits() {op} 0")));
     }
     // Any other constant has only one pattern of bits.
     let is_constant = |side: &Expr| {
         matches!(negated(side).unwrap_or(side), Expr::Lit(_)) || subject(side).contains("INFINITY")
     };
-    let float = [left, right]
-        .into_iter()
-        .find(|it| site.declared.is_float(it));
-    match float.and_then(|it| site.declared.type_of(it)) {
-        Some(_) if is_constant(left) || is_constant(right) => Vec::new(),
-        Some(found) if found.is_primitive_float() => BY_BITS.propose(site, expr),
-        Some(_) => BY_PARTS.propose(site, expr),
-        None => Vec::new(),
+    let mut sides = [left, right].into_iter();
+    let float = sides.find(|it| site.declared.is_float(it))?;
+    match site.declared.type_of(float)? {
+        _ if is_constant(left) || is_constant(right) => None,
+        found if found.is_primitive_float() => BY_BITS.propose(site, expr, what),
+        _ => BY_PARTS.propose(site, expr, what),
     }
 }
 

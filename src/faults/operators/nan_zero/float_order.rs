@@ -1,4 +1,3 @@
-use super::FAMILY;
 use crate::faults::clues::{called, has_word};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
@@ -7,67 +6,57 @@ use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "float-order",
-    family: FAMILY,
     about: "Swaps the three ways to order floats: `total_cmp`, `partial_cmp` and their bits. If this \
             survives, no test orders a NaN, the two zeros, or negative numbers.",
     before: "a.total_cmp(&b)",
     after: "a.to_bits().cmp(&b.to_bits())",
-    propose: Propose::Expr(propose),
+    propose: Propose::Several(propose),
 };
 
 // `core::` resolves in every edition, with or without `std`.
-static ALWAYS: Patterns = Patterns::new(&[
+static TO_PARTIAL: Patterns = Patterns::new(&[
     [
         "$a.total_cmp($b)",
         "$a.partial_cmp($b).unwrap_or(core::cmp::Ordering::Equal)",
-        "order by partial_cmp in place of total_cmp",
     ],
     [
         "f64::total_cmp",
         "|a: &f64, b: &f64| a.partial_cmp(b).unwrap_or(core::cmp::Ordering::Equal)",
-        "order by partial_cmp in place of total_cmp",
     ],
     [
         "f32::total_cmp",
         "|a: &f32, b: &f32| a.partial_cmp(b).unwrap_or(core::cmp::Ordering::Equal)",
-        "order by partial_cmp in place of total_cmp",
-    ],
-    [
-        "$a.to_bits().cmp(&$b.to_bits())",
-        "$a.total_cmp(&$b)",
-        "order by total_cmp in place of bits",
     ],
 ]);
 
-static BORROWED_TO_BITS: Patterns = Patterns::new(&[[
-    "$a.total_cmp(&$b)",
-    "$a.to_bits().cmp(&$b.to_bits())",
-    "order by bits in place of total_cmp",
-]]);
+static FROM_BITS: Patterns =
+    Patterns::new(&[["$a.to_bits().cmp(&$b.to_bits())", "$a.total_cmp(&$b)"]]);
 
-static TO_BITS: Patterns = Patterns::new(&[[
-    "$a.total_cmp($b)",
-    "$a.to_bits().cmp(&$b.to_bits())",
-    "order by bits in place of total_cmp",
-]]);
+static BORROWED_TO_BITS: Patterns =
+    Patterns::new(&[["$a.total_cmp(&$b)", "$a.to_bits().cmp(&$b.to_bits())"]]);
 
-static FROM_PARTIAL: Patterns = Patterns::new(&[[
-    "$a.partial_cmp($b)",
-    "Some($a.total_cmp($b))",
-    "order by total_cmp in place of partial_cmp",
-]]);
+static TO_BITS: Patterns =
+    Patterns::new(&[["$a.total_cmp($b)", "$a.to_bits().cmp(&$b.to_bits())"]]);
+
+static FROM_PARTIAL: Patterns = Patterns::new(&[["$a.partial_cmp($b)", "Some($a.total_cmp($b))"]]);
 
 fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    let mut proposals = ALWAYS.propose(site, expr);
-    if let Expr::MethodCall(call) = expr {
-        let table = match call.args.first() {
-            Some(_) if call.method == "partial_cmp" && compares_floats(site, call) => &FROM_PARTIAL,
-            Some(Expr::Reference(_)) => &BORROWED_TO_BITS,
-            _ => &TO_BITS,
-        };
-        proposals.extend(table.propose(site, expr));
-    }
-    proposals
+    let swap = |table: &Patterns, from, to| {
+        table.propose(site, expr, format_args!("order by {to} in place of {from}"))
+    };
+    let of_call = match expr {
+        Expr::MethodCall(call) => match call.args.first() {
+            Some(_) if call.method == "partial_cmp" && compares_floats(site, call) => {
+                swap(&FROM_PARTIAL, "partial_cmp", "total_cmp")
+            }
+            Some(Expr::Reference(_)) => swap(&BORROWED_TO_BITS, "total_cmp", "bits"),
+            _ => swap(&TO_BITS, "total_cmp", "bits"),
+        },
+        _ => None,
+    };
+    let always = swap(&TO_PARTIAL, "total_cmp", "partial_cmp")
+        .or_else(|| swap(&FROM_BITS, "bits", "total_cmp"));
+    always.into_iter().chain(of_call).collect()
 }
 
 /// Whoever unwraps a `partial_cmp` has a type with no `cmp`, which is nearly always a float.

@@ -10,8 +10,6 @@ mod zero_sign;
 
 use crate::faults::Operator;
 
-const FAMILY: &str = "nan-zero";
-
 pub const OPERATORS: &[Operator] = &[
     constant_float_check::OPERATOR,
     float_equality::OPERATOR,

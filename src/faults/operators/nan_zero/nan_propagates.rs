@@ -1,12 +1,11 @@
-use super::FAMILY;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
 use crate::faults::site::Site;
+use crate::syntax::last_ident;
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "nan-propagates",
-    family: FAMILY,
     about: "Makes a float `min` or `max` return NaN when either side is NaN, in place of the other \
             side. If this survives, no test has a NaN among numbers.",
     before: "values.fold(start, f64::max)",
@@ -15,37 +14,32 @@ pub const OPERATOR: Operator = Operator {
 };
 
 // `a != a` needs no known type, and a literal has none yet.
-static OF_METHODS: Patterns = Patterns::new(&[[
-    "$a.$pick($b)",
-    "match ($a, $b) { (a, _) if a != a => a, (_, b) if b != b => b, (a, b) => a.$pick(b) }",
-    "let a NaN through min or max",
-]]);
+static PICKS: Patterns = Patterns::new(&[
+    [
+        "$a.$pick($b)",
+        "match ($a, $b) { (a, _) if a != a => a, (_, b) if b != b => b, (a, b) => a.$pick(b) }",
+    ],
+    [
+        "$float::$pick",
+        "|a: $float, b: $float| if a.is_nan() || b.is_nan() { a + b } else { a.$pick(b) }",
+    ],
+]);
 
-static OF_PATHS: Patterns = Patterns::new(&[[
-    "$float::$pick",
-    "|a: $float, b: $float| if a.is_nan() || b.is_nan() { a + b } else { a.$pick(b) }",
-    "let a NaN through min or max",
-]]);
-
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let is_pick = |name: &syn::Ident| name == "min" || name == "max";
     let is_float = |it: &Expr| site.declared.is_float(it);
-    match expr {
-        Expr::MethodCall(call)
-            if is_pick(&call.method)
-                && (is_float(&call.receiver) || call.args.iter().any(is_float)) =>
-        {
-            OF_METHODS.propose(site, expr)
+    let picks_a_float = match expr {
+        Expr::MethodCall(call) => {
+            is_pick(&call.method) && (is_float(&call.receiver) || call.args.iter().any(is_float))
         }
-        Expr::Path(path)
-            if path.path.segments.len() == 2
-                && is_pick(&path.path.segments[1].ident)
-                && is_float(expr) =>
-        {
-            OF_PATHS.propose(site, expr)
+        Expr::Path(path) => {
+            last_ident(&path.path).is_some_and(is_pick)
+                && path.path.segments.len() == 2
+                && is_float(expr)
         }
-        _ => Vec::new(),
-    }
+        _ => false,
+    };
+    picks_a_float.then(|| PICKS.propose(site, expr, "let a NaN through min or max"))?
 }
 
 #[cfg(test)]

@@ -1,15 +1,13 @@
-use super::FAMILY;
 use crate::faults::clues::{called, has_word, is_comparison, is_one_of, subject, value_text};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::drop_minus;
-use crate::faults::pattern::{Patterns, rewrite};
+use crate::faults::pattern::Patterns;
 use crate::faults::site::{Node, Site};
 use crate::syntax::{is_float_zero, is_negative_zero, negated};
 use syn::{BinOp, Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "zero-sign",
-    family: FAMILY,
     about: "Flips the sign of a zero, or loses it in a negation or a test of the sign. `0.0` is flipped \
             where a sum starts from it or the file tells the zeros apart. If this survives, no test \
             looks at the sign of a zero, which `==` cannot see.",
@@ -18,32 +16,21 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-static GENERIC: Patterns = Patterns::new(&[[
-    "$float::neg_zero()",
-    "$float::zero()",
-    "replace neg_zero with zero",
-]]);
+static GENERIC: Patterns = Patterns::new(&[["$float::neg_zero()", "$float::zero()"]]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
-    let proposal = match expr {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
+    match expr {
         _ if site.is_type_level() => None,
-        Expr::Call(_) => return GENERIC.propose(site, expr),
+        Expr::Call(_) => GENERIC.propose(site, expr, "replace neg_zero with zero"),
         Expr::MethodCall(call) => sign_test(site, expr, call),
-        _ if is_negative_zero(expr) => (!is_compared(site))
-            .then(|| drop_minus(site, expr))
-            .flatten(),
+        _ if is_negative_zero(expr) => drop_minus(site, expr).filter(|_| !is_compared(site)),
         _ if is_float_zero(expr) => shows_its_sign(site).then(|| {
             let zero = site.text(expr);
-            rewrite(
-                site,
-                expr,
-                &format!("replace {zero} with -{zero}"),
-                &format!("-{zero}"),
-            )
+            let what = format!("replace {zero} with -{zero}");
+            site.rewrite(expr, &what, &format!("-{zero}"))
         }),
         _ => negation(site, expr),
-    };
-    proposal.into_iter().collect()
+    }
 }
 
 fn is_compared(site: &Site) -> bool {
@@ -75,17 +62,9 @@ fn negation(site: &Site, expr: &Expr) -> Option<Proposal> {
     if !site.declared.minds_zero_signs || is_compared(site) || !site.declared.is_float(operand) {
         return None;
     }
-    let code = format!(
-        "{} - {}",
-        zero_like(site, operand)?,
-        value_text(site, operand)
-    );
-    Some(rewrite(
-        site,
-        expr,
-        &format!("lose the sign of zero in {}", site.brief(expr)),
-        &code,
-    ))
+    let (zero, value) = (zero_like(site, operand)?, value_text(site, operand));
+    let what = format!("lose the sign of zero in {}", site.brief(expr));
+    Some(site.rewrite(expr, &what, &format!("{zero} - {value}")))
 }
 
 fn sign_test(site: &Site, expr: &Expr, call: &syn::ExprMethodCall) -> Option<Proposal> {
@@ -94,17 +73,10 @@ fn sign_test(site: &Site, expr: &Expr, call: &syn::ExprMethodCall) -> Option<Pro
         "is_sign_positive" => ">=",
         _ => return None,
     };
-    let code = format!(
-        "{} {op} {}",
-        value_text(site, &call.receiver),
-        zero_like(site, &call.receiver)?
-    );
-    Some(rewrite(
-        site,
-        expr,
-        &format!("replace {} with {op} 0", call.method),
-        &code,
-    ))
+    let zero = zero_like(site, &call.receiver)?;
+    let code = format!("{} {op} {zero}", value_text(site, &call.receiver));
+    let what = format!("replace {} with {op} 0", call.method);
+    Some(site.rewrite(expr, &what, &code))
 }
 
 /// A zero of a value's type, unless that is known to be no float.

@@ -1,5 +1,4 @@
-use super::FAMILY;
-use super::{CACHES, FRESH, VERSIONS, says_dirty};
+use super::words::{CACHES, FRESH, VERSIONS, says_dirty};
 use crate::faults::clues::{condition_around, has_word, is_one_of, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::force_check;
@@ -9,7 +8,6 @@ use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "cache-always-hits",
-    family: FAMILY,
     about: "Makes a check for staleness say that all is fresh, or a cache answer every key with its \
             first entry. If this survives, no test needs a second computation.",
     before: "if self.dirty { self.total = self.add_up(); }",
@@ -17,25 +15,19 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Expr(propose),
 };
 
-static LOOKUPS: Patterns = Patterns::new(&[[
-    "$cache.get($key)",
-    "$cache.values().next()",
-    "answer every key with the first entry",
-]]);
+static LOOKUPS: Patterns = Patterns::new(&[["$cache.get($key)", "$cache.values().next()"]]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     if let Expr::MethodCall(call) = expr
         && call.method == "get"
         && is_cache(&call.receiver)
         && (site.declared.type_of(&call.receiver))
             .is_none_or(|it| it.is_std_map() || it.name.starts_with("Ref"))
     {
-        return LOOKUPS.propose(site, expr);
+        return LOOKUPS.propose(site, expr, "answer every key with the first entry");
     }
-    let value = decides(site, expr)
-        .then(|| when_fresh(site, expr))
-        .flatten();
-    Vec::from_iter(value.map(|value| force_check(site, expr, value)))
+    let value = decides(site, expr).then(|| when_fresh(site, expr))??;
+    Some(force_check(site, expr, value))
 }
 
 /// Whether an expression is a condition, or an operand of `&&` or `||`.

@@ -1,16 +1,14 @@
-use super::FAMILY;
 use crate::faults::clues::{has_word, is_discarded, is_one_of, is_place, mentions, subject};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::pattern::Patterns;
 use crate::faults::site::Site;
 use crate::model::Span;
-use crate::syntax::callee;
+use crate::syntax::{as_literal, callee, untyped};
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall, Pat, Stmt};
 
 pub const OPERATOR: Operator = Operator {
     name: "insert-keeps-old",
-    family: FAMILY,
     about: "Makes a map's `insert` leave the value that the key already has. If this survives, no test \
             writes one key twice.",
     before: "fn set(cells: &mut HashMap<u32, f64>) { cells.insert(key, value); }",
@@ -21,34 +19,33 @@ pub const OPERATOR: Operator = Operator {
 static AS_STATEMENT: Patterns = Patterns::new(&[[
     "$map.insert($key, $value)",
     "$map.entry($key).or_insert($value)",
-    "keep the old value on insert",
 ]]);
 
 static AS_VALUE: Patterns = Patterns::new(&[[
     "$map.insert($key, $value)",
     "match ($key, $value) { (new_key, new_value) => if $map.contains_key(&new_key) \
      { Some(new_value) } else { $map.insert(new_key, new_value) } }",
-    "keep the old value on insert",
 ]]);
 
-fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
+fn propose(site: &Site, expr: &Expr) -> Option<Proposal> {
     let Expr::MethodCall(call) = expr else {
-        return Vec::new();
+        return None;
     };
     let is_set = matches!(call.args.last(), Some(Expr::Tuple(value)) if value.elems.is_empty());
+    let what = "keep the old value on insert";
     if call.method != "insert"
         || is_set
         || !is_map(site, &call.receiver)
         || was_looked_up(site, &call.receiver)
         || fills_a_new_map(site, call)
     {
-        Vec::new()
+        None
     } else if is_discarded(site, expr) {
-        AS_STATEMENT.propose(site, expr)
+        AS_STATEMENT.propose(site, expr, what)
     } else if is_place(&call.receiver) {
-        AS_VALUE.propose(site, expr)
+        AS_VALUE.propose(site, expr, what)
     } else {
-        Vec::new()
+        None
     }
 }
 
@@ -96,29 +93,21 @@ fn fills_a_new_map(site: &Site, call: &ExprMethodCall) -> bool {
     let Some(Stmt::Local(made)) = statements[..own].iter().rfind(|it| !is_harmless(it)) else {
         return false;
     };
-    let name = match &made.pat {
-        Pat::Type(typed) => &*typed.pat,
-        untyped => untyped,
-    };
     let maker = made.init.as_ref().and_then(|init| callee(&init.expr));
-    matches!(name, Pat::Ident(name) if name.ident == map)
+    matches!(untyped(&made.pat), Pat::Ident(name) if name.ident == map)
         && maker.is_some_and(|it| it == "new" || it == "default" || it == "with_capacity")
 }
 
 /// The literal of a key such as `1`, `"a"` or `"a".to_owned()`.
 fn literal_key(call: &ExprMethodCall) -> Option<&syn::Lit> {
-    let key = match call.args.first()? {
+    as_literal(match call.args.first()? {
         Expr::MethodCall(owned)
             if is_one_of(&owned.method.to_string(), "to_owned to_string into") =>
         {
             &owned.receiver
         }
         key => key,
-    };
-    match key {
-        Expr::Lit(key) => Some(&key.lit),
-        _ => None,
-    }
+    })
 }
 
 #[cfg(test)]

@@ -1,14 +1,10 @@
-use super::FAMILY;
-use crate::faults::clues::{called, effect, in_function_with, is_discarded, is_one_of};
+use crate::faults::clues::{called, in_function_with, is_discarded, is_one_of};
 use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::operators::moves::skip;
-use crate::faults::pattern::rewrite;
 use crate::faults::site::{Node, Site};
 use syn::Expr;
 
 pub const OPERATOR: Operator = Operator {
     name: "skipped-overwrite",
-    family: FAMILY,
     about: "Keeps the old value where a function that inserts, puts or sets would store its argument \
             over it. If this survives, no test reads a value after replacing it.",
     before: "fn put(slot: &mut V, value: V) -> V { mem::replace(slot, value) }",
@@ -20,9 +16,7 @@ const WRITERS: &str = "insert put set replace update upsert store write push";
 
 fn propose(site: &Site, node: Node) -> Vec<Proposal> {
     let proposal = match node {
-        Node::Stmt(stmt) => effect(site, stmt)
-            .filter(|it| overwrites(site, it))
-            .map(|_| skip(site, stmt)),
+        Node::Stmt(stmt) => site.skip(stmt, overwrites),
         Node::Expr(expr @ Expr::Call(call))
             if call.args.len() == 2
                 && called(expr) == "replace"
@@ -31,7 +25,7 @@ fn propose(site: &Site, node: Node) -> Vec<Proposal> {
                 && !is_discarded(site, expr) =>
         {
             let what = format!("keep the old value of {}", site.brief(&call.args[0]));
-            Some(rewrite(site, expr, &what, site.text(&call.args[1])))
+            Some(site.rewrite(expr, &what, site.text(&call.args[1])))
         }
         _ => None,
     };
@@ -66,7 +60,7 @@ fn stores_argument(site: &Site, value: &Expr) -> bool {
         }
         Expr::Path(path) => {
             let mut parameters = site.function().into_iter().flat_map(|it| it.parameters());
-            parameters.any(|(name, _)| path.path.is_ident(name)) && in_function_with(site, WRITERS)
+            parameters.any(|(_, name)| path.path.is_ident(name)) && in_function_with(site, WRITERS)
         }
         _ => false,
     }

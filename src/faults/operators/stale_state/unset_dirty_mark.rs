@@ -1,28 +1,17 @@
-use super::FAMILY;
-use super::{CACHES, FRESH, VERSIONS, says_dirty};
-use crate::faults::clues::{called, effect, has_word, subject};
-use crate::faults::operator::{Operator, Proposal, Propose};
-use crate::faults::operators::moves::skip;
+use super::words::{CACHES, FRESH, VERSIONS, says_dirty};
+use crate::faults::clues::{called, has_word, subject};
+use crate::faults::operator::{Operator, Propose};
 use crate::faults::site::Site;
-use syn::{BinOp, Expr, Stmt};
+use syn::{BinOp, Expr};
 
 pub const OPERATOR: Operator = Operator {
     name: "unset-dirty-mark",
-    family: FAMILY,
     about: "Skips a statement that marks something as out of date: a dirty flag or set, a version that \
             goes up, a cache that is emptied. If this survives, no test reads, writes and reads again.",
     before: "self.value = value; self.dirty = true;",
     after: "self.value = value;",
-    propose: Propose::Stmt(propose),
+    propose: Propose::Skip(marks),
 };
-
-fn propose(site: &Site, stmt: &Stmt) -> Vec<Proposal> {
-    Vec::from_iter(
-        effect(site, stmt)
-            .is_some_and(|it| marks(site, it))
-            .then(|| skip(site, stmt)),
-    )
-}
 
 fn marks(site: &Site, expr: &Expr) -> bool {
     let is = |place: &Expr, list| has_word(&subject(place), list);
