@@ -1,6 +1,7 @@
 //! Whether the two engines say the same of a fault, and which faults to ask them about.
 
 use crate::model::{Engine, Fault, Judgement, Outcome, Suite, Verdict};
+use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What one engine says of a fault. Tests go by their binary and stable name.
@@ -14,24 +15,23 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(suite: &Suite, judgement: &Judgement) -> Answer {
-        let mut answer = Answer {
-            engine: judgement.engine,
-            verdict: judgement.outcome.verdict(),
-            killers: BTreeSet::new(),
-            unstable: BTreeSet::new(),
-        };
+        let (mut killers, mut unstable) = (BTreeSet::new(), BTreeSet::new());
         if let Outcome::Ran(trial) = &judgement.outcome {
             for (test, failure) in trial.failures() {
                 let test = &suite.tests[test as usize];
-                let names = if failure.unstable {
-                    &mut answer.unstable
-                } else {
-                    &mut answer.killers
+                let name = format!("{}::{}", test.binary, test.stable_name);
+                match failure.unstable {
+                    true => unstable.insert(name),
+                    false => killers.insert(name),
                 };
-                names.insert(format!("{}::{}", test.binary, test.stable_name));
             }
         }
-        answer
+        Answer {
+            engine: judgement.engine,
+            verdict: judgement.outcome.verdict(),
+            killers,
+            unstable,
+        }
     }
 
     pub fn is_caught(&self) -> bool {
@@ -44,38 +44,24 @@ impl Answer {
             |test: &String| self.unstable.contains(test) || other.unstable.contains(test);
         let same_standing = self.verdict == other.verdict
             || (self.verdict.is_viable() && other.verdict.is_viable());
-        same_standing
-            && self
-                .killers
-                .symmetric_difference(&other.killers)
-                .all(is_unstable)
+        let mut disputed = self.killers.symmetric_difference(&other.killers);
+        same_standing && disputed.all(is_unstable)
     }
 }
 
 /// Takes a fault of each operator in turn. Ids are hashes, so their order is a fixed shuffle.
 pub fn sample<'a>(faults: &[&'a Fault], size: usize) -> Vec<&'a Fault> {
-    let mut shuffled = faults.to_vec();
-    shuffled.sort_by_key(|fault| &fault.id);
     let mut taken: BTreeMap<&str, usize> = BTreeMap::new();
-    let with_turn = |fault: &'a Fault| {
-        (
-            *taken
-                .entry(&fault.operator)
-                .and_modify(|turn| *turn += 1)
-                .or_insert(0),
-            fault,
-        )
-    };
-    let mut turns: Vec<(usize, &Fault)> = shuffled.into_iter().map(with_turn).collect();
-    turns.sort_by_key(|&(turn, _)| turn);
-    let mut chosen: Vec<&Fault> = turns
-        .into_iter()
-        .take(size)
-        .map(|(_, fault)| fault)
-        .collect();
+    let mut chosen = Vec::new();
+    for &fault in faults.iter().sorted_by_key(|fault| &fault.id) {
+        let turn = taken.entry(&fault.operator).or_default();
+        *turn += 1;
+        chosen.push((*turn, fault));
+    }
+    chosen.sort_by_key(|&(turn, _)| turn);
+    let chosen = chosen.into_iter().take(size).map(|(_, fault)| fault);
     // Neighbours share most of an incremental build.
-    chosen.sort_by_key(|fault| (&fault.file, fault.span));
-    chosen
+    chosen.sorted_by_key(|it| (&it.file, it.span)).collect()
 }
 
 #[cfg(test)]

@@ -7,16 +7,14 @@ use crate::evidence::{Evidence, Findings};
 pub fn analyse(evidence: &mut Evidence) {
     assertions::judge(evidence);
     let tally = Tally::of(&evidence.faults);
-    let weak = weak_tests::find(evidence);
+
     evidence.findings = Findings {
         score: tally.score(),
         assertion_score: tally.assertion_score(),
         survivors: survivors::explain(evidence),
-        tests_that_kill_nothing: weak.kill_nothing,
-        tests_with_no_check: weak.no_check,
-        tests_that_only_panic: weak.only_panic,
         unchecked_functions: survivors::unchecked_functions(evidence),
         ranking: rank(evidence, None),
+        ..weak_tests::find(evidence)
     };
 }
 

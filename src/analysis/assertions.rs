@@ -59,16 +59,13 @@ fn observe(evidence: &Evidence) -> Vec<Seen> {
         for killer in fault.kills() {
             tried[killer.test as usize] = true;
             obscured[killer.test as usize] |= may_hide_a_failure(evidence, killer);
-            failed[killer.test as usize].extend(
-                killer
-                    .assertion
-                    .iter()
-                    .chain(killer.also_fails.iter().flatten()),
-            );
+
             if let Some(check) = killer.assertion {
+                failed[killer.test as usize].insert(check);
                 push_once(&mut seen[check as usize].kills, index);
             }
             for &check in killer.also_fails.iter().flatten() {
+                failed[killer.test as usize].insert(check);
                 push_once(&mut seen[check as usize].would_kill, index);
             }
         }

@@ -6,10 +6,8 @@ use crate::model::Verdict;
 use std::collections::{HashMap, HashSet};
 
 /// A flaky fault is not caught, and so counts as a survivor here.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Comparison<'a> {
-    pub old: &'a Evidence,
-    pub new: &'a Evidence,
     /// Survivors that are now caught.
     pub closed: Vec<&'a FaultEntry>,
     /// New survivors, each with its older verdict if it had one.
@@ -40,17 +38,7 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
     let new_tests: HashMap<String, u32> = new.tests.iter().map(TestEntry::key).zip(0..).collect();
     let in_new = |test: &TestEntry| new_tests.get(&test.key()).copied();
     let renumbered = Vec::from_iter(old.tests.iter().map(in_new));
-    let mut comparison = Comparison {
-        old,
-        new,
-        closed: Vec::new(),
-        opened: Vec::new(),
-        vanished: Vec::new(),
-        not_judged: 0,
-        still_open: 0,
-        weakened: Vec::new(),
-        killers_unknown: 0,
-    };
+    let mut comparison = Comparison::default();
     for fault in &new.faults {
         let before = older.remove(fault.id.as_str());
         match (before.is_some_and(is_open), is_open(fault)) {
@@ -58,20 +46,15 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
             (true, false) if fault.verdict.is_caught() => comparison.closed.push(fault),
             (true, false) => comparison.vanished.push(fault),
             (false, true) => comparison.opened.push((fault, before.map(|it| it.verdict))),
-            (false, false) => {
-                let before =
-                    before.filter(|it| it.verdict.is_caught() && fault.verdict.is_caught());
-                match before {
-                    Some(_) if fault.killers_complete != Some(true) => {
-                        comparison.killers_unknown += 1;
-                    }
-                    Some(before) => {
-                        let lost = lost_killers(before, fault, &renumbered);
-                        comparison.weakened.extend(lost);
-                    }
-                    None => {}
+            (false, false) if !fault.verdict.is_caught() => {}
+            (false, false) => match before.filter(|it| it.verdict.is_caught()) {
+                Some(before) if fault.killers_complete == Some(true) => {
+                    let lost = lost_killers(before, fault, &renumbered);
+                    comparison.weakened.extend(lost);
                 }
-            }
+                Some(_) => comparison.killers_unknown += 1,
+                None => {}
+            },
         }
     }
     let unmatched = |fault: &&FaultEntry| is_open(fault) && older.contains_key(fault.id.as_str());

@@ -6,41 +6,34 @@ use anyhow::{Result, bail};
 /// Fails if a measured index points at nothing. What `analyse` derives is not looked at.
 pub fn check_indexes(evidence: &Evidence) -> Result<()> {
     let (tests, checks) = (evidence.tests.len(), evidence.assertions.len());
-    let beyond = |index: &&u32, length| **index as usize >= length;
     for test in &evidence.tests {
-        if let Some(check) = test
-            .assertions
-            .iter()
-            .flatten()
-            .find(|it| beyond(it, checks))
-        {
-            bail!(
-                "test {:?} names assertion {check}, but there are {checks}",
-                test.name
-            );
-        }
+        let named = test.assertions.iter().flatten();
+        all_below(checks, named, ("test", &test.name), "assertion")?;
     }
     for fault in &evidence.faults {
+        let owner = ("fault", fault.id.as_str());
         let lists = [&fault.reached_by, &fault.differs_in, &fault.unstable];
         let killers = fault.kills().iter().map(|killer| &killer.test);
-        let mut named = lists.into_iter().flatten().flatten().chain(killers);
-        if let Some(test) = named.find(|it| beyond(it, tests)) {
-            bail!(
-                "fault {:?} names test {test}, but there are {tests}",
-                fault.id
-            );
-        }
+        let named = lists.into_iter().flatten().flatten().chain(killers);
+        all_below(tests, named, owner, "test")?;
         for killer in fault.kills() {
-            let mut named = killer.also_fails.iter().flatten().chain(&killer.assertion);
-            if let Some(check) = named.find(|it| beyond(it, checks)) {
-                bail!(
-                    "fault {:?} names assertion {check}, but there are {checks}",
-                    fault.id
-                );
-            }
+            let named = killer.also_fails.iter().flatten().chain(&killer.assertion);
+            all_below(checks, named, owner, "assertion")?;
         }
     }
     Ok(())
+}
+
+fn all_below<'a>(
+    length: usize,
+    mut indexes: impl Iterator<Item = &'a u32>,
+    (kind, owner): (&str, &str),
+    what: &str,
+) -> Result<()> {
+    match indexes.find(|&&index| index as usize >= length) {
+        Some(index) => bail!("{kind} {owner:?} names {what} {index}, but there are {length}"),
+        None => Ok(()),
+    }
 }
 
 #[cfg(test)]

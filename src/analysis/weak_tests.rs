@@ -1,17 +1,13 @@
 //! Tests that prove nothing.
 
 use super::has_whole_matrix;
-use crate::evidence::{AssertionEntry, Evidence, TestEntry};
+use crate::evidence::{AssertionEntry, Evidence, Findings, TestEntry};
 use crate::model::Cause;
+use itertools::Itertools;
 use std::collections::HashMap;
 
-pub(super) struct WeakTests {
-    pub kill_nothing: Option<Vec<u32>>,
-    pub no_check: Vec<u32>,
-    pub only_panic: Option<Vec<u32>>,
-}
-
-pub(super) fn find(evidence: &Evidence) -> WeakTests {
+/// The findings about tests, and no others.
+pub(super) fn find(evidence: &Evidence) -> Findings {
     let mut kills = vec![false; evidence.tests.len()];
     let mut kills_on_purpose = kills.clone();
     for killer in evidence.faults.iter().flat_map(|fault| fault.kills()) {
@@ -27,44 +23,33 @@ pub(super) fn find(evidence: &Evidence) -> WeakTests {
     };
     let any_judged = evidence.faults.iter().any(|it| it.verdict.is_viable());
     let known = any_judged && has_whole_matrix(evidence);
-    let checks = WrittenChecks::of(evidence);
-    WeakTests {
-        kill_nothing: known.then(|| tests_where(&|index, test| !kills[index] && !test.flaky)),
-        no_check: tests_where(&|index, test| {
+    let checks = evidence.assertions.iter();
+    let by_holder = checks.into_group_map_by(|check| check.function.as_deref());
+    Findings {
+        tests_that_kill_nothing: known
+            .then(|| tests_where(&|index, test| !kills[index] && !test.flaky)),
+        tests_with_no_check: tests_where(&|index, test| {
             let runs_none = test.assertions.as_ref().is_some_and(Vec::is_empty);
-            runs_none && !kills_on_purpose[index] && !checks.may_be_in(test)
+            runs_none && !kills_on_purpose[index] && !may_hold_a_check(test, &by_holder)
         }),
-        only_panic: known
+        tests_that_only_panic: known
             .then(|| tests_where(&|index, _| kills[index] && !kills_on_purpose[index])),
+        ..Findings::default()
     }
 }
 
-/// Finds the checks that a test holds without being seen to run them.
-struct WrittenChecks<'a> {
-    by_holder: HashMap<&'a str, Vec<&'a AssertionEntry>>,
-}
+type ChecksByHolder<'a> = HashMap<Option<&'a str>, Vec<&'a AssertionEntry>>;
 
-impl<'a> WrittenChecks<'a> {
-    fn of(evidence: &'a Evidence) -> WrittenChecks<'a> {
-        let mut by_holder = HashMap::<_, Vec<_>>::new();
-        for check in &evidence.assertions {
-            if let Some(holder) = &check.function {
-                by_holder.entry(holder.as_str()).or_default().push(check);
-            }
-        }
-        WrittenChecks { by_holder }
-    }
-
-    fn may_be_in(&self, test: &TestEntry) -> bool {
-        // A holder's path starts at its file, and so is some suffix of the test's name.
-        let starts = test.name.match_indices("::").map(|(at, _)| at + 2);
-        let suffixes = std::iter::once(0).chain(starts).map(|at| &test.name[at..]);
-        let mut held = suffixes.filter_map(|it| self.by_holder.get(it)).flatten();
-        match &test.file {
-            Some(file) => held.any(|check| check.file == *file),
-            // A macro makes this test, and may check what it returns, as quickcheck does.
-            None => true,
-        }
+/// A test may hold a check without being seen to run it.
+fn may_hold_a_check(test: &TestEntry, by_holder: &ChecksByHolder) -> bool {
+    // A holder's path starts at its file, and so is some suffix of the test's name.
+    let starts = test.name.match_indices("::").map(|(at, _)| at + 2);
+    let suffixes = std::iter::once(0).chain(starts).map(|at| &test.name[at..]);
+    let mut held = suffixes.filter_map(|it| by_holder.get(&Some(it))).flatten();
+    match &test.file {
+        Some(file) => held.any(|check| check.file == *file),
+        // A macro makes this test, and may check what it returns, as quickcheck does.
+        None => true,
     }
 }
 
@@ -94,23 +79,23 @@ mod tests {
     #[test]
     fn each_kind_is_found_and_its_controls_are_not() {
         let weak = find(&planted());
-        assert_eq!(weak.kill_nothing, Some(vec![1, 3]));
-        assert_eq!(weak.no_check, [2]);
-        assert_eq!(weak.only_panic, Some(vec![2]));
+        assert_eq!(weak.tests_that_kill_nothing, Some(vec![1, 3]));
+        assert_eq!(weak.tests_with_no_check, [2]);
+        assert_eq!(weak.tests_that_only_panic, Some(vec![2]));
     }
 
     #[test]
     fn a_namesake_in_another_file_lends_no_check() {
         let mut evidence = planted();
         evidence.tests[3].file = Some("src/m.rs".into());
-        assert_eq!(find(&evidence).no_check, [2, 3]);
+        assert_eq!(find(&evidence).tests_with_no_check, [2, 3]);
     }
 
     #[test]
     fn a_test_that_a_macro_makes_may_have_a_check() {
         let mut evidence = planted();
         evidence.tests[2].file = None;
-        assert!(find(&evidence).no_check.is_empty());
+        assert!(find(&evidence).tests_with_no_check.is_empty());
     }
 
     #[test]
@@ -118,7 +103,10 @@ mod tests {
         let mut evidence = planted();
         evidence.scope.left_out.push("A diff.".into());
         let weak = find(&evidence);
-        assert_eq!((weak.kill_nothing, weak.only_panic), (None, None));
-        assert_eq!(weak.no_check, [2]);
+        assert_eq!(
+            (weak.tests_that_kill_nothing, weak.tests_that_only_panic),
+            (None, None)
+        );
+        assert_eq!(weak.tests_with_no_check, [2]);
     }
 }

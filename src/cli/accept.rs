@@ -21,21 +21,14 @@ pub fn accept(arguments: &Accept) -> Result<Exit> {
     } else if arguments.ids.is_empty() {
         analysis::accept_all(&evidence, &before)
     } else {
-        analysis::accept(
-            &evidence,
-            &before,
-            &arguments.ids,
-            arguments.equivalent.as_deref(),
-        )?
+        let equivalent = arguments.equivalent.as_deref();
+        analysis::accept(&evidence, &before, &arguments.ids, equivalent)?
     };
     console::print(&console::harmless(&amended.messages.join("\n")));
     let text = amended.accepted.print();
     if text != before.print() {
         let folder = session.accepted_path().with_file_name("");
-        let path = Draft::new(&folder, ACCEPTED_FILE, |file| {
-            Ok(file.write_all(text.as_bytes())?)
-        })?
-        .commit()?;
+        let path = Draft::of_text(&folder, ACCEPTED_FILE, &text)?.commit()?;
         console::status("Wrote", shown(&path).as_str());
     }
     Ok(Exit::Holds)

@@ -12,6 +12,7 @@ use crate::faults::{self, Discovery};
 use crate::model::{Text, relative};
 use crate::project::git;
 use crate::project::read::decode;
+use crate::report::counts;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::Read;
@@ -82,22 +83,15 @@ pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Re
 }
 
 fn summary(reach: &[Option<Affected>]) -> String {
-    let ways = [
-        (Affected::Code, "in changed code"),
-        (Affected::Killers, "with a changed killer"),
-        (Affected::Settings, "through the config or a rule"),
-    ];
-    let part = |(way, words)| {
-        let count = reach.iter().filter(|it| **it == Some(way)).count();
-        (count > 0).then(|| format!("{count} {words}"))
-    };
-    let parts = Vec::from_iter(ways.into_iter().filter_map(part)).join(", ");
-    match reach.iter().flatten().count() {
-        0 => "The diff affects no fault.".to_owned(),
-        some => format!(
-            "The diff affects {some} of {} faults: {parts}.",
-            reach.len()
-        ),
+    let through = |way| reach.iter().filter(|it| **it == Some(way)).count();
+    let parts = counts([
+        (through(Affected::Code), "in changed code"),
+        (through(Affected::Killers), "with a changed killer"),
+        (through(Affected::Settings), "through the config or a rule"),
+    ]);
+    match (reach.iter().flatten().count(), reach.len()) {
+        (0, _) => "The diff affects no fault.".to_owned(),
+        (some, all) => format!("The diff affects {some} of {all} faults: {parts}."),
     }
 }
 

@@ -4,9 +4,10 @@ use super::arguments::Where;
 use super::session::Session;
 use super::{Exit, console};
 use crate::faults;
-use crate::model::{FileStatus, Problems};
+use crate::model::Problems;
+use crate::report::unparsed;
 use crate::report::words::count;
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub fn check(place: &Where) -> Result<Exit> {
     let session = Session::load(place)?;
@@ -16,38 +17,14 @@ pub fn check(place: &Where) -> Result<Exit> {
         .and_then(|named| Ok((named, faults::discover(project, config, None)?)));
     let ((named, found), rulebook) = match (found, faults::rules(project, config)) {
         (Ok(found), Ok(rulebook)) => (found, rulebook),
-        (found, rules) => {
-            return Err(Problems(
-                [found.err(), rules.err()]
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|problems| problems.0)
-                    .collect(),
-            )
-            .into());
-        }
+        (Err(one), Err(other)) => bail!(Problems([one.0, other.0].concat())),
+        (Err(problems), _) | (_, Err(problems)) => bail!(problems),
     };
     session.accepted()?;
-    project
-        .notices
-        .iter()
-        .for_each(|notice| console::warning(notice));
-    rulebook
-        .specs
-        .unknown_tags
-        .iter()
-        .for_each(|tag| console::warning(&format!("{}:{}: {tag}", tag.file, tag.line)));
-    for file in found
-        .files
-        .iter()
-        .filter(|file| file.status == FileStatus::Unparsed)
-    {
-        console::warning(&format!(
-            "{} could not be parsed: {}",
-            file.path,
-            file.reason.as_deref().unwrap_or_default()
-        ));
-    }
+    console::warnings(&project.notices);
+    let tags = rulebook.specs.unknown_tags.iter();
+    console::warnings(tags.map(|tag| format!("{}:{}: {tag}", tag.file, tag.line)));
+    console::warnings(unparsed(&found.files));
     let counts = [
         count(named.len(), "named fault"),
         count(config.config.pattern.len(), "pattern"),

@@ -2,49 +2,35 @@
 
 use super::arguments::Which;
 use super::session::Session;
-use crate::evidence::{Scope, Shard, ShardPlan};
+use crate::evidence::Scope;
 use crate::faults::{self, Discovery, Selection};
 use crate::model::config::GenerateConfig;
 use crate::model::{Fault, NAMED};
 use anyhow::Result;
 use camino::Utf8Path;
-use std::collections::HashSet;
+use itertools::Itertools;
 
 /// The faults that a command takes.
 pub struct Chosen {
     pub found: Discovery,
-    pub other_families: Vec<String>,
-    /// A sentence for each filter, diff or shard that left faults out.
-    pub left_out: Vec<String>,
+    /// The part of a run's scope that follows from the choice of faults.
+    pub scope: Scope,
     /// There are faults to run, but a diff or a shard chose none of them. That is no mistake.
     pub is_idle: bool,
-    shard: Option<(Shard, ShardPlan)>,
 }
 
 impl Chosen {
-    /// The part of a run's scope that follows from the choice of faults.
-    pub fn scope(&self) -> Scope {
-        let (shard, shard_plan) = self.shard.clone().unzip();
-        Scope {
-            shard,
-            shard_plan,
-            ..Scope::default()
-        }
+    pub fn to_judge(&self) -> Vec<&Fault> {
+        let faults = self.found.faults.iter();
+        faults.filter(|fault| fault.needs_judging()).collect()
     }
 }
 
 impl Session {
-    pub fn choose(&mut self, which: &Which) -> Result<Chosen> {
-        self.choose_for(which, None)
-    }
-
     /// `out` is where the run will write, and so where an earlier one may have.
-    pub fn choose_for(&mut self, which: &Which, out: Option<&Utf8Path>) -> Result<Chosen> {
-        self.config
-            .config
-            .generate
-            .error_values
-            .extend(which.error_values.iter().cloned());
+    pub fn choose(&mut self, which: &Which, out: Option<&Utf8Path>) -> Result<Chosen> {
+        let generate = &mut self.config.config.generate;
+        generate.error_values.extend(which.error_values.clone());
         let mut found = faults::discover(&self.project, &self.config, which.families.as_deref())?;
         let mut other_families = self.usual_families();
         other_families.retain(|family| !found.families.contains(family));
@@ -62,28 +48,31 @@ impl Session {
             .retain(|fault| filter.admits(&self.project, fault));
         let mut left_out = Vec::new();
         if found.faults.len() < all {
-            left_out.push(format!(
-                "Filters left out {} of {all} faults.",
-                all - found.faults.len()
-            ));
+            let dropped = all - found.faults.len();
+            left_out.push(format!("Filters left out {dropped} of {all} faults."));
             found.exclude_bare_files("a filter left out its faults");
         }
         let had_work = has_work(&found.faults);
         left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
         // A shard keeps the whole run's account of files, which the merge carries over.
-        let shard = which.shard.map(|shard| {
+        let shard_plan = which.shard.map(|shard| {
             let ids = Vec::from_iter(found.faults.iter().map(|fault| fault.id.as_str()));
             let plan = shard.plan(&ids);
             found.faults.retain(|fault| shard.holds(&fault.id));
             left_out.push(shard.sentence());
-            (shard, plan)
+            plan
         });
         Ok(Chosen {
             is_idle: had_work && !has_work(&found.faults),
+            scope: Scope {
+                families: found.families.clone(),
+                other_families,
+                left_out,
+                shard: which.shard,
+                shard_plan,
+                ..Scope::default()
+            },
             found,
-            other_families,
-            left_out,
-            shard,
         })
     }
 
@@ -91,27 +80,17 @@ impl Session {
     fn usual_families(&self) -> Vec<String> {
         let config = &self.config.config;
         config.generate.families.clone().unwrap_or_else(|| {
-            let built_in = faults::catalogue()
-                .into_iter()
-                .map(|family| family.name.to_owned());
-            let own = config
-                .pattern
-                .iter()
-                .map(|pattern| pattern.family.get_ref().clone());
-            let mut seen = HashSet::new();
-            let named = (!config.fault.is_empty()).then(|| NAMED.to_owned());
-            named
-                .into_iter()
-                .chain(built_in)
-                .chain(own)
-                .filter(|family| seen.insert(family.clone()))
-                .collect()
+            let named = (!config.fault.is_empty()).then_some(NAMED);
+            let built_in = faults::catalogue().into_iter().map(|family| family.name);
+            let own = config.pattern.iter().map(|it| it.family.get_ref().as_str());
+            let all = named.into_iter().chain(built_in).chain(own);
+            all.unique().map(str::to_owned).collect()
         })
     }
 }
 
 /// A named fault needs the suite even if it is not compiled, to check the tests that it names.
-fn has_work(faults: &[Fault]) -> bool {
+pub fn has_work(faults: &[Fault]) -> bool {
     let mut faults = faults.iter();
     faults.any(|fault| fault.needs_judging() || fault.claims.is_some())
 }

@@ -7,6 +7,7 @@ use anstyle::AnsiColor;
 use anyhow::{Result, bail};
 use clap::ColorChoice;
 use indicatif::{ProgressBar, WeakProgressBar};
+use itertools::Itertools;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -18,17 +19,13 @@ static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 /// Takes the defaults that cargo takes from the environment.
 pub fn follow_cargo() -> Result<()> {
     let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let color = match setting("CARGO_TERM_COLOR").map(|value| (value.parse(), value)) {
-        Some((Ok(color), _)) => Some(color),
-        Some((Err(_), value)) => {
+    if let Some(value) = setting("CARGO_TERM_COLOR") {
+        let Ok(color) = value.parse() else {
             bail!("CARGO_TERM_COLOR must be auto, always or never, not `{value}`")
-        }
-        None => None,
-    };
-    set_up(
-        color,
-        setting("CARGO_TERM_QUIET").is_some_and(|value| value == "true"),
-    );
+        };
+        set_up(Some(color), false);
+    }
+    set_up(None, setting("CARGO_TERM_QUIET").as_deref() == Some("true"));
     Ok(())
 }
 
@@ -69,6 +66,10 @@ pub fn warning(text: &str) {
     }
 }
 
+pub fn warnings(texts: impl IntoIterator<Item = impl AsRef<str>>) {
+    texts.into_iter().for_each(|text| warning(text.as_ref()));
+}
+
 pub fn error(text: &str) {
     let style = bold(AnsiColor::Red);
     complain(&format!("{style}error{style:#}: {}", harmless(text)));
@@ -93,11 +94,8 @@ pub fn above_bar(text: &str) {
 /// A test's output must neither steer the terminal nor read as a command to a CI runner.
 pub fn harmless(text: &str) -> String {
     let line = |line: &str| {
-        let plain: String = anstream::adapter::strip_str(line)
-            .to_string()
-            .chars()
-            .filter(|&letter| letter == '\t' || !letter.is_control())
-            .collect();
+        let mut plain = anstream::adapter::strip_str(line).to_string();
+        plain.retain(|letter| letter == '\t' || !letter.is_control());
         let plain = plain.replace("##[", "## [");
         if plain.trim_start().starts_with("::") {
             format!("| {plain}")
@@ -105,7 +103,7 @@ pub fn harmless(text: &str) -> String {
             plain
         }
     };
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+    text.lines().map(line).join("\n")
 }
 
 #[cfg(test)]

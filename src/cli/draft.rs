@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, IntoInnerError, Write};
 use tempfile::TempPath;
 
 /// How the name of a file starts until it is whole.
@@ -38,16 +38,18 @@ impl Draft {
                 .make_in(parent, |path| std::fs::File::create_new(path))?;
             let mut buffered = BufWriter::new(file.as_file());
             write(&mut buffered)?;
-            buffered
-                .into_inner()
-                .map_err(|error| error.into_error())?
-                .sync_data()?;
+            buffered.into_inner().map_err(IntoInnerError::into_error)?;
+            file.as_file().sync_data()?;
             Ok(file.into_temp_path())
         };
         Ok(Draft {
             file: draft().with_context(|| format!("cannot write `{path}`"))?,
             path,
         })
+    }
+
+    pub fn of_text(folder: &Utf8Path, name: &str, text: &str) -> Result<Draft> {
+        Draft::new(folder, name, |file| Ok(file.write_all(text.as_bytes())?))
     }
 
     pub fn commit(self) -> Result<Utf8PathBuf> {

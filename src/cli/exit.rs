@@ -13,6 +13,10 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn holds_if(holds: bool) -> Exit {
+        if holds { Exit::Holds } else { Exit::Fails }
+    }
+
     pub fn after(error: &anyhow::Error) -> Exit {
         match error.downcast_ref::<Stop>() {
             Some(Stop::Baseline(_)) => Exit::BrokenProject,

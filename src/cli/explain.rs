@@ -10,6 +10,8 @@ use crate::faults;
 use crate::model::{NAMED, nearest};
 use crate::report::{self, terminal};
 use anyhow::{Result, bail};
+use itertools::{Itertools, chain};
+use std::iter::zip;
 
 pub fn explain(arguments: &Explain) -> Result<Exit> {
     let subject = arguments.subject.as_str();
@@ -18,7 +20,7 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
         return Ok(Exit::Holds);
     }
     let mut session = Session::load(&arguments.stored.project)?;
-    let found = session.choose(&Which::default())?.found;
+    let found = session.choose(&Which::default(), None)?.found;
     let output = Output::of_last_run(&session, &arguments.stored);
     let evidence = if output.has_evidence() {
         read_with_warning(&output)?
@@ -28,24 +30,13 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
     let today = unjudged_entries(&session.project, &found.faults.iter().collect::<Vec<_>>());
 
     let is_meant = |fault: &&FaultEntry| {
-        let place = format!("{}:{}", fault.file, fault.line);
-        [&fault.name, &place, &report::label(fault)].contains(&&arguments.subject)
-            || (subject.len() >= 4 && fault.id.starts_with(subject))
+        report::is_called(fault, subject) || format!("{}:{}", fault.file, fault.line) == subject
     };
-    let mut texts: Vec<String> = report::explain_rule(&evidence, subject)
-        .into_iter()
-        .collect();
-    let only_stored = evidence
-        .faults
-        .iter()
-        .filter(is_meant)
-        .filter(|stored| today.iter().all(|fault| fault.id != stored.id));
+    let mut texts = Vec::from_iter(report::explain_rule(&evidence, subject));
+    let stored = evidence.faults.iter().filter(is_meant);
+    let only_stored = stored.filter(|stored| today.iter().all(|fault| fault.id != stored.id));
     texts.extend(only_stored.map(|stored| terminal::explain_fault(&evidence, stored)));
-    for (entry, fault) in today
-        .iter()
-        .zip(&found.faults)
-        .filter(|(entry, _)| is_meant(entry))
-    {
+    for (entry, fault) in zip(&today, &found.faults).filter(|(entry, _)| is_meant(entry)) {
         let stored = evidence.faults.iter().find(|stored| stored.id == entry.id);
         texts.push(stored.map_or_else(
             || terminal::explain_unjudged_fault(entry),
@@ -58,32 +49,19 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
             ));
         }
     }
-    let tests = evidence
-        .tests
-        .iter()
-        .zip(0..)
-        .filter(|(test, _)| test.is_named(subject) || test.name == subject);
-    texts.extend(tests.map(|(_, index)| terminal::explain_test(&evidence, index)));
-    let own_family: Vec<FaultEntry> = today
-        .iter()
-        .filter(|fault| {
-            fault.family == subject || fault.also_in.iter().any(|family| family == subject)
-        })
-        .cloned()
-        .collect();
+    let tests = evidence.tests.iter();
+    let tests = tests.positions(|test| test.is_named(subject) || test.name == subject);
+    texts.extend(tests.map(|index| terminal::explain_test(&evidence, index as u32)));
+    let is_of_family =
+        |it: &&FaultEntry| it.family == subject || it.also_in.contains(&arguments.subject);
+    let own_family = today.iter().filter(is_of_family).cloned().collect_vec();
     texts.extend((!own_family.is_empty()).then(|| terminal::list(&own_family, &[])));
     if texts.is_empty() {
-        let faults = today
-            .iter()
-            .flat_map(|fault| [fault.id.as_str(), &fault.name, &fault.family]);
-        let others = evidence
-            .tests
-            .iter()
-            .map(|test| test.stable_name.as_str())
-            .chain(evidence.rules.iter().map(|entry| entry.rule.id.as_str()));
-        let near = nearest(subject, faults.chain(others)).map_or(String::new(), |near| {
-            format!("\nhelp: the nearest is `{near}`")
-        });
+        let faults = today.iter().flat_map(|it| [&it.id, &it.name, &it.family]);
+        let tests = evidence.tests.iter().map(|test| &test.stable_name);
+        let rules = evidence.rules.iter().map(|entry| &entry.rule.id);
+        let near = nearest(subject, chain!(faults, tests, rules).map(String::as_str));
+        let near = near.map_or(String::new(), |it| format!("\nhelp: the nearest is `{it}`"));
         let no_evidence = if output.has_evidence() {
             ""
         } else {

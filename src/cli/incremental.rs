@@ -28,23 +28,16 @@ pub fn judge(
     fresh: bool,
     progress: &Progress,
 ) -> Result<Judged> {
-    let &Job {
-        lab,
-        project,
-        faults,
-        checks,
-        options,
-        ..
-    } = job;
+    let (lab, project, faults) = (job.lab, job.project, job.faults);
     let inputs = Inputs::new(project, &session.config, &lab.file_hashes())
         .without_paperwork(project, &lab.link_targets());
     let (mut store, damage) = Store::open(
         &session.folder().join("journals"),
-        &Fingerprint::of_settings(project, options),
-        Outline::new(&project.files, checks, &inputs),
+        &Fingerprint::of_settings(project, job.options),
+        Outline::new(&project.files, job.checks, &inputs),
         fresh,
     )?;
-    damage.iter().for_each(|damage| console::warning(damage));
+    console::warnings(damage);
     let recalled = store.recall(faults)?;
     let outcome = match recalled {
         Some(_) => Ok(()),
@@ -86,11 +79,8 @@ pub fn what_is_left(all: &[&Fault], judged: &Judged, fresh: bool) -> String {
     ];
     lines.extend(named().filter_map(|fault| {
         let verdict = verdict(fault).filter(|verdict| !verdict.is_caught())?;
-        Some(format!(
-            "  {}: {}",
-            verdict.as_str(),
-            printable_line(&fault.name)
-        ))
+        let name = printable_line(&fault.name);
+        Some(format!("  {}: {name}", verdict.as_str()))
     }));
     let without = if fresh { ", without --fresh," } else { "" };
     lines.push(format!("Run the same command again{without} to go on."));

@@ -9,6 +9,7 @@ use crate::model::{Fault, Form};
 use crate::project::Project;
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
 use std::io::Write;
 
 const SPEC_FOLDERS: [&str; 4] = ["specs", "spec", "docs/specs", "docs/spec"];
@@ -19,10 +20,7 @@ pub fn init(place: &Where) -> Result<Exit> {
         ..place.clone()
     })?;
     let project = &session.project;
-    let path = match &place.config {
-        Some(path) => path.clone(),
-        None => usual_path(&session),
-    };
+    let path = place.config.clone().unwrap_or_else(|| usual_path(&session));
     if path.symlink_metadata().is_ok() {
         bail!(
             "`{path}` is there already\nhelp: `cargo touchstone check` checks it; to start again, remove it first"
@@ -54,13 +52,8 @@ fn template(project: &Project, folder: &Utf8Path, faults: &[Fault]) -> String {
         .map_or(String::new(), |root| {
             format!("target = {}\n", quoted(root.as_str()))
         });
-    let judged = || faults.iter().filter(|fault| fault.needs_judging());
-    let families: Vec<_> = faults::catalogue()
-        .iter()
-        .map(|family| family.name)
-        .collect();
-    let families = families.join(", ");
-    let named = named_example(project, judged());
+    let families = faults::catalogue().iter().map(|it| it.name).join(", ");
+    let named = named_example(project, faults);
     let specs = specs_example(folder);
     format!(
         r#"# Settings for `cargo touchstone`. Remove the `# ` before those that you want.
@@ -87,8 +80,9 @@ format = 1
 }
 
 /// The project's first operator swap that fits on a few lines.
-fn named_example<'a>(project: &Project, faults: impl Iterator<Item = &'a Fault>) -> String {
-    let swaps = faults.filter(|fault| matches!(fault.form, Form::Operator { .. }));
+fn named_example(project: &Project, faults: &[Fault]) -> String {
+    let judged = faults.iter().filter(|fault| fault.needs_judging());
+    let swaps = judged.filter(|fault| matches!(fault.form, Form::Operator { .. }));
     let mut tables = swaps.map(|fault| faults::as_named(project, fault));
     let Some(table) = tables.find(|table| table.lines().count() <= 6) else {
         return String::new();

@@ -12,9 +12,9 @@ use serde_json::json;
 
 pub fn list(arguments: &List) -> Result<Exit> {
     let mut session = Session::load(&arguments.project)?;
-    let found = session.choose(&arguments.which)?.found;
+    let found = session.choose(&arguments.which, None)?.found;
     let (project, faults) = (&session.project, Vec::from_iter(&found.faults));
-    (project.notices.iter()).for_each(|notice| console::warning(notice));
+    console::warnings(&project.notices);
     if arguments.json {
         let entries = unjudged_entries(project, &faults).into_par_iter();
         let lines = entries.zip(faults).map(unmeasured);

@@ -2,12 +2,12 @@
 
 use super::Exit;
 use super::arguments::Merge;
-use super::output::{self, Output};
+use super::output::Output;
 use super::session::Session;
 use super::stored::read_evidence;
 use crate::analysis;
 use crate::evidence::{EVIDENCE_FILE, Part, merge_shards, merge_union};
-use crate::report::Format;
+
 use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
 
@@ -46,11 +46,5 @@ pub fn merge(arguments: &Merge) -> Result<Exit> {
         "these runs were made from other sources than those in `{}`, so its gate cannot speak for them\nhelp: merge in a checkout of the same commit, or name it with the --manifest-path and --config that the runs had",
         session.project.root
     );
-    let accepted = session.accepted()?;
-    let gate = output::gate(&session, &evidence, &accepted);
-    let usual = [Format::Json, Format::Markdown, Format::Terminal];
-    let formats = [&usual[..], &output::with_ci(&arguments.formats)].concat();
-    output.publish(&evidence, &gate, &accepted, &formats)?;
-    super::changes::remember(&session, &evidence, output.folder())?;
-    Ok(output::exit_of(&gate))
+    output.conclude(&evidence, &session.accepted()?, &arguments.formats)
 }

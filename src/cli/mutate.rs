@@ -1,19 +1,20 @@
 //! `mutate`: judges the faults, writes the evidence, applies the gate.
 
 use super::arguments::{EngineChoice, Mutate};
-use super::choice::Chosen;
+use super::choice::{Chosen, has_work};
 use super::incremental::{self, Judged, reuse_line, what_is_left};
-use super::output::{self, Output};
+use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, baseline, console};
 use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Scope};
-use crate::model::{Fault, FileStatus, RunOptions, Stop};
-use crate::report::Format;
+use crate::model::{Fault, RunOptions, Stop};
+use crate::report::unparsed;
 use crate::run::Job;
 use crate::{analysis, exec, faults};
 use anyhow::{Result, bail};
 use camino::Utf8Path;
+use itertools::Itertools;
 use std::time::Instant;
 
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
@@ -21,7 +22,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     exec::exit_on_interrupt()?;
     let progress = Progress::new(start);
     let mut session = Session::load(&arguments.project)?;
-    let chosen = session.choose_for(&arguments.which, arguments.out.as_deref())?;
+    let chosen = session.choose(&arguments.which, arguments.out.as_deref())?;
     let (project, config) = (&session.project, &session.config);
     let (rulebook, accepted) = (faults::rules(project, config)?, session.accepted()?);
     let checks = match chosen.is_idle {
@@ -29,27 +30,19 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         false => faults::checks(project, &config.config),
     };
     let planned: Vec<&Fault> = chosen.found.faults.iter().collect();
-    let to_judge: Vec<&Fault> = planned
-        .iter()
-        .copied()
-        .filter(|fault| fault.needs_judging())
-        .collect();
-    if !chosen.is_idle && to_judge.is_empty() && planned.iter().all(|fault| fault.claims.is_none())
-    {
+    let to_judge = chosen.to_judge();
+    if !chosen.is_idle && !has_work(&chosen.found.faults) {
         bail!(nothing_to_judge(&chosen));
     }
 
-    let is_partial = !chosen.left_out.is_empty() || !chosen.other_families.is_empty();
-    let out = arguments.out.clone().unwrap_or_else(|| {
-        if is_partial {
-            session.partial_out()
-        } else {
-            session.full_out()
-        }
-    });
+    let is_whole = chosen.scope.left_out.is_empty() && chosen.scope.other_families.is_empty();
+    let usual_out = match is_whole {
+        true => session.full_out(),
+        false => session.partial_out(),
+    };
     let _lock = session.lock()?;
     project.syntax.store()?;
-    let output = Output::prepare(&session, out)?;
+    let output = Output::prepare(&session, arguments.out.clone().unwrap_or(usual_out))?;
     let lab = session.lab(output.folder())?;
     let options = RunOptions {
         rebuild_only: arguments.engine == EngineChoice::Rebuild,
@@ -71,10 +64,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     };
     if arguments.baseline_only {
         let recorded = job.record_baseline();
-        progress
-            .finish()
-            .iter()
-            .for_each(|notice| console::warning(notice));
+        console::warnings(progress.finish());
         baseline::write(output.folder(), fingerprint, &recorded?)?;
         return Ok(Exit::Holds);
     }
@@ -90,24 +80,12 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         return Ok(Exit::Interrupted);
     }
 
-    let Judged {
-        suite,
-        judgements,
-        notices,
-        reuse,
-    } = judged;
-    let Matrix {
-        tests,
-        faults,
-        assertions,
-    } = Matrix::new(project, &planned, &checks, &suite, judgements);
-    if faults.len() != planned.len() {
-        return Err(Stop::Bug(format!(
-            "{} faults were planned, and {} judged",
-            planned.len(),
-            faults.len()
-        ))
-        .into());
+    let matrix = Matrix::new(project, &planned, &checks, &judged.suite, judged.judgements);
+    if matrix.faults.len() != planned.len() {
+        let (planned, judged) = (planned.len(), matrix.faults.len());
+        bail!(Stop::Bug(format!(
+            "{planned} faults were planned, and {judged} judged"
+        )));
     }
     let mut evidence = Evidence {
         format: FORMAT,
@@ -115,94 +93,63 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         complete: true,
         scope: Scope {
             sources,
-            tests_left_out: suite.left_out.into_iter().map(Into::into).collect(),
+            tests_left_out: judged.suite.left_out.into_iter().map_into().collect(),
             ..scope(&session, &chosen, &options)
         },
-        tests,
-        faults,
-        assertions,
+        tests: matrix.tests,
+        faults: matrix.faults,
+        assertions: matrix.assertions,
         files: chosen.found.files.clone(),
         campaigns: config.config.campaign.clone(),
-        notices: [project.notices.clone(), notices].concat(),
+        notices: [project.notices.clone(), judged.notices].concat(),
         ..Evidence::default()
     };
     analysis::link(&mut evidence, &rulebook);
     analysis::analyse(&mut evidence);
 
-    let gate = output::gate(&session, &evidence, &accepted);
-    let usual = [Format::Json, Format::Markdown, Format::Terminal];
-    let formats = [&usual[..], &output::with_ci(&arguments.formats)].concat();
-    exec::with_interrupts_held(|| {
-        output.publish(&evidence, &gate, &accepted, &formats)?;
-        super::changes::remember(&session, &evidence, output.folder())
-    })?;
-    console::print(&reuse_line(&reuse));
+    let exit =
+        exec::with_interrupts_held(|| output.conclude(&evidence, &accepted, &arguments.formats))?;
+    console::print(&reuse_line(&judged.reuse));
     if arguments.timings {
         console::complain(&progress.timings());
     }
-    Ok(output::exit_of(&gate))
+    Ok(exit)
 }
 
 fn scope(session: &Session, chosen: &Chosen, options: &RunOptions) -> Scope {
     let project = &session.project;
+    let selected = project.packages.iter().filter(|package| package.selected);
     Scope {
-        packages: project
-            .packages
-            .iter()
-            .filter(|package| package.selected)
-            .map(|package| package.name.clone())
-            .collect(),
-        families: chosen.found.families.clone(),
-        other_families: chosen.other_families.clone(),
+        packages: selected.map(|package| package.name.clone()).collect(),
         cargo_arguments: project.cargo_arguments.clone(),
         test_arguments: options.tests.args.clone(),
         doctests: options.doctests,
         first_kill: options.first_kill,
-        toolchain: project
-            .toolchain
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .to_owned(),
-        left_out: chosen.left_out.clone(),
+        toolchain: session.rustc_version().to_owned(),
         seeds: options.seeds.clone(),
-        ..chosen.scope()
+        ..chosen.scope.clone()
     }
 }
 
 /// Says where the project's code went.
 pub fn nothing_to_judge(chosen: &Chosen) -> String {
     let (faults, files) = (&chosen.found.faults, &chosen.found.files);
-    let excluded = faults
-        .iter()
-        .filter(|fault| fault.excluded.is_some())
-        .count();
+    let excluded = faults.iter().filter(|it| it.excluded.is_some()).count();
+    let off = faults.len() - excluded;
     let in_macros: u32 = files.iter().filter_map(|file| file.lines_in_macros).sum();
-    let unparsed = files
-        .iter()
-        .filter(|file| file.status == FileStatus::Unparsed);
-    let mut notes = chosen.left_out.clone();
+    let mut notes = chosen.scope.left_out.clone();
     notes.extend((excluded > 0).then(|| format!("{excluded} faults are excluded")));
-    notes.extend((faults.len() > excluded).then(|| {
-        format!(
-            "{} faults are in code that these features and cfgs do not compile",
-            faults.len() - excluded
-        )
-    }));
+    if off > 0 {
+        notes.push(format!(
+            "{off} faults are in code that these features and cfgs do not compile"
+        ));
+    }
     notes.extend((in_macros > 0).then(|| {
         format!("{in_macros} lines of code are inside macros, where only named faults reach")
     }));
-    notes.extend(unparsed.map(|file| {
-        format!(
-            "{} could not be parsed: {}",
-            file.path,
-            file.reason.as_deref().unwrap_or_default()
-        )
-    }));
-    notes.push(format!(
-        "the families taken are {}",
-        chosen.found.families.join(", ")
-    ));
+    notes.extend(unparsed(files));
+    let families = chosen.found.families.join(", ");
+    notes.push(format!("the families taken are {families}"));
     format!(
         "there is nothing to judge\nnote: {}\nhelp: `cargo touchstone list` accounts for every file",
         notes.join("\nnote: ")

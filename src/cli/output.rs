@@ -5,12 +5,13 @@ use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console};
-use crate::analysis::{self, GateReport, GateVerdict};
+use crate::analysis::{GateReport, GateVerdict};
 use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence};
 use crate::project::git;
 use crate::report::{self, Format, Gated, ci, terminal};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 
@@ -21,13 +22,6 @@ const PAGES: &str = "evidence";
 pub struct Output<'a> {
     session: &'a Session,
     folder: Utf8PathBuf,
-}
-
-pub fn gate(session: &Session, evidence: &Evidence, accepted: &Accepted) -> GateReport {
-    let today = jiff::tz::Offset::UTC
-        .to_datetime(jiff::Timestamp::now())
-        .date();
-    analysis::gate(evidence, &session.config.config.gate, accepted, today)
 }
 
 pub fn exit_of(gate: &GateReport) -> Exit {
@@ -41,11 +35,7 @@ pub fn exit_of(gate: &GateReport) -> Exit {
 /// Adds the format of the CI system that this runs on.
 pub fn with_ci(formats: &[Format]) -> Vec<Format> {
     let on_github = std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
-    formats
-        .iter()
-        .copied()
-        .chain(on_github.then_some(Format::Github))
-        .collect()
+    [formats, on_github.then_some(Format::Github).as_slice()].concat()
 }
 
 impl<'a> Output<'a> {
@@ -61,31 +51,17 @@ impl<'a> Output<'a> {
 
     /// The folder that was named, or else the one that the last run wrote.
     pub fn of_last_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
-        let written = |folder: &Utf8PathBuf| {
-            folder
-                .join(EVIDENCE_FILE)
-                .metadata()
-                .and_then(|found| found.modified())
-                .ok()
-        };
-        let (full, partial) = (session.full_out(), session.partial_out());
-        let last = if written(&partial) > written(&full) {
-            partial
-        } else {
-            full
-        };
-        Output {
-            session,
-            folder: stored.out.clone().unwrap_or(last),
-        }
+        let written =
+            |folder: &Utf8PathBuf| folder.join(EVIDENCE_FILE).metadata().ok()?.modified().ok();
+        let last = std::cmp::max_by_key(session.partial_out(), session.full_out(), written);
+        let folder = stored.out.clone().unwrap_or(last);
+        Output { session, folder }
     }
 
     /// The folder that was named, or else that of full runs.
     pub fn of_full_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
-        Output {
-            session,
-            folder: stored.out.clone().unwrap_or_else(|| session.full_out()),
-        }
+        let folder = stored.out.clone().unwrap_or_else(|| session.full_out());
+        Output { session, folder }
     }
 
     pub fn folder(&self) -> &Utf8Path {
@@ -113,60 +89,55 @@ impl<'a> Output<'a> {
         Ok(is_stale.then(|| format!("the evidence in `{}` was made from other sources; run `cargo touchstone mutate` again", shown(&self.folder))))
     }
 
-    /// Every file is written in full before any takes the place of an older one.
-    pub fn publish(
+    /// Gates new evidence, and writes the usual reports with `more`.
+    pub fn conclude(
         &self,
         evidence: &Evidence,
-        gate: &GateReport,
         accepted: &Accepted,
-        formats: &[Format],
-    ) -> Result<()> {
+        more: &[Format],
+    ) -> Result<Exit> {
+        let gate = self.session.gate(evidence, accepted);
+        let mut formats = with_ci(more);
+        formats.extend([Format::Json, Format::Markdown, Format::Terminal]);
+        self.publish(&Gated::new(evidence, &gate, accepted), &formats)?;
+        super::changes::remember(self.session, evidence, &self.folder)?;
+        Ok(exit_of(&gate))
+    }
+
+    /// Every file is written in full before any takes the place of an older one.
+    pub fn publish(&self, run: &Gated, formats: &[Format]) -> Result<()> {
         if self.folder.starts_with(self.session.folder()) {
             crate::exec::refuse_symlinks(&self.session.folder())?;
         }
-        let run = Gated::new(evidence, gate, accepted);
+
         let formats: BTreeSet<Format> = formats.iter().copied().collect();
         let mut drafts = Vec::new();
         for &format in &formats {
             if format == Format::Json {
                 drafts.push(Draft::new(&self.folder, EVIDENCE_FILE, |file| {
-                    Ok(serde_json::to_writer(file, evidence)?)
+                    Ok(serde_json::to_writer(file, run.evidence)?)
                 })?);
             }
-            for (name, text) in self.files(format, &run)? {
-                drafts.push(Draft::new(&self.folder, &name, |file| {
-                    Ok(file.write_all(text.as_bytes())?)
-                })?);
+            for (name, text) in self.files(format, run)? {
+                drafts.push(Draft::of_text(&self.folder, &name, &text)?);
             }
         }
-        let written: HashSet<Utf8PathBuf> = drafts
-            .into_iter()
-            .map(Draft::commit)
-            .collect::<Result<_>>()?;
+        let written: Vec<_> = drafts.into_iter().map(Draft::commit).try_collect()?;
         if formats.contains(&Format::Markdown) {
-            self.stored_pages()
-                .iter()
-                .filter(|page| !written.contains(*page))
+            self.other_pages(&written)
                 .try_for_each(fs_err::remove_file)?;
         }
         if formats.contains(&Format::Terminal) {
-            console::print(
-                &[
-                    terminal::survivors(&run),
-                    terminal::summary(evidence),
-                    report::gate_text(gate),
-                ]
-                .join("\n"),
-            );
+            let (survivors, summary) = (terminal::survivors(run), terminal::summary(run.evidence));
+            console::print(&[survivors, summary, report::gate_text(run.gate)].join("\n"));
         }
         if formats.contains(&Format::Github) {
-            self.tell_github(&run)?;
+            self.tell_github(run)?;
         }
         for name in formats.iter().filter_map(|format| format.file_name()) {
             console::status("Wrote", shown(&self.folder.join(name)).as_str());
         }
-        if let Some(step) =
-            terminal::next_step(&run).filter(|_| formats.contains(&Format::Terminal))
+        if let Some(step) = terminal::next_step(run).filter(|_| formats.contains(&Format::Terminal))
         {
             console::status("Next", &step);
         }
@@ -175,36 +146,29 @@ impl<'a> Output<'a> {
 
     /// The Markdown documents that are not as this evidence would have them.
     pub fn stale_pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<Utf8PathBuf> {
-        let wanted: Vec<(Utf8PathBuf, String)> = self
-            .pages(evidence, gate)
-            .into_iter()
-            .map(|(name, text)| (self.folder.join(name), text))
-            .collect();
-        // git may have checked them out with CRLF.
-        let differs = |(path, text): &&(Utf8PathBuf, String)| {
-            !fs_err::read_to_string(path).is_ok_and(|stored| stored.lines().eq(text.lines()))
-        };
-        let paths: HashSet<_> = wanted.iter().map(|(path, _)| path).collect();
-        let extra = (self.stored_pages().into_iter()).filter(|page| !paths.contains(page));
-        wanted
-            .iter()
-            .filter(differs)
-            .map(|(path, _)| path.clone())
-            .chain(extra)
-            .map(|path| shown(&path))
-            .collect()
+        let (mut wanted, mut stale) = (Vec::new(), Vec::new());
+        for (name, text) in self.pages(evidence, gate) {
+            let path = self.folder.join(name);
+            // git may have checked it out with CRLF.
+            if !fs_err::read_to_string(&path).is_ok_and(|stored| stored.lines().eq(text.lines())) {
+                stale.push(shown(&path));
+            }
+            wanted.push(path);
+        }
+        stale.extend(self.other_pages(&wanted).map(|path| shown(&path)));
+        stale
     }
 
     fn files(&self, format: Format, run: &Gated) -> Result<Vec<(String, String)>> {
         let name = format.file_name().unwrap_or_default();
-        let sources = |path: &str| self.session.source_text(path);
+        let project = &self.session.project;
+        let sources = |path: &str| Some(project.file(path.into())?.text.as_str().to_owned());
         let text = match format {
             Format::Terminal | Format::Github | Format::Json => return Ok(Vec::new()),
             Format::Markdown => return Ok(self.pages(run.evidence, run.gate)),
             Format::MutantsOut => {
-                return Ok(ci::mutants_out(run.evidence)
-                    .map(|(file, text)| (format!("{name}/{file}"), text))
-                    .into());
+                let in_folder = |(file, text)| (format!("{name}/{file}"), text);
+                return Ok(ci::mutants_out(run.evidence).map(in_folder).into());
             }
             Format::Html => report::html(run, &sources),
             Format::Sarif => ci::sarif(run, &self.workspace_in_repository()),
@@ -216,42 +180,30 @@ impl<'a> Output<'a> {
     }
 
     fn pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<(String, String)> {
-        let mut pages = report::markdown::pages(
-            evidence,
-            gate.verdict() == GateVerdict::Holds,
-            &report::gate_lines(gate),
-        );
+        let holds = gate.verdict() == GateVerdict::Holds;
+        let mut pages = report::markdown::pages(evidence, holds, &report::gate_lines(gate));
         if !evidence.specs.files.is_empty() {
-            let folder = self
-                .folder
-                .canonicalize_utf8()
-                .unwrap_or_else(|_| self.folder.clone());
+            let folder = self.folder.canonicalize_utf8();
+            let folder = folder.as_ref().unwrap_or(&self.folder);
             let root = pathdiff::diff_utf8_paths(&self.session.project.root, folder)
                 .filter(|root| root != "")
                 .unwrap_or_else(|| ".".into());
-            pages.push((
-                SPECS_PAGE.to_owned(),
-                report::specs_markdown(evidence, &root.as_str().replace('\\', "/")),
-            ));
+            let text = report::specs_markdown(evidence, &root.as_str().replace('\\', "/"));
+            pages.push((SPECS_PAGE.to_owned(), text));
         }
         pages
     }
 
-    /// The detail pages that are there now. A file that Touchstone did not write is never among them.
-    fn stored_pages(&self) -> Vec<Utf8PathBuf> {
-        let folder = self.folder.join(PAGES);
-        let entries = folder
-            .read_dir_utf8()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.into_path());
-        let is_ours = |page: &Utf8PathBuf| {
-            fs_err::read_to_string(page).is_ok_and(|text| report::markdown::is_detail_page(&text))
-        };
-        entries
-            .filter(|page| !folder.is_symlink() && is_ours(page))
-            .collect()
+    /// The detail pages that are there and not wanted. A file that Touchstone did not write is never among them.
+    fn other_pages(&self, wanted: &[Utf8PathBuf]) -> impl Iterator<Item = Utf8PathBuf> {
+        let (folder, wanted) = (self.folder.join(PAGES), HashSet::<_>::from_iter(wanted));
+        let entries = folder.read_dir_utf8().ok().filter(|_| !folder.is_symlink());
+        let pages = entries.into_iter().flatten().flatten();
+        pages.map(|entry| entry.into_path()).filter(move |page| {
+            !wanted.contains(page)
+                && fs_err::read_to_string(page)
+                    .is_ok_and(|text| report::markdown::is_detail_page(&text))
+        })
     }
 
     fn tell_github(&self, run: &Gated) -> Result<()> {
@@ -278,9 +230,6 @@ impl<'a> Output<'a> {
 /// Relative to the current folder, if it lies below that.
 pub fn shown(path: &Utf8Path) -> Utf8PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here)
-        .ok()
-        .filter(|below| *below != "")
-        .unwrap_or(path)
-        .to_owned()
+    let below = path.strip_prefix(here).ok().filter(|below| *below != "");
+    below.unwrap_or(path).to_owned()
 }

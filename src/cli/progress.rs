@@ -5,6 +5,7 @@ use crate::model::Outcome;
 use crate::report::words::count;
 use crate::schedule::{Event, Phase};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -17,8 +18,10 @@ pub struct Progress {
 }
 
 struct State {
-    /// The time of each phase that has been entered. The current one is last, and began at `since`.
-    phases: Vec<(&'static str, Duration)>,
+    /// The time of each phase that has been entered.
+    times: HashMap<&'static str, Duration>,
+    /// The current phase, which began at `since`.
+    phase: &'static str,
     since: Instant,
     last_line: Instant,
     rebuilt: usize,
@@ -32,7 +35,8 @@ impl Progress {
     /// The run began at `start`, by reading the project.
     pub fn new(start: Instant) -> Progress {
         let state = State {
-            phases: vec![("discover", Duration::ZERO)],
+            times: HashMap::new(),
+            phase: "discover",
             since: start,
             last_line: start,
             rebuilt: 0,
@@ -62,14 +66,8 @@ impl Progress {
                 tests,
             } => {
                 state.rebuilt = rebuilt;
-                console::status(
-                    "Judging",
-                    &format!(
-                        "{} against {}",
-                        count(switched + rebuilt, "fault"),
-                        count(tests, "test")
-                    ),
-                );
+                let (faults, tests) = (count(switched + rebuilt, "fault"), count(tests, "test"));
+                console::status("Judging", &format!("{faults} against {tests}"));
                 self.start_bar(switched);
             }
             Event::Judged(_, judgement) => {
@@ -108,7 +106,7 @@ impl Progress {
     pub fn timings(&self) -> String {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         state.begin("report");
-        let total = ("total", state.phases.iter().map(|&(_, time)| time).sum());
+
         let order = [
             "discover",
             "instrument",
@@ -119,41 +117,36 @@ impl Progress {
             "rebuild",
             "report",
         ];
-        state
-            .phases
-            .sort_by_key(|(name, _)| order.iter().position(|other| other == name));
+        let times = order
+            .into_iter()
+            .filter_map(|it| Some((it, *state.times.get(it)?)));
+        let total = ("total", state.times.values().sum());
         let line =
-            |(name, time): &(&str, Duration)| format!("{name:>12} {:7.2} s\n", time.as_secs_f64());
-        state.phases.iter().chain([&total]).map(line).collect()
+            |(name, time): (&str, Duration)| format!("{name:>12} {:7.2} s\n", time.as_secs_f64());
+        times.chain([total]).map(line).collect()
     }
 
     fn enter(&self, state: &mut State, phase: Phase) {
-        let (name, line) = match phase {
-            Phase::Instrument => ("instrument", None),
-            Phase::Build => ("build", Some(("Building", "the tests".to_owned()))),
-            Phase::Doctests => ("doctests", None),
-            Phase::Baseline => (
-                "baseline",
-                Some(("Running", "each test with no fault".to_owned())),
-            ),
-            Phase::Switch => ("switch", None),
-            Phase::Rebuild => (
-                "rebuild",
-                Some((
-                    "Rebuilding",
-                    format!(
-                        "for each of {} that cannot be switched",
-                        count(state.rebuilt, "fault")
-                    ),
-                )),
-            ),
+        let name = match phase {
+            Phase::Instrument => "instrument",
+            Phase::Build => "build",
+            Phase::Doctests => "doctests",
+            Phase::Baseline => "baseline",
+            Phase::Switch => "switch",
+            Phase::Rebuild => "rebuild",
         };
         tracing::debug!("enters the phase `{name}`");
-        if let Some((verb, text)) = line {
-            self.bar.suspend(|| console::status(verb, &text));
-        }
-        if phase == Phase::Rebuild {
-            self.start_bar(state.rebuilt);
+        let say = |verb, text: &str| self.bar.suspend(|| console::status(verb, text));
+        match phase {
+            Phase::Build => say("Building", "the tests"),
+            Phase::Baseline => say("Running", "each test with no fault"),
+            Phase::Rebuild => {
+                let faults = count(state.rebuilt, "fault");
+                let text = format!("for each of {faults} that cannot be switched");
+                say("Rebuilding", &text);
+                self.start_bar(state.rebuilt);
+            }
+            Phase::Instrument | Phase::Doctests | Phase::Switch => {}
         }
         state.begin(name);
     }
@@ -177,14 +170,8 @@ impl State {
     fn begin(&mut self, name: &'static str) {
         self.timed = 0;
         let spent = std::mem::replace(&mut self.since, Instant::now()).elapsed();
-        if let Some((_, time)) = self.phases.last_mut() {
-            *time += spent;
-        }
-        let earlier = self
-            .phases
-            .iter()
-            .position(|(other, _)| *other == name)
-            .map(|index| self.phases.remove(index));
-        self.phases.push(earlier.unwrap_or((name, Duration::ZERO)));
+        let ended = std::mem::replace(&mut self.phase, name);
+        *self.times.entry(ended).or_default() += spent;
+        self.times.entry(name).or_default();
     }
 }

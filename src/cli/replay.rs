@@ -10,11 +10,12 @@ use crate::exec::Lab;
 use crate::faults;
 use crate::model::{Cause, RunOptions, Verdict, nearest};
 use crate::project::read::decode;
-use crate::report::label;
+use crate::report::{is_called, label};
 use crate::run::Job;
 use crate::schedule::{Event, Phase, Replayed, Rerun};
 use anyhow::{Result, anyhow, bail, ensure};
 use camino::Utf8Path;
+use itertools::Itertools;
 use std::num::NonZero;
 
 pub fn replay(arguments: &Replay) -> Result<Exit> {
@@ -36,7 +37,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
         "`{}` was judged on other sources than these\nhelp: check out the commit that was judged, or run `cargo touchstone mutate` again",
         bundle.name
     );
-    let toolchain = session.project.toolchain.lines().next().unwrap_or_default();
+    let toolchain = session.rustc_version();
     if toolchain != bundle.toolchain {
         let stored = &bundle.toolchain;
         console::warning(&format!("it was judged with {stored}; this is {toolchain}"));
@@ -47,10 +48,8 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
 
     let _lock = session.lock()?;
     let lab = session.lab_in("replay", &out)?;
-    console::print(&console::harmless(&format!(
-        "{} {}\n{}",
-        bundle.id, bundle.name, bundle.patch
-    )));
+    let title = format!("{} {}\n{}", bundle.id, bundle.name, bundle.patch);
+    console::print(&console::harmless(&title));
     let job = Job {
         project: &session.project,
         faults: &[],
@@ -73,11 +72,8 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
 }
 
 fn find<'a>(evidence: &'a Evidence, subject: &str) -> Result<&'a FaultEntry> {
-    let is_meant = |fault: &&FaultEntry| {
-        (subject.len() >= 4 && fault.id.starts_with(subject))
-            || [&fault.name, &label(fault)].iter().any(|it| *it == subject)
-    };
-    match Vec::from_iter(evidence.faults.iter().filter(is_meant))[..] {
+    let meant = evidence.faults.iter().filter(|it| is_called(it, subject));
+    match meant.collect_vec()[..] {
         [fault] => Ok(fault),
         [] => {
             let names = evidence.faults.iter().flat_map(|it| [&*it.id, &it.name]);
@@ -86,10 +82,8 @@ fn find<'a>(evidence: &'a Evidence, subject: &str) -> Result<&'a FaultEntry> {
             bail!("`{subject}` is no file, and no fault of the stored evidence{near}")
         }
         ref several => {
-            let lines = several
-                .iter()
-                .map(|it| format!("\n  {} {}", it.id, label(it)));
-            let lines = String::from_iter(lines);
+            let line = |it: &&FaultEntry| format!("\n  {} {}", it.id, label(it));
+            let lines = several.iter().map(line).join("");
             bail!("`{subject}` names several faults:{lines}\nhelp: name one by its id")
         }
     }
@@ -100,8 +94,7 @@ fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
     let Some(name) = file.file_name() else {
         bail!("`{file}` is not a file's name");
     };
-    let write = |out: &mut dyn std::io::Write| Ok(out.write_all(bundle.print().as_bytes())?);
-    Draft::new(folder.unwrap_or(".".into()), name, write)?.commit()?;
+    Draft::of_text(folder.unwrap_or(".".into()), name, &bundle.print())?.commit()?;
     console::status("Wrote", file.as_str());
     Ok(Exit::Holds)
 }
@@ -153,17 +146,13 @@ fn compare(bundle: &Bundle, replayed: &Replayed) -> Exit {
     };
     let stored = bundle.verdict.as_str();
     differences.extend((!agrees).then(|| format!("it {seen}, but was stored as {stored}")));
-    if differences.is_empty() {
-        console::print(&format!(
-            "The replay agrees with the stored result: {stored}."
-        ));
-        return Exit::Holds;
-    }
-    console::print(&console::harmless(&format!(
-        "The replay differs from the stored result:\n  {}",
-        differences.join("\n  ")
-    )));
-    Exit::Fails
+    console::print(&console::harmless(
+        &match differences.join("\n  ").as_str() {
+            "" => format!("The replay agrees with the stored result: {stored}."),
+            all => format!("The replay differs from the stored result:\n  {all}"),
+        },
+    ));
+    Exit::holds_if(differences.is_empty())
 }
 
 /// Gives the difference, if there is one.

@@ -2,13 +2,15 @@
 
 use super::arguments::{How, Where};
 use super::{console, log};
-use crate::evidence::{ACCEPTED_FILE, Accepted, Fingerprint};
+use crate::analysis::{self, GateReport};
+use crate::evidence::{ACCEPTED_FILE, Accepted, Evidence, Fingerprint};
 use crate::exec::{self, Lab};
 use crate::model::config::ConfigFile;
 use crate::model::{RunOptions, SEEDS};
 use crate::project::{self, CargoOptions, Project};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use jiff::tz::Offset;
 use std::collections::BTreeMap;
 use std::fs::TryLockError;
 use std::time::Duration;
@@ -76,11 +78,8 @@ impl Session {
 
     /// Where full evidence goes unless `--out` is given.
     pub fn full_out(&self) -> Utf8PathBuf {
-        self.config
-            .config
-            .out
-            .as_ref()
-            .map_or(self.folder().join("out"), |out| self.beside_config(out))
+        let out = self.config.config.out.as_ref();
+        out.map_or(self.folder().join("out"), |out| self.beside_config(out))
     }
 
     pub fn partial_out(&self) -> Utf8PathBuf {
@@ -93,12 +92,18 @@ impl Session {
 
     /// A lab with a copy and a build of its own, in the folder `name`.
     pub fn lab_in(&self, name: &str, out: &Utf8Path) -> Result<Lab> {
-        let resolved = |folder: &Utf8Path| folder.canonicalize_utf8().ok();
-        let outputs: Vec<Utf8PathBuf> = [out, &self.full_out()]
-            .into_iter()
-            .filter_map(resolved)
-            .collect();
+        let outputs = [out, &self.full_out()].map(Utf8Path::canonicalize_utf8);
+        let outputs = Vec::from_iter(outputs.into_iter().flatten());
         Lab::new(&self.project, self.folder().join(name), &outputs)
+    }
+
+    pub fn rustc_version(&self) -> &str {
+        self.project.toolchain.lines().next().unwrap_or_default()
+    }
+
+    pub fn gate(&self, evidence: &Evidence, accepted: &Accepted) -> GateReport {
+        let today = Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+        analysis::gate(evidence, &self.config.config.gate, accepted, today)
     }
 
     pub fn sources_hash(&self, lab: &Lab) -> String {
@@ -144,12 +149,6 @@ impl Session {
         let text = project::read::prose(&path);
         let text = text.map_err(|cause| anyhow::anyhow!("cannot read `{path}`: {cause}"))?;
         Ok(Accepted::parse(&path, text.as_str())?)
-    }
-
-    pub fn source_text(&self, path: &str) -> Option<String> {
-        self.project
-            .file(path.into())
-            .map(|file| file.text.as_str().to_owned())
     }
 
     fn beside_config(&self, path: &Utf8Path) -> Utf8PathBuf {

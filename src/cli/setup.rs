@@ -25,13 +25,8 @@ pub fn schema_of(of: SchemaOf) -> schemars::Schema {
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
     // Written straight to standard output, it would panic at a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(
-        shell,
-        &mut Arguments::definition(),
-        "cargo-touchstone",
-        &mut script,
-    );
+    let (mut command, mut script) = (Arguments::definition(), Vec::new());
+    clap_complete::generate(shell, &mut command, "cargo-touchstone", &mut script);
     console::print(&String::from_utf8(script)?);
     Ok(Exit::Holds)
 }

@@ -14,12 +14,10 @@ pub fn read_evidence(path: &Utf8Path) -> Result<Evidence> {
     let open = || fs_err::File::open(path).map(BufReader::new);
     let parsed = serde_json::from_reader::<_, Evidence>(open()?);
     let format = match &parsed {
-        Ok(evidence) => Some(evidence.format),
-        Err(_) => serde_json::from_reader::<_, Versioned>(open()?)
-            .ok()
-            .map(|versioned| versioned.format),
+        Ok(evidence) => evidence.format,
+        Err(_) => serde_json::from_reader(open()?).map_or(FORMAT, |it: Versioned| it.format),
     };
-    if let Some(format) = format.filter(|&format| format != FORMAT) {
+    if format != FORMAT {
         bail!(
             "`{path}` has format {format}, and this Touchstone reads format {FORMAT}\nhelp: update Touchstone, or run `cargo touchstone mutate` again"
         );

@@ -7,7 +7,7 @@ use super::stored::read_evidence;
 use super::{Exit, console};
 use crate::analysis;
 use crate::evidence::Evidence;
-use crate::report::{self, Format, nextest, terminal};
+use crate::report::{self, Format, Gated, nextest, terminal};
 use anyhow::{Context, Result, bail};
 
 pub fn report(arguments: &Report) -> Result<Exit> {
@@ -18,27 +18,17 @@ pub fn report(arguments: &Report) -> Result<Exit> {
     let output = Output::of_last_run(&session, &arguments.stored);
     let evidence = read_with_warning(&output)?;
     if let Some(old) = &arguments.against {
-        console::print(&terminal::comparison(&analysis::compare(
-            &read_evidence(old)?,
-            &evidence,
-        )));
+        console::print(&terminal::comparison(&read_evidence(old)?, &evidence));
         return Ok(Exit::Holds);
     }
     let mut formats = arguments.formats.clone();
     formats.extend(arguments.open.then_some(Format::Html));
     formats.extend(formats.is_empty().then_some(Format::Terminal));
     let accepted = session.accepted()?;
-    output.publish(
-        &evidence,
-        &output::gate(&session, &evidence, &accepted),
-        &accepted,
-        &formats,
-    )?;
-    if let Some(page) = Format::Html
-        .file_name()
-        .filter(|_| arguments.open)
-        .map(|name| output.folder().join(name))
-    {
+    let gate = session.gate(&evidence, &accepted);
+    output.publish(&Gated::new(&evidence, &gate, &accepted), &formats)?;
+    if let Some(name) = Format::Html.file_name().filter(|_| arguments.open) {
+        let page = output.folder().join(name);
         opener::open_browser(&page)
             .with_context(|| format!("cannot open `{page}` in a browser"))?;
     }
@@ -48,44 +38,27 @@ pub fn report(arguments: &Report) -> Result<Exit> {
 fn check_documents(session: &Session, stored: &StoredEvidence) -> Result<Exit> {
     let output = Output::of_full_run(session, stored);
     let evidence = output.read()?;
-    let stale = output.stale_pages(
-        &evidence,
-        &output::gate(session, &evidence, &session.accepted()?),
-    );
-    let complaints = stale.iter().map(|page| {
+    let stale = output.stale_pages(&evidence, &session.gate(&evidence, &session.accepted()?));
+    let mut complaints = Vec::from_iter(output.staleness(&evidence)?);
+    complaints.extend(stale.iter().map(|page| {
         format!("`{page}` is stale; `cargo touchstone report --format markdown` rewrites it")
-    });
-    let complaints: Vec<String> = output
-        .staleness(&evidence)?
-        .into_iter()
-        .chain(complaints)
-        .collect();
-    complaints
-        .iter()
-        .for_each(|complaint| console::error(complaint));
+    }));
+    complaints.iter().for_each(|it| console::error(it));
     if complaints.is_empty() {
         console::status("Checked", "the documents are up to date");
     }
-    Ok(if complaints.is_empty() {
-        Exit::Holds
-    } else {
-        Exit::Fails
-    })
+    Ok(Exit::holds_if(complaints.is_empty()))
 }
 
 pub fn gate(arguments: &Gate) -> Result<Exit> {
     let session = Session::load(&arguments.stored.project)?;
     let output = Output::of_last_run(&session, &arguments.stored);
     let (evidence, accepted) = (output.read()?, session.accepted()?);
-    let mut gate = output::gate(&session, &evidence, &accepted);
+    let mut gate = session.gate(&evidence, &accepted);
     gate.refusals.extend(output.staleness(&evidence)?);
     console::print(&report::gate_text(&gate));
-    output.publish(
-        &evidence,
-        &gate,
-        &accepted,
-        &output::with_ci(&arguments.formats),
-    )?;
+    let run = Gated::new(&evidence, &gate, &accepted);
+    output.publish(&run, &output::with_ci(&arguments.formats))?;
     Ok(exit_of(&gate))
 }
 
@@ -96,9 +69,8 @@ pub fn specs(stored: &StoredEvidence) -> Result<Exit> {
             "the config names no specs\nhelp: add `[specs]` with `files = [\"specs/*.md\"]` to `mutants.toml`"
         );
     }
-    console::print(&report::specs_text(&read_with_warning(
-        &Output::of_last_run(&session, stored),
-    )?));
+    let evidence = read_with_warning(&Output::of_last_run(&session, stored))?;
+    console::print(&report::specs_text(&evidence));
     Ok(Exit::Holds)
 }
 
@@ -110,14 +82,11 @@ pub fn tests(arguments: &Tests) -> Result<Exit> {
     if arguments.json {
         console::print(&serde_json::to_string_pretty(&ranking)?);
     } else if arguments.nextest {
-        let filter = nextest::filter(
-            &evidence,
-            if arguments.budget.is_some() {
-                ranking.ranked.chosen()
-            } else {
-                &ranking.covering_set
-            },
-        );
+        let chosen = match arguments.budget {
+            Some(_) => ranking.ranked.chosen(),
+            None => &ranking.covering_set,
+        };
+        let filter = nextest::filter(&evidence, chosen);
         if !filter.doctests.is_empty() {
             console::warning(&format!(
                 "nextest cannot run these doctests, which are among the tests chosen: {}",
@@ -134,9 +103,6 @@ pub fn tests(arguments: &Tests) -> Result<Exit> {
 /// Old evidence may be looked at, as long as the reader knows.
 pub fn read_with_warning(output: &Output) -> Result<Evidence> {
     let evidence = output.read()?;
-    output
-        .staleness(&evidence)?
-        .iter()
-        .for_each(|staleness| console::warning(staleness));
+    console::warnings(output.staleness(&evidence)?);
     Ok(evidence)
 }

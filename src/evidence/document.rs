@@ -198,6 +198,17 @@ pub enum AssertionStatus {
     NeverRan,
 }
 
+impl Scope {
+    /// `cargo test --all-features -- --include-ignored`.
+    pub fn test_command(&self) -> String {
+        let mut words = vec!["cargo", "test"];
+        words.extend(self.cargo_arguments.iter().map(String::as_str));
+        words.extend((!self.test_arguments.is_empty()).then_some("--"));
+        words.extend(self.test_arguments.iter().map(String::as_str));
+        words.join(" ")
+    }
+}
+
 impl FaultEntry {
     /// Its killers; none if it was not run.
     pub fn kills(&self) -> &[Killer] {

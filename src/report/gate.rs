@@ -3,6 +3,7 @@
 use super::words::{abridged, bold, printable_line};
 use crate::analysis::{GateDetail, GateOutcome, GateReport, GateVerdict};
 use anstyle::AnsiColor;
+use itertools::Itertools;
 use std::fmt::Write;
 
 /// A check's details beyond this many are only counted: the other reports list every fault.
@@ -21,11 +22,8 @@ pub fn gate_text(report: &GateReport) -> String {
             GateOutcome::NotYetBinding { .. } | GateOutcome::NotJudged => AnsiColor::Yellow,
         });
         let (name, outcome) = (printable_line(&line.name), line.outcome);
-        let _ = writeln!(
-            out,
-            "{name:width$}  {style}{outcome}{style:#}: {}",
-            line.summary
-        );
+        let summary = &line.summary;
+        let _ = writeln!(out, "{name:width$}  {style}{outcome}{style:#}: {summary}");
         let located = |detail: &GateDetail| match &detail.at {
             Some((file, line)) => printable_line(&format!("{file}:{line}: {}", detail.text)),
             None => printable_line(&detail.text),
@@ -66,10 +64,8 @@ pub fn gate_lines(report: &GateReport) -> Vec<String> {
 }
 
 fn sentence(report: &GateReport) -> &'static str {
-    let is_unjudged = report
-        .lines
-        .iter()
-        .any(|line| line.outcome == GateOutcome::NotJudged);
+    let mut outcomes = report.lines.iter().map(|line| line.outcome);
+    let is_unjudged = outcomes.contains(&GateOutcome::NotJudged);
     match report.verdict() {
         GateVerdict::Holds if is_unjudged => "The gate holds, as far as this run can tell.",
         GateVerdict::Holds => "The gate holds.",

@@ -21,10 +21,8 @@ pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String>
     let mut shown = Vec::new();
     let mut file = home;
     for hunk in &hunks {
-        for change in hunk.lines.split(|line| !is_change(line)) {
-            if change.is_empty() {
-                continue;
-            }
+        let changes = hunk.lines.split(|line| !is_change(line));
+        for change in changes.filter(|change| !change.is_empty()) {
             if std::mem::replace(&mut file, file_of(hunk)) != file {
                 shown.push(format!("@@ {file}"));
             } else if !shown.is_empty() {
@@ -55,14 +53,12 @@ pub fn changed_lines(patch: &str, home: &str, longest_run: usize) -> Vec<String>
 pub fn original_line(patch: &str, file: &str, line: u32) -> Option<String> {
     let text = Text::new(patch);
     let hunks = diff::hunks(&text).ok()?;
-    hunks
-        .iter()
-        .filter(|it| file_of(it) == file)
-        .find_map(|hunk| {
-            let mut original = hunk.lines.iter().filter(|it| it.side != Side::New);
-            let index = (line as usize).checked_sub(hunk.lines_before + 1)?;
-            Some(original.nth(index)?.text.to_owned())
-        })
+    let mut in_file = hunks.iter().filter(|it| file_of(it) == file);
+    in_file.find_map(|hunk| {
+        let mut original = hunk.lines.iter().filter(|it| it.side != Side::New);
+        let index = (line as usize).checked_sub(hunk.lines_before + 1)?;
+        Some(original.nth(index)?.text.to_owned())
+    })
 }
 
 fn file_of<'a>(hunk: &'a Hunk) -> &'a str {

@@ -20,5 +20,5 @@ pub use format::Format;
 pub use gate::{gate_lines, gate_text};
 pub use gated::Gated;
 pub use html::html;
-pub use phrases::label;
+pub use phrases::{counts, is_called, label, unparsed};
 pub use specs::{explain_rule, specs_markdown, specs_text};

@@ -2,6 +2,7 @@
 
 use crate::evidence::{Evidence, TestEntry};
 use crate::model::TestKind;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -23,10 +24,10 @@ pub fn filter(evidence: &Evidence, tests: &[u32]) -> Filter {
             by_binary.entry(binary_id(test)).or_default().push(term);
         }
     }
-    let terms = Vec::from_iter(by_binary.iter().map(|(binary, tests)| {
+    let mut terms = by_binary.iter().map(|(binary, tests)| {
         format!("(binary_id(={}) & ({}))", escape(binary), tests.join(" | "))
-    }));
-    let expression = match terms.is_empty() {
+    });
+    let expression = match by_binary.is_empty() {
         true => "none()".to_owned(),
         false => terms.join(" | "),
     };

@@ -1,10 +1,11 @@
 //! Sentences and groupings that the terminal and the document both use.
 
-use crate::analysis::has_every_killer;
+use crate::analysis::{grouped, has_every_killer};
 use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, FaultEntry, Survival};
 use crate::model::TestKind::{Doctest, Integration, Unit};
 use crate::model::{CheckKind, FileEntry, FileStatus, Verdict};
-use std::collections::HashMap;
+use itertools::Itertools;
+use std::collections::BTreeMap;
 
 pub const MACRO_BODY: &str = "it is in a macro's body, and so changes every expansion at once";
 
@@ -17,6 +18,22 @@ pub fn label(fault: &FaultEntry) -> String {
 /// `PATH:LINE:COL: NAME [ID]`.
 pub fn label_with_id(fault: &FaultEntry) -> String {
     format!("{} [{}]", label(fault), fault.id)
+}
+
+/// Whether the user means this fault: by its name, its label or the start of its id.
+pub fn is_called(fault: &FaultEntry, subject: &str) -> bool {
+    fault.name == subject
+        || label(fault) == subject
+        || (subject.len() >= 4 && fault.id.starts_with(subject))
+}
+
+/// A sentence for each file that could not be parsed.
+pub fn unparsed(files: &[FileEntry]) -> impl Iterator<Item = String> {
+    let unparsed = files.iter().filter(|it| it.status == FileStatus::Unparsed);
+    unparsed.map(|file| {
+        let reason = file.reason.as_deref().unwrap_or_default();
+        format!("{} could not be parsed: {reason}", file.path)
+    })
 }
 
 /// What was seen of a survivor. It names and counts no tests, since reach can vary between runs.
@@ -34,7 +51,7 @@ pub fn why_it_survived(fault: &FaultEntry, why: Survival) -> String {
 /// `3 killed, 1 survived`, with no mention of what there is none of.
 pub fn counts<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     let parts = parts.into_iter().filter(|(number, _)| *number > 0);
-    let parts = Vec::from_iter(parts.map(|(number, word)| format!("{number} {word}")));
+    let mut parts = parts.map(|(number, word)| format!("{number} {word}"));
     parts.join(", ")
 }
 
@@ -49,8 +66,7 @@ pub fn assertion_counts(evidence: &Evidence) -> String {
     ];
     let checks = &evidence.assertions;
     let with = |status| checks.iter().filter(|it| it.status == status).count();
-    let parts = statuses.map(|(status, word)| (with(status), word));
-    total_and_parts(checks.len(), &counts(parts))
+    total_and_parts(statuses.map(|(status, word)| (with(status), word)))
 }
 
 /// `unwrap` and `?` come last: most of them only set a test up.
@@ -61,10 +77,11 @@ pub fn assertions_with(evidence: &Evidence, status: AssertionStatus) -> Vec<&Ass
     checks
 }
 
-pub fn total_and_parts(total: usize, parts: &str) -> String {
-    match parts {
-        "" => total.to_string(),
-        _ => format!("{total} ({parts})"),
+/// `4 (3 killed, 1 survived)`, or `0`. The parts must make up the whole.
+pub fn total_and_parts<const N: usize>(parts: [(usize, &str); N]) -> String {
+    match parts.iter().map(|(number, _)| number).sum::<usize>() {
+        0 => "0".to_owned(),
+        total => format!("{total} ({})", counts(parts)),
     }
 }
 
@@ -81,20 +98,17 @@ pub const FILE_STATUSES: [(FileStatus, &str); 7] = [
 /// `3 (2 mutated, 1 of tests)`.
 pub fn file_counts(files: &[FileEntry]) -> String {
     let with = |status| files.iter().filter(|file| file.status == status).count();
-    let parts = FILE_STATUSES.map(|(status, word)| (with(status), word));
-    total_and_parts(files.len(), &counts(parts))
+    total_and_parts(FILE_STATUSES.map(|(status, word)| (with(status), word)))
 }
 
 /// `5 (3 unit, 2 doc)`.
 pub fn test_counts(evidence: &Evidence) -> String {
     let of = |kind| evidence.tests.iter().filter(|it| it.kind == kind).count();
-    let kinds = [
-        (Unit, "unit"),
-        (Integration, "integration"),
-        (Doctest, "doc"),
-    ];
-    let parts = kinds.map(|(kind, word)| (of(kind), word));
-    total_and_parts(evidence.tests.len(), &counts(parts))
+    total_and_parts([
+        (of(Unit), "unit"),
+        (of(Integration), "integration"),
+        (of(Doctest), "doc"),
+    ])
 }
 
 /// A sentence for each way in which the run measured less than the whole matrix.
@@ -105,10 +119,8 @@ pub fn limits(evidence: &Evidence) -> Vec<String> {
         limits.push(shard.sentence());
     }
     if !scope.other_families.is_empty() {
-        limits.push(format!(
-            "Only these families were judged: {}.",
-            scope.families.join(", ")
-        ));
+        let families = scope.families.join(", ");
+        limits.push(format!("Only these families were judged: {families}."));
     }
     if !evidence.complete {
         limits.push("The run stopped before every fault had its verdict.".into());
@@ -122,15 +134,12 @@ pub fn limits(evidence: &Evidence) -> Vec<String> {
 /// The tests that prove nothing, under what they have in common.
 pub fn weak_tests(evidence: &Evidence) -> [(&'static str, &[u32]); 3] {
     let found = &evidence.findings;
-    let kill_nothing = found.tests_that_kill_nothing.as_deref();
-    let only_panic = found.tests_that_only_panic.as_deref();
+    let kill_nothing = found.tests_that_kill_nothing.as_deref().unwrap_or_default();
+    let only_panic = found.tests_that_only_panic.as_deref().unwrap_or_default();
     [
-        ("Tests that kill no fault", kill_nothing.unwrap_or_default()),
+        ("Tests that kill no fault", kill_nothing),
         ("Tests with no check", &found.tests_with_no_check),
-        (
-            "Tests that kill only through panics",
-            only_panic.unwrap_or_default(),
-        ),
+        ("Tests that kill only through panics", only_panic),
     ]
 }
 
@@ -157,16 +166,19 @@ pub fn uncaught(evidence: &Evidence) -> Vec<&FaultEntry> {
 }
 
 /// Groups in the order of their first faults. A function's likely noise is a group of its own.
-pub fn by_function(faults: Vec<&FaultEntry>) -> Vec<Vec<&FaultEntry>> {
-    let mut groups: Vec<Vec<&FaultEntry>> = Vec::new();
-    let mut places = HashMap::new();
-    for fault in faults {
-        let key = (&fault.file, &fault.function, fault.noise.is_some());
-        let place = *places.entry(key).or_insert_with(|| {
-            groups.push(Vec::new());
-            groups.len() - 1
-        });
-        groups[place].push(fault);
-    }
-    groups
+pub fn by_function<'a>(faults: Vec<&'a FaultEntry>) -> Vec<Vec<&'a FaultEntry>> {
+    let key = |fault: &&'a FaultEntry| (&fault.file, &fault.function, fault.noise.is_some());
+    let mut groups = faults.iter().copied().into_group_map_by(key);
+    let take = |fault| groups.remove(&key(fault));
+    faults.iter().filter_map(take).collect()
+}
+
+/// A fault that two families give is under both.
+pub fn by_family<'a>(
+    faults: impl IntoIterator<Item = &'a FaultEntry>,
+) -> BTreeMap<&'a String, Vec<&'a FaultEntry>> {
+    grouped(faults.into_iter().flat_map(|fault| {
+        let families = fault.also_in.iter().chain([&fault.family]);
+        families.map(move |family| (family, fault))
+    }))
 }

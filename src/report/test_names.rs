@@ -2,7 +2,7 @@
 
 use crate::evidence::{Evidence, TestEntry};
 use crate::model::TestKind;
-use std::collections::HashMap;
+use itertools::Itertools;
 
 /// Names that hold no line number and differ from each other.
 pub struct TestNames(Vec<String>);
@@ -15,12 +15,8 @@ impl TestNames {
             _ => test.stable_name.clone(),
         };
         let in_package = |test: &TestEntry| {
-            format!(
-                "{} ({} {})",
-                in_binary(test),
-                test.package,
-                test.target_kind
-            )
+            let (package, kind) = (&test.package, &test.target_kind);
+            format!("{} ({package} {kind})", in_binary(test))
         };
         let mut names = Vec::from_iter(evidence.tests.iter().map(short));
         lengthen_twins(&mut names, |test| in_binary(&evidence.tests[test]));
@@ -42,10 +38,7 @@ impl TestNames {
 
 /// Replaces each name that occurs more than once.
 pub fn lengthen_twins(names: &mut [String], longer: impl Fn(usize) -> String) {
-    let mut uses = HashMap::<_, usize>::new();
-    for name in names.iter() {
-        *uses.entry(name.clone()).or_default() += 1;
-    }
+    let uses = names.iter().cloned().counts();
     for (index, name) in names.iter_mut().enumerate() {
         if uses[name] > 1 {
             *name = longer(index);

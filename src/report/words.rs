@@ -1,6 +1,7 @@
 //! Wording that the reports share.
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 
 pub fn bold(colour: AnsiColor) -> Style {
     colour.on_default().bold()
@@ -26,8 +27,8 @@ pub fn printable_line(raw: &str) -> String {
     if !raw.contains('\n') {
         return printable(raw);
     }
-    let lines = raw.lines().map(str::trim).filter(|line| !line.is_empty());
-    printable(&lines.collect::<Vec<_>>().join(" "))
+    let mut lines = raw.lines().map(str::trim).filter(|line| !line.is_empty());
+    printable(&lines.join(" "))
 }
 
 /// `1 test`, `2 tests`.

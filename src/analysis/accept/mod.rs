@@ -23,10 +23,7 @@ pub struct Amended {
 /// Records every generated survivor that has no entry as debt.
 pub fn accept_all(evidence: &Evidence, accepted: &Accepted) -> Amended {
     let mut amendment = Amendment::new(evidence, accepted);
-    let open = evidence
-        .faults
-        .iter()
-        .filter(|fault| fault.verdict.is_missed());
+    let open = evidence.faults.iter().filter(|it| it.verdict.is_missed());
     let (named, generated): (Vec<_>, Vec<_>) = open.partition(|fault| fault.claims.is_some());
     let mut added = 0;
     for fault in generated {
@@ -76,9 +73,7 @@ pub fn accept(
         }
         amendment.record(fault, equivalent);
     }
-    if !problems.is_empty() {
-        return Err(Problems(problems));
-    }
+    Problems(problems).or(())?;
     let how = equivalent.map_or("debt", |_| "equivalent");
     Ok(amendment.finish(messages, format!("accepted {} as {how}", ids.len())))
 }
@@ -109,10 +104,8 @@ pub fn prune(evidence: &Evidence, accepted: &Accepted) -> Result<Amended, Proble
 
 fn survivor<'a>(evidence: &'a Evidence, id: &str) -> Result<&'a FaultEntry, Problem> {
     let faults = evidence.faults.iter();
-    let meant = faults
-        .clone()
-        .filter(|fault| !id.is_empty() && fault.id.starts_with(id));
-    match meant.collect::<Vec<_>>()[..] {
+    let is_meant = |fault: &&FaultEntry| !id.is_empty() && fault.id.starts_with(id);
+    match Vec::from_iter(faults.clone().filter(is_meant))[..] {
         [] => {
             let mut problem = Problem::new(format!("the evidence has no fault with the id {id}"));
             let open = faults.filter(|fault| fault.verdict.is_missed());

@@ -1,20 +1,15 @@
 //! Names a fault within its function, in a way that outlasts a move, a rename or a reformat.
 
-use crate::evidence::{Evidence, FaultEntry};
+use crate::evidence::Evidence;
+use itertools::Itertools;
 use std::collections::HashMap;
 
 /// By the ids of the generated faults: a hash of the change, and its number if it is not the
 /// function's first of that kind.
 pub fn patch_keys(evidence: &Evidence) -> HashMap<&str, String> {
-    let generated = evidence
-        .faults
-        .iter()
-        .filter(|fault| fault.claims.is_none());
-    let mut generated: Vec<&FaultEntry> = generated.collect();
-    generated.sort_by_key(|fault| (fault.line, fault.column));
-    let mut seen = HashMap::new();
-    let mut keys = HashMap::new();
-    for fault in generated {
+    let generated = evidence.faults.iter().filter(|it| it.claims.is_none());
+    let (mut seen, mut keys) = (HashMap::new(), HashMap::new());
+    for fault in generated.sorted_by_key(|fault| (fault.line, fault.column)) {
         let hash = hash_of_change(&fault.patch);
         let function = (&fault.file, &fault.function, &fault.function_hash);
         let number = seen.entry((function, hash.clone())).or_insert(0);

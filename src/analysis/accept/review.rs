@@ -4,6 +4,7 @@ use super::patch_key::patch_keys;
 use crate::analysis::has_every_fault;
 use crate::evidence::{Accepted, AcceptedSurvivor, Evidence, FaultEntry};
 use crate::model::{FileStatus, Verdict};
+use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 pub struct Review<'a> {
@@ -37,27 +38,22 @@ impl<'a> Review<'a> {
             matches!(file.status, Excluded | NotCompiled | Unparsed)
         });
         let unread: HashSet<&str> = unread.map(|file| file.path.as_str()).collect();
-        let mut review = Review {
-            entries: Vec::new(),
-            by_fault: HashMap::new(),
-        };
-        for (survivor, fault) in accepted.survivors.iter().zip(faults_of(evidence, accepted)) {
-            let standing = match fault {
+        let review = |(survivor, fault): (&'a AcceptedSurvivor, _)| Reviewed {
+            survivor,
+            fault,
+            standing: match fault {
                 Some(fault) => standing(survivor, fault),
-                None if !has_every_fault(evidence) || unread.contains(survivor.file.as_str()) => {
-                    Standing::Unseen
-                }
+                None if !has_every_fault(evidence) => Standing::Unseen,
+                None if unread.contains(survivor.file.as_str()) => Standing::Unseen,
                 None => Standing::Gone,
-            };
-            let index = review.entries.len();
-            (review.by_fault).extend(fault.map(|fault| (fault.id.as_str(), index)));
-            review.entries.push(Reviewed {
-                survivor,
-                fault,
-                standing,
-            });
-        }
-        review
+            },
+        };
+        let found = accepted.survivors.iter().zip(faults_of(evidence, accepted));
+        let entries = found.map(review).collect_vec();
+        let indexed = entries.iter().zip(0..);
+        let by_fault = indexed.filter_map(|(entry, index)| Some((entry.fault?.id.as_str(), index)));
+        let by_fault = by_fault.collect();
+        Review { entries, by_fault }
     }
 
     /// The entry that stands for a fault, whether or not it still holds.
@@ -120,10 +116,7 @@ fn standing(survivor: &AcceptedSurvivor, fault: &FaultEntry) -> Standing {
 /// By id, or else by the same change to the same function elsewhere. No fault is given out twice,
 /// so the copy of a function does not inherit what was accepted for the original.
 fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a FaultEntry>> {
-    let generated = evidence
-        .faults
-        .iter()
-        .filter(|fault| fault.claims.is_none());
+    let generated = evidence.faults.iter().filter(|it| it.claims.is_none());
     let mut free: HashMap<&str, &FaultEntry> =
         generated.map(|fault| (fault.id.as_str(), fault)).collect();
     let by_id = |survivor: &AcceptedSurvivor| free.remove(survivor.id.as_str());
@@ -133,13 +126,11 @@ fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a 
     }
 
     let keys = patch_keys(evidence);
-    let mut by_change: HashMap<(&str, &str), Vec<&FaultEntry>> = HashMap::new();
-    for fault in free.into_values() {
-        if let Some(function) = &fault.function_hash {
-            let key = (function.as_str(), keys[fault.id.as_str()].as_str());
-            by_change.entry(key).or_default().push(fault);
-        }
-    }
+    let keyed = free.into_values().filter_map(|fault| {
+        let change = keys[fault.id.as_str()].as_str();
+        Some(((fault.function_hash.as_deref()?, change), fault))
+    });
+    let mut by_change = keyed.into_group_map();
     for (survivor, found) in accepted.survivors.iter().zip(&mut faults) {
         if found.is_none()
             && let Some(function) = &survivor.function_hash

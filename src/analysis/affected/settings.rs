@@ -3,9 +3,8 @@
 use super::Diff;
 use crate::change::diff::FileChange;
 use crate::evidence::{Accepted, AcceptedSurvivor};
-use crate::model::tidy;
-use crate::model::{Fault, MentionKind, Rule, Text};
-use camino::{Utf8Path, Utf8PathBuf};
+use crate::model::{Fault, MentionKind, Rule, Text, tidy};
+
 use std::collections::{BTreeSet, HashSet};
 use toml::{Table, Value};
 
@@ -41,8 +40,9 @@ impl<'a> ChangedSettings<'a> {
         if let Some(change) = diff.change_of(diff.accepted_path) {
             changed.compare_accepted(change);
         }
+        let folder = diff.config_path.with_file_name("");
         for fault in &diff.config.config.fault {
-            let patch = fault.patch_file().map(|it| beside(diff.config_path, it));
+            let patch = fault.patch_file().map(|it| tidy(folder.join(it)));
             if patch.is_some_and(|patch| diff.change_of(&patch).is_some()) {
                 changed.named.insert(fault.name.get_ref().clone());
             }
@@ -143,11 +143,8 @@ fn is_changed(diff: &Diff, rule: &Rule) -> bool {
     let rules = diff.rulebook.rules.iter();
     let later = rules.filter(|it| it.file == rule.file && it.line > rule.line);
     let end = later.map(|it| it.line).min().unwrap_or(u32::MAX);
-    let runs = |file: &str| {
-        diff.change_of(file.into())
-            .into_iter()
-            .flat_map(|it| &it.runs)
-    };
+    let change = |file: &str| diff.change_of(file.into());
+    let runs = |file: &str| change(file).into_iter().flat_map(|it| &it.runs);
     let is_reworded = runs(&rule.file).any(|run| {
         // A removal belongs to the line before it.
         let first = run.new.start - u32::from(run.new.is_empty());
@@ -169,8 +166,4 @@ fn drops_a_tag(change: &FileChange, id: &str) -> bool {
             && (["implements", "covers", "r["].iter()).any(|tag| line.contains(tag))
     };
     change.lost_lines().any(is_tag)
-}
-
-fn beside(file: &Utf8Path, relative: &str) -> Utf8PathBuf {
-    tidy(file.with_file_name("").join(relative))
 }

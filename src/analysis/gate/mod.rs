@@ -28,17 +28,7 @@ pub fn gate(
 ) -> GateReport {
     let review = Review::of(evidence, accepted);
     let checks = plan::checks(evidence, config);
-    let mut report = GateReport {
-        refusals: refusals::of(evidence, &checks),
-        lines: Vec::new(),
-        notes: notes(evidence),
-    };
-    report.notes.extend(review.remarks());
-    // What was not run could only look like a pass.
-    if !evidence.complete || evidence.faults.is_empty() {
-        return report;
-    }
-    for check in &checks {
+    let judge = |check: &Planned| {
         let finding = match check.kind {
             GateCheckKind::Named => named::check(evidence),
             GateCheckKind::Survivors => generated::survivors(evidence, check, &review),
@@ -49,9 +39,15 @@ pub fn gate(
             GateCheckKind::Overclaims => specs::overclaims(evidence),
             GateCheckKind::Tags => specs::tags(evidence),
         };
-        report.lines.push(line(check, finding, today));
+        line(check, finding, today)
+    };
+    // What was not run could only look like a pass.
+    let was_run = evidence.complete && !evidence.faults.is_empty();
+    GateReport {
+        refusals: refusals::of(evidence, &checks),
+        lines: checks.iter().filter(|_| was_run).map(judge).collect(),
+        notes: [notes(evidence), review.remarks()].concat(),
     }
-    report
 }
 
 fn line(check: &Planned, finding: Finding, today: Date) -> GateLine {
@@ -71,19 +67,15 @@ fn line(check: &Planned, finding: Finding, today: Date) -> GateLine {
 
 fn notes(evidence: &Evidence) -> Vec<String> {
     let scope = &evidence.scope;
-    let left_out = scope.left_out.iter();
-    let mut notes: Vec<_> = left_out
-        .map(|what| format!("partial run: {what}"))
-        .collect();
-    if let (true, Some(shard)) = (notes.is_empty(), scope.shard) {
-        notes.push(format!("partial run: only shard {shard}"));
+    let mut left_out = scope.left_out.clone();
+    if let (true, Some(shard)) = (left_out.is_empty(), scope.shard) {
+        left_out.push(format!("only shard {shard}"));
     }
     if !scope.other_families.is_empty() {
-        notes.push(format!(
-            "partial run: these families were left out: {}",
-            scope.other_families.join(", ")
-        ));
+        let families = scope.other_families.join(", ");
+        left_out.push(format!("these families were left out: {families}"));
     }
+    let mut notes = Vec::from_iter(left_out.iter().map(|what| format!("partial run: {what}")));
     if evidence.complete && !has_every_fault(evidence) && evidence.faults.is_empty() {
         notes.push("this partial run selected no fault, so there is nothing to judge".to_owned());
     }

@@ -3,6 +3,7 @@
 use super::finding::{Finding, about_fault, also};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Claims, Verdict, nearest};
+use itertools::Itertools;
 
 pub fn check(evidence: &Evidence) -> Finding {
     let mut details = Vec::new();
@@ -76,19 +77,17 @@ fn of_killers(
         let is_unstable = holds(&fault.unstable) == Some(true);
         let complaint = match (must_fail, kills) {
             (true, true) => continue,
-            (false, true) => format!("should spare {name}, but that test fails"),
-            (true, false) if is_unstable => {
-                format!("should be killed by {name}, which is unstable")
-            }
-            (false, false) if is_unstable => format!("should spare {name}, which is unstable"),
+            (false, true) => "but that test fails",
+            (_, false) if is_unstable => "which is unstable",
             (_, false) if !was_tried => {
                 *is_sure = false;
                 continue;
             }
-            (true, false) => format!("should be killed by {name}, but that test passes"),
+            (true, false) => "but that test passes",
             (false, false) => continue,
         };
-        complaints.push(complaint);
+        let claim = if must_fail { "be killed by" } else { "spare" };
+        complaints.push(format!("should {claim} {name}, {complaint}"));
     }
     complaints
 }
@@ -97,12 +96,8 @@ fn of_killers(
 pub fn misnamed_tests(evidence: &Evidence) -> Vec<String> {
     let mut errors = Vec::new();
     // A fault for another platform may name that platform's tests.
-    for fault in evidence
-        .faults
-        .iter()
-        .filter(|fault| fault.verdict.is_viable())
-    {
-        let Some(claims) = &fault.claims else {
+    for fault in &evidence.faults {
+        let Some(claims) = fault.claims.as_ref().filter(|_| fault.verdict.is_viable()) else {
             continue;
         };
         for (key, names) in [("killed_by", &claims.killed_by), ("spares", &claims.spares)] {
@@ -135,11 +130,8 @@ fn no_such_test(evidence: &Evidence, name: &str) -> String {
     if let Some(test) = left_out.find(|test| last_part(&test.name) == last_part(name)) {
         return format!("which did not run ({})", test.reason);
     }
-    let names = evidence
-        .tests
-        .iter()
-        .map(|test| last_part(&test.stable_name));
-    let near = nearest(last_part(name), names);
+    let names = evidence.tests.iter().map(|test| &test.stable_name);
+    let near = nearest(last_part(name), names.map(|name| last_part(name)));
     let near = near.map_or(String::new(), |near| format!("; the nearest is {near}"));
     let doctests = match evidence.scope.doctests {
         true => "",
@@ -150,11 +142,7 @@ fn no_such_test(evidence: &Evidence, name: &str) -> String {
 
 fn several_tests(evidence: &Evidence, tests: &[u32]) -> String {
     let tests = tests.iter().map(|&test| &evidence.tests[test as usize]);
-    let paths: Vec<_> = tests
-        .map(|test| format!("{}::{}", test.binary, test.stable_name))
-        .collect();
-    format!(
-        "which matches {}; write more of its path",
-        paths.join(" and ")
-    )
+    let mut paths = tests.map(|test| format!("{}::{}", test.binary, test.stable_name));
+    let paths = paths.join(" and ");
+    format!("which matches {paths}; write more of its path")
 }

@@ -34,14 +34,12 @@ pub fn checks(evidence: &Evidence, config: &GateConfig) -> Vec<Planned> {
     ];
     let floors = floors.map(|(kind, min)| min.map(|min| plain(kind, Some(min.0))));
     let asked: Vec<&GateCheck> = floors.iter().flatten().chain(&config.check).collect();
+    let usual_day = config.binds.map(|day| day.0);
     let plan = |check: &GateCheck, is_asked_for| Planned {
         kind: check.kind,
         min: check.min.unwrap_or_default(),
         families: (check.families.clone()).map_or(Families::AllBut(Vec::new()), Families::Only),
-        binds: (check.binds).or(config
-            .binds
-            .filter(|_| check.kind != Named)
-            .map(|day| day.0)),
+        binds: check.binds.or(usual_day.filter(|_| check.kind != Named)),
         is_asked_for,
     };
     let on = asked.iter().filter(|check| !check.off);

@@ -1,7 +1,7 @@
 //! The gate cannot pass by doing nothing.
 
 use super::plan::{Families, Planned};
-use crate::analysis::{has_every_fault, has_whole_families};
+use crate::analysis::{Tally, has_every_fault, has_whole_families};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::config::GateCheckKind;
 use crate::model::{Verdict, nearest};
@@ -30,13 +30,10 @@ pub fn of(evidence: &Evidence, checks: &[Planned]) -> Vec<String> {
     if !has_whole_families(evidence) {
         return refusals;
     }
-    let mut counted = evidence
-        .faults
-        .iter()
-        .filter(|fault| !fault.is_equivalent());
+
     if evidence.faults.is_empty() {
         refusals.push("there is no fault to judge; `cargo touchstone list` says why".to_owned());
-    } else if !counted.any(|fault| fault.verdict.is_viable()) {
+    } else if Tally::of(&evidence.faults).viable() == 0 {
         refusals.push(
             "no fault is viable: each is unviable, not compiled, excluded or equivalent".to_owned(),
         );

@@ -65,16 +65,10 @@ pub fn overclaims(evidence: &Evidence) -> Finding {
     }
     let passes = details.is_empty() && unsure == 0;
     let is_known = !details.is_empty() || unsure == 0 || !is_reduced(evidence);
+    let unchecked = "of the rules unchecked, for want of all their faults and killers";
     Finding {
         passes: is_known.then_some(passes),
-        summary: format!(
-            "{} found{}",
-            details.len(),
-            also(
-                unsure,
-                "of the rules unchecked, for want of all their faults and killers"
-            )
-        ),
+        summary: format!("{} found{}", details.len(), also(unsure, unchecked)),
         details,
     }
 }

@@ -1,6 +1,7 @@
 //! Chooses tests one at a time, each for the faults that it adds.
 
 use super::Kills;
+use itertools::Itertools;
 use std::time::Duration;
 
 /// A set from which no test can be dropped without losing a kill. Sorted.
@@ -50,13 +51,9 @@ pub fn order(matrix: &Kills, costs: &[Duration], budget: Duration) -> Vec<u32> {
         search.take(test);
     }
 
-    let mut order = search.taken;
-    let mut is_taken = vec![false; costs.len()];
-    order.iter().for_each(|&it| is_taken[it as usize] = true);
-    let mut rest = Vec::from_iter((0..costs.len() as u32).filter(|&it| !is_taken[it as usize]));
-    rest.sort_by_key(|&test| costs[test as usize]);
-    order.extend(rest);
-    order
+    let cheapest_first = (0..costs.len() as u32).sorted_by_key(|&test| costs[test as usize]);
+    let all = search.taken.into_iter().chain(cheapest_first);
+    all.unique().collect()
 }
 
 struct Search<'a> {

@@ -11,20 +11,13 @@ pub struct Kills {
 }
 
 impl Kills {
-    pub fn of_all_kills(evidence: &Evidence) -> Kills {
-        Kills::of(evidence, |fault| tests_of(fault.kills().iter()))
-    }
-
-    /// A fault that has only unconfirmed stops keeps them.
-    pub fn of_confirmed_kills(evidence: &Evidence) -> Kills {
-        Kills::of(evidence, |fault| {
-            let kills = fault.kills();
-            let none_confirmed = kills.iter().all(|kill| kill.unconfirmed);
-            tests_of(kills.iter().filter(|it| none_confirmed || !it.unconfirmed))
-        })
-    }
-
-    fn of(evidence: &Evidence, killers: impl Fn(&FaultEntry) -> Vec<u32>) -> Kills {
+    /// A fault none of whose kills `counts` keeps them all.
+    pub fn of(evidence: &Evidence, counts: fn(&Killer) -> bool) -> Kills {
+        let killers = |fault: &FaultEntry| {
+            let keeps_all = !fault.kills().iter().any(counts);
+            let kept = fault.kills().iter().filter(|it| keeps_all || counts(it));
+            Vec::from_iter(kept.map(|killer| killer.test))
+        };
         let counted = |fault: &&FaultEntry| fault.verdict.is_caught() && !fault.is_equivalent();
         let by_fault = Vec::from_iter(evidence.faults.iter().filter(counted).map(killers));
         let mut by_test = vec![Vec::new(); evidence.tests.len()];
@@ -43,8 +36,4 @@ impl Kills {
     pub fn killers_of(&self, fault: u32) -> &[u32] {
         &self.by_fault[fault as usize]
     }
-}
-
-fn tests_of<'a>(killers: impl Iterator<Item = &'a Killer>) -> Vec<u32> {
-    killers.map(|killer| killer.test).collect()
 }

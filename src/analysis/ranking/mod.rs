@@ -15,15 +15,15 @@ pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
     if !has_every_killer(evidence) {
         return None;
     }
-    let kills = Kills::of_all_kills(evidence);
+    let kills = Kills::of(evidence, |_| true);
     // A test whose stop was not confirmed may be merely slow, so no plan relies on it.
-    let sure_kills = Kills::of_confirmed_kills(evidence);
+    let sure_kills = Kills::of(evidence, |killer| !killer.unconfirmed);
     let cost = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
     let costs = Vec::from_iter(evidence.tests.iter().map(|test| cost(test.seconds)));
     let budget = budget.unwrap_or(Duration::MAX);
 
-    let overlap = overlap::find(&kills, &evidence.tests);
-    let mut tests: Vec<TestWorth> = (kills.by_test.iter().zip(overlap.subsumed_by))
+    let (equal, subsumed_by) = overlap::find(&kills, &evidence.tests);
+    let mut tests: Vec<TestWorth> = (kills.by_test.iter().zip(subsumed_by))
         .map(|(faults, subsumed_by)| TestWorth {
             kills: faults.len() as u32,
             sole_kills: Vec::new(),
@@ -39,7 +39,7 @@ pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
     let cargo_order = (0..evidence.tests.len() as u32).collect();
     Some(Ranking {
         tests,
-        equal: overlap.equal,
+        equal,
         covering_set: greedy::covering_set(&sure_kills),
         ranked: schedule::measure(order, &kills, &costs, budget),
         default: schedule::measure(cargo_order, &kills, &costs, budget),

@@ -5,12 +5,8 @@ use crate::evidence::TestEntry;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-pub struct Overlap {
-    pub equal: Vec<Vec<u32>>,
-    pub subsumed_by: Vec<Option<u32>>,
-}
-
-pub fn find(matrix: &Kills, tests: &[TestEntry]) -> Overlap {
+/// The groups of equal tests, and for each test the one that subsumes it.
+pub fn find(matrix: &Kills, tests: &[TestEntry]) -> (Vec<Vec<u32>>, Vec<Option<u32>>) {
     // Ties go by name, since doctests change places in cargo's order when their lines move.
     let mut strongest_first = Vec::from_iter(0..tests.len() as u32);
     strongest_first.sort_by_cached_key(|&test| {
@@ -51,8 +47,5 @@ pub fn find(matrix: &Kills, tests: &[TestEntry]) -> Overlap {
         }
     }
     groups.retain(|group| group.len() > 1);
-    Overlap {
-        equal: groups,
-        subsumed_by,
-    }
+    (groups, subsumed_by)
 }

@@ -1,8 +1,9 @@
 //! Which tests a `covers:` tag speaks for, and whether they live up to it.
 
-use super::is_meant;
+use super::meant_kills;
 use crate::evidence::{FaultEntry, TestEntry};
 use crate::model::{Mention, MentionKind, Rule};
+use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap};
 
 pub struct Claimants<'a> {
@@ -61,19 +62,13 @@ impl<'a> Claimants<'a> {
         let killers = faults.iter().flat_map(|fault| fault.kills());
         let killers: BTreeSet<u32> = killers.map(|killer| killer.test).collect();
         let idle = |group: &Vec<u32>| !group.iter().any(|test| killers.contains(test));
-        let tests: BTreeSet<u32> = self.groups(rule).filter(idle).flatten().collect();
-        tests.into_iter().collect()
+        let tests = self.groups(rule).filter(idle).flatten();
+        tests.sorted().dedup().collect()
     }
 
     pub(super) fn unclaimed(&self, rule: &Rule, faults: &[&FaultEntry]) -> Vec<u32> {
-        let mut enforcing = BTreeSet::new();
-        for fault in faults {
-            let meant = fault
-                .kills()
-                .iter()
-                .filter(|killer| is_meant(fault, killer));
-            enforcing.extend(meant.map(|killer| killer.test));
-        }
+        let enforcing = faults.iter().flat_map(|fault| meant_kills(fault));
+        let enforcing: BTreeSet<u32> = enforcing.map(|killer| killer.test).collect();
         let claiming: BTreeSet<u32> = self.groups(rule).flatten().collect();
         enforcing.difference(&claiming).copied().collect()
     }

@@ -1,5 +1,6 @@
 //! How many rules are named, and how many are enforced.
 
+use crate::analysis::grouped;
 use crate::evidence::{Evidence, RuleEntry};
 use std::collections::BTreeMap;
 
@@ -16,24 +17,20 @@ pub struct RuleCounts {
 impl RuleCounts {
     pub fn of<'a>(rules: impl IntoIterator<Item = &'a RuleEntry>) -> RuleCounts {
         let mut counts = RuleCounts::default();
-        rules.into_iter().for_each(|entry| counts.add(entry));
+        for entry in rules {
+            counts.total += 1;
+            counts.named += usize::from(!entry.rule.mentions.is_empty());
+            counts.enforced += usize::from(entry.is_enforced());
+            counts.unknown += usize::from(entry.status.is_none());
+        }
         counts
     }
 
     /// Sorted by the spec's path.
     pub fn by_spec(evidence: &Evidence) -> BTreeMap<&str, RuleCounts> {
-        let mut specs: BTreeMap<&str, RuleCounts> = BTreeMap::new();
-        for entry in &evidence.rules {
-            specs.entry(&entry.rule.file).or_default().add(entry);
-        }
-        specs
-    }
-
-    fn add(&mut self, entry: &RuleEntry) {
-        self.total += 1;
-        self.named += usize::from(!entry.rule.mentions.is_empty());
-        self.enforced += usize::from(entry.is_enforced());
-        self.unknown += usize::from(entry.status.is_none());
+        let specs = grouped(evidence.rules.iter().map(|it| (it.rule.file.as_str(), it)));
+        let count = |(spec, rules)| (spec, RuleCounts::of(rules));
+        specs.into_iter().map(count).collect()
     }
 }
 

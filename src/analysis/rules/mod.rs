@@ -8,7 +8,7 @@ mod tests;
 
 pub use claims::Claimants;
 pub use counts::RuleCounts;
-pub use proof::{is_meant, proof_by};
+pub use proof::{meant_kills, proof_by};
 
 use super::{has_every_fault, has_whole_families};
 use crate::evidence::{Evidence, FaultEntry, RuleEntry, RuleStatus};
@@ -41,20 +41,11 @@ pub fn rule_shortfall(evidence: &Evidence, entry: &RuleEntry) -> Option<String> 
         let culprits: Vec<_> = faults
             .filter(|fault| proof_by(fault) == entry.status)
             .collect();
+        let (some, all) = (culprits.len(), entry.faults.len());
         match culprits[..] {
-            [fault] if !entry.by_generated => format!("{what} \"{}\"", fault.name),
-            _ => {
-                let kind = if entry.by_generated {
-                    "generated"
-                } else {
-                    "named"
-                };
-                format!(
-                    "{what} {} of its {} {kind} faults",
-                    culprits.len(),
-                    entry.faults.len()
-                )
-            }
+            _ if entry.by_generated => format!("{what} {some} of its {all} generated faults"),
+            [fault] => format!("{what} \"{}\"", fault.name),
+            _ => format!("{what} {some} of its {all} named faults"),
         }
     };
     Some(match entry.status {

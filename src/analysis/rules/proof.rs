@@ -7,17 +7,19 @@ use crate::model::Cause;
 pub fn proof_by(fault: &FaultEntry) -> Option<RuleStatus> {
     if !fault.verdict.is_caught() {
         Some(RuleStatus::Inert)
-    } else if fault.kills().iter().any(|killer| is_meant(fault, killer)) {
+    } else if meant_kills(fault).next().is_some() {
         Some(RuleStatus::Enforced)
     } else {
         (fault.killers_complete == Some(true)).then_some(RuleStatus::Incidental)
     }
 }
 
-/// A test's own check caught it, or it failed in the way that it declares.
-pub fn is_meant(fault: &FaultEntry, killer: &Killer) -> bool {
+/// Those in which a test's own check caught it, or it failed in the way that it declares.
+pub fn meant_kills(fault: &FaultEntry) -> impl Iterator<Item = &Killer> {
     let declared = fault.claims.as_ref().and_then(|claims| claims.cause);
-    killer.cause == Cause::Assertion
-        || declared == Some(killer.cause)
-        || (declared.is_some_and(Cause::is_runaway) && killer.cause.is_runaway())
+    fault.kills().iter().filter(move |killer| {
+        killer.cause == Cause::Assertion
+            || declared == Some(killer.cause)
+            || (declared.is_some_and(Cause::is_runaway) && killer.cause.is_runaway())
+    })
 }

@@ -12,6 +12,8 @@ pub use union::merge_union;
 use super::{Evidence, FaultEntry};
 use crate::model::{Cause, Verdict};
 use anyhow::{Result, bail};
+use itertools::Itertools;
+use std::hash::Hash;
 
 /// Evidence, with the name by which the user knows it.
 pub struct Part {
@@ -31,17 +33,12 @@ fn unfinished(part: &Part) -> String {
 }
 
 /// Each item of each list once, in the order first seen.
-fn all_of<'a, T: Clone + PartialEq + 'a>(
+fn all_of<'a, T: Clone + Eq + Hash + 'a>(
     parts: &'a [Part],
     list: impl Fn(&'a Evidence) -> &'a Vec<T>,
 ) -> Vec<T> {
-    let mut all = Vec::new();
-    for item in parts.iter().flat_map(|part| list(&part.evidence)) {
-        if !all.contains(item) {
-            all.push(item.clone());
-        }
-    }
-    all
+    let all = parts.iter().flat_map(|part| list(&part.evidence));
+    all.unique().cloned().collect()
 }
 
 /// The verdict of a fault that was run, from its killers.
@@ -61,8 +58,5 @@ fn verdict_of(fault: &FaultEntry) -> Verdict {
 
 /// The indexes of both, if both are known.
 fn both(one: Option<Vec<u32>>, other: Option<Vec<u32>>) -> Option<Vec<u32>> {
-    let mut all = [one?, other?].concat();
-    all.sort_unstable();
-    all.dedup();
-    Some(all)
+    Some(one?.into_iter().chain(other?).sorted().dedup().collect())
 }

@@ -3,8 +3,9 @@
 use super::{Part, all_of, both, refuse, suite, unfinished, verdict_of};
 use crate::evidence::{Evidence, FaultEntry, Scope, Shard, TestEntry};
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const HELP: &str = "give every shard of one run once, each made with the same sources, toolchain and options; `--union` joins whole runs";
 const MAX_MISSING_NAMED: usize = 20;
@@ -13,18 +14,15 @@ pub fn merge_shards(mut parts: Vec<Part>) -> Result<Evidence> {
     parts.sort_by_key(|part| part.evidence.scope.shard);
     refuse("these shards cannot be merged:", complaints(&parts), HELP)?;
 
-    let suite::Joined {
-        tests,
-        assertions,
-        faults,
-    } = suite::join(&mut parts, |one, other| one || other);
+    let joined = suite::join(&mut parts, |one, other| one || other);
     let plans = parts.iter().flat_map(|it| &it.evidence.scope.shard_plan);
     let places = plans.flat_map(|plan| plan.places.iter().copied());
-    let mut placed: Vec<(u32, FaultEntry)> = places.zip(faults.into_iter().flatten()).collect();
+    let mut placed: Vec<(u32, FaultEntry)> =
+        places.zip(joined.faults.into_iter().flatten()).collect();
     placed.sort_by_key(|&(place, _)| place);
     let mut faults: Vec<FaultEntry> = placed.into_iter().map(|(_, fault)| fault).collect();
     for fault in &mut faults {
-        doubt_flaky_killers(fault, &tests);
+        doubt_flaky_killers(fault, &joined.tests);
     }
 
     let notices = all_of(&parts, |it| &it.notices);
@@ -35,9 +33,9 @@ pub fn merge_shards(mut parts: Vec<Part>) -> Result<Evidence> {
             tests_left_out,
             ..whole_scope(&first.evidence.scope)
         },
-        tests,
+        tests: joined.tests,
         faults,
-        assertions,
+        assertions: joined.assertions,
         notices,
         ..first.evidence
     })
@@ -71,54 +69,48 @@ fn whole_scope(scope: &Scope) -> Scope {
 }
 
 fn complaints(parts: &[Part]) -> Vec<String> {
-    let (shards, others): (Vec<&Part>, Vec<&Part>) = parts.iter().partition(|part| {
-        part.evidence.scope.shard.is_some() && part.evidence.scope.shard_plan.is_some()
-    });
-    let not_a_shard = |part: &&Part| format!("`{}` was not made with --shard", part.name);
-    let mut complaints: Vec<String> = others.iter().map(not_a_shard).collect();
+    let (mut shards, mut complaints) = (Vec::new(), Vec::new());
+    for part in parts {
+        match (part.evidence.scope.shard, &part.evidence.scope.shard_plan) {
+            (Some(shard), Some(plan)) => shards.push((part, shard, plan)),
+            _ => complaints.push(format!("`{}` was not made with --shard", part.name)),
+        }
+    }
 
     // The odd one out is the one to name, whichever came first. An empty shard knows no tests.
     let agreeing = |one: &Part| {
         let others = shards.iter();
-        others.filter(|it| difference(one, it).is_none()).count()
+        others.filter(|it| difference(one, it.0).is_none()).count()
     };
     let usualness = |part: &Part| Reverse((!part.evidence.tests.is_empty(), agreeing(part)));
-    let Some(usual) = shards.iter().min_by_key(|part| usualness(part)) else {
+    let Some(&(usual, Shard { count, .. }, plan)) = shards.iter().min_by_key(|it| usualness(it.0))
+    else {
         return complaints;
     };
-    let mut own: Vec<(Shard, &Part)> = Vec::new();
-    for part in &shards {
-        let Some(shard) = part.evidence.scope.shard else {
-            continue;
-        };
+    let (mut own, mut places) = (BTreeMap::new(), Vec::<u32>::new());
+    for &(part, shard, plan) in &shards {
+        let name = &part.name;
         if let Some(difference) = difference(usual, part) {
             complaints.push(format!(
-                "`{}` (shard {shard}) is of another run than `{}`: {difference}",
-                part.name, usual.name
+                "`{name}` (shard {shard}) is of another run than `{}`: {difference}",
+                usual.name
             ));
-        } else if let Some((_, first)) = own.iter().find(|(seen, _)| *seen == shard) {
-            complaints.push(format!(
-                "shard {shard} is repeated: `{}` and `{}`",
-                first.name, part.name
-            ));
+        } else if let Some(first) = own.get(&shard) {
+            complaints.push(format!("shard {shard} is repeated: `{first}` and `{name}`"));
         } else {
-            complaints.extend(flaw(part, shard));
-            own.push((shard, part));
+            complaints.extend(flaw(part, shard, plan.places.len()));
+            own.insert(shard, name);
+            places.extend(&plan.places);
         }
     }
 
-    let count = usual.evidence.scope.shard.map_or(0, |shard| shard.count);
     let all = (0..count).map(|index| Shard { index, count });
-    let missing = all.filter(|shard| own.iter().all(|(seen, _)| seen != shard));
+    let missing = all.filter(|shard| !own.contains_key(shard));
     let missing = missing.take(MAX_MISSING_NAMED);
     complaints.extend(missing.map(|shard| format!("shard {shard} is missing")));
 
-    let plans = own.iter().flat_map(|it| &it.1.evidence.scope.shard_plan);
-    let mut places: Vec<u32> = plans.flat_map(|plan| plan.places.clone()).collect();
-    places.sort_unstable();
-    let planned = usual.evidence.scope.shard_plan.as_ref();
-    let planned = planned.map_or(0, |plan| plan.faults);
-    if complaints.is_empty() && !places.into_iter().eq(0..planned) {
+    let planned = plan.faults;
+    if complaints.is_empty() && !places.into_iter().sorted().eq(0..planned) {
         complaints.push(format!(
             "they do not hold each of the run's {planned} faults exactly once"
         ));
@@ -127,20 +119,16 @@ fn complaints(parts: &[Part]) -> Vec<String> {
 }
 
 /// What is wrong with a shard by itself.
-fn flaw(part: &Part, shard: Shard) -> Option<String> {
-    let (evidence, plan) = (&part.evidence, part.evidence.scope.shard_plan.as_ref()?);
+fn flaw(part: &Part, shard: Shard, planned: usize) -> Option<String> {
+    let (name, evidence) = (&part.name, &part.evidence);
     if !evidence.complete {
         return Some(unfinished(part));
     }
     let ids: BTreeSet<&str> = evidence.faults.iter().map(|it| it.id.as_str()).collect();
-    let is_as_planned = [ids.len(), evidence.faults.len()] == [plan.places.len(); 2]
-        && ids.iter().all(|id| shard.holds(id));
+    let is_as_planned =
+        [ids.len(), evidence.faults.len()] == [planned; 2] && ids.iter().all(|id| shard.holds(id));
     (!is_as_planned).then(|| {
-        format!(
-            "`{}` does not hold the {} faults that were planned for shard {shard}",
-            part.name,
-            plan.places.len()
-        )
+        format!("`{name}` does not hold the {planned} faults that were planned for shard {shard}")
     })
 }
 

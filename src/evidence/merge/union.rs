@@ -4,8 +4,9 @@ use super::{Part, all_of, both, refuse, suite, unfinished, verdict_of};
 use crate::evidence::{Evidence, FaultEntry, Killer, Scope};
 use crate::model::{FileEntry, Verdict};
 use anyhow::{Context, Result};
-use camino::Utf8PathBuf;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
+use std::collections::{HashMap, HashSet};
 
 const HELP: &str = "`--union` takes finished runs of the same sources; merge shards first";
 
@@ -19,7 +20,7 @@ pub fn merge_union(mut parts: Vec<Part>) -> Result<Evidence> {
     // A test that is steady in one setting can kill there.
     let joined = suite::join(&mut parts, |one, other| one && other);
     let prints = parts.iter().map(|part| part.evidence.fingerprint.as_str());
-    let prints = Vec::from_iter(BTreeSet::from_iter(prints)).join(" ");
+    let prints = prints.sorted().dedup().join(" ");
     let (files, notices) = (files(&parts), all_of(&parts, |it| &it.notices));
     let first = parts.into_iter().next().context("no run was given")?;
     Ok(Evidence {
@@ -84,26 +85,17 @@ fn scope(parts: &[Part]) -> Scope {
 }
 
 fn commands(scope: &Scope) -> Vec<String> {
-    if !scope.joined.is_empty() {
-        return scope.joined.clone();
+    match scope.joined.is_empty() {
+        true => vec![scope.test_command()],
+        false => scope.joined.clone(),
     }
-    let mut words = vec!["cargo", "test"];
-    words.extend(scope.cargo_arguments.iter().map(String::as_str));
-    words.extend((!scope.test_arguments.is_empty()).then_some("--"));
-    words.extend(scope.test_arguments.iter().map(String::as_str));
-    vec![words.join(" ")]
 }
 
 /// A file has the best status that any run gave it.
 fn files(parts: &[Part]) -> Vec<FileEntry> {
-    let mut best: BTreeMap<Utf8PathBuf, &FileEntry> = BTreeMap::new();
-    for file in parts.iter().flat_map(|part| &part.evidence.files) {
-        let known = best.entry((&file.path).into()).or_insert(file);
-        if file.status < known.status {
-            *known = file;
-        }
-    }
-    best.into_values().cloned().collect()
+    let all = parts.iter().flat_map(|part| &part.evidence.files);
+    let all = all.sorted_by_key(|file| (Utf8Path::new(&file.path), file.status));
+    all.unique_by(|file| &file.path).cloned().collect()
 }
 
 fn faults(by_part: Vec<Vec<FaultEntry>>) -> Vec<FaultEntry> {

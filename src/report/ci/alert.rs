@@ -1,12 +1,13 @@
 //! What a run has to say to a reviewer, whichever CI system shows it.
 
 use crate::analysis::{GateDetail, GateLine, GateOutcome};
-use crate::evidence::{Evidence, FaultEntry};
+use crate::evidence::FaultEntry;
 use crate::model::tidy;
 use crate::report::Gated;
 use crate::report::gated::explanation;
 use crate::report::hunks::changed_lines;
 use crate::report::words::{printable, printable_line};
+use itertools::Itertools;
 use std::collections::HashSet;
 
 /// A longer run of changed lines is abridged, so that a message stays a margin note.
@@ -61,9 +62,10 @@ pub fn alerts<'a>(run: &Gated<'a>, workspace: &str) -> Vec<Alert<'a>> {
                 (None, None) => &format!("{found}; {}", detail.text),
                 _ => &detail.text,
             };
+            let fault = detail.fault.map(|index| &evidence.faults[index as usize]);
             alerts.push(Alert {
-                place: place_of(detail, evidence, workspace),
-                fault: detail.fault.map(|index| &evidence.faults[index as usize]),
+                place: place_of(detail, fault, workspace),
+                fault,
                 ..Alert::general(level, &line.name, title)
             });
         }
@@ -101,8 +103,7 @@ fn level_of(line: &GateLine) -> Option<Level> {
     }
 }
 
-fn place_of(detail: &GateDetail, evidence: &Evidence, workspace: &str) -> Option<Place> {
-    let fault = detail.fault.map(|index| &evidence.faults[index as usize]);
+fn place_of(detail: &GateDetail, fault: Option<&FaultEntry>, workspace: &str) -> Option<Place> {
     match (&detail.at, fault) {
         (Some((file, line)), Some(fault)) if (file, *line) == (&fault.file, fault.line) => {
             Place::of_fault(fault, workspace)
@@ -133,16 +134,14 @@ impl Alert<'_> {
         let noise = fault.noise.as_ref().filter(|_| fault.verdict.is_survivor());
         lines.extend(noise.map(|why| format!("Likely noise: {why}")));
         lines.extend(changed_lines(&fault.patch, &fault.file, LONGEST_RUN));
-        let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
-        let message = shortened(lines.join("\n"));
+        let message = shortened(lines.iter().map(|line| printable(line)).join("\n"));
         format!("{message}\nMore: cargo touchstone explain {}", fault.id)
     }
 
     /// Its check as an identifier: `score (classic)` is `score-classic`.
     pub fn rule(&self) -> String {
         let words = self.check.split(|c: char| !c.is_alphanumeric());
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        words.join("-")
+        words.filter(|word| !word.is_empty()).join("-")
     }
 }
 

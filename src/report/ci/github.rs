@@ -4,7 +4,8 @@ use super::alert::{Alert, Level, alerts};
 use super::limit::Limit;
 use crate::analysis::{GateVerdict, Tally};
 use crate::report::Gated;
-use crate::report::markdown::escape::{cell, code, fenced, text};
+use crate::report::markdown::escape::{code, fenced, text};
+use crate::report::markdown::row;
 use crate::report::words::{count, percent};
 
 /// GitHub shows this many annotations of each level for a step, and drops the rest unsaid.
@@ -102,8 +103,8 @@ fn overview(run: &Gated) -> String {
     if !run.gate.lines.is_empty() {
         overview += "| Check | Outcome | What was found |\n|---|---|---|\n";
         for line in &run.gate.lines {
-            let (name, found) = (cell(&text(&line.name)), cell(&text(&line.summary)));
-            overview += &format!("| {name} | {} | {found} |\n", line.outcome);
+            let (name, found) = (text(&line.name), text(&line.summary));
+            overview += &row([name, line.outcome.to_string(), found]);
         }
         overview.push('\n');
     }
@@ -111,21 +112,14 @@ fn overview(run: &Gated) -> String {
 }
 
 fn entry(alert: &Alert) -> String {
-    let level = match alert.level {
-        Level::Error => "Error",
-        Level::Warning => "Warning",
-        Level::Note => "Note",
-    };
     let place = alert.place.as_ref();
     let place = place.map(|at| format!(" at {}", code(&format!("{}:{}", at.path, at.line))));
     let (place, title) = (place.unwrap_or_default(), text(&alert.title));
     let message = alert.message();
     let rest = message.split_once('\n');
     let rest = rest.map(|(_, rest)| fenced("diff", rest) + "\n");
-    format!(
-        "**{level}**{place}: {title}\n\n{}",
-        rest.unwrap_or_default()
-    )
+    let rest = rest.unwrap_or_default();
+    format!("**{:?}**{place}: {title}\n\n{rest}", alert.level)
 }
 
 #[cfg(test)]

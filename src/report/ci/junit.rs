@@ -6,8 +6,9 @@ use crate::analysis::{GateLine, GateOutcome};
 use crate::evidence::FaultEntry;
 use crate::report::Gated;
 use crate::report::words::printable_line;
+use itertools::Itertools;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// GitLab takes files under 30 MB. The margin is for the suites' own tags.
 const LIMIT: Limit = Limit {
@@ -37,32 +38,19 @@ pub fn junit(run: &Gated) -> String {
     within(LIMIT, run)
 }
 
-fn within(limit: Limit, run: &Gated) -> String {
+fn within<'a>(limit: Limit, run: &Gated<'a>) -> String {
     let (evidence, gate) = (run.evidence, run.gate);
     let alerts = alerts(run, "");
-    let mut of_faults: HashMap<&str, Vec<&Alert>> = HashMap::new();
-    for alert in &alerts {
-        if let Some(fault) = alert.fault {
-            of_faults.entry(&fault.id).or_default().push(alert);
-        }
-    }
-    let raised = |fault: &FaultEntry| {
-        of_faults
-            .get(fault.id.as_str())
-            .map_or(&[][..], Vec::as_slice)
-    };
+    let of_faults = alerts.iter().into_group_map_by(|it| Some(&it.fault?.id));
+    let raised = |fault: &'a FaultEntry| of_faults.get(&Some(&fault.id)).map_or(&[][..], |it| it);
+    let faults = evidence.faults.iter();
     let refusals = gate.refusals.iter();
     let refusals = refusals.map(|why| Case::new(GATE_SUITE, why, Outcome::Error, why));
     let notes = alerts.iter().filter(|alert| alert.level == Level::Note);
     let mut cases: Vec<_> = refusals
         .chain(gate.lines.iter().map(check_case))
         .chain(notes.map(|note| Case::new(GATE_SUITE, &note.title, Outcome::Skipped, &note.title)))
-        .chain(
-            evidence
-                .faults
-                .iter()
-                .map(|fault| fault_case(run, fault, raised(fault))),
-        )
+        .chain(faults.map(|fault| fault_case(run, fault, raised(fault))))
         .collect();
 
     let total = cases.len();
@@ -91,13 +79,13 @@ fn check_case(line: &GateLine) -> Case<'_> {
 
 fn fault_case<'a>(run: &Gated, fault: &'a FaultEntry, alerts: &[&Alert]) -> Case<'a> {
     let (outcome, words) = if let Some(worst) = alerts.first() {
-        let messages: Vec<_> = alerts.iter().map(|alert| alert.message()).collect();
+        let messages = alerts.iter().map(|alert| alert.message()).join("\n\n");
         let outcome = match worst.level {
             Level::Error => Outcome::Failure,
             Level::Warning | Level::Note => Outcome::Skipped,
         };
         let place = format!("{}:{}:{}", fault.file, fault.line, fault.column);
-        (outcome, format!("{place}: {}", messages.join("\n\n")))
+        (outcome, format!("{place}: {messages}"))
     } else if fault.verdict.is_caught() {
         (Outcome::Passed, String::new())
     } else {
@@ -112,12 +100,11 @@ fn fault_case<'a>(run: &Gated, fault: &'a FaultEntry, alerts: &[&Alert]) -> Case
 
 impl<'a> Case<'a> {
     fn new(suite: &'a str, name: &str, outcome: Outcome, words: &str) -> Case<'a> {
-        let lines = Vec::from_iter(words.lines().map(for_xml));
         Case {
             suite,
             outcome,
             name: for_xml(name),
-            words: lines.join("\n"),
+            words: words.lines().map(for_xml).join("\n"),
         }
     }
 

@@ -9,10 +9,7 @@ use crate::report::words::printable_line;
 pub fn mutants_out(evidence: &Evidence) -> [(&'static str, String); 4] {
     use Verdict::*;
     let list = |verdicts: &[Verdict]| {
-        let counted = evidence
-            .faults
-            .iter()
-            .filter(|fault| !fault.is_equivalent());
+        let counted = evidence.faults.iter().filter(|it| !it.is_equivalent());
         let listed = counted.filter(|fault| verdicts.contains(&fault.verdict));
         listed.map(|it| printable_line(&label(it)) + "\n").collect()
     };

@@ -1,5 +1,6 @@
 //! Stryker's mutation report, schema version 2.
 
+use crate::analysis::grouped;
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Span, Text, Verdict, shared_bytes};
 use crate::report::Gated;
@@ -13,10 +14,7 @@ use std::collections::BTreeMap;
 /// Paths are relative to the workspace. It fails if a file with faults cannot be read, since the
 /// format shows a fault only inside its source.
 pub fn stryker(run: &Gated, sources: &dyn Fn(&str) -> Option<String>) -> anyhow::Result<String> {
-    let mut by_file: BTreeMap<&str, Vec<&FaultEntry>> = BTreeMap::new();
-    for fault in &run.evidence.faults {
-        by_file.entry(&fault.file).or_default().push(fault);
-    }
+    let by_file = grouped(run.evidence.faults.iter().map(|it| (it.file.as_str(), it)));
     // Each file becomes text at once, since a tree of values takes far more memory.
     let mut files = BTreeMap::new();
     for (path, faults) in by_file {
@@ -132,22 +130,18 @@ fn position(line: u32, column: u32) -> Value {
 
 /// A test's id is its index. One whose file is not known is listed under its binary.
 fn test_files(evidence: &Evidence, sources: &dyn Fn(&str) -> Option<String>) -> Value {
-    let mut by_file: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-    for (index, test) in evidence.tests.iter().enumerate() {
+    let by_file = grouped(evidence.tests.iter().enumerate().map(|(index, test)| {
         let mut entry = json!({ "id": index.to_string(), "name": test.name });
         if let Some(line) = test.line {
             entry["location"] = json!({ "start": position(line, 1) });
         }
-        let path = test.file.as_ref().unwrap_or(&test.binary);
-        by_file.entry(path).or_default().push(entry);
-    }
-    let files = by_file
-        .into_iter()
-        .map(|(path, tests)| match sources(path) {
-            Some(source) => (path, json!({ "tests": tests, "source": source })),
-            None => (path, json!({ "tests": tests })),
-        });
-    files.collect()
+        (test.file.as_ref().unwrap_or(&test.binary), entry)
+    }));
+    let file = |(path, tests): (&String, _)| match sources(path) {
+        Some(source) => (path.clone(), json!({ "tests": tests, "source": source })),
+        None => (path.clone(), json!({ "tests": tests })),
+    };
+    by_file.into_iter().map(file).collect()
 }
 
 #[cfg(test)]

@@ -1,14 +1,15 @@
 //! What the page is given. `script/data.js` describes the same shape.
 
-use crate::analysis::{GateOutcome, GateReport, GateVerdict, Tally, has_every_killer};
+use crate::analysis::{GateOutcome, GateReport, GateVerdict, Tally, grouped, has_every_killer};
 use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry};
 use crate::report::Gated;
 use crate::report::gated::explanation;
-use crate::report::phrases::weaknesses;
+use crate::report::phrases::{by_family, weaknesses};
 use crate::report::test_names::TestNames;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -64,10 +65,8 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
         notices: notices.into_iter().flatten().collect(),
         gate: gate_lines(gate),
         total: scores("", &Tally::of(&evidence.faults)),
-        by_family: scores_by(evidence, |fault| {
-            fault.also_in.iter().chain([&fault.family])
-        }),
-        by_file: scores_by(evidence, |fault| [&fault.file]),
+        by_family: scores_by(by_family(&evidence.faults)),
+        by_file: scores_by(grouped(evidence.faults.iter().map(|it| (&it.file, it)))),
         faults: faults.collect(),
         tests: tests(evidence),
         tests_left_out: &evidence.scope.tests_left_out,
@@ -124,20 +123,9 @@ fn gate_lines(gate: &GateReport) -> Value {
     json!({ "verdict": verdict, "lines": Value::from_iter(lines) })
 }
 
-fn scores_by<'a, Groups: IntoIterator<Item = &'a String>>(
-    evidence: &'a Evidence,
-    groups_of: impl Fn(&'a FaultEntry) -> Groups,
-) -> Vec<Value> {
-    let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
-    for fault in &evidence.faults {
-        for group in groups_of(fault) {
-            tallies.entry(group).or_default().add(fault);
-        }
-    }
-    tallies
-        .iter()
-        .map(|(name, tally)| scores(name, tally))
-        .collect()
+fn scores_by(groups: BTreeMap<&String, Vec<&FaultEntry>>) -> Vec<Value> {
+    let scores = |(name, faults): (&String, _)| scores(name, &Tally::of(faults));
+    groups.into_iter().map(scores).collect()
 }
 
 fn scores(name: &str, tally: &Tally) -> Value {
@@ -172,24 +160,11 @@ fn tests(evidence: &Evidence) -> Vec<Test<'_>> {
 fn files(evidence: &Evidence, sources: &dyn Fn(&str) -> Option<String>) -> Vec<Value> {
     let accounted = evidence.files.iter();
     let accounted = accounted.map(|file| (&file.path, json!(file.status), file.reason.as_ref()));
-    let others = (evidence.faults.iter().map(|fault| (&fault.file, "mutated")))
-        .chain(
-            evidence
-                .assertions
-                .iter()
-                .map(|check| (&check.file, "test")),
-        )
-        .chain(
-            evidence
-                .rules
-                .iter()
-                .map(|entry| (&entry.rule.file, "spec")),
-        )
-        .map(|(path, status)| (path, json!(status), None));
-    let mut seen = BTreeSet::new();
-    let files = accounted
-        .chain(others)
-        .filter(|(path, ..)| seen.insert(*path));
+    let mutated = evidence.faults.iter().map(|it| (&it.file, "mutated"));
+    let tests = evidence.assertions.iter().map(|it| (&it.file, "test"));
+    let specs = evidence.rules.iter().map(|it| (&it.rule.file, "spec"));
+    let others = chain!(mutated, tests, specs).map(|(path, status)| (path, json!(status), None));
+    let files = accounted.chain(others).unique_by(|(path, ..)| *path);
     let files = files.map(|(path, status, reason)| {
         json!({ "path": path, "status": status, "reason": reason, "text": sources(path) })
     });

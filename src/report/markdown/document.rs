@@ -22,11 +22,8 @@ pub fn pages(
     // The shares add up to a page that GitHub still renders.
     book.section("Survivors", 60, &faults::survivors(evidence));
     book.section("Campaigns", 150, &faults::campaigns(evidence, &names));
-    book.section(
-        "Equivalent faults",
-        20,
-        &faults::equivalents(evidence, &names),
-    );
+    let equivalents = faults::equivalents(evidence, &names);
+    book.section("Equivalent faults", 20, &equivalents);
     book.section("Tests", 130, &suite::tests(evidence, &names, &marks));
     book.section("Checks", 20, &suite::weak_spots(evidence, &names));
     generated(&mut book, evidence, &names, &marks);

@@ -10,15 +10,12 @@ use crate::model::{Cause, Verdict};
 use crate::report::phrases::{MACRO_BODY, by_function, uncaught, why_it_survived};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
+use itertools::Itertools;
 
 pub fn survivors(evidence: &Evidence) -> Vec<Block> {
     let mut blocks = Vec::new();
     for fault in by_function(uncaught(evidence)).into_iter().flatten() {
-        let noise = if fault.noise.is_some() {
-            "Likely noise: "
-        } else {
-            ""
-        };
+        let noise = fault.noise.as_ref().map_or("", |_| "Likely noise: ");
         let head = format!("### {noise}{}\n\n", place(fault));
         let mut body = format!("{} ({}): {}.", name(fault), code(&fault.id), fate(fault));
         if !fault.conditions.is_empty() {
@@ -59,30 +56,21 @@ fn macro_note(fault: &FaultEntry) -> String {
 }
 
 pub fn campaigns(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
-    let declared = evidence.campaigns.iter();
-    let mut campaigns = Vec::from_iter(declared.map(|it| (Some(&it.name), Vec::new())));
-    for fault in evidence.faults.iter().filter(|it| !it.is_equivalent()) {
-        let Some(claims) = &fault.claims else {
-            continue;
-        };
-        let campaign = claims.campaign.as_ref();
-        match campaigns.iter_mut().find(|(name, _)| *name == campaign) {
-            Some((_, faults)) => faults.push(fault),
-            None => campaigns.push((campaign, vec![fault])),
-        }
-    }
-    campaigns.retain(|(_, faults)| !faults.is_empty());
-    campaigns.sort_by_key(|(name, _)| name.is_none());
+    let named = evidence.faults.iter().filter(|it| !it.is_equivalent());
+    let named = named.filter_map(|it| Some((it.claims.as_ref()?.campaign.as_ref(), it)));
+    let named = named.collect_vec();
+    let mut campaigns = named.iter().copied().into_group_map();
+    let declared = evidence.campaigns.iter().map(|it| &it.name);
+    let order = declared.chain(named.iter().filter_map(|&(name, _)| name));
+    let order = order.map(Some).chain([None]);
 
     let suite = suite(evidence);
     let mut blocks = Vec::new();
-    for (campaign, faults) in campaigns {
+    for (campaign, faults) in order.filter_map(|name| campaigns.remove_entry(&name)) {
         let title = campaign.map_or("Faults in no campaign".to_owned(), |name| text(name));
         let head = format!("### {title}\n\n");
-        let about = evidence
-            .campaigns
-            .iter()
-            .find(|it| Some(&it.name) == campaign);
+        let mut declared = evidence.campaigns.iter();
+        let about = declared.find(|it| Some(&it.name) == campaign);
         let about = about.map_or(String::new(), |it| prose(&it.about) + "\n\n");
         let tally = Tally::of(faults.iter().copied());
         let method = format!(
@@ -93,12 +81,8 @@ pub fn campaigns(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
         );
         blocks.push(Block::under(&head, method));
         for fault in faults {
-            let body = format!(
-                "#### {}\n\n{}",
-                name(fault),
-                in_full(evidence, names, fault)
-            );
-            blocks.push(Block::under(&head, body));
+            let (name, rest) = (name(fault), in_full(evidence, names, fault));
+            blocks.push(Block::under(&head, format!("#### {name}\n\n{rest}")));
         }
     }
     blocks
@@ -114,10 +98,8 @@ pub fn equivalents(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
         let (name, rest) = (name(fault), in_full(evidence, names, fault));
         let head = "No test can tell these from the real code, by the argument given with each. \
                     They count in no score.\n\n";
-        Some(Block::under(
-            head,
-            format!("### {name}\n\n> {argument}\n\n{refuted}{rest}"),
-        ))
+        let body = format!("### {name}\n\n> {argument}\n\n{refuted}{rest}");
+        Some(Block::under(head, body))
     });
     blocks.collect()
 }
@@ -140,11 +122,8 @@ fn in_full(evidence: &Evidence, names: &TestNames, fault: &FaultEntry) -> String
         verdict if verdict.is_survivor() && fault.is_equivalent() => "No test fails.\n".to_owned(),
         _ => format!("**Not caught:** {}.\n", fate(fault)),
     };
-    format!(
-        "{about}{}\n\n{}\n{result}\n",
-        macro_note(fault),
-        patch(fault)
-    )
+    about += &macro_note(fault);
+    format!("{about}\n\n{}\n{result}\n", patch(fault))
 }
 
 fn killers(evidence: &Evidence, names: &TestNames, fault: &FaultEntry) -> String {

@@ -5,12 +5,14 @@ use super::escape::{code, text};
 use super::faults::fate;
 use super::overview::{tally_head, tally_row};
 use super::parts::{codes, outcome, row, table_head};
-use crate::analysis::Tally;
+use crate::analysis::{Tally, grouped};
 use crate::evidence::{Evidence, FaultEntry};
-use crate::model::Cause;
+use crate::model::{Cause, FileStatus::Excluded};
+use crate::report::phrases::by_family;
 use crate::report::test_names::{TestNames, lengthen_twins};
 use crate::report::words::count;
-use std::collections::{BTreeMap, BTreeSet};
+use itertools::Itertools;
+use std::collections::BTreeSet;
 
 /// A fault with more killers than these shows their marks in place of their names.
 const MAX_NAMES: usize = 2;
@@ -43,22 +45,12 @@ impl Marks {
 }
 
 pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks: &Marks) {
-    let mut families = BTreeMap::<_, Tally>::new();
-    let mut files = BTreeMap::<_, Vec<_>>::new();
     // The account of files names these, and a page for each would only list what was not run.
-    let excluded = evidence
-        .files
-        .iter()
-        .filter(|file| file.status == crate::model::FileStatus::Excluded);
-    let excluded: BTreeSet<&str> = excluded.map(|file| file.path.as_str()).collect();
-    for fault in evidence.faults.iter().filter(|it| it.claims.is_none()) {
-        for family in fault.also_in.iter().chain([&fault.family]) {
-            families.entry(family).or_default().add(fault);
-        }
-        if !excluded.contains(fault.file.as_str()) {
-            files.entry(fault.file.as_str()).or_default().push(fault);
-        }
-    }
+    let excluded = evidence.files.iter().filter(|it| it.status == Excluded);
+    let excluded: BTreeSet<&String> = excluded.map(|file| &file.path).collect();
+    let generated = || evidence.faults.iter().filter(|it| it.claims.is_none());
+    let mut files = grouped(generated().map(|fault| (&fault.file, fault)));
+    files.retain(|file, _| !excluded.contains(file));
     if files.is_empty() {
         return;
     }
@@ -67,9 +59,8 @@ pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks:
         "A fault that two families give counts under both. \
          Each file's page has its faults, with the tests that kill them.",
     );
-    let rows = families
-        .iter()
-        .map(|(family, tally)| tally_row(&code(family), tally));
+    let families = by_family(generated()).into_iter();
+    let rows = families.map(|(family, faults)| tally_row(&code(family), &Tally::of(faults)));
     book.add(&(tally_head("Family") + &String::from_iter(rows)));
 
     let is_on_front = files.len() <= MAX_FILES;
@@ -77,10 +68,8 @@ pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks:
     let rows = Vec::from_iter(files.iter().map(|(file, faults)| {
         let page = file_page(book, file, faults, names, marks);
         let link = format!("[{}]({folder}{page})", text(file));
-        Block::under(
-            tally_head("File"),
-            tally_row(&link, &Tally::of(faults.iter().copied())),
-        )
+        let tally = Tally::of(faults.iter().copied());
+        Block::under(tally_head("File"), tally_row(&link, &tally))
     }));
     if is_on_front {
         book.add(&join(&rows));
@@ -136,7 +125,7 @@ fn result(fault: &FaultEntry, names: &TestNames, marks: &Marks) -> String {
     let causes = BTreeSet::from_iter(fault.kills().iter().map(|killer| outcome(killer.cause)));
     match causes.contains(outcome(Cause::Assertion)) {
         true => who,
-        false => format!("{who} (no check: {})", Vec::from_iter(causes).join(", or ")),
+        false => format!("{who} (no check: {})", causes.iter().join(", or ")),
     }
 }
 

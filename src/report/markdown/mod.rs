@@ -13,3 +13,4 @@ mod tests;
 
 pub use book::is_detail_page;
 pub use document::pages;
+pub use parts::row;

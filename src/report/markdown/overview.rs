@@ -5,7 +5,8 @@ use super::escape::code;
 use super::parts::{codes, prose, row, table_head};
 use crate::analysis::Tally;
 use crate::evidence::Evidence;
-use crate::model::FileEntry;
+use itertools::Itertools;
+
 use crate::model::FileStatus::{Excluded, Mutated, NotCompiled, Orphan, Unparsed};
 use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, test_counts};
 use crate::report::words::{abridged, count, percent};
@@ -23,12 +24,9 @@ pub fn verdict(book: &mut Book, evidence: &Evidence, gate_passed: bool, gate_lin
     if !lines.is_empty() {
         book.add(&format!("- {}", lines.join("\n- ")));
     }
-    let limits = Vec::from_iter(limits(evidence).iter().map(|limit| prose(limit)));
+    let limits = limits(evidence).iter().map(|limit| prose(limit)).join(" ");
     if !limits.is_empty() {
-        book.add(&format!(
-            "> **This is a partial run.** {}",
-            limits.join(" ")
-        ));
+        book.add(&format!("> **This is a partial run.** {limits}"));
     }
 
     let named = Tally::of(evidence.faults.iter().filter(|it| it.claims.is_some()));
@@ -65,10 +63,8 @@ fn headline(all: &Tally) -> String {
         0 => String::new(),
         missed => format!(", and [miss {missed}](#survivors)"),
     };
-    format!(
-        "The tests catch {caught} of {viable} ({}){missed}.",
-        percent(all.score())
-    )
+    let score = percent(all.score());
+    format!("The tests catch {caught} of {viable} ({score}){missed}.")
 }
 
 pub fn tally_head(first: &str) -> String {
@@ -84,12 +80,9 @@ pub fn tally_head(first: &str) -> String {
 }
 
 pub fn tally_row(label: &str, tally: &Tally) -> String {
-    let share = |score| {
-        if tally.viable() == 0 {
-            "–".to_owned()
-        } else {
-            percent(score)
-        }
+    let share = |score| match tally.viable() {
+        0 => "–".to_owned(),
+        _ => percent(score),
     };
     row([
         label.to_owned(),
@@ -104,53 +97,35 @@ pub fn tally_row(label: &str, tally: &Tally) -> String {
 /// `` `cargo test --all-features` (5 tests) ``.
 pub fn suite(evidence: &Evidence) -> String {
     let scope = &evidence.scope;
-    let mut command = vec!["cargo", "test"];
-    command.extend(scope.cargo_arguments.iter().map(String::as_str));
-    if !scope.test_arguments.is_empty() {
-        command.push("--");
-        command.extend(scope.test_arguments.iter().map(String::as_str));
+    let (command, tests) = (
+        code(&scope.test_command()),
+        count(evidence.tests.len(), "test"),
+    );
+    match scope.doctests {
+        true => format!("{command} ({tests})"),
+        false => format!("{command} without doctests ({tests})"),
     }
-    let doctests = if scope.doctests {
-        ""
-    } else {
-        " without doctests"
-    };
-    format!(
-        "{}{doctests} ({})",
-        code(&command.join(" ")),
-        count(evidence.tests.len(), "test")
-    )
 }
 
 pub fn scope(evidence: &Evidence) -> Vec<Block> {
     let scope = &evidence.scope;
-    let mut facts = format!(
-        "- Suite: {}\n- Tests: {}\n",
-        suite(evidence),
-        test_counts(evidence)
-    );
-    if !scope.joined.is_empty() {
-        facts += &format!("- Runs joined: {}\n", codes(&scope.joined));
-    }
-    for (label, names) in [("Packages", &scope.packages), ("Families", &scope.families)] {
+    let (suite, tests) = (suite(evidence), test_counts(evidence));
+    let mut facts = format!("- Suite: {suite}\n- Tests: {tests}\n");
+    for (label, names) in [
+        ("Runs joined", &scope.joined),
+        ("Packages", &scope.packages),
+        ("Families", &scope.families),
+    ] {
         if !names.is_empty() {
             facts += &format!("- {label}: {}\n", codes(names));
         }
     }
     // A new file in another member of the workspace is an unrelated edit.
-    let is_concerned = |file: &&FileEntry| {
-        file.status == Mutated
-            || file
-                .package
-                .as_ref()
-                .is_none_or(|package| scope.packages.contains(package))
-    };
-    let files: Vec<FileEntry> = evidence
-        .files
-        .iter()
-        .filter(is_concerned)
-        .cloned()
-        .collect();
+    let mut files = evidence.files.clone();
+    files.retain(|file| {
+        let package = file.package.as_ref();
+        file.status == Mutated || package.is_none_or(|it| scope.packages.contains(it))
+    });
     facts += &format!("- Files: {}\n", file_counts(&files));
     let mut blocks = vec![Block::new(facts)];
 
@@ -165,15 +140,11 @@ pub fn scope(evidence: &Evidence) -> Vec<Block> {
     }
 
     let line_number = Regex::new(r" ?\(line \d+\)").expect("the expression is valid");
-    let mut left_out = Vec::from_iter(scope.tests_left_out.iter().map(|test| {
-        format!(
-            "- {}: {}\n",
-            code(&line_number.replace(&test.name, "")),
-            prose(&test.reason)
-        )
-    }));
-    left_out.sort();
+    let left_out = scope.tests_left_out.iter().map(|test| {
+        let name = code(&line_number.replace(&test.name, ""));
+        format!("- {name}: {}\n", prose(&test.reason))
+    });
     let head = "Tests that did not run:\n\n";
-    blocks.extend(left_out.into_iter().map(|item| Block::under(head, item)));
+    blocks.extend(left_out.sorted().map(|item| Block::under(head, item)));
     blocks
 }

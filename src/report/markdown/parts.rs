@@ -4,6 +4,7 @@ use super::escape::{cell, code, fenced, text};
 use crate::evidence::FaultEntry;
 use crate::model::Cause;
 use crate::report::hunks::changed_lines;
+use itertools::Itertools;
 
 /// How much of a generated patch is shown. A whole body would drown the page.
 const LONGEST_RUN: usize = 8;
@@ -19,11 +20,7 @@ pub fn outcome(cause: Cause) -> &'static str {
 }
 
 pub fn patch(fault: &FaultEntry) -> String {
-    let longest_run = if fault.claims.is_some() {
-        usize::MAX
-    } else {
-        LONGEST_RUN
-    };
+    let longest_run = fault.claims.as_ref().map_or(LONGEST_RUN, |_| usize::MAX);
     let lines = changed_lines(&fault.patch, &fault.file, longest_run);
     fenced("diff", &lines.join("\n"))
 }
@@ -69,12 +66,12 @@ pub fn prose(raw: &str) -> String {
 }
 
 pub fn codes(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    Vec::from_iter(names.into_iter().map(|name| code(name.as_ref()))).join(", ")
+    names.into_iter().map(|it| code(it.as_ref())).join(", ")
 }
 
 pub fn row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let cells = Vec::from_iter(cells.into_iter().map(|it| cell(it.as_ref())));
-    format!("| {} |\n", cells.join(" | "))
+    let cells = cells.into_iter().map(|it| cell(it.as_ref())).join(" | ");
+    format!("| {cells} |\n")
 }
 
 /// The first `words` columns hold words, and the rest numbers.

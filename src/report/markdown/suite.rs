@@ -8,6 +8,7 @@ use crate::evidence::{AssertionStatus, Evidence, FaultEntry, Ranking};
 use crate::report::phrases::{assertion_counts, assertions_with, weak_tests, weaknesses};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
+use itertools::{Itertools, chain};
 
 /// Beyond these, a test's generated sole kills are left to the pages of their files.
 const MAX_SOLE_KILLS: usize = 5;
@@ -37,11 +38,8 @@ pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block
         let named = &named[test as usize];
         let mut facts = Vec::new();
         if !named.is_empty() {
-            facts.push(format!(
-                "It fails on {}:{}",
-                count(named.len(), "named fault"),
-                listed(named)
-            ));
+            let faults = count(named.len(), "named fault");
+            facts.push(format!("It fails on {faults}:{}", listed(named)));
         }
         if let Some(ranking) = &evidence.findings.ranking {
             let worth = &ranking.tests[test as usize];
@@ -68,9 +66,7 @@ pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block
         "What each test guards, in the words of its doc comment, and what it was seen to catch. \
          The pages of generated faults show a test by its name or its mark.",
     );
-    std::iter::once(introduction)
-        .chain(all.into_iter().map(block))
-        .collect()
+    chain([introduction], all.into_iter().map(block)).collect()
 }
 
 fn listed(faults: &[&FaultEntry]) -> String {
@@ -95,10 +91,8 @@ fn sole_kills(evidence: &Evidence, ranking: &Ranking, test: u32) -> Option<Strin
 }
 
 pub fn weak_spots(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
-    let mut blocks = vec![Block::new(format!(
-        "Assertions in the suite: {}.",
-        assertion_counts(evidence)
-    ))];
+    let counts = assertion_counts(evidence);
+    let mut blocks = vec![Block::new(format!("Assertions in the suite: {counts}."))];
     let head = "### Functions that run but are not checked\n\n\
                 The whole body of each can be replaced, and nothing fails.\n\n";
     for unchecked in evidence.findings.unchecked_functions.iter().flatten() {
@@ -135,10 +129,9 @@ pub fn weak_spots(evidence: &Evidence, names: &TestNames) -> Vec<Block> {
             let place = codes(check.function.iter().chain([&check.file]));
             (code(&check.text), place)
         });
-        for same in Vec::from_iter(rows).chunk_by(|one, other| one == other) {
-            let (mut text, place) = same[0].clone();
-            if same.len() > 1 {
-                text += &format!(" ({} times)", same.len());
+        for (times, (mut text, place)) in rows.dedup_with_count() {
+            if times > 1 {
+                text += &format!(" ({times} times)");
             }
             blocks.push(Block::under(&head, row([text, place])));
         }

@@ -1,16 +1,19 @@
 //! What there is to say about one rule, as an outline that the terminal and Markdown both draw.
 
-use crate::analysis::{Claimants, is_meant, proof_by};
+use crate::analysis::{Claimants, meant_kills, proof_by};
 use crate::evidence::{Evidence, FaultEntry, Killer, RuleEntry, RuleStatus};
 use crate::model::{Cause, Mention, MentionKind, Verdict};
 use crate::report::words::count;
-use std::collections::BTreeMap;
+use itertools::Itertools;
+
+/// A file and a line.
+type Place<'a> = (&'a str, u32);
 
 /// One line of the outline: a thing, a remark on it, and the check that failed.
 pub struct Point<'a> {
     pub depth: usize,
     pub subject: Subject<'a>,
-    pub place: Option<(&'a str, u32)>,
+    pub place: Option<Place<'a>>,
     pub remark: String,
     pub check: Option<&'a str>,
 }
@@ -55,25 +58,20 @@ impl<'a> Chain<'a> {
             ("Broken by".to_owned(), proofs.collect())
         };
         let unclaimed = entry.unclaimed.iter().flatten();
-        let unclaimed = unclaimed.map(|&test| self.test(1, test, String::new()));
-        let sections: [(String, Vec<Point>); 5] = [
-            ("Implemented by".into(), mentions(MentionKind::Implements)),
-            (title, proofs),
-            (
-                "Said to be covered by".into(),
-                mentions(MentionKind::Covers),
-            ),
-            ("Enforced without saying so by".into(), unclaimed.collect()),
-            ("Also named in".into(), mentions(MentionKind::Bare)),
-        ];
-        let filled = sections
-            .into_iter()
-            .filter(|(_, points)| !points.is_empty());
-        let section = |(title, points)| {
-            let heading = point(0, Subject::Heading(title), None, String::new());
-            std::iter::once(heading).chain(points)
+        let unclaimed = unclaimed.map(|&test| self.test(1, test, ""));
+        let mut outline = Vec::new();
+        let mut section = |title: &str, points: Vec<Point<'a>>| {
+            if !points.is_empty() {
+                outline.push(Point::new(0, Subject::Heading(title.to_owned()), None, ""));
+                outline.extend(points);
+            }
         };
-        filled.flat_map(section).collect()
+        section("Implemented by", mentions(MentionKind::Implements));
+        section(&title, proofs);
+        section("Said to be covered by", mentions(MentionKind::Covers));
+        section("Enforced without saying so by", unclaimed.collect());
+        section("Also named in", mentions(MentionKind::Bare));
+        outline
     }
 
     fn mention(&self, entry: &RuleEntry, mention: &'a Mention) -> Point<'a> {
@@ -92,7 +90,7 @@ impl<'a> Chain<'a> {
         }
         let name = item.map_or(&mention.file, |item| &item.path);
         let place = Some((mention.file.as_str(), mention.line));
-        point(1, Subject::Code(name), place, remark.to_owned())
+        Point::new(1, Subject::Code(name), place, remark)
     }
 
     fn fault(&self, fault: &'a FaultEntry) -> Vec<Point<'a>> {
@@ -105,7 +103,7 @@ impl<'a> Chain<'a> {
             _ => "survives",
         };
         let place = Some((fault.file.as_str(), fault.line));
-        let own = point(1, Subject::Fault(fault), place, remark.to_owned());
+        let own = Point::new(1, Subject::Fault(fault), place, remark);
         let killers = fault.kills().iter().map(|killer| self.killer(killer));
         std::iter::once(own).chain(killers).collect()
     }
@@ -114,18 +112,10 @@ impl<'a> Chain<'a> {
     fn generated(&self, faults: &[&'a FaultEntry]) -> Vec<Point<'a>> {
         let (proved, others): (Vec<&FaultEntry>, Vec<&FaultEntry>) =
             (faults.iter()).partition(|fault| proof_by(fault) == Some(RuleStatus::Enforced));
-        let mut catches: BTreeMap<(u32, Option<u32>), usize> = BTreeMap::new();
-        for fault in proved {
-            for killer in fault
-                .kills()
-                .iter()
-                .filter(|killer| is_meant(fault, killer))
-            {
-                *catches.entry((killer.test, killer.assertion)).or_default() += 1;
-            }
-        }
-        let catches = catches.into_iter().map(|((test, check), caught)| {
-            self.with_check(self.test(1, test, format!("catches {caught}")), check)
+        let kills = proved.into_iter().flat_map(meant_kills);
+        let catches = kills.counts_by(|killer| (killer.test, killer.assertion));
+        let catches = catches.into_iter().sorted().map(|((test, check), caught)| {
+            self.with_check(self.test(1, test, &format!("catches {caught}")), check)
         });
         let others = others.into_iter().flat_map(|fault| self.fault(fault));
         others.chain(catches).collect()
@@ -141,13 +131,13 @@ impl<'a> Chain<'a> {
         let check = killer
             .assertion
             .filter(|_| killer.cause == Cause::Assertion);
-        self.with_check(self.test(2, killer.test, remark.to_owned()), check)
+        self.with_check(self.test(2, killer.test, remark), check)
     }
 
-    fn test(&self, depth: usize, test: u32, remark: String) -> Point<'a> {
+    fn test(&self, depth: usize, test: u32, remark: &str) -> Point<'a> {
         let test = &self.evidence.tests[test as usize];
         let place = test.file.as_deref().zip(test.line);
-        point(depth, Subject::Code(&test.stable_name), place, remark)
+        Point::new(depth, Subject::Code(&test.stable_name), place, remark)
     }
 
     fn with_check(&self, mut point: Point<'a>, check: Option<u32>) -> Point<'a> {
@@ -160,7 +150,7 @@ impl<'a> Chain<'a> {
 }
 
 /// Overclaims, items that only tests use, and tags for no rule: each with its file and line.
-pub fn doubts(evidence: &Evidence) -> Vec<(String, Option<(&str, u32)>)> {
+pub fn doubts(evidence: &Evidence) -> Vec<(String, Option<Place<'_>>)> {
     let mut doubts = Vec::new();
     for entry in &evidence.rules {
         let id = &entry.rule.id;
@@ -182,17 +172,14 @@ pub fn doubts(evidence: &Evidence) -> Vec<(String, Option<(&str, u32)>)> {
     doubts
 }
 
-fn point<'a>(
-    depth: usize,
-    subject: Subject<'a>,
-    place: Option<(&'a str, u32)>,
-    remark: String,
-) -> Point<'a> {
-    Point {
-        depth,
-        subject,
-        place,
-        remark,
-        check: None,
+impl<'a> Point<'a> {
+    fn new(depth: usize, subject: Subject<'a>, place: Option<Place<'a>>, remark: &str) -> Self {
+        Point {
+            depth,
+            subject,
+            place,
+            remark: remark.to_owned(),
+            check: None,
+        }
     }
 }

@@ -78,11 +78,8 @@ fn rule(evidence: &Evidence, entry: &RuleEntry, root: &str) -> String {
         let _ = writeln!(out, "> {}\n", text(&rule.text));
     }
     let why = rule_shortfall(evidence, entry).map(|why| format!(": {}", text(&why)));
-    out + &format!(
-        "It is **{}**{}.\n",
-        entry.status_word(),
-        why.unwrap_or_default()
-    )
+    let (status, why) = (entry.status_word(), why.unwrap_or_default());
+    out + &format!("It is **{status}**{why}.\n")
 }
 
 fn list_item(point: &Point, root: &str) -> String {

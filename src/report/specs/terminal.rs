@@ -5,6 +5,7 @@ use crate::analysis::{RuleCounts, rule_shortfall};
 use crate::evidence::{Evidence, RuleEntry, RuleStatus};
 use crate::report::words::{bold, printable_line};
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use std::fmt::Write;
 
 const BOLD: Style = Style::new().bold();
@@ -18,11 +19,8 @@ pub fn specs_text(evidence: &Evidence) -> String {
             .to_owned();
     }
     let chain = Chain::new(evidence);
-    let rules = evidence.rules.iter();
-    let rules: String = rules
-        .map(|entry| rule(evidence, &chain, entry) + "\n")
-        .collect();
-    rules + &summary(evidence)
+    let mut rules = evidence.rules.iter().map(|it| rule(evidence, &chain, it));
+    rules.join("\n") + "\n" + &summary(evidence)
 }
 
 /// `None` if no rule has this id.
@@ -49,21 +47,16 @@ fn summary(evidence: &Evidence) -> String {
     let width = specs.iter().map(|(spec, _)| spec.chars().count());
     let width = width.max().unwrap_or_default();
     for (spec, counts) in specs {
-        let _ = writeln!(
-            out,
-            "{BOLD}{:width$}{BOLD:#}  {counts}",
-            printable_line(spec)
-        );
+        let spec = printable_line(spec);
+        let _ = writeln!(out, "{BOLD}{spec:width$}{BOLD:#}  {counts}");
     }
     out
 }
 
 fn rule(evidence: &Evidence, chain: &Chain, entry: &RuleEntry) -> String {
     let rule = &entry.rule;
-    let (text, at) = (
-        printable_line(&rule.text),
-        place(Some((&rule.file, rule.line))),
-    );
+    let text = printable_line(&rule.text);
+    let at = place(Some((&rule.file, rule.line)));
     let mut out = format!("{}\n  {text}{at}\n", headline(evidence, entry));
     out.extend(chain.of(entry).iter().map(line));
     out
@@ -78,10 +71,8 @@ fn headline(evidence: &Evidence, entry: &RuleEntry) -> String {
     let style = bold(colour);
     let (id, status) = (printable_line(&entry.rule.id), entry.status_word());
     let why = rule_shortfall(evidence, entry).map(|why| format!(": {}", printable_line(&why)));
-    format!(
-        "{BOLD}{id}{BOLD:#} is {style}{status}{style:#}{}",
-        why.unwrap_or_default()
-    )
+    let why = why.unwrap_or_default();
+    format!("{BOLD}{id}{BOLD:#} is {style}{status}{style:#}{why}")
 }
 
 fn line(point: &Point) -> String {

@@ -1,18 +1,17 @@
 //! What changed since older evidence.
 
 use super::screen::Screen;
-use crate::analysis::{Comparison, Tally};
+use crate::analysis::{Tally, compare};
 use crate::evidence::Evidence;
 use crate::report::phrases::{counts, label_with_id, limits};
 use crate::report::test_names::TestNames;
 use crate::report::words::percent;
 
-pub fn comparison(found: &Comparison) -> String {
+pub fn comparison(old: &Evidence, new: &Evidence) -> String {
+    let found = compare(old, new);
     let mut screen = Screen::default();
-    screen.list(
-        "Closed survivors",
-        found.closed.iter().map(|it| label_with_id(it)),
-    );
+    let closed = found.closed.iter().map(|fault| label_with_id(fault));
+    screen.list("Closed survivors", closed);
     let opened = found.opened.iter().map(|(fault, before)| match before {
         Some(verdict) => format!("{} (was {})", label_with_id(fault), verdict.as_str()),
         None => format!("{} (not in the older evidence)", label_with_id(fault)),
@@ -21,31 +20,25 @@ pub fn comparison(found: &Comparison) -> String {
     let vanished = found.vanished.iter().map(|fault| label_with_id(fault));
     screen.list("Survivors that are gone, or no longer count", vanished);
 
-    let names = TestNames::of(found.old);
+    let names = TestNames::of(old);
     if !found.weakened.is_empty() {
-        screen.heading(format!(
-            "Faults that lost killers ({})",
-            found.weakened.len()
-        ));
+        let number = found.weakened.len();
+        screen.heading(format!("Faults that lost killers ({number})"));
     }
     for weakened in &found.weakened {
         screen.line(format!("  {}", label_with_id(weakened.fault)));
-        for (tests, fate) in [
-            (&weakened.now_pass, "now passes"),
-            (&weakened.gone, "no longer runs"),
-        ] {
-            for &test in tests {
-                screen.line(format!("    {} {fate}", names.get(test)));
-            }
+        for &test in &weakened.now_pass {
+            screen.line(format!("    {} now passes", names.get(test)));
+        }
+        for &test in &weakened.gone {
+            screen.line(format!("    {} no longer runs", names.get(test)));
         }
     }
 
     screen.gap();
-    let (closed, new, open) = (found.closed.len(), found.opened.len(), found.still_open);
-    screen.field(
-        "Survivors",
-        format!("{closed} closed, {new} new, {open} unchanged"),
-    );
+    let (closed, opened, open) = (found.closed.len(), found.opened.len(), found.still_open);
+    let survivors = format!("{closed} closed, {opened} new, {open} unchanged");
+    screen.field("Survivors", survivors);
     let unknown = counts([
         (
             found.not_judged,
@@ -57,12 +50,12 @@ pub fn comparison(found: &Comparison) -> String {
         ),
     ]);
     screen.fields("Not compared", Some(unknown).filter(|it| !it.is_empty()));
-    screen.fields("Older run", limits(found.old));
-    screen.fields("This run", limits(found.new));
+    screen.fields("Older run", limits(old));
+    screen.fields("This run", limits(new));
     let score = |evidence: &Evidence| percent(Tally::of(&evidence.faults).score());
     screen.field(
         "Score",
-        format!("{} before, {} now", score(found.old), score(found.new)),
+        format!("{} before, {} now", score(old), score(new)),
     );
     screen.finish()
 }

@@ -8,6 +8,7 @@ use crate::report::phrases::MACRO_BODY;
 use crate::report::words::{printable, printable_line};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
+use itertools::Itertools;
 
 /// Mistakes in what the user wrote, each with the places that show it.
 pub fn problems(problems: &Problems) -> String {
@@ -59,12 +60,12 @@ impl FaultDiagnostic<'_> {
         };
 
         let patch = changed_lines(&fault.patch, &fault.file, self.longest_run);
-        let patch = Vec::from_iter(patch.iter().map(|line| patch_line(line)));
+        let patch = patch.iter().map(|line| patch_line(line)).join("\n");
         let conditions = fault.conditions.iter().map(|it| ("under", it.clone()));
         let in_macro = fault.in_macro_body.then(|| ("note", MACRO_BODY.to_owned()));
         let notes = conditions.chain(in_macro).chain(self.notes);
         let notes = notes.map(|(name, note)| (name, printable_line(&note)));
-        let messages = std::iter::once(("patch", patch.join("\n"))).chain(notes);
+        let messages = std::iter::once(("patch", patch)).chain(notes);
         let messages = messages.filter(|(_, text)| !text.is_empty());
         let messages = messages.map(|(name, text)| Level::NOTE.with_name(name).message(text));
         Renderer::styled().render(&[group.elements(messages)])

@@ -9,6 +9,7 @@ use crate::model::{Cause, Engine, Verdict};
 use crate::report::phrases::{label_with_id, limits, weaknesses};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
+use itertools::Itertools;
 
 /// `fault` is one of the evidence's.
 pub fn explain_fault(evidence: &Evidence, fault: &FaultEntry) -> String {
@@ -65,10 +66,9 @@ fn describe(screen: &mut Screen, diagnostic: FaultDiagnostic) {
     screen.fields("In", &fault.function);
     screen.field("Family", &fault.family);
     screen.fields("Also in", &fault.also_in);
-    screen.fields(
-        "Operator",
-        Some(&fault.operator).filter(|it| **it != fault.family),
-    );
+    if fault.operator != fault.family {
+        screen.field("Operator", &fault.operator);
+    }
     if let Some(claims) = &fault.claims {
         screen.fields("Campaign", &claims.campaign);
         screen.fields("Breaks", &claims.breaks);
@@ -97,11 +97,8 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
     screen.fields("Weak", weaknesses.map(|it| format!("it {it}")));
     if let Some(ranking) = &evidence.findings.ranking {
         let worth = &ranking.tests[index as usize];
-        let kills = count(worth.kills as usize, "fault");
-        screen.field(
-            "Kills",
-            format!("{kills}, {} alone", worth.sole_kills.len()),
-        );
+        let (kills, sole) = (count(worth.kills as usize, "fault"), worth.sole_kills.len());
+        screen.field("Kills", format!("{kills}, {sole} alone"));
         let group = ranking.equal.iter().filter(|it| it.contains(&index));
         let others = group.flatten().filter(|&&other| other != index);
         screen.fields("Same kills", others.map(|&other| names.get(other)));
@@ -110,8 +107,9 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
     screen.fields("Partial", limits(evidence));
 
     let checks = test.assertions.iter().flatten();
-    screen.list("Checks that it runs", checks.map(|&it| check(evidence, it)));
-    let is_skipped = |it: &AssertionEntry| {
+    let checks = checks.map(|&it| &evidence.assertions[it as usize]);
+    screen.list("Checks that it runs", checks.map(check));
+    let is_skipped = |it: &&AssertionEntry| {
         let is_its_own = |function: &String| {
             test.name == *function || test.name.ends_with(&format!("::{function}"))
         };
@@ -119,30 +117,20 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
             && test.file.as_ref() == Some(&it.file)
             && it.function.as_ref().is_some_and(is_its_own)
     };
-    let skipped = (0..)
-        .zip(&evidence.assertions)
-        .filter(|(_, it)| is_skipped(it));
-    screen.list(
-        "Checks that it does not get to",
-        skipped.map(|(it, _)| check(evidence, it)),
-    );
+    let skipped = evidence.assertions.iter().filter(is_skipped);
+    screen.list("Checks that it does not get to", skipped.map(check));
     let faults = || evidence.faults.iter();
     let kills = faults().filter_map(|fault| Some((fault, kill_by(fault, index)?)));
     let (sole, shared): (Vec<_>, Vec<_>) = kills.partition(|(it, _)| sole_killer(it).is_some());
-    let shared_heading = if sole.is_empty() {
-        "Faults that it kills"
-    } else {
-        "Its other kills"
+    let shared_heading = match sole.is_empty() {
+        true => "Faults that it kills",
+        false => "Its other kills",
     };
-    for (heading, kills) in [
-        ("Faults that only it kills", sole),
-        (shared_heading, shared),
-    ] {
-        let line = |(fault, killer)| format!("{}: {}", label_with_id(fault), cause(killer));
-        screen.list(heading, kills.into_iter().map(line));
-    }
+    let line = |(fault, killer)| format!("{}: {}", label_with_id(fault), cause(killer));
+    screen.list("Faults that only it kills", sole.into_iter().map(line));
+    screen.list(shared_heading, shared.into_iter().map(line));
     let missed = faults().filter(|fault| {
-        let reaches = fault.reached_by.iter().flatten().any(|&it| it == index);
+        let reaches = fault.reached_by.iter().flatten().contains(&index);
         reaches && fault.verdict.is_survivor() && !fault.is_equivalent()
     });
     screen.list("Survivors that it reaches", missed.map(label_with_id));
@@ -153,8 +141,7 @@ fn kill_by(fault: &FaultEntry, test: u32) -> Option<&Killer> {
     fault.kills().iter().find(|killer| killer.test == test)
 }
 
-fn check(evidence: &Evidence, index: u32) -> String {
-    let check = &evidence.assertions[index as usize];
+fn check(check: &AssertionEntry) -> String {
     let faults = count(check.faults.len(), "fault");
     let status = match check.status {
         Some(AssertionStatus::Fires) => format!("fires on {faults}"),

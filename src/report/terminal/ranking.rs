@@ -5,6 +5,7 @@ use super::summary::weak_spots;
 use crate::evidence::{Evidence, Ranking, Schedule};
 use crate::report::phrases::limits;
 use crate::report::test_names::TestNames;
+use itertools::Itertools;
 
 /// Every test in the ranked order, then overlaps, weak spots and how soon each order finds faults.
 pub fn tests(evidence: &Evidence, ranking: &Ranking) -> String {
@@ -23,24 +24,16 @@ pub fn tests(evidence: &Evidence, ranking: &Ranking) -> String {
         ));
     }
 
-    let together = |group: &Vec<u32>| Vec::from_iter(group.iter().map(|&it| names.get(it)));
-    let equal = ranking
-        .equal
-        .iter()
-        .map(|group| together(group).join(" = "));
+    let name = |test: &u32| names.get(*test);
+    let together = |group: &Vec<u32>| group.iter().map(name).join(" = ");
+    let equal = ranking.equal.iter().map(together);
     screen.list("Groups of tests that kill the same faults", equal);
     let subsumed = (0..).zip(&ranking.tests).filter_map(|(test, worth)| {
-        Some(format!(
-            "{} < {}",
-            names.get(test),
-            names.get(worth.subsumed_by?)
-        ))
+        Some(format!("{} < {}", name(&test), name(&worth.subsumed_by?)))
     });
     screen.list("Tests whose kills lie within another's", subsumed);
-    screen.list(
-        "A small set that keeps every kill",
-        together(&ranking.covering_set),
-    );
+    let covering = ranking.covering_set.iter().map(name);
+    screen.list("A small set that keeps every kill", covering);
     weak_spots(&mut screen, evidence, usize::MAX);
 
     screen.heading("order      tests    seconds   recall     APFD    APFDc    NAPFD");

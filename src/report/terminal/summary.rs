@@ -1,8 +1,9 @@
 //! All the counts of a run, and the account of faults and files before one.
 
 use super::screen::Screen;
-use crate::analysis::Tally;
-use crate::evidence::{AssertionStatus, Evidence, FaultEntry, LeftOutTest};
+use crate::analysis::{Tally, grouped};
+use crate::evidence::AssertionStatus::{Inert, NeverRan};
+use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
     assertion_counts, assertions_with, counts, file_counts, label_with_id, limits, test_counts,
@@ -10,7 +11,6 @@ use crate::report::phrases::{
 };
 use crate::report::test_names::TestNames;
 use crate::report::words::{count, percent};
-use std::collections::BTreeMap;
 
 const MAX_ITEMS: usize = 10;
 const MAX_ORPHANS: usize = 3;
@@ -23,17 +23,12 @@ pub fn summary(evidence: &Evidence) -> String {
 
     let tally = Tally::of(&evidence.faults);
     screen.field("Faults", verdict_counts(&tally));
-    let by = |engine| {
-        evidence
-            .faults
-            .iter()
-            .filter(move |it| it.engine == Some(engine))
-    };
-    let engines = [
-        (Engine::Switch, "by switch"),
-        (Engine::Rebuild, "by rebuild"),
-    ];
-    let engines = counts(engines.map(|(engine, word)| (by(engine).count(), word)));
+    let engines = evidence.faults.iter().filter_map(|fault| fault.engine);
+    let by = |engine| engines.clone().filter(|&it| it == engine).count();
+    let engines = counts([
+        (by(Engine::Switch), "by switch"),
+        (by(Engine::Rebuild), "by rebuild"),
+    ]);
     screen.fields("Engines", Some(engines).filter(|it| !it.is_empty()));
     screen.field("Tests", test_counts(evidence));
     let flaky = evidence.tests.iter().filter(|test| test.flaky);
@@ -64,12 +59,12 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
     screen.gap();
     let with = |verdict| faults.iter().filter(|it| it.verdict == verdict).count();
     let (excluded, off) = (with(Verdict::Excluded), with(Verdict::NotCompiled));
-    let parts = counts([
+    let parts = total_and_parts([
         (faults.len() - excluded - off, "to judge"),
         (off, "not compiled"),
         (excluded, "excluded"),
     ]);
-    screen.field("Faults", total_and_parts(faults.len(), &parts));
+    screen.field("Faults", parts);
     files(&mut screen, file_entries, usize::MAX);
     screen.finish()
 }
@@ -83,11 +78,8 @@ pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) 
         screen.short_list(heading, tests.iter().map(|&test| names.get(test)), most);
     }
     for (status, heading) in [
-        (AssertionStatus::NeverRan, "Assertions that never ran"),
-        (
-            AssertionStatus::Inert,
-            "Assertions that no fault makes fail",
-        ),
+        (NeverRan, "Assertions that never ran"),
+        (Inert, "Assertions that no fault makes fail"),
     ] {
         let checks = assertions_with(evidence, status).into_iter();
         let checks = checks.map(|it| format!("{}:{}: {}", it.file, it.line, it.text));
@@ -96,7 +88,7 @@ pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) 
 }
 
 fn verdict_counts(tally: &Tally) -> String {
-    let parts = counts([
+    total_and_parts([
         (tally.killed, "killed"),
         (tally.timeout, "timeout"),
         (tally.survived, "survived"),
@@ -106,8 +98,7 @@ fn verdict_counts(tally: &Tally) -> String {
         (tally.unviable, "unviable"),
         (tally.not_compiled, "not compiled"),
         (tally.excluded, "excluded"),
-    ]);
-    total_and_parts(tally.total(), &parts)
+    ])
 }
 
 fn scores(tally: &Tally) -> Vec<String> {
@@ -115,10 +106,9 @@ fn scores(tally: &Tally) -> Vec<String> {
     if viable == 0 {
         return vec!["none, since no fault is viable".to_owned()];
     }
-    let at_least = if tally.maybe_checked > 0 {
-        "at least "
-    } else {
-        ""
+    let at_least = match tally.maybe_checked {
+        0 => "",
+        _ => "at least ",
     };
     let (score, assertion_score) = (percent(tally.score()), percent(tally.assertion_score()));
     vec![
@@ -132,10 +122,8 @@ fn scores(tally: &Tally) -> Vec<String> {
 
 /// A line for each reason, since a suite can have thousands of ignored tests.
 fn tests_left_out(evidence: &Evidence) -> Vec<String> {
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for LeftOutTest { name, reason } in &evidence.scope.tests_left_out {
-        by_reason.entry(reason).or_default().push(name.as_str());
-    }
+    let left_out = evidence.scope.tests_left_out.iter();
+    let by_reason = grouped(left_out.map(|test| (&test.reason, &test.name)));
     let lines = by_reason.iter().map(|(reason, names)| match names[..] {
         [name] => format!("{name}: {reason}"),
         _ => format!("{}: {reason}", count(names.len(), "test")),
@@ -156,15 +144,9 @@ fn files(screen: &mut Screen, files: &[FileEntry], most_orphans: usize) {
     let more = orphans.clone().count().saturating_sub(most_orphans);
     let more = (more > 0).then(|| format!("and {more} more, which `list` names"));
     screen.fields("Orphans", orphans.take(most_orphans).chain(more));
-    let in_macros: usize = files
-        .iter()
-        .filter_map(|it| it.lines_in_macros)
-        .sum::<u32>() as usize;
+    let in_macros: u32 = files.iter().filter_map(|it| it.lines_in_macros).sum();
     if in_macros > 0 {
-        let lines = count(in_macros, "line");
-        screen.field(
-            "Macros",
-            format!("{lines} inside macros got no generated faults"),
-        );
+        let text = count(in_macros as usize, "line") + " inside macros got no generated faults";
+        screen.field("Macros", text);
     }
 }

@@ -49,11 +49,8 @@ pub fn survivors(run: &Gated) -> String {
             screen.gap();
         }
         for fault in brief {
-            screen.line(format!(
-                "  {} {}",
-                fault.verdict.as_str(),
-                label_with_id(fault)
-            ));
+            let verdict = fault.verdict.as_str();
+            screen.line(format!("  {verdict} {}", label_with_id(fault)));
         }
         if folds {
             screen.line(unreached(&folded));
@@ -95,11 +92,8 @@ fn unreached(faults: &[&FaultEntry]) -> String {
     let lines = BTreeSet::from_iter(faults.iter().map(|fault| fault.line));
     let mut places = Vec::from_iter(lines.iter().take(MAX_PLACES).map(u32::to_string));
     places.extend((lines.len() > MAX_PLACES).then(|| "…".to_owned()));
-    let (file, places) = (&faults[0].file, places.join(", "));
-    format!(
-        "  unreached {file}:{places}: no test reaches {} faults",
-        faults.len()
-    )
+    let (file, places, number) = (&faults[0].file, places.join(", "), faults.len());
+    format!("  unreached {file}:{places}: no test reaches {number} faults")
 }
 
 /// A fault with its verdict, and what was seen of it.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::{accept, analyse, compare, gate, rank};
+use crate::analysis::{accept, analyse, gate, rank};
 use crate::evidence::{Accepted, Evidence, sample};
 use crate::model::{Problem, Problems, Span, Text, Verdict};
 use crate::report::Gated;
@@ -35,7 +35,7 @@ fn every_report(evidence: &Evidence) -> String {
         explain_unjudged_fault(&evidence.faults[2]),
         explain_test(evidence, 0),
         tests(evidence, &ranking),
-        comparison(&compare(&older, evidence)),
+        comparison(&older, evidence),
     ];
     reports.join("\n========\n")
 }

@@ -23,20 +23,12 @@ pub fn verification(
             let Some(file) = project.file(&fault.file) else {
                 continue;
             };
-            screen.heading(format!(
-                "{title}: {}:{}: {} [{}]",
-                fault.file,
-                file.text.line_of(fault.span.start),
-                fault.name,
-                fault.id
-            ));
+            let (name, id, line) = (&fault.name, &fault.id, file.text.line_of(fault.span.start));
+            screen.heading(format!("{title}: {}:{line}: {name} [{id}]", fault.file));
             for (engine, own, other) in [("switch", switch, rebuild), ("rebuild", rebuild, switch)]
             {
-                screen.line(format!(
-                    "  {engine}: {} by {}",
-                    own.verdict.as_str(),
-                    count(own.killers.len(), "test")
-                ));
+                let (verdict, killers) = (own.verdict.as_str(), count(own.killers.len(), "test"));
+                screen.line(format!("  {engine}: {verdict} by {killers}"));
                 own.killers
                     .difference(&other.killers)
                     .for_each(|test| screen.line(format!("    only here: {test}")));
@@ -46,10 +38,9 @@ pub fn verification(
             }
         }
     }
-    let differences = if differing.is_empty() {
-        "no difference".to_owned()
-    } else {
-        count(differing.len(), "difference")
+    let differences = match differing.len() {
+        0 => "no difference".to_owned(),
+        some => count(some, "difference"),
     };
     screen.heading(format!(
         "{} verified, {switched} of them switched: {differences}",
