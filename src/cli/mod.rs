@@ -20,6 +20,7 @@ mod manual;
 mod merge;
 mod mutate;
 mod output;
+mod ownership;
 mod progress;
 mod replay;
 mod session;

@@ -7,7 +7,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, baseline, console};
-use crate::evidence::{Evidence, FORMAT, Fingerprint, Matrix, Scope};
+use crate::evidence::{BASELINE_FILE, Evidence, FORMAT, Fingerprint, Matrix, Scope};
 use crate::model::{Fault, RunOptions, Stop};
 use crate::report::unparsed;
 use crate::run::Job;
@@ -43,6 +43,10 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let _lock = session.lock()?;
     project.syntax.store()?;
     let output = Output::prepare(&session, arguments.out.clone().unwrap_or(usual_out))?;
+    match arguments.baseline_only {
+        true => output.claim([BASELINE_FILE])?,
+        false => output.claim_reports(&arguments.formats)?,
+    }
     let lab = session.lab(output.folder())?;
     let options = RunOptions {
         rebuild_only: arguments.engine == EngineChoice::Rebuild,

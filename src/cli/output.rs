@@ -4,7 +4,7 @@ use super::arguments::StoredEvidence;
 use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
 use super::stored::read_evidence;
-use super::{Exit, console};
+use super::{Exit, console, ownership};
 use crate::analysis::{GateReport, GateVerdict};
 use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence};
 use crate::project::git;
@@ -38,6 +38,12 @@ pub fn with_ci(formats: &[Format]) -> Vec<Format> {
     [formats, on_github.then_some(Format::Github).as_slice()].concat()
 }
 
+/// The usual reports of new evidence, with `more`.
+fn concluding(more: &[Format]) -> Vec<Format> {
+    let usual = vec![Format::Json, Format::Markdown, Format::Terminal];
+    [with_ci(more), usual].concat()
+}
+
 impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
@@ -47,6 +53,35 @@ impl<'a> Output<'a> {
         try_writing().with_context(|| format!("cannot write to the output folder `{folder}`"))?;
         remove_old_drafts(&folder);
         Ok(Output { session, folder })
+    }
+
+    /// Fails if [`Output::conclude`] could come upon a file that is not Touchstone's, before a run's time is spent.
+    pub fn claim_reports(&self, more: &[Format]) -> Result<()> {
+        let mut names = Vec::new();
+        for name in concluding(more).into_iter().filter_map(Format::file_name) {
+            match Format::MutantsOut.file_name() == Some(name) {
+                true => names.extend(ci::LISTS.map(|(list, _)| format!("{name}/{list}"))),
+                false => names.push(name.to_owned()),
+            }
+        }
+        let specs = &self.session.config.config.specs;
+        names.extend(specs.as_ref().map(|_| SPECS_PAGE.to_owned()));
+        let pages = self.folder_of_pages().filter_map(|page| {
+            let name = page.file_name()?;
+            report::markdown::may_name_a_page(name).then(|| format!("{PAGES}/{name}"))
+        });
+        self.claim(names.into_iter().chain(pages))
+    }
+
+    /// Fails if one of these files is there, and is not Touchstone's.
+    pub fn claim(&self, names: impl IntoIterator<Item = impl AsRef<Utf8Path>>) -> Result<()> {
+        // Even a damaged file in one of Touchstone's own folders is its own.
+        let is_own = self.folder.file_name().is_some()
+            && self.folder.parent() == Some(&self.session.folder());
+        let paths = names.into_iter().map(|name| self.folder.join(name));
+        paths
+            .filter(|_| !is_own)
+            .try_for_each(|path| ownership::ensure_replaceable(&shown(&path)))
     }
 
     /// The folder that was named, or else the one that the last run wrote.
@@ -97,9 +132,7 @@ impl<'a> Output<'a> {
         more: &[Format],
     ) -> Result<Exit> {
         let gate = self.session.gate(evidence, accepted);
-        let mut formats = with_ci(more);
-        formats.extend([Format::Json, Format::Markdown, Format::Terminal]);
-        self.publish(&Gated::new(evidence, &gate, accepted), &formats)?;
+        self.publish(&Gated::new(evidence, &gate, accepted), &concluding(more))?;
         super::changes::remember(self.session, evidence, &self.folder)?;
         Ok(exit_of(&gate))
     }
@@ -114,11 +147,13 @@ impl<'a> Output<'a> {
         let mut drafts = Vec::new();
         for &format in &formats {
             if format == Format::Json {
+                self.claim([EVIDENCE_FILE])?;
                 drafts.push(Draft::new(&self.folder, EVIDENCE_FILE, |file| {
                     Ok(serde_json::to_writer(file, run.evidence)?)
                 })?);
             }
             for (name, text) in self.files(format, run)? {
+                self.claim([&name])?;
                 drafts.push(Draft::of_text(&self.folder, &name, &text)?);
             }
         }
@@ -196,14 +231,16 @@ impl<'a> Output<'a> {
 
     /// The detail pages that are there and not wanted. A file that Touchstone did not write is never among them.
     fn other_pages(&self, wanted: &[Utf8PathBuf]) -> impl Iterator<Item = Utf8PathBuf> {
-        let (folder, wanted) = (self.folder.join(PAGES), HashSet::<_>::from_iter(wanted));
+        let wanted = HashSet::<_>::from_iter(wanted);
+        self.folder_of_pages()
+            .filter(move |page| !wanted.contains(page) && ownership::is_detail_page(page))
+    }
+
+    fn folder_of_pages(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let folder = self.folder.join(PAGES);
         let entries = folder.read_dir_utf8().ok().filter(|_| !folder.is_symlink());
-        let pages = entries.into_iter().flatten().flatten();
-        pages.map(|entry| entry.into_path()).filter(move |page| {
-            !wanted.contains(page)
-                && fs_err::read_to_string(page)
-                    .is_ok_and(|text| report::markdown::is_detail_page(&text))
-        })
+        let entries = entries.into_iter().flatten().flatten();
+        entries.map(|entry| entry.into_path())
     }
 
     fn tell_github(&self, run: &Gated) -> Result<()> {

@@ -4,7 +4,7 @@ use super::arguments::{How, Replay};
 use super::draft::Draft;
 use super::output::{Output, shown};
 use super::session::Session;
-use super::{Exit, console};
+use super::{Exit, console, ownership};
 use crate::evidence::{Bundle, Evidence, Expected, FaultEntry};
 use crate::exec::Lab;
 use crate::faults;
@@ -94,6 +94,7 @@ fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
     let Some(name) = file.file_name() else {
         bail!("`{file}` is not a file's name");
     };
+    ownership::ensure_replaceable(file)?;
     Draft::of_text(folder.unwrap_or(".".into()), name, &bundle.print())?.commit()?;
     console::status("Wrote", file.as_str());
     Ok(Exit::Holds)

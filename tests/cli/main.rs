@@ -16,6 +16,7 @@ mod log;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
+mod own_files;
 mod patience;
 mod replay;
 mod reruns;

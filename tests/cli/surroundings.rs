@@ -153,7 +153,7 @@ fn links_that_are_no_mistake_are_never_written_through() {
     ] {
         project.link(folder, &precious);
     }
-    project.link("../out/evidence.json", precious.join("kept"));
+    project.link("../out/evidence.json", precious.join("new"));
     kills_double(&project, project.run(&MUTATE));
     assert_eq!(precious.read_dir().unwrap().count(), 1);
     assert_eq!(project.read("../precious/kept"), "kept");

@@ -16,6 +16,6 @@ mod stryker;
 pub use github::{github_annotations, github_summary};
 pub use gitlab::gitlab;
 pub use junit::junit;
-pub use mutants_out::mutants_out;
+pub use mutants_out::{LISTS, mutants_out};
 pub use sarif::sarif;
 pub use stryker::stryker;

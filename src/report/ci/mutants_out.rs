@@ -1,24 +1,26 @@
 //! The lists of cargo-mutants' `mutants.out` folder.
 
 use crate::evidence::Evidence;
-use crate::model::Verdict;
+use crate::model::Verdict::{self, Flaky, Killed, Survived, Timeout, Unreached, Unviable};
 use crate::report::phrases::label;
 use crate::report::words::printable_line;
 
+/// Each file's name, and the verdicts that it lists.
+pub const LISTS: [(&str, &[Verdict]); 4] = [
+    ("caught.txt", &[Killed]),
+    ("missed.txt", &[Survived, Unreached, Flaky]),
+    ("timeout.txt", &[Timeout]),
+    ("unviable.txt", &[Unviable]),
+];
+
 /// Each file's name and text. An empty list is written too, to replace an older one.
 pub fn mutants_out(evidence: &Evidence) -> [(&'static str, String); 4] {
-    use Verdict::*;
-    let list = |verdicts: &[Verdict]| {
+    LISTS.map(|(name, verdicts)| {
         let counted = evidence.faults.iter().filter(|it| !it.is_equivalent());
         let listed = counted.filter(|fault| verdicts.contains(&fault.verdict));
-        listed.map(|it| printable_line(&label(it)) + "\n").collect()
-    };
-    [
-        ("caught.txt", list(&[Killed])),
-        ("missed.txt", list(&[Survived, Unreached, Flaky])),
-        ("timeout.txt", list(&[Timeout])),
-        ("unviable.txt", list(&[Unviable])),
-    ]
+        let lines = listed.map(|it| printable_line(&label(it)) + "\n");
+        (name, lines.collect())
+    })
 }
 
 #[cfg(test)]

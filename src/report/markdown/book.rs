@@ -7,9 +7,12 @@ const PAGE_BYTES: usize = 250_000;
 
 const BACK_LINK: &str = "Part of the [test evidence](../evidence.md).";
 
-/// Tells a page that an earlier run wrote from a file of the user's own.
-pub fn is_detail_page(text: &str) -> bool {
-    text.lines().nth(2) == Some(BACK_LINK)
+/// Whether a page under `evidence/` may get this name, which only a finished run can tell for sure.
+pub fn may_name_a_page(name: &str) -> bool {
+    const SECTIONS: &str = "survivors campaigns equivalent-faults tests checks scope files";
+    let stem = name.split(['+', '.']).next().unwrap_or_default();
+    let is_of_a_source = stem.starts_with("in-") && stem.ends_with("-rs");
+    name.ends_with(".md") && (is_of_a_source || SECTIONS.split(' ').any(|it| it == stem))
 }
 
 /// A piece that stays whole.
@@ -78,6 +81,9 @@ impl Book {
     /// Adds a section, or nothing if it has no blocks. What does not fit in `kilobytes` goes on
     /// linked pages.
     pub fn section(&mut self, title: &str, kilobytes: usize, blocks: &[Block]) {
+        debug_assert!(may_name_a_page(
+            &(title.to_lowercase().replace(' ', "-") + ".md")
+        ));
         if blocks.is_empty() {
             return;
         }

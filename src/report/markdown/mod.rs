@@ -11,6 +11,6 @@ mod suite;
 #[cfg(test)]
 mod tests;
 
-pub use book::is_detail_page;
+pub use book::may_name_a_page;
 pub use document::pages;
 pub use parts::row;
