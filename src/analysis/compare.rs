@@ -40,7 +40,7 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
     let renumbered = Vec::from_iter(old.tests.iter().map(in_new));
     let mut comparison = Comparison::default();
     for fault in &new.faults {
-        let before = older.remove(fault.id.as_str());
+        let before = (older.remove(fault.id.as_str())).or_else(|| older.remove(fault.oldest_id()));
         match (before.is_some_and(is_open), is_open(fault)) {
             (true, true) => comparison.still_open += 1,
             (true, false) if fault.verdict.is_caught() => comparison.closed.push(fault),
@@ -140,6 +140,15 @@ mod tests {
         };
         assert_eq!(weakened.fault.name, "weakened");
         assert_eq!((&weakened.now_pass, &weakened.gone), (&vec![1], &vec![2]));
+    }
+
+    #[test]
+    fn the_first_releases_evidence_is_matched_by_former_ids() {
+        let (old, mut new) = runs();
+        let id = std::mem::replace(&mut new.faults[5].id, "new".into());
+        let first = id.clone();
+        new.faults[5].former_id = Some(crate::model::FormerId { id, first });
+        assert_eq!(names(&compare(&old, &new).closed), ["closed"]);
     }
 
     #[test]

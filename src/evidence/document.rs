@@ -2,7 +2,7 @@
 
 use super::{Findings, RuleEntry};
 use crate::model::config::Campaign;
-use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, TestKind, Verdict};
+use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, FormerId, TestKind, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +111,9 @@ pub struct TestEntry {
 pub struct FaultEntry {
     /// It does not change when lines move or other functions are edited.
     pub id: String,
+    /// Leads from files that the first release stored to a generated fault of today.
+    #[serde(default)]
+    pub former_id: Option<FormerId>,
     pub name: String,
     pub family: String,
     /// Other families that give the same patch.
@@ -213,6 +216,11 @@ impl FaultEntry {
     /// Its killers; none if it was not run.
     pub fn kills(&self) -> &[Killer] {
         self.killers.as_deref().unwrap_or_default()
+    }
+
+    /// The id that it has, or would have, in the first release's evidence of the same sources.
+    pub fn oldest_id(&self) -> &str {
+        self.former_id.as_ref().map_or(&self.id, |it| &it.id)
     }
 
     /// Declared equivalent in `mutants.toml`, so that it counts in no score and no rule.

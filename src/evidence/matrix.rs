@@ -129,6 +129,7 @@ fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
     );
     FaultEntry {
         id: fault.id.clone(),
+        former_id: fault.former_id.clone(),
         name: fault.name.clone(),
         family: fault.family.clone(),
         also_in: fault.also_in.clone(),

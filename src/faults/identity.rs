@@ -1,82 +1,108 @@
-//! FaultIds and hashes that outlast edits elsewhere. They are made of tokens, never of positions.
+//! Ids and hashes that outlast edits elsewhere. They are made of tokens, never of positions.
 
+use super::operators::CLASSIC;
+use super::surroundings::{Marker, Surroundings, is_significant};
 use super::token_index::TokenIndex;
 use super::walk::Candidate;
-use crate::model::{Fault, Form, ItemKind, SourceFile, Span};
+use crate::model::{Fault, Form, FormerId, ItemKind, SourceFile, Span};
 use crate::syntax::tokens;
 use std::collections::{HashMap, HashSet};
 
 const ID_DIGITS: usize = 10;
 const FUNCTION_HASH_DIGITS: usize = 16;
 
-/// How many tokens of the code at a fault, and of each operand, go into its id.
+/// How many tokens of the code at a fault, and of each operand, make its look.
 const NEAR_TOKENS: usize = 12;
 
-/// Gives out the ids of one file's faults, which must come in source order.
-pub struct FaultIds<'a> {
-    file: &'a SourceFile,
-    index: &'a TokenIndex<'a>,
-    /// How many faults of the same function have looked the same so far.
-    lookalikes: HashMap<blake3::Hash, u32>,
+/// The ids of one file's faults, in source order. Each comes as the candidates that give its patch.
+pub fn ids(
+    faults: &[&[Candidate]],
+    surroundings: &Surroundings,
+    index: &TokenIndex,
+) -> Vec<(String, FormerId)> {
+    let (mut lookalikes, mut twins) = (HashMap::new(), HashMap::new());
+    let mut keyed = Vec::with_capacity(faults.len());
+    for candidates in faults {
+        // A pattern that repeats a built-in fault must not change that fault's id.
+        let classic = candidates.iter().find(|it| it.fault.family == CLASSIC);
+        let candidate = classic.unwrap_or(&candidates[candidates.len() - 1]);
+        let look = look(candidate, index);
+        let nth: &mut u32 = lookalikes.entry(look).or_default();
+        *nth += 1;
+        let former = former_id(look, *nth);
+
+        let key = (look, place(candidate, surroundings, index));
+        // Deleting either of two like statements that follow each other is one patch, for both.
+        let operator = &candidate.fault.operator;
+        let places = candidates
+            .iter()
+            .filter(|it| it.fault.operator == *operator);
+        let count: &mut usize = twins.entry(key.clone()).or_default();
+        keyed.push((key, *count, former));
+        *count += places.count();
+    }
+    // Nothing tells which of several twins is new, so none keeps its id when their number changes.
+    let id = |(key, nth, former): (_, usize, FormerId)| match (twins[&key], key) {
+        (1, (_, None)) => (former.first.clone(), former),
+        (count, (look, place)) => {
+            let text = format!("{look} {nth} of {count} {}", place.unwrap_or_default());
+            (digits(&text, ID_DIGITS), former)
+        }
+    };
+    keyed.into_iter().map(id).collect()
 }
 
-impl<'a> FaultIds<'a> {
-    pub fn new(file: &'a SourceFile, index: &'a TokenIndex<'a>) -> FaultIds<'a> {
-        FaultIds {
-            file,
-            index,
-            lookalikes: HashMap::new(),
-        }
-    }
-
-    pub fn next(&mut self, candidate: &Candidate) -> String {
-        let key = blake3::hash(self.key(candidate).as_bytes());
-        let earlier = self.lookalikes.entry(key).or_default();
-        *earlier += 1;
-        match earlier {
-            1 => key.to_hex()[..ID_DIGITS].to_owned(),
-            nth => digits(&format!("{key} {nth}"), ID_DIGITS),
-        }
-    }
-
-    fn key(&self, Candidate { fault, cfgs, .. }: &Candidate) -> String {
-        let function = fault
-            .function
-            .as_deref()
-            .unwrap_or_default()
-            .replace([',', ' '], "");
-        let mut parts = vec![fault.file.as_str(), &function, cfgs, &fault.operator];
-        let code = |span: Span| {
-            let tokens = self
-                .index
-                .within(span)
-                .iter()
-                .map(|&token| &self.file.text[token]);
-            tokens.filter(is_significant)
-        };
-        match fault.form {
-            Form::Body { .. } => {}
-            Form::Operator { left, right, .. } => {
-                parts.extend(code(left).rev().take(NEAR_TOKENS));
-                parts.extend(code(fault.span).chain(code(right).take(NEAR_TOKENS)));
-            }
-            Form::DropUnary { operand } => {
-                parts.extend(code(fault.span.join(operand)).take(NEAR_TOKENS))
-            }
-            Form::DropArm { pattern, .. } => parts.extend(code(pattern).take(NEAR_TOKENS)),
-            _ => parts.extend(code(fault.span).take(NEAR_TOKENS)),
-        }
-        parts.push("becomes");
-        for edit in &fault.edits {
-            parts.extend(tokens(&edit.replacement).filter(is_significant));
-        }
-        parts.join("\0").replace('\r', "")
-    }
+/// Stored files hold these ids, so neither this nor [`look`] may ever change.
+fn former_id(look: blake3::Hash, nth: u32) -> FormerId {
+    let first = look.to_hex()[..ID_DIGITS].to_owned();
+    let id = match nth {
+        1 => first.clone(),
+        _ => digits(&format!("{look} {nth}"), ID_DIGITS),
+    };
+    FormerId { id, first }
 }
 
-/// Formatters add and remove these.
-fn is_significant(token: &&str) -> bool {
-    !matches!(*token, "," | ";" | "{" | "}" | "(" | ")")
+/// What a fault does to which tokens of which function.
+fn look(Candidate { fault, cfgs, .. }: &Candidate, index: &TokenIndex) -> blake3::Hash {
+    let function = fault.function.as_deref().unwrap_or_default();
+    let function = function.replace([',', ' '], "");
+    let mut parts = vec![fault.file.as_str(), &function, cfgs, &fault.operator];
+    let code = |span: Span| index.texts(span).filter(is_significant);
+    match fault.form {
+        Form::Body { .. } => {}
+        Form::Operator { left, right, .. } => {
+            parts.extend(code(left).rev().take(NEAR_TOKENS));
+            parts.extend(code(fault.span).chain(code(right).take(NEAR_TOKENS)));
+        }
+        Form::DropUnary { operand } => {
+            parts.extend(code(fault.span.join(operand)).take(NEAR_TOKENS))
+        }
+        Form::DropArm { pattern, .. } => parts.extend(code(pattern).take(NEAR_TOKENS)),
+        _ => parts.extend(code(fault.span).take(NEAR_TOKENS)),
+    }
+    parts.push("becomes");
+    for edit in &fault.edits {
+        parts.extend(tokens(&edit.replacement).filter(is_significant));
+    }
+    blake3::hash(parts.join("\0").replace('\r', "").as_bytes())
+}
+
+/// What surrounds a fault, and more of its own code. For most bodies, their function says it all.
+fn place(candidate: &Candidate, surroundings: &Surroundings, index: &TokenIndex) -> Option<String> {
+    let Candidate { fault, anchor, .. } = candidate;
+    let own = match fault.form {
+        Form::Body { .. } => {
+            let brace = Span::new(*anchor, anchor + 1);
+            return surroundings.of(brace).map(|hash| hash.to_string());
+        }
+        Form::Condition { span, .. } => Marker::Head("condition", span),
+        Form::DropArm { pattern, .. } => Marker::Head("arm", pattern),
+        Form::Operator { left, right, .. } => Marker::Code(left, right),
+        Form::DropUnary { operand } => Marker::Code(fault.span, operand),
+        Form::Literal | Form::Other => Marker::Code(fault.span, Span::default()),
+    };
+    let around = surroundings.of(fault.span).map(|hash| hash.to_string());
+    Some(around.unwrap_or_default() + &own.text(index))
 }
 
 /// A string that spans lines means the same with either kind of line end.
@@ -136,6 +162,66 @@ mod tests {
             format!("#[cfg(windows)] fn f() {{ {first} }} #[cfg(unix)] fn f() {{ a << b }}")
         };
         assert!(ids_in_f(&twins("a << b")).ends_with(&ids_in_f(&twins(""))));
+    }
+
+    /// The ids of the faults between `«` and `»`, in a function's body.
+    fn marked_ids(body: &str) -> Vec<String> {
+        let source = format!("fn f() {{ first(); {body} }}");
+        let (start, end) = (source.find('«').unwrap(), source.find('»').unwrap());
+        let faults = discovered(&source.replace(['«', '»'], "  ")).into_iter();
+        let marked = faults.filter(|fault| Span::new(start, end).encloses(fault.span));
+        marked.map(|fault| fault.id).collect()
+    }
+
+    #[test]
+    fn an_id_stays_with_its_code_when_a_lookalike_comes_or_goes() {
+        // The lookalike stands in for each `@` in turn.
+        for (body, lookalike) in [
+            ("match k { @ «A(c) => c + 1», @ _ => 0 }", "B(c) => c + 1,"),
+            ("match k { @ «A if c > 1 => 2», @ }", "B if c > 1 => 2,"),
+            ("@ match k { A => «c + 1» } @", "match j { A => c + 1 }"),
+            ("@ if «a { c + 1 }» else @ {}", "if b { c + 1 } else"),
+            ("if a {} else @ { «c + 1» }", "if b { c + 1 } else"),
+            ("@ if a {} else { «c += 1;» } @", "if b {} else { c += 1; }"),
+            ("@ if «c > 1» && a {} @", "if c > 1 && b {}"),
+            ("@ «c += 1;» @", "loop { c += 1; }"),
+            ("@ while a { «c += 1;» } @", "while b { c += 1; }"),
+            (
+                "@ for i in «0..=9 { c += 1; }» @",
+                "for j in 0..=9 { c += 1; }",
+            ),
+            ("@ let a = «c + 1»; @", "let b = c + 1;"),
+            ("@ «a = c + 1;» @", "b = c + 1;"),
+            ("@ «g(c + 1, a);» @", "g(c + 1, b);"),
+            ("@ «m.entry(a).or_insert(1);» @", "m.entry(b).or_insert(1);"),
+            ("@ «g(a.min(b));» @", "g(a.min(c));"),
+            ("@ «println!(\"a\", c + 1);» @", "println!(\"b\", c + 1);"),
+            ("Ok(S { @ a: «c + 1», @ })", "b: c + 1,"),
+            ("g([@ «(a, c + 1)», @])", "(b, c + 1),"),
+            ("[@ «[a, c + 1]», @]", "[b, c + 1],"),
+            ("vec![@ «S { k: a, v: c + 1 }», @]", "S { k: b, v: c + 1 },"),
+            ("@ #[cfg(unix)] «g(c + 1);» @", "#[cfg(windows)] g(c + 1);"),
+            (
+                "cfg_if! { @ if #[cfg(a)] { «fn g() { c + 1 }» } else @ {} }",
+                "if #[cfg(b)] { fn g() { c + 1 } } else",
+            ),
+        ] {
+            let alone = marked_ids(&body.replace('@', ""));
+            assert!(!alone.is_empty(), "{body}");
+            for (at, _) in body.match_indices('@') {
+                let both = [&body[..at], lookalike, &body[at..]].concat();
+                assert_eq!(marked_ids(&both.replace('@', "")), alone, "{both}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_twin_takes_the_id_of_another() {
+        let mut seen = HashSet::new();
+        for count in 1..4 {
+            let ids = marked_ids(&format!("«{}»", "c += 1; ".repeat(count)));
+            assert!(ids.into_iter().all(|id| seen.insert(id)), "{count}");
+        }
     }
 
     #[test]

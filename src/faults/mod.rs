@@ -26,6 +26,7 @@ mod sample;
 mod selection;
 mod site;
 mod skips;
+mod surroundings;
 mod token_index;
 mod walk;
 

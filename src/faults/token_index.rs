@@ -53,6 +53,11 @@ impl<'a> TokenIndex<'a> {
         &self.spans[self.count_before(span.start)..self.count_before(span.end)]
     }
 
+    /// The text of each of those.
+    pub fn texts(&self, span: Span) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.within(span).iter().map(|&token| &self.text[token])
+    }
+
     /// The last token that starts before an offset, and the one after it.
     pub fn around(&self, offset: usize) -> (Option<Span>, Option<Span>) {
         let (before, after) = self.spans.split_at(self.count_before(offset));

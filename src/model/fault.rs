@@ -12,6 +12,8 @@ pub const NAMED: &str = "named";
 pub struct Fault {
     /// Ten hex digits that do not change when lines move or other functions are edited.
     pub id: String,
+    /// Present for generated faults.
+    pub former_id: Option<FormerId>,
     pub name: String,
     pub family: String,
     /// Other selected families that give the same patch.
@@ -44,6 +46,14 @@ impl Fault {
     pub fn needs_judging(&self) -> bool {
         self.excluded.is_none() && self.compiled != Compiled::No
     }
+}
+
+/// What the first release would call a fault. It numbered a function's lookalikes in their order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FormerId {
+    pub id: String,
+    /// The former id of the first of its lookalikes, which may be its own.
+    pub first: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -20,10 +20,11 @@ pub fn label_with_id(fault: &FaultEntry) -> String {
     format!("{} [{}]", label(fault), fault.id)
 }
 
-/// Whether the user means this fault: by its name, its label or the start of its id.
+/// Whether the user means this fault: by its name, its label, its former id or the start of its id.
 pub fn is_called(fault: &FaultEntry, subject: &str) -> bool {
     fault.name == subject
         || label(fault) == subject
+        || fault.oldest_id() == subject
         || (subject.len() >= 4 && fault.id.starts_with(subject))
 }
 

@@ -10,6 +10,7 @@ mod diffs;
 mod first_run;
 mod from_cargo_mutants;
 mod generated_programs;
+mod ids;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod log;

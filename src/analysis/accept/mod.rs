@@ -104,7 +104,8 @@ pub fn prune(evidence: &Evidence, accepted: &Accepted) -> Result<Amended, Proble
 
 fn survivor<'a>(evidence: &'a Evidence, id: &str) -> Result<&'a FaultEntry, Problem> {
     let faults = evidence.faults.iter();
-    let is_meant = |fault: &&FaultEntry| !id.is_empty() && fault.id.starts_with(id);
+    let is_meant =
+        |fault: &&FaultEntry| !id.is_empty() && fault.id.starts_with(id) || fault.oldest_id() == id;
     match Vec::from_iter(faults.clone().filter(is_meant))[..] {
         [] => {
             let mut problem = Problem::new(format!("the evidence has no fault with the id {id}"));

@@ -113,8 +113,8 @@ fn standing(survivor: &AcceptedSurvivor, fault: &FaultEntry) -> Standing {
     }
 }
 
-/// By id, or else by the same change to the same function elsewhere. No fault is given out twice,
-/// so the copy of a function does not inherit what was accepted for the original.
+/// By id, by former id, or else by the same change to the same function elsewhere. No fault is given
+/// out twice, so the copy of a function does not inherit what was accepted for the original.
 fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a FaultEntry>> {
     let generated = evidence.faults.iter().filter(|it| it.claims.is_none());
     let mut free: HashMap<&str, &FaultEntry> =
@@ -124,6 +124,7 @@ fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a 
     if faults.iter().all(Option::is_some) {
         return faults;
     }
+    follow_former_ids(accepted, &mut faults, &mut free);
 
     let keys = patch_keys(evidence);
     let keyed = free.into_values().filter_map(|fault| {
@@ -145,4 +146,33 @@ fn faults_of<'a>(evidence: &'a Evidence, accepted: &Accepted) -> Vec<Option<&'a 
         }
     }
     faults
+}
+
+/// A former id is a number among lookalikes, which an edit to the function may have handed on. So if
+/// one of them now survives with no entry, it is not known which, and the debt of none holds.
+fn follow_former_ids<'a>(
+    accepted: &Accepted,
+    faults: &mut [Option<&'a FaultEntry>],
+    free: &mut HashMap<&'a str, &'a FaultEntry>,
+) {
+    let mut by_former_id: HashMap<&str, &FaultEntry> =
+        free.values().map(|&it| (it.oldest_id(), it)).collect();
+    let open = (accepted.survivors.iter().zip(faults)).filter(|(_, found)| found.is_none());
+    let followed = Vec::from_iter(open.filter_map(|(survivor, found)| {
+        Some((survivor, found, by_former_id.remove(survivor.id.as_str())?))
+    }));
+    let lookalikes = |fault: &'a FaultEntry| fault.former_id.as_ref().map(|it| &it.first);
+    let left_over = by_former_id.into_values();
+    let in_doubt: HashSet<_> = (left_over.filter(|it| it.verdict.is_missed()))
+        .map(lookalikes)
+        .collect();
+    for (survivor, found, fault) in followed {
+        // An argument stays on record, since an edit to its function outdates it anyway.
+        if survivor.function_hash == fault.function_hash
+            || survivor.equivalent.is_some()
+            || !in_doubt.contains(&lookalikes(fault))
+        {
+            *found = free.remove(fault.id.as_str());
+        }
+    }
 }

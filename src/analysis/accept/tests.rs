@@ -101,6 +101,27 @@ fn an_argument_is_asked_for_again_when_the_body_changes_but_debt_stays() {
 }
 
 #[test]
+fn a_former_id_holds_unless_a_new_survivor_may_have_taken_it() {
+    let former = |nth| in_function("add", "old", nth);
+    let today = |body, nth| {
+        in_function("add", body, nth).with(|fault| {
+            let id = std::mem::replace(&mut fault.id, format!("new {nth}"));
+            let first = former(0).id;
+            fault.former_id = Some(crate::model::FormerId { id, first });
+        })
+    };
+    let accepted = accept_all(&run(&[former(0)]), &Accepted::default()).accepted;
+    let (same, edited) = (today("old", 0), today("new", 0));
+    assert_eq!(accepts(&[same, today("old", 1)], &accepted), [true, false]);
+    let harmless = [edited.clone(), today("new", 1).killed_by(&[0])];
+    assert_eq!(accepts(&harmless, &accepted), [true, false]);
+    assert_eq!(accepts(&[edited, today("new", 1)], &accepted), [false; 2]);
+
+    let rewritten = accept_all(&run(&harmless), &accepted).accepted;
+    assert_eq!(rewritten.survivors[0].id, "new 0");
+}
+
+#[test]
 fn only_a_full_run_prunes_what_is_killed_or_gone() {
     let before = ["a", "b", "c", "d"].map(fault);
     let accepted = accept_all(&run(&before), &Accepted::default()).accepted;

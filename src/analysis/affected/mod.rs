@@ -1,5 +1,6 @@
 //! Which faults a diff affects: through their code, their killers, or what is written about them.
 
+mod accepted;
 mod code;
 mod diff;
 mod killers;
@@ -12,6 +13,7 @@ pub use diff::Diff;
 use crate::change::diff::FileChange;
 use crate::change::marks;
 use crate::model::Fault;
+use std::iter::zip;
 
 /// How a diff reaches a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,15 @@ impl Diff<'_> {
                 .or_else(|| killers.affect(fault).then_some(Affected::Killers))
                 .or_else(|| settings.affect(fault).then_some(Affected::Settings))
         };
-        faults.iter().map(reach).collect()
+        let mut ways = Vec::from_iter(faults.iter().map(reach));
+        let chosen = zip(faults, &ways).filter_map(|(fault, way)| way.and(Some(fault)));
+        let unsettled = accepted::unsettled(self, &marks, faults, chosen);
+        for (fault, way) in zip(faults, &mut ways) {
+            if unsettled.contains(&*fault.id) || unsettled.contains(&*fault.name) {
+                way.get_or_insert(Affected::Settings);
+            }
+        }
+        ways
     }
 
     /// The changed files that steer the whole build, whose effect no diff can show.

@@ -65,6 +65,7 @@ impl Sample {
         let span = Span::new(start, start + 1);
         Fault {
             id: at.to_owned(),
+            former_id: None,
             name: String::new(),
             family: String::new(),
             also_in: Vec::new(),

@@ -101,7 +101,9 @@ fn files(parts: &[Part]) -> Vec<FileEntry> {
 fn faults(by_part: Vec<Vec<FaultEntry>>) -> Vec<FaultEntry> {
     let (mut all, mut by_id) = (Vec::<FaultEntry>::new(), HashMap::new());
     for fault in by_part.into_iter().flatten() {
-        let index = *by_id.entry(fault.id.clone()).or_insert(all.len());
+        // The runs may be of different releases.
+        let id = fault.oldest_id().to_owned();
+        let index = *by_id.entry(id).or_insert(all.len());
         match all.get_mut(index) {
             Some(known) => *known = join(std::mem::take(known), fault),
             None => all.push(fault),

@@ -2,12 +2,13 @@
 
 use super::families::Families;
 use crate::faults::filters::NO_OP;
-use crate::faults::identity::FaultIds;
+use crate::faults::identity::ids;
 use crate::faults::layers::Layers;
 use crate::faults::operator::Proposer;
-use crate::faults::operators::{CLASSIC, catalogue};
+use crate::faults::operators::catalogue;
 use crate::faults::pattern::UserPattern;
 use crate::faults::skips::skip_comments;
+use crate::faults::surroundings::Surroundings;
 use crate::faults::token_index::{Digest, TokenIndex};
 use crate::faults::walk::{Candidate, walk};
 use crate::model::config::GenerateConfig;
@@ -92,13 +93,10 @@ impl Generator<'_> {
 
         let named = self.named_by_digest(file, &index);
         let unchanged = index.digest(&[]);
-        let mut ids = FaultIds::new(file, &index);
-        for (digest, mut candidates) in self.by_patch(found.candidates, &index) {
-            // A pattern that repeats a built-in fault must not change that fault's id.
-            let classic = candidates
-                .iter()
-                .find(|candidate| candidate.fault.family == CLASSIC);
-            let id = ids.next(classic.unwrap_or(&candidates[candidates.len() - 1]));
+        let patches = self.by_patch(found.candidates, &index);
+        let groups = Vec::from_iter(patches.iter().map(|(_, candidates)| &candidates[..]));
+        let ids = ids(&groups, &Surroundings::new(found.landmarks, &index), &index);
+        for ((digest, mut candidates), (id, former_id)) in patches.into_iter().zip(ids) {
             if let Some(places) = named.get(&digest).filter(|_| digest != unchanged) {
                 let twin = self.twin(candidates);
                 generated
@@ -113,7 +111,7 @@ impl Generator<'_> {
             let Some(mut fault) = merge(candidates) else {
                 continue;
             };
-            fault.id = id;
+            (fault.id, fault.former_id) = (id, Some(former_id));
             if digest == unchanged {
                 fault.excluded = Some(NO_OP.to_owned());
             }

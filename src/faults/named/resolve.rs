@@ -114,6 +114,7 @@ fn assemble(
     let text = |key: &Option<Key>| key.as_ref().map(|key| key.get_ref().clone());
     Ok(Fault {
         id: blake3::hash(format!("{NAMED}\0{name}").as_bytes()).to_hex()[..10].to_owned(),
+        former_id: None,
         name,
         family: NAMED.to_owned(),
         also_in: Vec::new(),

@@ -13,6 +13,7 @@ use super::operator::{Proposal, Proposer};
 use super::operators::CLASSIC;
 use super::site::{ItemScope, Node, Site};
 use super::skips::has_skip;
+use super::surroundings::{Landmark, add_landmarks};
 use crate::model::config::GenerateConfig;
 use crate::model::{Compiled, Fault, Form, SourceFile, Span};
 use crate::syntax::{Extent, split_guard};
@@ -23,6 +24,7 @@ use syn::{Expr, Stmt};
 #[derive(Default)]
 pub struct Found {
     pub candidates: Vec<Candidate>,
+    pub landmarks: Vec<Landmark>,
     /// Macro calls and definitions whose contents were offered to no operator.
     pub opaque_macros: Vec<Span>,
     /// Code under `#[mutants::skip]`.
@@ -104,6 +106,7 @@ struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// Offers a node to the operators, then walks what is inside it.
     fn enter(&mut self, node: Node<'a>, inside: impl FnOnce(&mut Self)) {
+        add_landmarks(&self.site, node, &mut self.found.landmarks);
         let outer_filters = self.filters.len();
         self.filters.extend(filters::around(&self.site, node));
         for &(family, proposer) in self.settings.proposers {
@@ -143,6 +146,7 @@ impl<'a> Walker<'a> {
         proposal.edits.sort_by_key(|edit| edit.span);
         let fault = Fault {
             id: String::new(),
+            former_id: None,
             family: family.to_owned(),
             also_in: Vec::new(),
             operator: operator.to_owned(),
@@ -290,7 +294,8 @@ impl<'a> Visit<'a> for Walker<'a> {
 
     /// The node that an attribute stands on is the one that was entered last.
     fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
-        if !has_skip(std::slice::from_ref(attribute)) {
+        let is_cfg = attribute.path().is_ident("cfg");
+        if !is_cfg && !has_skip(std::slice::from_ref(attribute)) {
             return;
         }
         // On a statement, syn gives the attribute to the first operand.
@@ -306,7 +311,14 @@ impl<'a> Visit<'a> for Walker<'a> {
         let mut spans = spans.peekable();
         let owner = spans.peek().copied();
         let statement = spans.take_while(|span| span.start == start).last();
-        self.found.skipped.extend(statement.or(owner));
+        let marked = statement.or(owner);
+        if is_cfg {
+            let condition = site.span(&attribute.bracket_token.span.join());
+            let landmark = marked.map(|over| Landmark::head("cfg", condition, over));
+            self.found.landmarks.extend(landmark);
+        } else {
+            self.found.skipped.extend(marked);
+        }
     }
 }
 
