@@ -10,18 +10,19 @@ pub struct Answer {
     pub engine: Engine,
     pub verdict: Verdict,
     pub killers: BTreeSet<String>,
-    unstable: BTreeSet<String>,
+    /// Unstable and undecided tests.
+    unsure: BTreeSet<String>,
 }
 
 impl Answer {
     pub fn new(suite: &Suite, judgement: &Judgement) -> Answer {
-        let (mut killers, mut unstable) = (BTreeSet::new(), BTreeSet::new());
+        let (mut killers, mut unsure) = (BTreeSet::new(), BTreeSet::new());
         if let Outcome::Ran(trial) = &judgement.outcome {
             for (test, failure) in trial.failures() {
                 let test = &suite.tests[test as usize];
                 let name = format!("{}::{}", test.binary, test.stable_name);
-                match failure.unstable {
-                    true => unstable.insert(name),
+                match failure.unstable || failure.unconfirmed {
+                    true => unsure.insert(name),
                     false => killers.insert(name),
                 };
             }
@@ -30,7 +31,7 @@ impl Answer {
             engine: judgement.engine,
             verdict: judgement.outcome.verdict(),
             killers,
-            unstable,
+            unsure,
         }
     }
 
@@ -38,14 +39,13 @@ impl Answer {
         self.verdict.is_caught()
     }
 
-    /// A test that either engine found unstable says nothing about the other.
+    /// A test that either engine is unsure of says nothing about the other.
     pub fn agrees_with(&self, other: &Answer) -> bool {
-        let is_unstable =
-            |test: &String| self.unstable.contains(test) || other.unstable.contains(test);
+        let is_unsure = |test: &String| self.unsure.contains(test) || other.unsure.contains(test);
         let same_standing = self.verdict == other.verdict
             || (self.verdict.is_viable() && other.verdict.is_viable());
         let mut disputed = self.killers.symmetric_difference(&other.killers);
-        same_standing && disputed.all(is_unstable)
+        same_standing && disputed.all(is_unsure)
     }
 }
 
@@ -74,7 +74,7 @@ mod tests {
             engine: Engine::Switch,
             verdict,
             killers: names(killers),
-            unstable: names(unstable),
+            unsure: names(unstable),
         }
     }
 

@@ -48,7 +48,7 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
             (false, true) => comparison.opened.push((fault, before.map(|it| it.verdict))),
             (false, false) if !fault.verdict.is_caught() => {}
             (false, false) => match before.filter(|it| it.verdict.is_caught()) {
-                Some(before) if fault.killers_complete == Some(true) => {
+                Some(before) if fault.faced_every_test() => {
                     let lost = lost_killers(before, fault, &renumbered);
                     comparison.weakened.extend(lost);
                 }
@@ -78,9 +78,9 @@ fn lost_killers<'a>(
 ) -> Option<Weakened<'a>> {
     let killers: HashSet<u32> = fault.kills().iter().map(|killer| killer.test).collect();
     let (mut now_pass, mut gone) = (Vec::new(), Vec::new());
-    for killer in before.kills().iter().filter(|killer| !killer.unconfirmed) {
+    for killer in before.kills() {
         match renumbered[killer.test as usize] {
-            Some(test) if killers.contains(&test) => {}
+            Some(test) if killers.contains(&test) || fault.undecided().contains(&test) => {}
             Some(_) => now_pass.push(killer.test),
             None => gone.push(killer.test),
         }

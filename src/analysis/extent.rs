@@ -14,8 +14,7 @@ pub fn has_whole_families(evidence: &Evidence) -> bool {
 
 /// No fault stopped at its first kill.
 pub fn has_every_killer(evidence: &Evidence) -> bool {
-    let stopped_early =
-        |fault: &FaultEntry| fault.verdict.is_caught() && fault.killers_complete != Some(true);
+    let stopped_early = |fault: &FaultEntry| fault.verdict.is_caught() && !fault.faced_every_test();
     !evidence.faults.iter().any(stopped_early)
 }
 

@@ -12,7 +12,12 @@ pub fn check_indexes(evidence: &Evidence) -> Result<()> {
     }
     for fault in &evidence.faults {
         let owner = ("fault", fault.id.as_str());
-        let lists = [&fault.reached_by, &fault.differs_in, &fault.unstable];
+        let lists = [
+            &fault.reached_by,
+            &fault.differs_in,
+            &fault.unstable,
+            &fault.undecided,
+        ];
         let killers = fault.kills().iter().map(|killer| &killer.test);
         let named = lists.into_iter().flatten().flatten().chain(killers);
         all_below(tests, named, owner, "test")?;

@@ -46,7 +46,7 @@ impl Tally {
         if fault.verdict.is_caught() {
             if fault.is_caught_by_a_check() {
                 self.checked += 1;
-            } else if fault.killers_complete != Some(true) {
+            } else if !fault.faced_every_test() {
                 self.maybe_checked += 1;
             }
         }

@@ -4,7 +4,7 @@ use super::has_whole_matrix;
 use crate::evidence::{AssertionEntry, Evidence, Findings, TestEntry};
 use crate::model::Cause;
 use itertools::Itertools;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The findings about tests, and no others.
 pub(super) fn find(evidence: &Evidence) -> Findings {
@@ -16,6 +16,9 @@ pub(super) fn find(evidence: &Evidence) -> Findings {
         kills_on_purpose[killer.test as usize] |=
             matches!(killer.cause, Cause::Assertion | Cause::Build);
     }
+    let undecided =
+        HashSet::<&u32>::from_iter(evidence.faults.iter().flat_map(|it| it.undecided()));
+    let may_kill = |index: usize| kills[index] || undecided.contains(&(index as u32));
     let tests_where = |holds: &dyn Fn(usize, &TestEntry) -> bool| -> Vec<u32> {
         let tests = (0..).zip(&evidence.tests);
         let found = tests.filter(|&(index, test)| holds(index as usize, test));
@@ -27,7 +30,7 @@ pub(super) fn find(evidence: &Evidence) -> Findings {
     let by_holder = checks.into_group_map_by(|check| check.function.as_deref());
     Findings {
         tests_that_kill_nothing: known
-            .then(|| tests_where(&|index, test| !kills[index] && !test.flaky)),
+            .then(|| tests_where(&|index, test| !may_kill(index) && !test.flaky)),
         tests_with_no_check: tests_where(&|index, test| {
             let runs_none = test.assertions.as_ref().is_some_and(Vec::is_empty);
             runs_none && !kills_on_purpose[index] && !may_hold_a_check(test, &by_holder)
@@ -82,6 +85,13 @@ mod tests {
         assert_eq!(weak.tests_that_kill_nothing, Some(vec![1, 3]));
         assert_eq!(weak.tests_with_no_check, [2]);
         assert_eq!(weak.tests_that_only_panic, Some(vec![2]));
+    }
+
+    #[test]
+    fn an_undecided_test_is_not_said_to_kill_nothing() {
+        let mut evidence = planted();
+        evidence.faults[0].set_undecided(Some(vec![1]));
+        assert_eq!(find(&evidence).tests_that_kill_nothing, Some(vec![3]));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Reads `evidence.json` back, and refuses one that is damaged or of another format.
 
 use crate::analysis;
-use crate::evidence::{Evidence, FORMAT};
+use crate::evidence::{Evidence, FORMAT, FaultEntry};
 use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use std::io::BufReader;
@@ -24,6 +24,7 @@ pub fn read_evidence(path: &Utf8Path) -> Result<Evidence> {
     }
     let damaged = || format!("`{path}` is damaged, or is not Touchstone's evidence");
     let mut evidence = parsed.with_context(damaged)?;
+    evidence.faults.iter_mut().for_each(FaultEntry::upgrade);
     analysis::check_indexes(&evidence).with_context(damaged)?;
     analysis::relink(&mut evidence);
     analysis::analyse(&mut evidence);

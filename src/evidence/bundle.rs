@@ -36,7 +36,7 @@ pub struct Expected {
 }
 
 impl Bundle {
-    /// A caught fault brings its sure killers; a survivor, the tests that reach it, or else all.
+    /// A caught fault brings its killers; a survivor, the tests that reach it, or else all.
     pub fn of(evidence: &Evidence, fault: &FaultEntry) -> Result<Bundle> {
         let scope = &evidence.scope;
         ensure!(
@@ -46,8 +46,8 @@ impl Bundle {
         let test = |index: u32| &evidence.tests[index as usize];
         let tests = match fault.verdict {
             Verdict::Killed | Verdict::Timeout => {
-                let sure = fault.kills().iter().filter(|kill| !kill.unconfirmed);
-                Vec::from_iter(sure.map(|kill| Expected::new(test(kill.test), Some(kill.cause))))
+                let kills = fault.kills().iter();
+                Vec::from_iter(kills.map(|kill| Expected::new(test(kill.test), Some(kill.cause))))
             }
             Verdict::Survived | Verdict::Unreached => {
                 let reaching = fault.reached_by.clone().filter(|tests| !tests.is_empty());

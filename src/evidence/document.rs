@@ -109,10 +109,11 @@ pub struct TestEntry {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FaultEntry {
+    // The first release wrote no `former_id` and no `undecided`, so the schema does not require them.
     /// It does not change when lines move or other functions are edited.
     pub id: String,
     /// Leads from files that the first release stored to a generated fault of today.
-    #[serde(default)]
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub former_id: Option<FormerId>,
     pub name: String,
     pub family: String,
@@ -150,10 +151,14 @@ pub struct FaultEntry {
     pub differs_in: Option<Vec<u32>>,
     /// What was seen if `differs_in` is empty, such as "`len` was never equal to `limit` here".
     pub never_seen: Option<String>,
+    /// No other test can be a killer. It is false after a first kill, and while a test is undecided.
     pub killers_complete: Option<bool>,
     pub killers: Option<Vec<Killer>>,
     /// Tests that failed, but not every time or not only with the fault.
     pub unstable: Option<Vec<u32>>,
+    /// Tests that were stopped at a first limit, and may have been merely slow; `null` after a first kill.
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub undecided: Option<Vec<u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -168,8 +173,8 @@ pub struct Killer {
     pub assertion: Option<u32>,
     /// The checks that fail as well once earlier failures are muted; `null` if not looked at.
     pub also_fails: Option<Vec<u32>>,
-    /// A hang that was stopped at its first budget only. It is never a sole kill.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// The first release listed undecided tests as killers with this mark.
+    #[serde(default, skip_serializing)]
     pub unconfirmed: bool,
 }
 
@@ -218,6 +223,30 @@ impl FaultEntry {
         self.killers.as_deref().unwrap_or_default()
     }
 
+    pub fn undecided(&self) -> &[u32] {
+        self.undecided.as_deref().unwrap_or_default()
+    }
+
+    /// It was run, and did not stop at a first kill.
+    pub fn faced_every_test(&self) -> bool {
+        self.killers_complete == Some(true) || !self.undecided().is_empty()
+    }
+
+    /// Keeps `killers_complete` in step. There is no list after a first kill.
+    pub fn set_undecided(&mut self, tests: Option<Vec<u32>>) {
+        self.killers_complete = Some(tests.as_ref().is_some_and(Vec::is_empty));
+        self.undecided = tests;
+    }
+
+    /// Brings an entry of the first release up to date.
+    pub fn upgrade(&mut self) {
+        if let (Some(killers), None) = (&mut self.killers, &self.undecided) {
+            let stops = killers.extract_if(.., |killer| killer.unconfirmed);
+            let tests = Vec::from_iter(stops.map(|killer| killer.test));
+            self.set_undecided(self.faced_every_test().then_some(tests));
+        }
+    }
+
     /// The id that it has, or would have, in the first release's evidence of the same sources.
     pub fn oldest_id(&self) -> &str {
         self.former_id.as_ref().map_or(&self.id, |it| &it.id)
@@ -249,5 +278,23 @@ impl TestEntry {
     /// Whether `name` is the end of its path, as `killed_by` and `explain` name a test.
     pub fn is_named(&self, name: &str) -> bool {
         crate::model::names_test(name, &self.binary, &self.stable_name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::evidence::sample::fault;
+
+    #[test]
+    fn a_stored_stop_that_was_not_confirmed_becomes_undecided() {
+        let mut stored = serde_json::json!(fault("f").killed_by(&[0, 1]));
+        stored.as_object_mut().unwrap().remove("undecided");
+        stored["killers"][1]["unconfirmed"] = true.into();
+        let mut read: super::FaultEntry = serde_json::from_value(stored).unwrap();
+        read.upgrade();
+        assert_eq!(read.kills(), fault("f").killed_by(&[0]).kills());
+        assert_eq!(read.undecided(), [1]);
+        assert_eq!(read.killers_complete, Some(false));
+        assert!(read.faced_every_test());
     }
 }

@@ -156,11 +156,14 @@ fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
 }
 
 fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgement) -> FaultEntry {
-    let entry = FaultEntry {
+    let mut entry = FaultEntry {
         engine: Some(judgement.engine),
         verdict: judgement.outcome.verdict(),
         ..entry
     };
+    if let Outcome::Ran(trial) = &judgement.outcome {
+        entry.set_undecided(trial.complete.then(|| trial.undecided().collect()));
+    }
     match judgement.outcome {
         Outcome::Unviable(error) => FaultEntry {
             reason: Some(error),
@@ -176,7 +179,6 @@ fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgem
                     .map(|(test, _)| test)
                     .collect(),
             ),
-            killers_complete: Some(trial.complete),
             never_seen: trial
                 .differs_in
                 .as_ref()
@@ -200,7 +202,7 @@ fn killer((test, failure): (u32, &Failure)) -> Killer {
         message: failure.message.clone(),
         assertion: failure.check,
         also_fails: failure.also_fails.clone(),
-        unconfirmed: failure.unconfirmed,
+        unconfirmed: false,
     }
 }
 

@@ -67,6 +67,7 @@ pub fn fault(name: &str) -> FaultEntry {
         killers_complete: Some(true),
         killers: Some(Vec::new()),
         unstable: Some(Vec::new()),
+        undecided: Some(Vec::new()),
         ..FaultEntry::default()
     }
 }
@@ -112,6 +113,11 @@ impl FaultEntry {
         killers.fold(self, FaultEntry::killer)
     }
 
+    /// The stop of each of these tests was not confirmed.
+    pub fn undecided_in(self, tests: &[u32]) -> FaultEntry {
+        self.with(|fault| fault.set_undecided(Some(tests.to_vec())))
+    }
+
     /// Sets a verdict that has no killers.
     pub fn with_verdict(mut self, verdict: Verdict) -> FaultEntry {
         self.verdict = verdict;
@@ -119,7 +125,7 @@ impl FaultEntry {
             self.reached_by = Some(Vec::new());
         } else if !verdict.is_viable() {
             (self.reached_by, self.killers, self.unstable) = (None, None, None);
-            (self.killers_complete, self.engine) = (None, None);
+            (self.killers_complete, self.undecided, self.engine) = (None, None, None);
         }
         self
     }

@@ -206,7 +206,14 @@ impl Cell {
 
 impl Trial {
     pub fn kills(&self) -> impl Iterator<Item = (u32, &Failure)> {
-        self.failures().filter(|(_, failure)| !failure.unstable)
+        self.failures()
+            .filter(|(_, failure)| !failure.unstable && !failure.unconfirmed)
+    }
+
+    /// The tests that were stopped at a first limit, and may have been merely slow.
+    pub fn undecided(&self) -> impl Iterator<Item = u32> {
+        let stops = self.cells.iter().filter(|cell| cell.is_unconfirmed());
+        stops.filter(|cell| cell.is_kill()).map(|cell| cell.test)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (u32, &Failure)> {

@@ -29,3 +29,4 @@ mod specs;
 mod surroundings;
 mod switch_lies;
 mod threads;
+mod undecided;

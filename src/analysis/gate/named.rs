@@ -72,8 +72,8 @@ fn of_killers(
         };
         let kills = fault.kills().iter().any(|killer| killer.test == test);
         let holds = |tests: &Option<Vec<u32>>| tests.as_ref().map(|all| all.contains(&test));
-        let was_tried =
-            fault.killers_complete == Some(true) || holds(&fault.reached_by) == Some(false);
+        let was_tried = fault.faced_every_test() && !fault.undecided().contains(&test)
+            || holds(&fault.reached_by) == Some(false);
         let is_unstable = holds(&fault.unstable) == Some(true);
         let complaint = match (must_fail, kills) {
             (true, true) => continue,

@@ -1,6 +1,6 @@
 //! The kill matrix as sparse rows and columns.
 
-use crate::evidence::{Evidence, FaultEntry, Killer};
+use crate::evidence::{Evidence, FaultEntry};
 
 /// Only caught faults have rows, so these fault numbers are not those of the evidence.
 pub struct Kills {
@@ -11,13 +11,8 @@ pub struct Kills {
 }
 
 impl Kills {
-    /// A fault none of whose kills `counts` keeps them all.
-    pub fn of(evidence: &Evidence, counts: fn(&Killer) -> bool) -> Kills {
-        let killers = |fault: &FaultEntry| {
-            let keeps_all = !fault.kills().iter().any(counts);
-            let kept = fault.kills().iter().filter(|it| keeps_all || counts(it));
-            Vec::from_iter(kept.map(|killer| killer.test))
-        };
+    pub fn of(evidence: &Evidence) -> Kills {
+        let killers = |fault: &FaultEntry| Vec::from_iter(fault.kills().iter().map(|it| it.test));
         let counted = |fault: &&FaultEntry| fault.verdict.is_caught() && !fault.is_equivalent();
         let by_fault = Vec::from_iter(evidence.faults.iter().filter(counted).map(killers));
         let mut by_test = vec![Vec::new(); evidence.tests.len()];

@@ -10,14 +10,12 @@ use crate::evidence::{Evidence, FaultEntry, Ranking, TestWorth};
 use matrix::Kills;
 use std::time::Duration;
 
-/// Ranks the tests by the caught faults of this evidence. `None` if some killers are unknown.
+/// Ranks the tests by the caught faults of this evidence. `None` after a first kill.
 pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
     if !has_every_killer(evidence) {
         return None;
     }
-    let kills = Kills::of(evidence, |_| true);
-    // A test whose stop was not confirmed may be merely slow, so no plan relies on it.
-    let sure_kills = Kills::of(evidence, |killer| !killer.unconfirmed);
+    let kills = Kills::of(evidence);
     let cost = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
     let costs = Vec::from_iter(evidence.tests.iter().map(|test| cost(test.seconds)));
     let budget = budget.unwrap_or(Duration::MAX);
@@ -35,12 +33,12 @@ pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
             tests[test as usize].sole_kills.push(index);
         }
     }
-    let order = greedy::order(&sure_kills, &costs, budget);
+    let order = greedy::order(&kills, &costs, budget);
     let cargo_order = (0..evidence.tests.len() as u32).collect();
     Some(Ranking {
         tests,
         equal,
-        covering_set: greedy::covering_set(&sure_kills),
+        covering_set: greedy::covering_set(&kills),
         ranked: schedule::measure(order, &kills, &costs, budget),
         default: schedule::measure(cargo_order, &kills, &costs, budget),
     })
@@ -49,7 +47,7 @@ pub fn rank(evidence: &Evidence, budget: Option<Duration>) -> Option<Ranking> {
 /// The test that alone is known to kill a fault.
 pub fn sole_killer(fault: &FaultEntry) -> Option<u32> {
     let [killer] = fault.kills() else { return None };
-    let known = fault.killers_complete == Some(true) && !killer.unconfirmed;
+    let known = fault.killers_complete == Some(true);
     (known && !fault.is_equivalent()).then_some(killer.test)
 }
 

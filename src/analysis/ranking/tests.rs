@@ -1,6 +1,6 @@
 use super::*;
+use crate::evidence::Schedule;
 use crate::evidence::sample::{evidence, fault, kill};
-use crate::evidence::{Killer, Schedule};
 use crate::model::Cause;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -68,16 +68,10 @@ fn the_order_weighs_new_faults_against_cost() {
 
 #[test]
 fn nothing_relies_on_a_stop_that_was_not_confirmed() {
-    let stop = |test| Killer {
-        unconfirmed: true,
-        ..kill(test, Cause::Hang)
-    };
-    let faults = [
-        fault("f").killer(stop(0)).killer(kill(1, Cause::Hang)),
-        fault("g").killer(stop(0)),
-    ];
-    let ranking = rank(&evidence(&["a", "b"], faults), None).unwrap();
-    assert_eq!(ranking.covering_set, [0, 1]);
+    let hung = fault("f").killer(kill(1, Cause::Hang)).undecided_in(&[0]);
+    let ranking = rank(&evidence(&["a", "b"], [hung]), None).unwrap();
+    assert_eq!(ranking.covering_set, [1]);
+    assert_eq!(ranking.tests[0].kills, 0);
     assert!(ranking.tests.iter().all(|test| test.sole_kills.is_empty()));
 }
 

@@ -60,7 +60,9 @@ impl<'a> Claimants<'a> {
     /// A tag on a module or a file is true if any of its tests kills a fault.
     pub(super) fn overclaims(&self, rule: &Rule, faults: &[&FaultEntry]) -> Vec<u32> {
         let killers = faults.iter().flat_map(|fault| fault.kills());
-        let killers: BTreeSet<u32> = killers.map(|killer| killer.test).collect();
+        let mut killers: BTreeSet<u32> = killers.map(|killer| killer.test).collect();
+        // An undecided test is not known to kill nothing.
+        killers.extend(faults.iter().flat_map(|fault| fault.undecided()));
         let idle = |group: &Vec<u32>| !group.iter().any(|test| killers.contains(test));
         let tests = self.groups(rule).filter(idle).flatten();
         tests.sorted().dedup().collect()

@@ -123,8 +123,8 @@ impl<'a> Linker<'a> {
         } else {
             Some(RuleStatus::Absent)
         };
-        let has_all_killers = |fault: &&FaultEntry| fault.killers_complete == Some(true);
-        let is_measured = is_whole && !faults.is_empty() && faults.iter().all(has_all_killers);
+        let is_measured =
+            is_whole && !faults.is_empty() && faults.iter().all(|it| it.faced_every_test());
         RuleEntry {
             rule: rule.clone(),
             status,

@@ -10,7 +10,7 @@ pub fn proof_by(fault: &FaultEntry) -> Option<RuleStatus> {
     } else if meant_kills(fault).next().is_some() {
         Some(RuleStatus::Enforced)
     } else {
-        (fault.killers_complete == Some(true)).then_some(RuleStatus::Incidental)
+        fault.faced_every_test().then_some(RuleStatus::Incidental)
     }
 }
 

@@ -50,9 +50,7 @@ fn doubt_flaky_killers(fault: &mut FaultEntry, tests: &[TestEntry]) {
     if !killers.iter().any(|kill| is_flaky(kill.test)) {
         return;
     }
-    // A stop that was not confirmed cannot stand alone.
-    let has_sure_kill = (killers.iter()).any(|kill| !is_flaky(kill.test) && !kill.unconfirmed);
-    let doubted = killers.extract_if(.., |kill| is_flaky(kill.test) || !has_sure_kill);
+    let doubted = killers.extract_if(.., |kill| is_flaky(kill.test));
     let doubted = doubted.map(|kill| kill.test).collect();
     fault.unstable = both(fault.unstable.take().or(Some(Vec::new())), Some(doubted));
     fault.verdict = verdict_of(fault);

@@ -68,6 +68,7 @@ fn renumber_fault(fault: &mut FaultEntry, tests: &[u32], checks: &[u32]) {
     renumber(&mut fault.reached_by, tests);
     renumber(&mut fault.differs_in, tests);
     renumber(&mut fault.unstable, tests);
+    renumber(&mut fault.undecided, tests);
     if let Some(killers) = &mut fault.killers {
         for killer in killers.iter_mut() {
             killer.test = tests[killer.test as usize];

@@ -74,17 +74,14 @@ fn a_test_that_is_flaky_in_one_shard_kills_in_none() {
     let mut parts = shards(3);
     parts[2].evidence.tests[1].flaky = true;
     let hung = &mut parts[0].evidence.faults[0];
-    let stop = Killer {
-        unconfirmed: true,
-        ..kill(0, Cause::Hang)
-    };
-    hung.killers = Some(vec![stop, kill(1, Cause::Panic)]);
+    hung.killers = Some(vec![kill(1, Cause::Panic)]);
+    hung.set_undecided(Some(vec![0]));
     let hung = hung.id.clone();
     let merged = merge_shards(parts).unwrap();
     assert!(merged.tests[1].flaky);
     for (number, fault) in merged.faults.iter().enumerate() {
         let expected = match number % 2 {
-            _ if fault.id == hung => (Verdict::Flaky, Some(vec![0, 1]), 0),
+            _ if fault.id == hung => (Verdict::Flaky, Some(vec![1]), 0),
             0 => (Verdict::Killed, Some(vec![]), 1),
             _ => (Verdict::Flaky, Some(vec![1]), 0),
         };
@@ -117,6 +114,16 @@ fn a_union_takes_the_strongest_verdict() {
             assert_eq!(verdicts, [rising[i.max(j)]], "{one:?} and {other:?}");
         }
     }
+}
+
+#[test]
+fn a_test_is_undecided_in_a_union_unless_it_kills_in_one_run() {
+    let one = fault("f").killed_by(&[0]).undecided_in(&[1, 2]);
+    let one = evidence(&["a", "b", "c"], [one]);
+    let other = evidence(&["b"], [fault("f").killed_by(&[0])]);
+    let union = merge_union(runs(one, other)).unwrap().faults.remove(0);
+    assert_eq!((union.kills().len(), union.undecided()), (2, &[2][..]));
+    assert_eq!(union.killers_complete, Some(false));
 }
 
 #[test]

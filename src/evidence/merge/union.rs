@@ -134,14 +134,16 @@ fn join(one: FaultEntry, other: FaultEntry) -> FaultEntry {
     }
     let lists = [best.killers.take(), other.killers].into_iter().flatten();
     let mut killers: Vec<Killer> = lists.flatten().collect();
-    killers.sort_by_key(|kill| (kill.test, kill.cause, kill.unconfirmed));
+    killers.sort_by_key(|kill| (kill.test, kill.cause));
     killers.dedup_by_key(|kill| kill.test);
-    best.unstable = both(best.unstable, other.unstable).map(|mut tests| {
+    let no_killers = |mut tests: Vec<u32>| {
         tests.retain(|&test| killers.iter().all(|kill| kill.test != test));
         tests
-    });
+    };
+    best.unstable = both(best.unstable, other.unstable).map(no_killers);
+    let undecided = both(best.undecided.take(), other.undecided);
+    best.set_undecided(undecided.map(no_killers));
     best.killers = Some(killers);
-    best.killers_complete = best.killers_complete.min(other.killers_complete);
     best.reached_by = both(best.reached_by, other.reached_by);
     best.differs_in = both(best.differs_in, other.differs_in);
     let never_differs = best.differs_in.as_ref().is_some_and(Vec::is_empty);

@@ -81,7 +81,7 @@ fn run_facts(evidence: &Evidence) -> Vec<(&'static str, String)> {
     let scope = &evidence.scope;
     let doctests = if scope.doctests { "run" } else { "not run" };
     let killers = if has_every_killer(evidence) {
-        "all are known"
+        "no fault stopped at its first"
     } else {
         "some faults stopped at their first"
     };

@@ -127,7 +127,7 @@ fn in_full(evidence: &Evidence, names: &TestNames, fault: &FaultEntry) -> String
 }
 
 fn killers(evidence: &Evidence, names: &TestNames, fault: &FaultEntry) -> String {
-    if fault.killers_complete != Some(true) {
+    if !fault.faced_every_test() {
         // Which test gets there first depends on what each costs.
         return "Caught. The run stopped at its first killer.\n".to_owned();
     }

@@ -101,7 +101,7 @@ fn file_page(
 }
 
 fn shows_marks(fault: &FaultEntry) -> bool {
-    fault.killers_complete == Some(true) && fault.kills().len() > MAX_NAMES
+    fault.faced_every_test() && fault.kills().len() > MAX_NAMES
 }
 
 fn result(fault: &FaultEntry, names: &TestNames, marks: &Marks) -> String {
@@ -111,7 +111,7 @@ fn result(fault: &FaultEntry, names: &TestNames, marks: &Marks) -> String {
     if !fault.verdict.is_caught() {
         return format!("**none:** {}", fate(fault));
     }
-    if fault.killers_complete != Some(true) {
+    if !fault.faced_every_test() {
         // Which test gets there first depends on what each costs.
         return "at least one test".to_owned();
     }

@@ -15,7 +15,7 @@ const MAX_SOLE_KILLS: usize = 5;
 
 pub fn tests(evidence: &Evidence, names: &TestNames, marks: &Marks) -> Vec<Block> {
     let mut named = vec![Vec::new(); evidence.tests.len()];
-    let is_listed = |it: &&FaultEntry| it.claims.is_some() && it.killers_complete == Some(true);
+    let is_listed = |it: &&FaultEntry| it.claims.is_some() && it.faced_every_test();
     for fault in evidence.faults.iter().filter(is_listed) {
         for killer in fault.kills().iter().filter(|_| !fault.is_equivalent()) {
             named[killer.test as usize].push(fault);

@@ -24,15 +24,20 @@ pub fn explain_fault(evidence: &Evidence, fault: &FaultEntry) -> String {
 
     let killers = fault.kills().iter();
     let killers = killers.map(|it| format!("{}: {}", names.get(it.test), how(it)));
-    let heading = match fault.killers_complete {
-        Some(false) => "First killers; other tests were not run",
-        _ => "Killers",
+    let heading = match fault.faced_every_test() {
+        true => "Killers",
+        false => "First killers; other tests were not run",
     };
     screen.list(heading, killers);
     let unstable = fault.unstable.as_deref().unwrap_or_default();
     screen.list("Unstable tests", unstable.iter().map(|&it| names.get(it)));
-    if fault.killers_complete == Some(true) {
-        let fails = |test| unstable.contains(&test) || kill_by(fault, test).is_some();
+    let undecided = fault.undecided();
+    let heading = "Undecided tests, which were stopped and may be merely slow";
+    screen.list(heading, undecided.iter().map(|&it| names.get(it)));
+    if fault.faced_every_test() {
+        let fails = |test| {
+            unstable.contains(&test) || undecided.contains(&test) || kill_by(fault, test).is_some()
+        };
         let passing = fault.reached_by.iter().flatten().filter(|&&it| !fails(it));
         let passing = passing.map(|&test| {
             let remark = match fault.differs_in.as_ref().map(|it| it.contains(&test)) {
@@ -158,7 +163,6 @@ fn cause(killer: &Killer) -> String {
         Cause::Assertion => "assertion",
         Cause::Panic => "panic",
         Cause::Crash => "crash",
-        Cause::Hang if killer.unconfirmed => "hang (not confirmed with a larger budget)",
         Cause::Hang => "hang",
         Cause::Memory => "out of memory",
         Cause::Build => "build",

@@ -10,7 +10,6 @@ import { byId, groupBy } from "report/dom";
  * @property {string | null} message
  * @property {number | null} assertion
  * @property {number[] | null} also_fails
- * @property {boolean} [unconfirmed]
  */
 /**
  * @typedef {object} Fault
@@ -36,6 +35,7 @@ import { byId, groupBy } from "report/dom";
  * @property {boolean | null} killers_complete
  * @property {Killer[] | null} killers
  * @property {number[] | null} unstable
+ * @property {number[] | null} undecided It is `null` after a first kill.
  * @property {string | null} why Why it survived.
  * @property {string | null} accepted The terms on which it is accepted.
  */

@@ -141,6 +141,7 @@ export function faultDetail(id) {
   const failing = new Set([
     ...(fault.killers ?? []).map((killer) => killer.test),
     ...(fault.unstable ?? []),
+    ...(fault.undecided ?? []),
   ]);
   const others = fault.reached_by?.filter((test) => !failing.has(test)) ?? null;
   return {
@@ -165,13 +166,14 @@ export function faultDetail(id) {
         ["Replay", fault.killers && h("code", {}, `cargo touchstone replay ${id}`)],
       ]),
       section(
-        fault.killers_complete ? "Killers" : "Killers found before the run stopped",
+        fault.undecided ? "Killers" : "Killers found before the run stopped",
         fault.killers,
         killerEntry,
       ),
       section("Unstable tests", fault.unstable, testLink),
+      section("Undecided tests, which may be merely slow", fault.undecided, testLink),
       section(
-        fault.killers_complete ? "Tests that reach it and pass" : "Other tests that reach it",
+        fault.undecided ? "Tests that reach it and pass" : "Other tests that reach it",
         others,
         testLink,
       ),
@@ -197,10 +199,10 @@ function patch(diff) {
 }
 
 /** @param {Killer} killer */
-function killerEntry({ test, cause, at, message, assertion, also_fails, unconfirmed }) {
+function killerEntry({ test, cause, at, message, assertion, also_fails }) {
   const [, file, line] = at?.match(/^(.*):(\d+)$/s) ?? [];
   return [
-    badge(CAUSES, cause, unconfirmed ? `${cause}, unconfirmed` : cause),
+    badge(CAUSES, cause),
     " ",
     testLink(test),
     h(

@@ -93,8 +93,9 @@ function killCounts(faults) {
  */
 function quietLook(fault, test) {
   if (fault.unstable?.includes(test)) return QUIET.unstable;
+  if (fault.undecided?.includes(test)) return QUIET.unknown;
   if (fault.reached_by && !fault.reached_by.includes(test)) return QUIET.unreached;
-  return fault.killers_complete ? QUIET.reached : QUIET.unknown;
+  return fault.undecided ? QUIET.reached : QUIET.unknown;
 }
 
 /**

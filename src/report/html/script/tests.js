@@ -9,7 +9,7 @@ import { ASSERTION_STATUSES, badge } from "report/status";
 
 const { tests } = report;
 
-/** A fault that stopped at its first kill may have more killers than are known. */
+/** A fault with a first kill or an undecided test may have more killers than are known. */
 const AT_LEAST = report.faults.some((fault) => fault.killers_complete === false) ? "≥ " : "";
 
 export function testsView() {
