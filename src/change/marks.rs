@@ -217,6 +217,8 @@ mod tests {
         check("-#[inline]| fn a() {| }", "Head a");
         check("-// touchstone: skip slow| fn a() {| }", "Head a");
         check("-/// Docs.| fn a() {| }", "Doc a");
+        check("-/// A.|+/// B.| #[m]| fn a() {}", "Head a, Doc a");
+        check(" fn a() {| m! {|-/// A.|+/// B.| }| }", "Line a, Doc a");
         check("-impl<T> A {|+impl<U> A {| fn a() {}| }", "Head A");
         check(" mod m {|-use x;| use y;| }", "Removal m");
         check(" mod m {|-impl Drop for A {}| }", "Line m");

@@ -2,8 +2,8 @@
 
 use super::digest::Digester;
 use super::units::{Kind, Unit};
-use crate::model::{Item, ItemKind, Role, SourceFile, Span};
-use crate::syntax::{Token, lex};
+use crate::model::{Item, ItemKind, Role, SourceFile};
+use crate::syntax::{Token, lex_file};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
@@ -35,32 +35,32 @@ pub fn parts(file: &SourceFile) -> Vec<ItemPart<'_>> {
     }
     let (mut parts, mut opened, mut skips) = (BTreeMap::new(), HashSet::new(), Vec::new());
     let mut last = 0;
-    for token in lex(
-        text.as_str(),
-        Span::new(text.code_start(), text.as_str().len()),
-    ) {
+    for (token, is_code) in lex_file(file) {
         let first = text.line_of(token.span.start);
-        if token.is_comment() && !is_doc(token.text) {
+        if token.is_comment() && !token.is_doc() {
             // A skip comment on a line of its own is part of the code below it, as an attribute is.
             skips.extend((first > last && token.text.contains("touchstone:")).then_some(first));
             continue;
         }
         last = text.line_of(token.span.end - 1);
         let item = file.item_at(token.span.start);
-        let kind = match item {
-            _ if token.is_comment() => PartKind::Docs,
+        let in_code = is_code.then(|| match item {
             Some(item) if !opened.contains(&item.span) => {
                 opened.extend(opens(item, token).then_some(item.span));
                 PartKind::Head
             }
             _ => PartKind::Body,
-        };
-        let lines = BTreeSet::new();
-        let part = parts.entry((item.map(|it| it.span), kind));
-        let part = part.or_insert(ItemPart { item, kind, lines });
-        part.lines.extend(first..=last);
-        if kind != PartKind::Docs {
-            part.lines.extend(skips.drain(..));
+        });
+        // A doc comment that a macro sees is code, and may still hold a doctest.
+        let in_docs = token.is_comment().then_some(PartKind::Docs);
+        for kind in in_code.into_iter().chain(in_docs) {
+            let lines = BTreeSet::new();
+            let part = parts.entry((item.map(|it| it.span), kind));
+            let part = part.or_insert(ItemPart { item, kind, lines });
+            part.lines.extend(first..=last);
+            if kind != PartKind::Docs {
+                part.lines.extend(skips.drain(..));
+            }
         }
     }
     parts.into_values().collect()
@@ -95,10 +95,4 @@ fn opens(item: &Item, token: Token) -> bool {
         (_, Some(body)) => token.span.start == body.start,
         (_, None) => token.text == "{",
     }
-}
-
-fn is_doc(comment: &str) -> bool {
-    ["///", "//!", "/**", "/*!"]
-        .iter()
-        .any(|start| comment.starts_with(start))
 }

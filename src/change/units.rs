@@ -2,7 +2,7 @@
 
 use super::digest::{Digest, Digester};
 use crate::model::{Item, ItemFacts, ItemKind, SourceFile, Span};
-use crate::syntax::{NonLocalEffects, Token, code_tokens};
+use crate::syntax::{NonLocalEffects, Token, lex_file};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
@@ -15,7 +15,7 @@ pub struct Unit {
     pub kind: Kind,
     /// It is compiled into test binaries only, so it cannot touch the tests of others.
     pub is_local: bool,
-    /// Of its tokens and the breaks between them. Comments and blank lines do not count.
+    /// Of its tokens and the breaks between them. Blank lines do not count, nor comments that no macro sees.
     pub digest: Digest,
     /// The lines on which its tokens start.
     pub lines: Vec<u32>,
@@ -44,9 +44,8 @@ pub struct FileRegions<'a> {
 
 impl<'a> FileRegions<'a> {
     pub fn new(file: &'a SourceFile, effects: &NonLocalEffects, is_local: bool) -> FileRegions<'a> {
-        let text = file.text.as_str();
-        let code = Span::new(file.text.code_start(), text.len());
-        let tokens = Vec::from_iter(code_tokens(text, code));
+        let tokens = lex_file(file).filter_map(|(token, is_code)| is_code.then_some(token));
+        let tokens = Vec::from_iter(tokens);
         let unit = |name, kind| Unit {
             file: file.path.clone(),
             name,
@@ -63,16 +62,10 @@ impl<'a> FileRegions<'a> {
         };
         let called = called_with_nothing(&tokens);
         let mut namesakes: HashMap<(&[String], Kind), u32> = HashMap::new();
-        let mut documented = Digester::default();
         let mut function_end = 0;
         for item in &file.items {
             if item.span.start < function_end {
                 continue;
-            }
-            if item.kind == ItemKind::Type && item.facts.derives_read_docs {
-                let lines = file.text[item.span].lines().map(str::trim);
-                let docs = lines.filter(|line| !line.starts_with("// ") && !line.is_empty());
-                documented.add(docs.collect::<String>());
             }
             let is_test = matches!(item.kind, ItemKind::Test { .. });
             let Some(body) = item.body.filter(|_| item.is_function()) else {
@@ -96,7 +89,6 @@ impl<'a> FileRegions<'a> {
             regions.items.push((item, span));
         }
         let mut digests = vec![Digester::default(); regions.units.len()];
-        digests[0] = documented;
         let mut progress = vec![(0, 0); regions.units.len()];
         for (at, token) in tokens.iter().enumerate() {
             let start = token.span.start;

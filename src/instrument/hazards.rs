@@ -70,10 +70,10 @@ impl<'a> Hazards<'a> {
         leaks_its_type || (!self.in_compile_fail.is_empty() && can_fail_a_build())
     }
 
-    /// A copy would declare a global twice. It also has no doc comments, which a derive may read.
+    /// A copy would declare a global twice. It also has no doc comments, which a macro may read.
     pub fn prevents_copies(&self, file: &SourceFile, function: &FunctionSyntax) -> bool {
         facts_of(file, function).is_none_or(|facts| {
-            self.effects.declares_globals(facts) || facts.derives_read_docs && facts.holds_docs
+            self.effects.declares_globals(facts) || facts.holds_macro_input && facts.holds_docs
         })
     }
 

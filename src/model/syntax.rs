@@ -69,10 +69,12 @@ pub struct ItemFacts {
     pub is_public: bool,
     /// The type of a `const`, or of a `static` that is not `mut`. An associated constant has none.
     pub constant_type: Option<String>,
-    /// It has a derive that may read doc comments, or its body has one.
-    pub derives_read_docs: bool,
+    /// An attribute macro or a derive gets its tokens, and may read the doc comments among them.
+    pub is_macro_input: bool,
     /// The facts from here on are about a function's body or a macro's rules.
     pub holds_docs: bool,
+    /// It holds a macro's input, which may be where those docs are.
+    pub holds_macro_input: bool,
     /// It declares something that exists outside it, such as an `impl` or an exported symbol.
     pub declares_globals: bool,
     pub has_inline_const: bool,

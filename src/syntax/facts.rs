@@ -12,6 +12,12 @@ use syn::visit::{self, Visit};
 /// Derives that pay no heed to doc comments, as those of clap or displaydoc do.
 const PLAIN_DERIVES: &str =
     "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize serde";
+/// Attributes, and the tools that own some, that hand their item to no macro.
+const INERT_ATTRIBUTES: &str = "allow automatically_derived bench cfg clippy cold default deny \
+    deprecated diagnostic doc expect export_name forbid global_allocator ignore inline link \
+    link_name link_section macro_export macro_use must_use mutants no_mangle non_exhaustive \
+    panic_handler path proc_macro proc_macro_attribute proc_macro_derive repr rustfmt serde \
+    should_panic target_feature test track_caller unsafe used warn";
 /// An item with one of these exists for the whole crate or program, wherever it stands.
 const GLOBAL_ATTRIBUTES: &str = "no_mangle export_name link_section global_allocator macro_export";
 
@@ -63,7 +69,7 @@ pub fn of_static(item: &syn::ItemStatic) -> ItemFacts {
 
 pub fn add_attributes(facts: &mut ItemFacts, attributes: &Attributes) {
     facts.attributes = attributes.names().filter(|name| name != "doc").collect();
-    facts.derives_read_docs |= attributes.metas().any(derive_reads_docs);
+    facts.is_macro_input = attributes.metas().any(may_read_docs);
 }
 
 /// An attribute such as `#[rustversion::attr(since(1.60), const)]` makes a `const fn` too.
@@ -80,10 +86,15 @@ pub fn has_impl(kind: &impl ToTokens) -> bool {
         .any(|it| it == "impl")
 }
 
-fn derive_reads_docs(meta: &syn::Meta) -> bool {
+fn may_read_docs(meta: &syn::Meta) -> bool {
     let is_plain = |name: &String| PLAIN_DERIVES.split(' ').any(|it| it == name);
-    matches!(meta, syn::Meta::List(list)
-        if path_ends_with(&list.path, "derive") && !identifiers(list.tokens.clone()).iter().all(is_plain))
+    match meta {
+        syn::Meta::List(list) if path_ends_with(&list.path, "derive") => {
+            !identifiers(list.tokens.clone()).iter().all(is_plain)
+        }
+        _ => (meta.path().segments.first())
+            .is_some_and(|first| !INERT_ATTRIBUTES.split(' ').any(|it| first.ident == it)),
+    }
 }
 
 fn is_global_attribute(name: &str) -> bool {
@@ -136,6 +147,9 @@ impl ContentsWalk {
                 self.impl_headers
                     .push(identifiers(header.cloned().collect()));
             }
+            ("doc", [next, ..]) if before.is_empty() && is_punct(next, '=') => {
+                (self.facts.holds_docs, self.facts.holds_macro_input) = (true, true)
+            }
             ("const", [next, ..]) => self.facts.has_inline_const |= is_block(next),
             (_, [next, ..]) if is_punct(next, '!') => self.facts.macros_called.extend([word]),
             _ => self.facts.declares_globals |= is_global_attribute(&word),
@@ -164,7 +178,7 @@ impl Visit<'_> for ContentsWalk {
         self.facts.declares_globals |= words.iter().any(|word| is_global_attribute(word));
         self.facts.holds_docs |= attribute.path().is_ident("doc");
         let attributes = Attributes::of(std::slice::from_ref(attribute));
-        self.facts.derives_read_docs |= attributes.metas().any(derive_reads_docs);
+        self.facts.holds_macro_input |= attributes.metas().any(may_read_docs);
     }
 
     fn visit_expr_const(&mut self, block: &syn::ExprConst) {
@@ -236,16 +250,16 @@ mod tests {
     }
 
     #[test]
-    fn only_an_unknown_derive_may_read_docs() {
+    fn a_body_may_hand_its_docs_to_a_macro() {
         check(
-            |facts| facts.derives_read_docs,
+            |facts| facts.holds_docs && facts.holds_macro_input,
             &[
-                "#[cfg_attr(unix, derive(Clone, clap::Parser))] struct S;",
-                "fn f() { #[derive(Parser)] struct S; }",
+                "fn f() { /** Doc. */ #[derive(Parser)] struct S; }",
+                "fn f() { m! { /** Doc. */ S } }",
             ],
             &[
-                "#[derive(Debug, serde::Serialize)] struct S { derive: Mode }",
-                "fn f() { #[derive(Clone)] struct S; }",
+                "fn f() { /** Doc. */ #[derive(Clone)] struct S; }",
+                "fn f() { m! { let doc = 1; } }",
             ],
         );
     }

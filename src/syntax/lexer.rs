@@ -14,6 +14,11 @@ impl Token<'_> {
     pub fn is_comment(&self) -> bool {
         self.text.starts_with("//") || self.text.starts_with("/*")
     }
+
+    pub fn is_doc(&self) -> bool {
+        let starts = ["///", "//!", "/**", "/*!"];
+        starts.iter().any(|start| self.text.starts_with(start))
+    }
 }
 
 /// The tokens and comments of one stretch of a text. What is never closed runs to the end.

@@ -16,6 +16,7 @@ mod items;
 mod known_macros;
 mod lexer;
 mod limits;
+mod macro_input;
 pub mod macros;
 pub mod modules;
 mod nodes;
@@ -35,6 +36,7 @@ pub use index::{IndexedFile, SyntaxIndex};
 pub use known_macros::KnownMacro;
 pub use lexer::{Token, code_tokens, doc_comment, is_word_character, lex, tokens};
 pub use limits::{MAX_FILE_BYTES, start_workers};
+pub use macro_input::lex_file;
 pub use nodes::*;
 pub use parse::{excess, parse};
 #[cfg(test)]

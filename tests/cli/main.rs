@@ -7,6 +7,7 @@ mod assertions;
 mod awkward;
 mod builds;
 mod diffs;
+mod docs_in_macros;
 mod first_run;
 mod from_cargo_mutants;
 mod generated_programs;
