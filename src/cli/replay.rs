@@ -44,7 +44,11 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
     }
     let edits = faults::edits_of(&session.project, &bundle.patch)
         .map_err(|why| anyhow!("the stored patch does not apply: {why}"))?;
-    session.project.cargo_arguments = bundle.cargo_arguments.clone();
+    let packages = bundle
+        .tests
+        .iter()
+        .filter_map(|it| it.key.split(' ').next());
+    (session.project).build_as(&bundle.cargo_arguments, packages.collect());
 
     let _lock = session.lock()?;
     let lab = session.lab_in("replay", &out)?;

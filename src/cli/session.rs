@@ -11,14 +11,17 @@ use crate::project::{self, CargoOptions, Project};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::tz::Offset;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::TryLockError;
+use std::io::Write;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub struct Session {
     pub config: ConfigFile,
     pub project: Project,
     cargo: CargoOptions,
+    folder: OnceLock<Utf8PathBuf>,
 }
 
 impl Session {
@@ -27,7 +30,8 @@ impl Session {
         let cargo = CargoOptions {
             manifest_path: place
                 .manifest_path
-                .or(place.dir.map(|dir| dir.join("Cargo.toml"))),
+                .or(place.dir.as_ref().map(|dir| dir.join("Cargo.toml"))),
+            dir: place.dir,
             packages: place.packages,
             workspace: place.workspace,
             test_packages: place.test_packages,
@@ -44,6 +48,7 @@ impl Session {
             config,
             project,
             cargo,
+            folder: OnceLock::new(),
         })
     }
 
@@ -71,9 +76,11 @@ impl Session {
         }
     }
 
-    /// All that Touchstone keeps under the target folder.
+    /// All that Touchstone keeps of this project under the target folder.
     pub fn folder(&self) -> Utf8PathBuf {
-        self.project.target_dir.join("touchstone")
+        self.folder
+            .get_or_init(|| own_folder(&self.project))
+            .clone()
     }
 
     /// Where full evidence goes unless `--out` is given.
@@ -113,7 +120,9 @@ impl Session {
     /// Waits, as cargo does, until no other run uses this target folder. The lock lasts as long as the file.
     /// The log starts anew once it is held.
     pub fn lock(&self) -> Result<fs_err::File> {
-        exec::refuse_symlinks(&self.folder())?;
+        for folder in BTreeSet::from([usual_folder(&self.project), self.folder()]) {
+            exec::refuse_symlinks(&folder)?;
+        }
         fs_err::create_dir_all(self.folder())?;
         let file = fs_err::File::create(self.folder().join("lock"))?;
         match file.file().try_lock() {
@@ -153,6 +162,35 @@ impl Session {
 
     fn beside_config(&self, path: &Utf8Path) -> Utf8PathBuf {
         self.config.path.with_file_name("").join(path)
+    }
+}
+
+fn usual_folder(project: &Project) -> Utf8PathBuf {
+    project.target_dir.join("touchstone")
+}
+
+/// Of the checkouts that share a target folder, the usual place goes to the one that holds that folder,
+/// or else to the first that asks. Each of the others gets a place inside it.
+fn own_folder(project: &Project) -> Utf8PathBuf {
+    let (usual, root) = (usual_folder(project), project.root.as_str());
+    if project.target_dir.starts_with(root) || usual.is_symlink() {
+        return usual;
+    }
+    let hash = blake3::hash(root.as_bytes()).to_hex();
+    let (own, record) = (usual.join(&hash[..8]), usual.join("owner"));
+    if own.exists() || project.target_dir.with_file_name("Cargo.toml").exists() {
+        return own;
+    }
+    let owner = || std::fs::read_to_string(&record);
+    if owner().is_ok_and(|it| !it.is_empty() && !Utf8Path::new(&it).exists()) {
+        let _ = std::fs::remove_file(&record);
+    }
+    // If this fails, the place is taken, or the run will report that it cannot write there.
+    let _ = std::fs::create_dir_all(&usual)
+        .and_then(|()| std::fs::File::create_new(&record)?.write_all(root.as_bytes()));
+    match owner() {
+        Ok(owner) if owner != root => own,
+        _ => usual,
     }
 }
 

@@ -3,8 +3,8 @@
 use super::inputs::{Input, Inputs};
 use crate::model::config::ConfigFile;
 use crate::model::{RunOptions, SEEDS};
-use crate::project::{self, Project};
-use camino::Utf8PathBuf;
+use crate::project::Project;
+use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
 
 /// The starts of the names of variables that change what cargo builds, or what tests try.
@@ -110,16 +110,29 @@ impl Fingerprint {
 }
 
 fn cargo_config(project: &Project) -> Vec<String> {
-    let files = project::cargo_config_files(&project.root);
+    let config = &project.cargo_config;
     let setting = |file: &toml::Value, key: &str| {
         let value = key
             .split('.')
             .try_fold(file, |table, part| table.get(part))?;
         Some(format!("{key} = {value}"))
     };
-    files
-        .iter()
-        .flat_map(|file| CARGO_KEYS.iter().filter_map(|key| setting(file, key)))
+    let of_file = |file| CARGO_KEYS.iter().filter_map(move |key| setting(file, key));
+    let compiler = &config.compiler;
+    // Outside the project a program goes by its name, since machines keep it in different places.
+    let name = |program: &String| match Utf8Path::new(program).strip_prefix(&project.root) {
+        Ok(own) => Some(own.to_string()),
+        Err(_) => Utf8Path::new(program).file_name().map(str::to_owned),
+    };
+    let programs = (compiler.wrappers()).chain([&compiler.rustc, &compiler.rustdoc]);
+    let programs = (programs.filter_map(name)).filter(|it| it != "rustc" && it != "rustdoc");
+    let lockfile = (config.lockfile.iter()).flat_map(std::fs::read_to_string);
+    let apart = project.apart.iter().map(|it| it.arguments.join(" "));
+    let settings = config.files.iter().flat_map(of_file);
+    settings
+        .chain(programs)
+        .chain(lockfile)
+        .chain(apart)
         .collect()
 }
 

@@ -1,5 +1,6 @@
 //! Reads from a finished cell whether the test failed, why, and where in the user's source.
 
+use super::build_dir::source_named;
 use super::harness;
 use super::panics::{Panic, decisive_panic, property_check};
 use super::tree::Tree;
@@ -205,7 +206,7 @@ impl FailureReader<'_> {
     fn locate(&self, panic: &Panic) -> Option<(&SourceFile, usize)> {
         let file = self
             .project
-            .file(&self.tree.source_path(Utf8Path::new(panic.file))?)?;
+            .file(&source_named(self.project, self.tree, panic.file)?)?;
         Some((
             file,
             self.sources.original_offset(file, panic.line, panic.column),
@@ -256,6 +257,11 @@ fn is_accident(message: &str) -> bool {
         "range end index",
         "slice index starts",
         "byte index ",
+        "start byte index ",
+        "end byte index ",
+        "byte range starts at ",
+        "begin <= end (",
+        "begin > end (",
         "capacity overflow",
     ];
     starts.iter().any(|start| message.starts_with(start))

@@ -49,7 +49,7 @@ impl Lab {
     }
 
     pub fn build_runtime(&self, project: &Project) -> Result<()> {
-        runtime::build(&self.folder, &project.root, &project.toolchain)
+        runtime::build(&self.folder, project)
     }
 
     /// The workspace root of the copy.

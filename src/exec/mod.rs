@@ -12,6 +12,7 @@ mod panics;
 mod platform;
 mod process;
 mod runtime;
+mod rustc_shim;
 mod servers;
 mod shared_memory;
 mod shim;

@@ -1,12 +1,10 @@
 //! This program under other names, which cargo and rustdoc call in place of their own tools.
 
-use super::build_dir::caches;
 use super::folder::{self, Folder};
 use super::platform;
-use crate::runtime::CRATE;
-use crate::runtime::layout::MEMORY_VARIABLE;
+use super::rustc_shim::{self, Role};
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::env;
@@ -16,12 +14,7 @@ use std::process::{Command, ExitCode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shim {
-    /// rustc with lints capped. Cargo keeps what each wrapper builds apart.
-    PlainRustc,
-    /// The same with the runtime at hand.
-    GuardedRustc,
-    /// Takes the place of a compiler cache. With an empty name there, cargo would ask rustc about itself for each build.
-    PassOn,
+    Rustc(Role),
     /// Writes down how cargo would have run a test binary.
     RecordTest,
     /// Writes down how cargo would have run rustdoc.
@@ -33,10 +26,11 @@ pub enum Shim {
     Janitor,
 }
 
-const NAMES: [(Shim, &str); 8] = [
-    (Shim::PlainRustc, "touchstone-plain-rustc"),
-    (Shim::GuardedRustc, "touchstone-guarded-rustc"),
-    (Shim::PassOn, "touchstone-pass-on"),
+const NAMES: [(Shim, &str); 9] = [
+    (Shim::Rustc(Role::Outer), "touchstone-outer-rustc"),
+    (Shim::Rustc(Role::Plain), "touchstone-plain-rustc"),
+    (Shim::Rustc(Role::Guarded), "touchstone-guarded-rustc"),
+    (Shim::Rustc(Role::Nested), "touchstone-nested-rustc"),
     (Shim::RecordTest, "touchstone-record-test"),
     (Shim::RecordRustdoc, "touchstone-record-rustdoc"),
     (Shim::KeepDoctest, "touchstone-keep-doctest"),
@@ -48,8 +42,6 @@ const NAMES: [(Shim, &str); 8] = [
 pub const DOCTEST_NUMBER: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 /// What precedes the name of a kept executable in a doctest's output.
 pub const KEPT: &str = "touchstone kept ";
-/// Its warning holds the value of an index.
-pub const TELLING_LINT: &str = "unconditional_panic";
 pub const COMMANDS_RECORD: &str = "commands";
 pub const DOCTESTS_RECORD: &str = "doctests";
 
@@ -94,13 +86,10 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
     let folder = Folder::new(program.parent()?.parent()?);
     let arguments: Vec<OsString> = arguments.collect();
     Some(match shim {
-        Shim::PlainRustc | Shim::GuardedRustc => {
-            rustc(&folder, &arguments, shim == Shim::GuardedRustc)
-        }
+        Shim::Rustc(role) => rustc_shim::command(role, &folder, &arguments).and_then(hand_over),
         Shim::RecordTest | Shim::RecordRustdoc => {
             record(&folder, &arguments, shim == Shim::RecordRustdoc)
         }
-        Shim::PassOn => pass_on(&arguments),
         Shim::KeepDoctest => keep_doctest(&folder, &arguments),
         Shim::NumberDoctest => append(
             &folder,
@@ -111,52 +100,8 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
     })
 }
 
-fn rustc(folder: &Folder, arguments: &[OsString], guarded: bool) -> Result<ExitCode> {
-    let (rustc, arguments) = arguments.split_first().context("no compiler was named")?;
-    let mut command = Command::new(rustc);
-    if env::var_os(caches::REBUILD_VARIABLE).is_some() {
-        command.args(arguments.iter().map(caches::redirected));
-    } else {
-        command.args(arguments);
-    }
-    // A test that runs cargo brings other crates past here too.
-    let is_ours = env::var("CARGO_MANIFEST_DIR")
-        .is_ok_and(|dir| Utf8Path::new(&dir).starts_with(folder.tree()));
-    let has = |start: &[u8]| (arguments.iter()).any(|it| it.as_encoded_bytes().starts_with(start));
-    let is_cargo_unit = has(b"--json=");
-    if is_ours && is_cargo_unit {
-        command.args((!has(b"--cap-lints")).then_some("--cap-lints=allow"));
-        command.arg("--force-warn=long_running_const_eval");
-        command.args(guarded.then(|| format!("--force-warn={TELLING_LINT}")));
-    }
-    if guarded {
-        command.arg(format!("-Ldependency={}", folder.runtime()));
-    }
-    if guarded && is_ours {
-        // A package that is no member, but depends on one, is compiled without this shim.
-        let mut words = arguments.iter().skip_while(|word| *word != "--out-dir");
-        let (outputs, library) = (words.nth(1).map(std::path::Path::new), folder.library());
-        if let Some(deps) = outputs.filter(|it| it.ends_with("deps")) {
-            // It is there already for all but the first crate.
-            let _ = platform::link(library.as_ref(), &deps.join(format!("lib{CRATE}.rlib")));
-        }
-        command.arg(format!("--extern={CRATE}={library}"));
-        // Guards make a long chain of operators nest several times as deep.
-        // When a test runs cargo, each of rustc's stacks counts against the cell's memory.
-        let in_a_cell = env::var_os(MEMORY_VARIABLE).is_some();
-        let mebibytes: usize = if in_a_cell { 32 } else { 256 };
-        command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
-    }
-    hand_over(&mut command)
-}
-
-fn pass_on(arguments: &[OsString]) -> Result<ExitCode> {
-    let (program, arguments) = arguments.split_first().context("no compiler was named")?;
-    hand_over(Command::new(program).args(arguments))
-}
-
-fn hand_over(command: &mut Command) -> Result<ExitCode> {
-    let status = platform::hand_over(command)?;
+fn hand_over(mut command: Command) -> Result<ExitCode> {
+    let status = platform::hand_over(&mut command)?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }
 
@@ -166,10 +111,7 @@ fn record(folder: &Folder, arguments: &[OsString], is_rustdoc: bool) -> Result<E
     };
     let recorded = Recorded {
         is_rustdoc,
-        arguments: arguments
-            .iter()
-            .map(|argument| argument.to_string_lossy().into_owned())
-            .collect(),
+        arguments: rustc_shim::expanded(arguments),
         folder: env::current_dir()?.try_into()?,
         environment: env::vars_os().filter_map(text).collect(),
     };

@@ -35,6 +35,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
         dir: "".into(),
         selected: true,
         tested: true,
+        is_dylib: false,
         targets,
     };
     Project {
@@ -43,6 +44,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
         packages: vec![package],
         outside_packages: Vec::new(),
         cargo_arguments: Vec::new(),
+        apart: Vec::new(),
         cargo_config: Default::default(),
         aliases: Default::default(),
         toolchain: String::new(),

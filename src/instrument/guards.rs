@@ -51,9 +51,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Notes the entry, runs the statements of `entry`, and hands over to a copy of the body whose fault is on.
+    /// All that stands at `start`. If that is inside the body, the body's own brace opens the whole.
     pub fn function(
         &mut self,
         index: usize,
+        start: usize,
         function: &FunctionSyntax,
         copies: &[(usize, u32, &BodyCopy)],
         entry: &str,
@@ -64,7 +66,11 @@ impl<'a> Writer<'a> {
             format!("{}::Either::{variant}(", self.runtime).repeat(times * usize::from(either))
         };
         let closers = |times: usize| ")".repeat(times * usize::from(either));
-        let mut before = Insert::of(owner, format!("{{ {calls}::hit({index}); {entry}"));
+        let (outer, inner) = match start == function.body.start {
+            true => ("{ ", ""),
+            false => ("", "{"),
+        };
+        let mut before = Insert::of(owner, format!("{outer}{calls}::hit({index}); {entry}"));
         for (depth, &(fault, slot, copy)) in copies.iter().enumerate() {
             before = before
                 .then(
@@ -78,9 +84,12 @@ impl<'a> Writer<'a> {
                 .then_flat(fault, &copy.body)
                 .then(owner, format!("{}; }} ", closers(depth + 1)));
         }
-        let before = before.then(owner, wrapper("Rest", copies.len()));
+        let mut before = before.then(owner, wrapper("Rest", copies.len()));
+        if !inner.is_empty() {
+            before = before.then_from(Some(function.body.start), Owner::Original, inner);
+        }
         self.splices.wrap(
-            function.body,
+            Span::new(start, function.body.end),
             FUNCTION_RANK,
             before,
             Insert::of(owner, format!("{} }}", closers(copies.len()))),

@@ -8,8 +8,9 @@ use super::splice::{Sources, WITNESS};
 use super::survey::Survey;
 use crate::model::{Check, CompileError, Compiled, Fault, ItemKind};
 use crate::project::Project;
+use camino::Utf8PathBuf;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use tracing::debug;
 
 /// Copies grow with the square of a function's size. Past this many bytes of them in one function,
@@ -171,9 +172,27 @@ impl<'a> Instrumentation<'a> {
         }
     }
 
+    /// For faults that are in a build which passed, though their plain patches would not. They are never turned on.
+    pub fn reject(&mut self, errors: &BTreeMap<usize, CompileError>) {
+        for (&fault, error) in errors {
+            self.withdraw(Withdrawal::Unviable(fault, error.summary()), "");
+        }
+    }
+
+    /// For files whose guards and probes never reach the compiler.
+    pub fn leave_files_alone(&mut self, files: &BTreeSet<Utf8PathBuf>) {
+        let mut probed = self.probes.on();
+        probed.retain(|&probed| match probed {
+            Probed::Function(function) => files.contains(&self.survey.function(function).0.path),
+            Probed::Check(check) => files.contains(&self.checks[check].file),
+        });
+        self.leave_alone(&probed, "a build script writes its file anew");
+    }
+
     /// Reads the previews of a build that passed.
     pub fn read_previews(&mut self, sources: &Sources, warnings: &[CompileError]) {
         self.differences = constants::differences(sources, warnings);
+        (self.differences).retain(|&fault, _| self.placements[fault].is_rebuild());
         for (&fault, _) in self.differences.iter().filter(|(_, bits)| **bits == 0) {
             self.placements[fault] = Placement::Unchanged;
         }
@@ -204,7 +223,9 @@ impl<'a> Instrumentation<'a> {
         // Dependency files of earlier builds stay around, so the name stands for all that decides the answer.
         let identity = format!(
             "{:?}{}{}{offset}",
-            self.project.cargo_arguments, file.path, function.body.start
+            Vec::from_iter(self.project.commands()),
+            file.path,
+            function.body.start
         );
         let hash = blake3::Hasher::new()
             .update(identity.as_bytes())

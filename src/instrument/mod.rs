@@ -12,6 +12,7 @@ mod hazards;
 mod instrumentation;
 mod keys;
 mod operator;
+mod overflows;
 mod placement;
 mod probes;
 mod shadows;
@@ -23,6 +24,7 @@ mod write;
 
 pub use instrumentation::Instrumentation;
 pub use keys::SlotKeys;
+pub use overflows::{OVERFLOW_LINT, overflows};
 pub use placement::{Placement, Shape};
 pub use probes::{Probed, Probes};
 pub use splice::Sources;

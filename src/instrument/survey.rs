@@ -45,6 +45,18 @@ impl<'a> Survey<'a> {
         (&self.files[file], function)
     }
 
+    /// Where a function's probe stands. That is below its signature if it can be, since rustc quotes
+    /// that line in errors which a test may compare. Code that may ask for its column is not moved.
+    pub fn entry_of(&self, index: usize) -> usize {
+        let (file, &FunctionSyntax { body, .. }) = self.function(index);
+        let stays = file.is_test_at(body.start)
+            || (self.hazards).depends_on_its_place(self.functions[index].0, body);
+        match file.text[body].split_once('\n') {
+            Some((line, _)) if line.trim_end() == "{" && !stays => body.start + line.len() + 1,
+            _ => body.start,
+        }
+    }
+
     pub fn functions_of(&self, file: usize) -> Range<usize> {
         let before = |file| self.functions.partition_point(|(other, _)| *other < file);
         before(file)..before(file + 1)

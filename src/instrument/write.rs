@@ -37,7 +37,13 @@ impl Instrumentation<'_> {
                 entry +=
                     &built_in::statement(self.survey.files[*file].edition, self.slots.built_in());
             }
-            writer.function(index, function, &copies[index], &entry);
+            writer.function(
+                index,
+                self.survey.entry_of(index),
+                function,
+                &copies[index],
+                &entry,
+            );
             function
                 .loop_heads
                 .iter()
@@ -70,7 +76,9 @@ impl Instrumentation<'_> {
         for (slot, (file, function)) in self.survey.functions.iter().enumerate() {
             let source = &self.survey.files[*file];
             if probed && self.keeps_its_probe(slot, edits) {
-                writers.of(*file).function(slot, function, &[], "");
+                writers
+                    .of(*file)
+                    .function(slot, self.survey.entry_of(slot), function, &[], "");
                 let heads = function
                     .loop_heads
                     .iter()
@@ -100,8 +108,9 @@ impl Instrumentation<'_> {
     /// A patch may have the compiler evaluate any `const fn`, or make a function one.
     fn keeps_its_probe(&self, slot: usize, edits: &[Edit]) -> bool {
         let (file, function) = self.survey.function(slot);
+        let head_end = function.body.start.max(self.survey.entry_of(slot) - 1);
         let edges = [
-            Span::new(function.item.start, function.body.start),
+            Span::new(function.item.start, head_end),
             Span::at(function.body.end),
         ];
         self.probes.functions[slot]

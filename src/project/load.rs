@@ -1,6 +1,6 @@
 //! Putting the project together.
 
-use super::cargo::{self, Build, CargoArguments, Graph, Selection, Settings, Toolchain, Workspace};
+use super::cargo::{self, Build, Commands, Selection, Settings, Toolchain, Workspace};
 use super::config::{self, Inherited};
 use super::sources::{Account, ModuleTree};
 use super::{CargoOptions, Project};
@@ -28,18 +28,17 @@ fn survey(
     mut notices: Vec<String>,
 ) -> anyhow::Result<Project> {
     let selection = Selection::new(workspace, options)?;
-    let mut arguments = CargoArguments::new(workspace, &selection, options)?;
-    let settings = Settings::at(&workspace.root);
+    let settings = Settings::at(&workspace.place.folder);
     let syntax = SyntaxIndex::open(&workspace.target_dir);
-    let (graph, toolchain, tree) = std::thread::scope(|threads| {
-        let graph = threads.spawn(|| Graph::resolve(workspace, &mut arguments, options));
-        let toolchain = threads.spawn(|| Toolchain::ask(&workspace.root, &settings));
+    let (commands, toolchain, tree) = std::thread::scope(|threads| {
+        let commands = threads.spawn(|| Commands::plan(workspace, &selection, options));
+        let toolchain = threads.spawn(|| Toolchain::ask(&workspace.place, &settings));
         let tree = ModuleTree::follow(workspace, &syntax);
-        (graph.join(), toolchain.join(), tree)
+        (commands.join(), toolchain.join(), tree)
     });
-    let graph = graph.unwrap_or_else(|panic| resume_unwind(panic))?;
+    let Commands { main, apart, graph } = commands.unwrap_or_else(|panic| resume_unwind(panic))?;
     let toolchain = toolchain.unwrap_or_else(|panic| resume_unwind(panic))?;
-    notices.extend_from_slice(&arguments.notices);
+    notices.extend_from_slice(&main.notices);
     for member in selection
         .selected
         .iter()
@@ -77,13 +76,24 @@ fn survey(
             toolchain.config.triple
         ));
     }
+    if toolchain.config.builds_std {
+        notices.push("cargo builds its own standard library, so every fault is rebuilt".into());
+    }
+    for folder in settings.overrides() {
+        if let Ok(folder) = folder.strip_prefix(&workspace.root) {
+            notices.push(format!(
+                "`paths` in cargo's config leads to `{folder}` in your own files, where it has no faults in it; use `[patch]`"
+            ));
+        }
+    }
     notices.dedup();
     Ok(Project {
         root: workspace.root.clone(),
         target_dir: workspace.target_dir.clone(),
         packages: workspace.packages(&selection),
         outside_packages: cargo::outside_packages(workspace, &settings),
-        cargo_arguments: arguments.for_cargo_test(options),
+        cargo_arguments: main.for_cargo_test(options),
+        apart,
         cargo_config: toolchain.config,
         toolchain: toolchain.version,
         aliases: Default::default(),

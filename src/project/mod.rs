@@ -14,14 +14,14 @@ mod tests;
 mod tool;
 
 pub use cargo::package::*;
-pub use cargo::{CargoConfig, CargoOptions, cargo_config_files};
+pub use cargo::{Apart, CargoConfig, CargoOptions};
 pub use config::load_config;
 pub use load::load;
 
 use crate::model::{Document, SourceFile};
 use crate::syntax::SyntaxIndex;
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,8 @@ pub struct Project {
     pub outside_packages: Vec<Utf8PathBuf>,
     /// The packages, features and profile, as arguments for `cargo test` run at the root.
     pub cargo_arguments: Vec<String>,
+    /// The dependants that those arguments leave to other commands.
+    pub apart: Vec<Apart>,
     pub cargo_config: CargoConfig,
     /// What `rustc -vV` prints here.
     pub toolchain: String,
@@ -53,6 +55,51 @@ pub struct Project {
 }
 
 impl Project {
+    /// The arguments of each `cargo test` that builds some of the tests.
+    pub fn commands(&self) -> impl Iterator<Item = &[String]> {
+        let apart = self.apart.iter().map(|it| &it.arguments[..]);
+        std::iter::once(&self.cargo_arguments[..]).chain(apart)
+    }
+
+    /// The arguments of the one that builds a package's tests.
+    pub fn command_for(&self, package: &str) -> &[String] {
+        let holds_it = |apart: &&Apart| apart.packages.iter().any(|it| it == package);
+        let apart = self.apart.iter().find(holds_it);
+        apart.map_or(&self.cargo_arguments, |it| &it.arguments)
+    }
+
+    /// Takes up an earlier run's arguments. Those of `packages` that they leave out were built apart.
+    pub fn build_as(&mut self, arguments: &[String], packages: BTreeSet<&str>) {
+        let values = |flag: &'static str| {
+            let pairs = arguments.windows(2).filter(move |pair| pair[0] == flag);
+            pairs.filter_map(|pair| pair[1].split('@').next())
+        };
+        let is_left_out = |name: &&str| match arguments.iter().any(|it| it == "--workspace") {
+            true => values("--exclude").any(|it| it == *name),
+            false => values("-p").all(|it| it != *name),
+        };
+        let apart = |name: &str| {
+            let profile = values("--profile").flat_map(|it| ["--profile", it]);
+            let words = ["-p", name].into_iter().chain(profile);
+            Apart {
+                packages: vec![name.to_owned()],
+                arguments: words.map(str::to_owned).collect(),
+            }
+        };
+        self.apart = packages
+            .into_iter()
+            .filter(is_left_out)
+            .map(apart)
+            .collect();
+        self.cargo_arguments = arguments.to_vec();
+    }
+
+    /// The minor version of the project's Rust.
+    pub fn rust_version(&self) -> Option<u32> {
+        let release = self.toolchain.split_once("release: 1.")?.1;
+        release.split('.').next()?.parse().ok()
+    }
+
     pub fn file(&self, path: &Utf8Path) -> Option<&SourceFile> {
         let path = self.aliases.get(path).map_or(path, Utf8PathBuf::as_path);
         let found = self

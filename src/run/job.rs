@@ -116,7 +116,7 @@ impl Job<'_> {
         let &Job {
             project, options, ..
         } = self;
-        let may_switch = !options.rebuild_only && !project.cargo_config.is_cross;
+        let may_switch = !options.rebuild_only && project.cargo_config.allows_guards();
         let (runtime, mut plan) = rayon::join(
             || may_switch.then(|| self.lab.build_runtime(project)),
             || Instrumentation::new(project, survey, self.faults, self.checks),
@@ -131,7 +131,7 @@ impl Job<'_> {
             }
             Some(Err(error)) => {
                 (self.on_event)(&Event::Notice(format!(
-                    "this rustc cannot compile the switch engine's runtime ({error}), so every fault is rebuilt; Rust 1.83 or later is needed for the fast path"
+                    "this rustc cannot compile the switch engine's runtime ({error}), so every fault is rebuilt; Rust 1.85 or later is needed for the fast path"
                 )));
                 plan.leave_alone(&plan.probes.on(), "the runtime does not compile");
             }

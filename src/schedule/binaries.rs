@@ -45,6 +45,21 @@ impl Binaries {
         }))
     }
 
+    /// For one plain patch, which is rejected wherever plain cargo would reject it.
+    pub async fn build_patch(
+        port: &Port,
+        request: BuildRequest,
+    ) -> Result<Result<Binaries, Rejection>> {
+        let built = Binaries::build(port, request).await?;
+        Ok(built.and_then(|it| match it.build.overflows.is_empty() {
+            true => Ok(it),
+            false => Err(Rejection {
+                errors: it.build.overflows.into_values().collect(),
+                ..Rejection::default()
+            }),
+        }))
+    }
+
     /// For sources that have been built before.
     pub async fn build_again(port: &Port, request: BuildRequest) -> Result<Binaries> {
         Binaries::build(port, request).await?.map_err(|rejection| {

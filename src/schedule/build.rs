@@ -2,9 +2,9 @@
 
 use super::cell::{Dir, Program};
 use crate::instrument::{Probes, Sources};
-use crate::model::{CompileError, RunOptions};
+use crate::model::{CompileError, Fault, RunOptions};
 use camino::Utf8PathBuf;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -68,11 +68,22 @@ pub struct Build {
     pub did_work: bool,
     /// The sources that had to be written for it.
     pub rewritten: Vec<Utf8PathBuf>,
-    /// Those that tell of constants' values.
+    /// Those that a build script writes anew, with no guard or fault in them.
+    pub regenerated: BTreeSet<Utf8PathBuf>,
+    /// Those that tell of constants' values, and of literals that are too large.
     pub warnings: Vec<CompileError>,
+    /// By fault, the error for such a literal that plain cargo would have stopped at.
+    pub overflows: BTreeMap<usize, CompileError>,
     /// The names by which guards show that they were compiled.
     pub witnesses: HashSet<String>,
     pub notices: Vec<String>,
+}
+
+impl Build {
+    /// Whether a build script undoes a fault.
+    pub fn undoes(&self, fault: &Fault) -> bool {
+        (fault.edits.iter()).any(|edit| self.regenerated.contains(&edit.file))
+    }
 }
 
 #[derive(Debug, Default)]

@@ -1,6 +1,7 @@
 //! A whole run: the guarded build and the baseline, then each engine's faults.
 
 use super::binaries::Binaries;
+use super::build::Build;
 use super::cached_baseline::CachedBaseline;
 use super::event::{Event, Phase};
 use super::fault_run::ChecksSeenFailing;
@@ -59,7 +60,7 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
         known: Vec::new(),
         seen_failing: ChecksSeenFailing::default(),
     };
-    let open = take_known(&mut judging, &work, known);
+    let open = take_known(&mut judging, &work, &binaries.build, known);
 
     // A rebuild may take the place of the guarded build, so only a budget is worth a second round.
     let is_named = |fault: &usize| work.plan.faults[*fault].claims.is_some();
@@ -153,7 +154,12 @@ fn suite(Assignment { plan, options, .. }: &mut Assignment, listing: &mut Listin
 }
 
 /// Emits the plan, and the judgements that need no test. Gives the other faults.
-fn take_known(judging: &mut Judging, work: &Assignment, known: Vec<Known>) -> Vec<usize> {
+fn take_known(
+    judging: &mut Judging,
+    work: &Assignment,
+    build: &Build,
+    known: Vec<Known>,
+) -> Vec<usize> {
     let (port, plan) = (judging.port, judging.plan);
     let (mut judged, mut open, mut rebuilt) = (Vec::new(), Vec::new(), 0);
     for (fault, known) in known.into_iter().enumerate() {
@@ -163,7 +169,10 @@ fn take_known(judging: &mut Judging, work: &Assignment, known: Vec<Known>) -> Ve
             Known::Cells(cells) => (None, cells),
         };
         judging.known.push(cells);
-        if let Some(outcome) = outcome_of(placement) {
+        let undone = build
+            .undoes(plan.faults[fault])
+            .then_some(Outcome::NotCompiled);
+        if let Some(outcome) = undone.or_else(|| outcome_of(placement)) {
             let engine = work.unviable.get(&fault).map_or(Engine::Switch, |it| it.0);
             if whole.is_none() {
                 port.advance();

@@ -14,6 +14,7 @@ use super::suite_test::SuiteTest;
 use crate::instrument::{Instrumentation, Probed, blame};
 use crate::model::{RunOptions, Stop, Test};
 use anyhow::Result;
+use itertools::Itertools;
 use std::sync::Arc;
 use std::time::Duration;
 use tracing::info;
@@ -81,6 +82,11 @@ impl<'a> Preparation<'a> {
                 Ok(prepared) => {
                     let Binaries { request, build, .. } = &prepared.binaries;
                     plan.read_previews(&request.sources, &build.warnings);
+                    for path in &build.regenerated {
+                        self.port.emit(Event::Notice(format!(
+                            "a build script writes `{path}` anew, so its faults never reach the compiler, and count as not compiled"
+                        )));
+                    }
                     return Ok(prepared);
                 }
                 Err(setback) => setback,
@@ -251,6 +257,8 @@ impl<'a> Preparation<'a> {
                     for notice in binaries.build.notices.drain(..) {
                         self.port.emit(Event::Notice(notice));
                     }
+                    plan.reject(&binaries.build.overflows);
+                    plan.leave_files_alone(&binaries.build.regenerated);
                     return Ok(Ok(binaries));
                 }
                 Err(rejection) => rejection,
@@ -301,7 +309,7 @@ impl Setback {
     }
 
     fn into_error(self, plan: &Instrumentation) -> anyhow::Error {
-        let arguments = &plan.project.cargo_arguments;
+        let project = plan.project;
         Stop::Baseline(match self {
             Setback::Failed(broken) => {
                 let first = &broken[0];
@@ -314,14 +322,14 @@ impl Setback {
                     "`{}` fails before any fault is applied\n\n{}\n{also}\nhelp: reproduce it with `{}`\nhelp: if it cannot run here, leave it out with `--skip-test '{}'`",
                     first.test.name,
                     first.broken.as_deref().unwrap_or_default().trim(),
-                    first.reproduction(arguments),
+                    first.reproduction(project.command_for(&first.test.package)),
                     first.test.stable_name,
                 )
             }
             Setback::Rejected(rejection) => format!(
-                "the project does not build before any fault is applied\n\n{}\n\nhelp: reproduce it with `cargo test {} --no-run`",
+                "the project does not build before any fault is applied\n\n{}\n\nhelp: reproduce it with `{}`",
                 rejection.report(),
-                arguments.join(" "),
+                (project.commands().map(|it| format!("cargo test {} --no-run", it.join(" ")))).join(" && "),
             ),
         })
         .into()

@@ -50,6 +50,9 @@ impl Rebuild<'_> {
             Ok(binaries) => binaries,
             Err(rejection) => return Ok(Outcome::Unviable(rejection.summary())),
         };
+        if binaries.build.undoes(fault) {
+            return Ok(Outcome::NotCompiled);
+        }
         let must_compile = fault.compiled == Compiled::Yes
             && (plan.project.file(&fault.file)).is_some_and(|it| it.role != Role::Data)
             && binaries.build.rewritten.contains(&fault.file);
@@ -119,7 +122,7 @@ impl Rebuild<'_> {
     }
 
     async fn build(&self, sources: Arc<Sources>) -> Result<Result<Binaries, Rejection>> {
-        match Binaries::build(&self.port, self.request(sources)).await? {
+        match Binaries::build_patch(&self.port, self.request(sources)).await? {
             Err(rejection) if self.template.dir != Dir::MAIN && !rejection.names_a_place() => {
                 Err(Undecided(rejection.summary()).into())
             }

@@ -54,7 +54,7 @@ pub async fn replay(
         sources: Arc::new(plan.patched(0, false, edits)),
         ..unpatched.request
     };
-    let patched = match Binaries::build(&port, request).await? {
+    let patched = match Binaries::build_patch(&port, request).await? {
         Ok(patched) => patched,
         Err(rejection) => return Ok(Replayed::Unviable(rejection.report())),
     };
@@ -64,7 +64,7 @@ pub async fn replay(
         let mut rerun = Rerun {
             fails: None,
             output: "The patch removes this test.".to_owned(),
-            command: test.reproduction(&plan.project.cargo_arguments),
+            command: test.reproduction(plan.project.command_for(&test.test.package)),
         };
         if find(listed, &test.test.key()).is_some() {
             let limits = Limits::of_cell(Patience::Longest, test.baseline.usual, options.timeout);

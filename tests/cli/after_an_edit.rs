@@ -37,7 +37,7 @@ fn edit(project: &Project, from: &str, to: &str) {
 #[test]
 fn a_test_runs_only_if_the_edit_reached_it_or_it_has_a_cell_to_run() {
     let (project, classic) = (Project::with_lib(SOURCE), ["--families=classic"]);
-    let broken = [("BROKEN", "1"), ("RUSTDOC", "no-such-rustdoc")];
+    let broken = [("BROKEN", "1"), ("RUSTDOC", "/no-such-folder/rustdoc")];
     mutate(&project, &classic, &[]).exits(0);
     edit(&project, "a + 1", "\n\n1 + a");
     mutate(&project, &classic, &broken).exits(0);

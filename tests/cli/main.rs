@@ -3,6 +3,8 @@
 mod support;
 
 mod after_an_edit;
+#[cfg(unix)]
+mod as_cargo_would;
 mod assertions;
 mod awkward;
 mod builds;

@@ -2,8 +2,9 @@
 
 use super::programs::program_of;
 use super::{caches, diagnostic};
-use crate::exec::folder::Folder;
+use crate::exec::folder::{self, Folder};
 use crate::exec::process::run_tool;
+use crate::exec::rustc_shim::{Orders, Role};
 use crate::exec::shim::{self, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, unseen_sources};
@@ -17,6 +18,7 @@ use std::time::Instant;
 
 /// With lints capped, rustc only warns of a constant that it would otherwise give up on.
 const LONG_CONSTANT: &str = r#""code":"long_running_const_eval""#;
+const WARNINGS_VARIABLE: &str = "CARGO_BUILD_WARNINGS";
 
 pub struct Cargo<'a> {
     pub project: &'a Project,
@@ -34,37 +36,41 @@ impl Cargo<'_> {
         shim::take_record(self.folder, shim::COMMANDS_RECORD)?;
         let stops_constants = config.first.is_some_and(|first| !first.has_long_constants);
         let endless = |output: &str| stops_constants && output.contains(LONG_CONSTANT);
+        Orders::write(self.project, self.folder)?;
         let (start, limit) = (Instant::now(), config.limit(self.options));
-        let finished = run_tool(&mut self.command(config)?, self.folder, limit, endless)?;
-        let took = start.elapsed();
-        let diagnostic::Messages {
-            artifacts,
-            errors,
-            warnings,
-        } = diagnostic::read(&finished.stdout, self.tree);
-        let stopped = match finished.status {
-            _ if endless(&finished.stdout) => Some("a constant takes too long to evaluate"),
-            None => Some("the build does not end"),
-            Some(_) => None,
-        };
-        if stopped.is_some() || !finished.succeeded() {
-            let output = stopped.map_or(finished.stderr, str::to_owned);
-            let rejection = Rejection {
-                errors,
-                output,
-                took,
+        let (mut artifacts, mut warnings, mut has_long_constants) = (Vec::new(), Vec::new(), false);
+        for arguments in self.project.commands() {
+            let Some(mut command) = self.command(config, arguments)? else {
+                continue;
             };
-            let report = rejection.report();
-            ensure!(
-                stopped.is_some() || is_over_the_code(&report),
-                "cargo failed, and not over the code:\n{report}"
-            );
-            return Ok(Err(rejection));
+            let finished = run_tool(&mut command, self.folder, limit, endless)?;
+            let said = diagnostic::read(&finished.stdout, self.project, self.tree);
+            let stopped = match finished.status {
+                _ if endless(&finished.stdout) => Some("a constant takes too long to evaluate"),
+                None => Some("the build does not end"),
+                Some(_) => None,
+            };
+            if stopped.is_some() || !finished.succeeded() {
+                let rejection = Rejection {
+                    errors: said.errors,
+                    output: stopped.map_or(finished.stderr, str::to_owned),
+                    took: start.elapsed(),
+                };
+                let report = rejection.report();
+                ensure!(
+                    stopped.is_some() || is_over_the_code(&report),
+                    "cargo failed, and not over the code:\n{report}"
+                );
+                return Ok(Err(rejection));
+            }
+            has_long_constants |= finished.stdout.contains(LONG_CONSTANT);
+            artifacts.extend(said.artifacts);
+            warnings.extend(said.warnings);
         }
         let mut build = Build {
             facts: BuildFacts {
-                took,
-                has_long_constants: finished.stdout.contains(LONG_CONSTANT),
+                took: start.elapsed(),
+                has_long_constants,
                 is_optimised: (artifacts.iter())
                     .any(|it| it.profile.test && it.profile.opt_level != "0"),
             },
@@ -109,27 +115,26 @@ impl Cargo<'_> {
         Ok(names)
     }
 
-    /// `cargo test`, with shims in place of the tests and of rustdoc.
-    fn command(&self, build: &BuildConfig) -> Result<Command> {
+    /// `cargo test`, with shims in place of the tests and of rustdoc. `None` if none of its tests is wanted.
+    fn command(&self, build: &BuildConfig, arguments: &[String]) -> Result<Option<Command>> {
         let project = self.project;
         let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
         let config = &project.cargo_config;
         let runner = if config.runner_is_text {
-            // Cargo splits a string at spaces, which the path from the root is least likely to hold.
+            // Cargo splits a string at spaces, which the path from its own folder is least likely to hold.
             let shim = Shim::RecordTest.path(self.folder);
-            serde_json::to_string(&pathdiff::diff_utf8_paths(&shim, &project.root).unwrap_or(shim))?
+            serde_json::to_string(
+                &pathdiff::diff_utf8_paths(&shim, &config.place.folder).unwrap_or(shim),
+            )?
         } else {
             format!("[{}]", shim(Shim::RecordTest)?)
         };
-        let mut arguments = project
-            .cargo_arguments
-            .iter()
-            .skip_while(|argument| *argument != "--profile");
-        let profile = arguments.nth(1).map_or("test", String::as_str);
-        let rustc = match build.is_guarded {
-            true => Shim::GuardedRustc,
-            false => Shim::PlainRustc,
-        };
+        let mut words = arguments.iter().skip_while(|word| *word != "--profile");
+        let profile = words.nth(1).map_or("test", String::as_str);
+        let rustc = Shim::Rustc(match build.is_guarded {
+            true => Role::Guarded,
+            false => Role::Plain,
+        });
         let settings = [
             format!("target.\"{}\".runner={runner}", config.triple),
             format!("build.rustdoc={}", shim(Shim::RecordRustdoc)?),
@@ -142,14 +147,15 @@ impl Cargo<'_> {
             // A quiet cargo tells rustdoc to print no names.
             "term.quiet=false".to_owned(),
         ];
-        let mut command = self.cargo("test");
+        let mut command = self.cargo("test", arguments)?;
         command
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove(config.runner_variable())
             .env_remove("RUSTDOC");
-        // A compiler cache does not know that the wrapper adds arguments.
+        // Some warnings must be heard, and none may fail the build.
+        command.env(WARNINGS_VARIABLE, "warn");
         command
-            .env("RUSTC_WRAPPER", Shim::PassOn.path(self.folder))
+            .env("RUSTC_WRAPPER", Shim::Rustc(Role::Outer).path(self.folder))
             .env("TMPDIR", self.folder.temp());
         command
             .args(["--no-fail-fast", "--message-format=json"])
@@ -161,23 +167,26 @@ impl Cargo<'_> {
             command.env_remove(caches::REBUILD_VARIABLE);
         }
         if let Some(optimisation) = &build.optimisation {
-            command.args(optimising(optimisation, project, profile));
+            let mut own = optimisation.clone();
+            (own.programs).retain(|it| project.command_for(&it.package) == arguments);
+            if own.programs.is_empty() {
+                return Ok(None);
+            }
+            command.args(optimising(&own, project, profile));
         }
         command.args(settings.iter().flat_map(|setting| ["--config", setting]));
-        Ok(command)
+        Ok(Some(command))
     }
 
-    fn cargo(&self, subcommand: &str) -> Command {
+    fn cargo(&self, subcommand: &str, arguments: &[String]) -> Result<Command> {
         let (project, options) = (self.project, self.options);
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        // From the user's own root, so that cargo and rustup read the user's settings, once.
-        command
-            .current_dir(&project.root)
-            .args([subcommand, "--color=never"]);
+        // From the user's own folder, so that cargo and rustup read the user's settings, once.
+        let mut command = project.cargo_config.place.cargo();
+        command.args([subcommand, "--color=never"]);
         command
             .arg("--manifest-path")
             .arg(self.tree.root().join("Cargo.toml"));
-        let mut arguments = project.cargo_arguments.iter();
+        let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             if subcommand == "tree" && argument == "--profile" {
                 arguments.next();
@@ -193,31 +202,45 @@ impl Cargo<'_> {
                 ]);
             }
         }
+        // Cargo would write to the user's own, wherever that lies. A cargo that a test runs inherits this.
+        if let Some(lockfile) = &project.cargo_config.lockfile {
+            let own = self.folder.path().join("Cargo.lock");
+            folder::remove(&own)?;
+            if lockfile.exists() {
+                fs_err::write(&own, fs_err::read(lockfile)?)?;
+            }
+            command.env("CARGO_RESOLVER_LOCKFILE_PATH", own);
+        }
         command.args((options.locked && !self.is_pruned).then_some("--locked"));
         command.args(options.offline.then_some("--offline"));
-        command
+        Ok(command)
     }
 
     /// Each package that the tests are built from, with its features. `None` if cargo cannot tell.
     pub fn packages_and_features(&self) -> Result<Option<HashSet<String>>> {
-        let mut command = self.cargo("tree");
-        command.args(["--prefix=none", "--format={p} {f}"]);
-        let finished = run_tool(&mut command, self.folder, None, |_| false)?;
-        let lines = finished
-            .stdout
-            .lines()
-            .map(|line| line.trim_end_matches(" (*)").to_owned());
-        Ok(finished.succeeded().then(|| lines.collect()))
+        let mut found = HashSet::new();
+        for arguments in self.project.commands() {
+            let mut command = self.cargo("tree", arguments)?;
+            command.args(["--prefix=none", "--format={p} {f}"]);
+            let finished = run_tool(&mut command, self.folder, None, |_| false)?;
+            if !finished.succeeded() {
+                return Ok(None);
+            }
+            let lines = finished.stdout.lines();
+            found.extend(lines.map(|line| line.trim_end_matches(" (*)").to_owned()));
+        }
+        Ok(Some(found))
     }
 
     /// A test that runs cargo itself then builds what is in the copy, guards and all.
     fn undo_own_settings(&self, recorded: &mut Recorded, config: &BuildConfig) {
-        recorded.environment.remove("RUSTC_WRAPPER");
-        recorded.environment.remove(caches::REBUILD_VARIABLE);
+        for name in ["RUSTC_WRAPPER", WARNINGS_VARIABLE, caches::REBUILD_VARIABLE] {
+            recorded.environment.remove(name);
+        }
         if config.is_guarded {
             recorded.environment.insert(
                 "RUSTC_WRAPPER".into(),
-                Shim::GuardedRustc.path(self.folder).into(),
+                Shim::Rustc(Role::Nested).path(self.folder).into(),
             );
         }
     }

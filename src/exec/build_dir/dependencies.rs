@@ -3,7 +3,7 @@
 use super::caches;
 use crate::exec::folder::Folder;
 use crate::exec::platform;
-use crate::project::{Project, cargo_config_files};
+use crate::project::Project;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use std::collections::{BTreeMap, HashSet};
@@ -20,12 +20,14 @@ pub fn key(project: &Project, pruned: &BTreeMap<Utf8PathBuf, String>) -> String 
     let texts = Vec::from_iter(
         manifests
             .chain(files)
+            .chain(project.cargo_config.lockfile.clone())
             .map(|it| std::fs::read_to_string(it).ok()),
     );
     let settings = (
-        &project.cargo_arguments,
+        Vec::from_iter(project.commands()),
         &project.toolchain,
-        cargo_config_files(&project.root),
+        &project.cargo_config.files,
+        &project.cargo_config.compiler,
     );
     blake3::hash(format!("{texts:?}{pruned:?}{settings:?}").as_bytes()).to_string()
 }
@@ -58,7 +60,7 @@ pub fn share(project: &Project, from: &Folder, to: &Folder) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is `NAME-HASH.*` or `libNAME-HASH.*` in `deps`, or has such a name where cargo puts what is finished.
+/// Whether it is `NAME-HASH.*` or `libNAME-HASH.*` among rustc's output, or has such a name where cargo puts what is finished.
 fn is_output_of(crates: &HashSet<String>, path: &Path) -> bool {
     let file = path.file_name().unwrap_or_default().to_string_lossy();
     let name = file.split('-').next().unwrap_or_default();
@@ -68,15 +70,23 @@ fn is_output_of(crates: &HashSet<String>, path: &Path) -> bool {
             .is_some_and(|it| crates.contains(it));
     let is_finished = path.parent().is_some_and(is_profile) || lies_in("examples", path);
     (is_finished && crates.iter().any(|it| file.replace('-', "_").contains(it)))
-        || (is_own && lies_in("deps", path))
+        || (is_own && is_from_rustc(path))
 }
 
 /// rustc renames these into place. Any other file might be written through a hard link.
 fn is_only_ever_replaced(path: &Path) -> bool {
-    lies_in("deps", path)
+    is_from_rustc(path)
         && path
             .extension()
             .is_some_and(|it| it == "rlib" || it == "rmeta")
+}
+
+/// Cargo's newer layout has `build/PACKAGE/HASH/out` for each unit, and `run` beside it for a build script's.
+fn is_from_rustc(path: &Path) -> bool {
+    let is_unit = |out: &Path| out.ends_with("out") && !out.with_file_name("run").exists();
+    let package = path.ancestors().nth(3);
+    lies_in("deps", path)
+        || package.is_some_and(|it| lies_in("build", it)) && path.parent().is_some_and(is_unit)
 }
 
 /// A build script's own output may have a folder of that name too.
@@ -86,5 +96,5 @@ fn lies_in(name: &str, path: &Path) -> bool {
 }
 
 fn is_profile(folder: &Path) -> bool {
-    folder.join(".fingerprint").is_dir()
+    folder.join(".cargo-lock").exists()
 }

@@ -1,9 +1,11 @@
 //! Reads what cargo and rustc say about a build.
 
-use crate::exec::shim::TELLING_LINT;
+use crate::exec::rustc_shim::TELLING_LINT;
 use crate::exec::tree::Tree;
+use crate::instrument::OVERFLOW_LINT;
 use crate::model::{CompileError, Span};
-use camino::Utf8Path;
+use crate::project::Project;
+use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message};
 
@@ -11,11 +13,20 @@ use cargo_metadata::{Artifact, Message};
 pub struct Messages {
     pub artifacts: Vec<Artifact>,
     pub errors: Vec<CompileError>,
-    /// Those that tell of constants' values.
+    /// Those that tell of constants' values, and of literals that are too large.
     pub warnings: Vec<CompileError>,
 }
 
-pub fn read(stdout: &str, tree: &Tree) -> Messages {
+/// The project's name for a file that rustc or a panic has named.
+pub fn source_named(project: &Project, tree: &Tree, printed: &str) -> Option<Utf8PathBuf> {
+    let paths = project.cargo_config.compiler.unmapped(printed.into());
+    let mut sources = paths.iter().filter_map(|path| tree.source_path(path));
+    let known = sources.find(|source| project.file(source).is_some());
+    known.or_else(|| tree.source_path(printed.into()))
+}
+
+pub fn read(stdout: &str, project: &Project, tree: &Tree) -> Messages {
+    let compile_error = |found: &Diagnostic| compile_error(found, project, tree);
     let mut read = Messages::default();
     for message in Message::parse_stream(stdout.as_bytes()).flatten() {
         let found = match message {
@@ -28,32 +39,30 @@ pub fn read(stdout: &str, tree: &Tree) -> Messages {
         };
         match (found.level, read.errors.last_mut()) {
             (DiagnosticLevel::Error | DiagnosticLevel::Ice, _) => {
-                let error = compile_error(&found, tree);
+                let error = compile_error(&found);
                 tracing::debug!("rustc says:\n{}", error.rendered.trim_end());
                 read.errors.push(error);
             }
             _ if found
                 .code
                 .as_ref()
-                .is_some_and(|it| it.code == TELLING_LINT) =>
+                .is_some_and(|it| [TELLING_LINT, OVERFLOW_LINT].contains(&&*it.code)) =>
             {
-                read.warnings.push(compile_error(&found, tree));
+                read.warnings.push(compile_error(&found));
             }
             // Such as the call for which a generic function was being instantiated.
-            (DiagnosticLevel::Note, Some(last)) => {
-                last.places.extend(compile_error(&found, tree).places)
-            }
+            (DiagnosticLevel::Note, Some(last)) => last.places.extend(compile_error(&found).places),
             _ => {}
         }
     }
     read
 }
 
-fn compile_error(diagnostic: &Diagnostic, tree: &Tree) -> CompileError {
+fn compile_error(diagnostic: &Diagnostic, project: &Project, tree: &Tree) -> CompileError {
     let places_of = |span: &DiagnosticSpan| {
         let calls = std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span));
         let place = |span: &DiagnosticSpan| {
-            let file = tree.source_path(Utf8Path::new(&span.file_name))?;
+            let file = source_named(project, tree, &span.file_name)?;
             Some((
                 file,
                 Span::new(span.byte_start as usize, span.byte_end as usize),

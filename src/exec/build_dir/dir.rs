@@ -1,18 +1,21 @@
 //! Sources and a config in, a build or a rejection out.
 
 use super::cargo::Cargo;
+use super::regenerated::{self, Times};
 use super::{caches, dependencies};
 use crate::exec::folder::{self, Folder};
 use crate::exec::harness::rustdoc;
 use crate::exec::shim::Recorded;
 use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, Watch};
+use crate::instrument::overflows;
 use crate::model::RunOptions;
 use crate::project::Project;
 use crate::schedule::{Build, BuildRequest, Listed, Rejection, unpoisoned};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
-use std::collections::BTreeMap;
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use tracing::info;
 
@@ -29,6 +32,8 @@ pub struct BuildDir<'a> {
     pub(super) pruned: Texts,
     /// Whether the copy has those, once it has been made whole.
     pub(super) is_pruned: Option<bool>,
+    /// The sources that build scripts write with no fault, which stay as the scripts left them.
+    regenerated: Texts,
     /// The last build that passed and was not optimised, with how cargo would have run rustdoc.
     last: Option<(BuildRequest, Vec<Recorded>)>,
     /// Made for the first cell after a build.
@@ -51,6 +56,7 @@ impl<'a> BuildDir<'a> {
             generation: 0,
             pruned,
             is_pruned: None,
+            regenerated: Texts::new(),
             last: None,
             watch: Mutex::default(),
         }
@@ -71,7 +77,14 @@ impl<'a> BuildDir<'a> {
         if config.has_own_caches {
             caches::seed(&self.folder)?;
         }
-        let (build, rustdocs) = match self.cargo().build(config)? {
+        if self.generation == 1 {
+            self.forget_other_wrappers()?;
+            regenerated::rerun_scripts_that_wrote(self.project, &self.tree, &self.folder)?;
+        }
+        let times = Times::of(self.project, &self.tree);
+        let built = self.cargo().build(config)?;
+        let regenerated = self.take_regenerated(times, config.first.is_none(), built.is_ok())?;
+        let (build, rustdocs) = match built {
             Ok(built) => built,
             Err(rejection) => return Ok(Err(rejection)),
         };
@@ -88,6 +101,8 @@ impl<'a> BuildDir<'a> {
                 .filter(|it| self.tree.has_rewritten(it))
                 .collect(),
             witnesses,
+            regenerated,
+            overflows: overflows(self.project, sources, &build.warnings),
             ..build
         }))
     }
@@ -99,7 +114,7 @@ impl<'a> BuildDir<'a> {
         let filter = TestArguments::of(&options.tests.args);
         let (mut all, limit) = (Vec::new(), config.limit(options));
         for recorded in self.last()?.1.iter().filter(|_| options.doctests) {
-            match rustdoc::compile(recorded, config, &filter, &self.folder, limit)? {
+            match rustdoc::compile(self.project, recorded, config, &filter, &self.folder, limit)? {
                 Some(doctests) => all.extend(doctests),
                 None => return Ok(None),
             }
@@ -143,7 +158,40 @@ impl<'a> BuildDir<'a> {
         }
     }
 
+    /// Cargo sees only the shims, so it cannot tell that the wrappers behind them have changed.
+    fn forget_other_wrappers(&self) -> Result<()> {
+        let wrappers = self.project.cargo_config.compiler.wrappers().join("\n");
+        let record = self.folder.build().join("wrappers");
+        if std::fs::read_to_string(&record).unwrap_or_default() != wrappers {
+            folder::make_empty(&self.folder.build())?;
+            fs_err::write(record, wrappers)?;
+        }
+        Ok(())
+    }
+
+    /// The sources that build scripts have written, in this build or with no fault.
+    fn take_regenerated(
+        &mut self,
+        times: Times,
+        has_no_fault: bool,
+        has_passed: bool,
+    ) -> Result<BTreeSet<Utf8PathBuf>> {
+        let written = times.written_since(&self.tree);
+        let paths = BTreeSet::from_iter(written.keys().chain(self.regenerated.keys()).cloned());
+        if has_no_fault {
+            self.regenerated.extend(written);
+            if has_passed || !paths.is_empty() {
+                regenerated::remember(&self.folder, !paths.is_empty())?;
+            }
+        } else if (written.iter()).any(|(path, text)| self.regenerated.get(path) != Some(text)) {
+            // What a faulty script wrote must not reach the next build.
+            self.is_pruned = None;
+        }
+        Ok(paths)
+    }
+
     fn write(&mut self, mut texts: Texts, may_prune: bool) -> Result<()> {
+        texts.extend(self.regenerated.clone());
         let is_pruned = may_prune && !self.pruned.is_empty();
         if is_pruned {
             texts.extend(self.pruned.clone());

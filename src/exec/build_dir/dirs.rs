@@ -5,7 +5,7 @@ use super::dir::{BuildDir, Texts};
 use super::pruning::pruned_manifests;
 use crate::exec::interrupts::check_interrupt;
 use crate::exec::lab::Lab;
-use crate::exec::{folder, runtime, shim};
+use crate::exec::{folder, runtime, rustc_shim, shim};
 use crate::model::{Compiled, Fault, RunOptions};
 use crate::project::Project;
 use crate::schedule::{Build, BuildRequest, Dir, Rejection};
@@ -78,7 +78,10 @@ impl<'a> BuildDirs<'a> {
             if !std::fs::read_to_string(own.stamp()).is_ok_and(|it| it == stamp) {
                 remove_spare(own)?;
                 fs_err::create_dir_all(own.runtime())?;
-                fs_err::copy(main.folder.library(), own.library())?;
+                for library in rustc_shim::libraries(&main.folder) {
+                    let name = library.file_name().unwrap_or_default();
+                    fs_err::copy(&library, own.runtime().join(name))?;
+                }
                 dependencies::share(main.project, &main.folder, own)?;
                 fs_err::write(own.pruning(), &key)?;
                 fs_err::write(own.stamp(), &stamp)?;

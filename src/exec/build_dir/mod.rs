@@ -8,6 +8,8 @@ mod dir;
 mod dirs;
 mod programs;
 mod pruning;
+mod regenerated;
 
+pub use diagnostic::source_named;
 pub use dir::BuildDir;
 pub use dirs::BuildDirs;

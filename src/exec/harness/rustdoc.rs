@@ -2,10 +2,11 @@
 
 use crate::exec::folder::Folder;
 use crate::exec::process::{command_for, run_tool};
+use crate::exec::rustc_shim;
 use crate::exec::shim::{self, DOCTEST_NUMBER, DOCTESTS_RECORD, KEPT, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::model::{Stop, Test, TestKind};
-use crate::runtime::CRATE;
+use crate::project::Project;
 use crate::schedule::{BuildConfig, HarnessKind, Launch, Listed, Program, Selector, Start};
 use anyhow::Result;
 use regex::Regex;
@@ -13,6 +14,11 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
+
+/// Longer arguments go into a file. It is a little under the limit of Windows, which is the lowest.
+const MAX_ARGUMENT_BYTES: usize = 30_000;
+/// The minor version of Rust in which `--test-runtool` became stable.
+const STABLE_RUNTOOL: u32 = 88;
 
 #[derive(Debug, thiserror::Error)]
 #[error("rustdoc was stopped")]
@@ -29,17 +35,19 @@ struct Reported<'a> {
 
 /// `None` if that had to be stopped.
 pub fn compile(
+    project: &Project,
     recorded: &Recorded,
     config: &BuildConfig,
     arguments: &TestArguments,
     folder: &Folder,
     limit: Option<Duration>,
 ) -> Result<Option<Vec<Listed>>> {
-    let mut rustdoc = Rustdoc::new(recorded, config.is_guarded, folder, limit);
+    let mut rustdoc = Rustdoc::new(project, recorded, config.is_guarded, folder, limit);
     rustdoc.template.is_serial = arguments.asks_for_one_thread(&recorded.environment);
     // Edition 2024 needs no asking, and the imports of 2015 do not survive merging.
     let gains = |it: &String| ["--edition=2018", "--edition=2021"].contains(&it.as_str());
-    rustdoc.forces_merging = config.takes_shortcuts && recorded.arguments.iter().any(gains);
+    rustdoc.forces_merging =
+        config.takes_shortcuts && !rustdoc.is_old && recorded.arguments.iter().any(gains);
     loop {
         match compile_with(&rustdoc) {
             Err(error) if error.is::<Endless>() => return Ok(None),
@@ -85,44 +93,48 @@ fn compile_with(rustdoc: &Rustdoc) -> Result<Vec<Listed>> {
     for (name, executable) in rustdoc.name_must_panic(&must_panic, unnamed)? {
         found.push((name, Some(rustdoc.alone(&executable, true))));
     }
-    Ok(with_stable_names(found, &rustdoc.template))
+    let mut listed = with_stable_names(found, &rustdoc.template);
+    listed.retain(|it| rustdoc.filter.admits(&it.test.name));
+    Ok(listed)
 }
 
 struct Rustdoc<'a> {
+    program: &'a str,
     recorded: &'a Recorded,
     arguments: Vec<String>,
+    /// The `--test-args` of the user's `rustdocflags`.
+    filter: TestArguments,
     folder: &'a Folder,
     limit: Option<Duration>,
     template: Program,
     forces_merging: bool,
+    /// It takes a program to run doctests with only as an unstable option.
+    is_old: bool,
 }
 
 impl<'a> Rustdoc<'a> {
     fn new(
+        project: &'a Project,
         recorded: &'a Recorded,
         is_guarded: bool,
         folder: &'a Folder,
         limit: Option<Duration>,
     ) -> Rustdoc<'a> {
         let mut arguments = recorded.arguments.clone();
-        let value_at = |flag: &str| {
-            recorded
-                .arguments
-                .iter()
-                .position(|argument| argument == flag)
-                .map(|at| at + 1)
-        };
-        let value = |flag: &str| {
-            value_at(flag)
-                .and_then(|at| recorded.arguments.get(at))
-                .cloned()
-        };
-        if let Some(at) = value_at("--test-runtool") {
-            arguments.drain(at - 1..=at);
+        let value = |flag: &str| take_values(&mut recorded.arguments.clone(), flag).pop();
+        for flag in [
+            "--test-runtool",
+            "--test-runtool-arg",
+            "--error-format",
+            "--json",
+            "--cap-lints",
+        ] {
+            take_values(&mut arguments, flag);
         }
-        arguments.retain(|argument| {
-            !argument.starts_with("--error-format=") && !argument.starts_with("--json=")
-        });
+        // rustdoc splits these at spaces. Only libtest's usual report can be read, so few are passed on.
+        let words = take_values(&mut arguments, "--test-args").join(" ");
+        let filter = TestArguments::of(&Vec::from_iter(words.split_whitespace().map(String::from)));
+        arguments.extend(filter.others.iter().map(|it| format!("--test-args={it}")));
         // A second spelling of the path tells a panic in a doctest from one in the library.
         if let Some(source) = arguments
             .iter_mut()
@@ -130,15 +142,25 @@ impl<'a> Rustdoc<'a> {
         {
             *source = camino::Utf8Path::new(".").join(&source).into();
         }
+        let is_old = project.rust_version().is_some_and(|it| it < STABLE_RUNTOOL);
+        if is_old {
+            // `--show-output` keeps it from merging doctests, which it would pick in a way of its own.
+            arguments.extend(["-Zunstable-options", "--test-args=--show-output"].map(String::from));
+        }
         arguments.extend([
-            "--test-runtool".into(),
+            if is_old {
+                "--runtool"
+            } else {
+                "--test-runtool"
+            }
+            .into(),
             Shim::KeepDoctest.path(folder).into(),
             "-Cstrip=debuginfo".into(),
             "--cap-lints=allow".into(),
         ]);
         if is_guarded {
             arguments.push(format!("-Ldependency={}", folder.runtime()));
-            arguments.push(format!("--extern={CRATE}={}", folder.library()));
+            arguments.extend(rustc_shim::externs(folder));
         }
         let run_in = value("--test-run-directory").map_or(recorded.folder.clone(), Into::into);
         let template = Program {
@@ -156,8 +178,11 @@ impl<'a> Rustdoc<'a> {
             is_serial: false,
         };
         Rustdoc {
+            program: &project.cargo_config.compiler.rustdoc,
             recorded,
             arguments,
+            filter,
+            is_old,
             folder,
             limit,
             template,
@@ -167,17 +192,24 @@ impl<'a> Rustdoc<'a> {
 
     /// Gives rustdoc's report and the executables that were kept, in the order of their keeping.
     fn run(&self, test_arguments: &[&str]) -> Result<(String, Vec<String>)> {
-        let mut command = Command::new(std::env::var_os("RUSTDOC").unwrap_or("rustdoc".into()));
+        let mut command = Command::new(self.program);
         command
             .current_dir(&self.recorded.folder)
-            .envs(&self.recorded.environment)
-            .args(&self.arguments);
+            .envs(&self.recorded.environment);
+        if self.arguments.iter().map(String::len).sum::<usize>() > MAX_ARGUMENT_BYTES {
+            let file = self.folder.records().join("rustdoc-arguments");
+            fs_err::write(&file, self.arguments.join("\n"))?;
+            command.arg(format!("@{file}"));
+        } else {
+            command.args(&self.arguments);
+        }
         command.env_remove("RUST_TEST_NOCAPTURE");
+        if self.forces_merging || self.is_old {
+            command.env("RUSTC_BOOTSTRAP", "1");
+        }
         if self.forces_merging {
             // The option is unstable. It falls back to one executable each if the doctests do not compile together.
-            command
-                .env("RUSTC_BOOTSTRAP", "1")
-                .args(["-Zunstable-options", "--merge-doctests=auto"]);
+            command.args(["-Zunstable-options", "--merge-doctests=auto"]);
         }
         command.args(
             test_arguments
@@ -288,6 +320,19 @@ impl<'a> Rustdoc<'a> {
         }
         Ok(ordered.into_iter().zip(kept).collect())
     }
+}
+
+/// Removes each `flag value` and `flag=value`, and gives the values.
+fn take_values(arguments: &mut Vec<String>, flag: &str) -> Vec<String> {
+    let (mut words, mut values) = (std::mem::take(arguments).into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((name, value)) if name == flag => values.push(value.to_owned()),
+            None if word == flag => values.extend(words.next()),
+            _ => arguments.push(word),
+        }
+    }
+    values
 }
 
 fn unknown_rustdoc() -> anyhow::Error {

@@ -1,6 +1,6 @@
 //! The parts of cargo's configuration that a build of a copy must treat with care.
 
-use super::Settings;
+use super::{Compiler, Place, Settings};
 use crate::project::read::{entries, value_at};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::{Cfg, Platform};
@@ -8,16 +8,24 @@ use toml::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct CargoConfig {
+    pub place: Place,
+    /// The config files that apply there, nearest first.
+    pub files: Vec<Value>,
+    pub compiler: Compiler,
     /// The platform that tests are built for.
     pub triple: String,
     /// That platform is not this machine's own.
     pub is_cross: bool,
+    /// Cargo compiles a standard library of its own, to which the runtime would not fit.
+    pub builds_std: bool,
     /// The program that tests are run through, with its arguments. It may be empty.
     pub runner: Vec<String>,
     /// A file gives the platform's runner as one string, which cargo lets no list replace.
     pub runner_is_text: bool,
     /// Dotted keys whose values are paths, with those made absolute. Nearest first.
     pub paths: Vec<(String, Utf8PathBuf)>,
+    /// The lockfile, if the config gives it a place.
+    pub lockfile: Option<Utf8PathBuf>,
 }
 
 impl CargoConfig {
@@ -41,15 +49,21 @@ impl CargoConfig {
             is_cross: triple != host,
             runner_is_text: runner_for(triple).is_some_and(|(_, value)| value.is_str()),
             paths: paths(settings),
-            runner: Vec::new(),
+            files: settings.files().map(|(_, file)| file.clone()).collect(),
+            lockfile: settings.lockfile(),
+            ..CargoConfig::default()
         };
         let variable = std::env::var(config.runner_variable()).map(Value::String);
-        let here = camino::absolute_utf8(".").unwrap_or_default();
-        let from_variable = variable.as_ref().ok().map(|value| (here.as_path(), value));
+        let here = settings.folder.as_path();
+        let from_variable = variable.as_ref().ok().map(|value| (here, value));
         if let Some((base, value)) = from_variable.or(runner_for(triple)).or(by_cfg) {
             config.runner = command(base, value);
         }
         config
+    }
+
+    pub fn allows_guards(&self) -> bool {
+        !self.is_cross && !self.builds_std
     }
 
     pub fn runner_variable(&self) -> String {

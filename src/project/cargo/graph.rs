@@ -55,9 +55,10 @@ impl Graph {
         arguments: &CargoArguments,
         options: &CargoOptions,
     ) -> anyhow::Result<String> {
-        let mut command = options.command("tree");
+        let mut command = options.command(&workspace.place, "tree");
         command
-            .current_dir(&workspace.root)
+            .arg("--manifest-path")
+            .arg(workspace.root.join("Cargo.toml"))
             .args(arguments.resolving());
         command.args([
             "--edges",
@@ -114,6 +115,11 @@ impl Graph {
             }
         }
         Graph { nodes }
+    }
+
+    /// Takes in the builds of another command.
+    pub(super) fn add(&mut self, other: Graph) {
+        self.nodes.extend(other.nodes);
     }
 
     pub(super) fn builds_of(&self, member: &Member) -> impl Iterator<Item = &Node> {

@@ -1,5 +1,6 @@
 //! The options that cargo itself has.
 
+use super::Place;
 use camino::Utf8PathBuf;
 use std::process::Command;
 
@@ -7,6 +8,8 @@ use std::process::Command;
 pub struct CargoOptions {
     /// A `Cargo.toml`; by default cargo finds it from the current folder.
     pub manifest_path: Option<Utf8PathBuf>,
+    /// The folder to work from, in the place of the current one.
+    pub dir: Option<Utf8PathBuf>,
     pub packages: Vec<String>,
     pub workspace: bool,
     /// Run the tests of these packages only.
@@ -20,8 +23,8 @@ pub struct CargoOptions {
 }
 
 impl CargoOptions {
-    pub(super) fn command(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    pub(super) fn command(&self, place: &Place, subcommand: &str) -> Command {
+        let mut command = place.cargo();
         command.args([subcommand, "--color", "never"]);
         command.args(self.locked.then_some("--locked"));
         command.args(self.offline.then_some("--offline"));

@@ -25,6 +25,7 @@ pub(in crate::project) fn outside_packages(
     {
         pending.extend(patched_paths(file).map(|path| base.join(path)));
     }
+    pending.extend(settings.overrides());
     let members = workspace.members.iter().map(|member| member.dir.clone());
     let mut found: BTreeSet<Utf8PathBuf> = members.collect();
     while let Some(folder) = pending.pop() {

@@ -13,6 +13,8 @@ pub struct Package {
     pub selected: bool,
     /// Its tests run: it is selected, or depends on a package that is.
     pub tested: bool,
+    /// Its library has the crate type `dylib`.
+    pub is_dylib: bool,
     pub targets: Vec<Target>,
 }
 
@@ -41,6 +43,7 @@ impl Workspace {
                 dir: paths::relative(&self.root, &member.dir),
                 selected: selection.selected.contains(&index),
                 tested: selection.tested.contains(&index),
+                is_dylib: member.about.targets.iter().any(|it| it.is_dylib()),
                 targets: member.about.targets.iter().map(target).collect(),
             }
         };

@@ -1,7 +1,6 @@
 //! Cargo's configuration, as far as it decides which code is compiled. Stable cargo cannot print it,
 //! and the crate `cargo-config2` reads neither `include` nor `[profile]` nor `[patch]`.
 
-use super::Workspace;
 use crate::project::paths;
 use crate::project::read::{cargo_toml, value_at};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,27 +9,28 @@ use std::collections::BTreeSet;
 use std::env;
 use toml::Value;
 
-/// Cargo's config files that apply in a folder, nearest first.
-pub fn cargo_config_files(root: &Utf8Path) -> Vec<toml::Value> {
-    let settings = Settings::at(root);
-    settings.files().map(|(_, file)| file.clone()).collect()
-}
-
 pub(in crate::project) struct Settings {
+    /// Where cargo is started. Paths in its variables start there.
+    pub(super) folder: Utf8PathBuf,
     /// Nearest first, each with the folder that its paths start from.
     files: Vec<(Utf8PathBuf, Value)>,
 }
 
 impl Settings {
-    pub fn at(root: &Utf8Path) -> Settings {
+    pub fn at(start: &Utf8Path) -> Settings {
         let home = env::var_os("CARGO_HOME")
             .map(Into::into)
             .or_else(|| Some(env::home_dir()?.join(".cargo")));
-        let mut folders: Vec<Utf8PathBuf> =
-            root.ancestors().map(|above| above.join(".cargo")).collect();
+        let mut folders: Vec<Utf8PathBuf> = start
+            .ancestors()
+            .map(|above| above.join(".cargo"))
+            .collect();
         let home = home.and_then(|home| Utf8PathBuf::from_path_buf(home).ok());
         folders.extend(home.filter(|home| !folders.contains(home)));
-        let mut settings = Settings { files: Vec::new() };
+        let mut settings = Settings {
+            folder: start.to_owned(),
+            files: Vec::new(),
+        };
         for folder in folders {
             let names = ["config", "config.toml"].map(|name| folder.join(name));
             if let Some(path) = names.iter().find(|path| path.is_file()) {
@@ -60,21 +60,47 @@ impl Settings {
         self.files.iter().map(|(base, file)| (base.as_path(), file))
     }
 
-    pub(super) fn rustc(&self) -> String {
-        let configured = self.files().find_map(|(base, file)| {
-            let program = value_at(file, &["build", "rustc"])?.as_str()?;
-            Some(if program.contains('/') {
-                base.join(program).into_string()
-            } else {
-                program.to_owned()
-            })
-        });
-        let from_environment = env::var("RUSTC")
-            .ok()
-            .or_else(|| variable(&["build", "rustc"]));
-        from_environment
-            .or(configured)
-            .unwrap_or("rustc".to_owned())
+    pub(super) fn is_like(&self, other: &Settings) -> bool {
+        self.files == other.files
+    }
+
+    /// What a key of `[build]` names, such as `rustc`. Each also has a variable of its own name.
+    pub(super) fn program(&self, key: &str) -> Option<String> {
+        let own = env::var(key.to_uppercase().replace('-', "_")).ok();
+        let own = own.map(|name| (self.folder.as_path(), name));
+        let (base, name) = own.or_else(|| self.text(&["build", key]))?;
+        match name.contains(['/', '\\']) {
+            true => Some(base.join(name).into_string()),
+            false => Some(name).filter(|name| !name.is_empty()),
+        }
+    }
+
+    /// `resolver.lockfile-path`, made absolute.
+    pub(super) fn lockfile(&self) -> Option<Utf8PathBuf> {
+        let (base, path) = self.text(&["resolver", "lockfile-path"])?;
+        Some(base.join(path))
+    }
+
+    /// The folders of `paths`, which take the place of dependencies.
+    pub fn overrides(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        self.files().flat_map(|(base, file)| {
+            let listed = file.get("paths").and_then(Value::as_array);
+            let listed = listed.into_iter().flatten().filter_map(Value::as_str);
+            listed.map(|path| paths::resolved(&base.join(path)))
+        })
+    }
+
+    pub(super) fn builds_std(&self) -> bool {
+        !self.list(&["unstable", "build-std"]).is_empty()
+    }
+
+    /// A string, with the folder that it starts from if it is a path.
+    fn text(&self, keys: &[&str]) -> Option<(&Utf8Path, String)> {
+        let from_variable = variable(keys).map(|text| (self.folder.as_path(), text));
+        from_variable.or_else(|| {
+            let mut files = self.files();
+            files.find_map(|(base, file)| Some((base, value_at(file, keys)?.as_str()?.to_owned())))
+        })
     }
 
     pub(super) fn target(&self) -> Option<String> {
@@ -112,18 +138,10 @@ impl Settings {
         }
     }
 
-    pub(super) fn debug_assertions(
-        &self,
-        workspace: &Workspace,
-        profile: &str,
-        package: &str,
-    ) -> bool {
+    pub(super) fn debug_assertions(&self, manifest: &Value, profile: &str, package: &str) -> bool {
         let setting = |profile: &str, keys: &[&str]| {
             let keys = [&["profile", profile], keys].concat();
-            let stated = self
-                .values(&keys)
-                .next()
-                .or(value_at(&workspace.manifest, &keys));
+            let stated = self.values(&keys).next().or(value_at(manifest, &keys));
             let stated =
                 stated.map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
             variable(&keys).or(stated)

@@ -1,10 +1,8 @@
-//! The compiler that cargo would use at the workspace root, and the cfgs that it sets.
+//! The compiler that cargo would use, and the cfgs that it sets.
 
-use super::{CargoConfig, Settings};
+use super::{CargoConfig, Compiler, Place, Settings};
 use crate::project::tool;
 use crate::syntax::CfgSet;
-use camino::Utf8Path;
-use std::process::Command;
 
 pub(in crate::project) struct Toolchain {
     /// What `rustc -vV` prints.
@@ -17,10 +15,12 @@ pub(in crate::project) struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn ask(root: &Utf8Path, settings: &Settings) -> anyhow::Result<Toolchain> {
+    pub fn ask(place: &Place, settings: &Settings) -> anyhow::Result<Toolchain> {
+        let mut compiler = Compiler::named_by(settings);
         let rustc = |arguments: &[&str], flags: &[String]| {
-            let mut command = Command::new(settings.rustc());
-            tool::output(command.current_dir(root).args(arguments), flags)
+            let words = Vec::from_iter(compiler.wrappers().chain([&compiler.rustc]));
+            let mut command = place.command(words[0]);
+            tool::output(command.args(&words[1..]).args(arguments), flags)
         };
         let target = settings.target();
         let print_cfgs = |flags: &[String]| {
@@ -39,8 +39,18 @@ impl Toolchain {
         if flags != first_flags {
             lines = print_cfgs(&flags)?;
         }
+        compiler.flags = Vec::from_iter(target.iter().map(|it| format!("--target={it}")));
+        compiler.flags.extend_from_slice(&flags);
+        // Any other cargo passes over its unstable settings.
+        let is_unstable = ["-nightly", "-dev"].iter().any(|it| version.contains(it))
+            || std::env::var_os("RUSTC_BOOTSTRAP").is_some();
         Ok(Toolchain {
-            config: CargoConfig::new(settings, triple, host.unwrap_or_default(), &cfgs),
+            config: CargoConfig {
+                place: place.clone(),
+                compiler,
+                builds_std: is_unstable && settings.builds_std(),
+                ..CargoConfig::new(settings, triple, host.unwrap_or_default(), &cfgs)
+            },
             cfgs: CfgSet::from_lines(&lines),
             flags_set_debug_assertions: flags
                 .iter()

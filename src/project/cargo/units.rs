@@ -37,9 +37,9 @@ impl Build<'_> {
 
     fn cfgs_of(&self, member: &Member) -> CfgSet {
         let cfgs = self.toolchain.cfgs.clone();
-        let asserts = self
-            .settings
-            .debug_assertions(self.workspace, self.profile, member.name());
+        let asserts =
+            self.settings
+                .debug_assertions(&self.workspace.manifest, self.profile, member.name());
         if asserts && !self.toolchain.flags_set_debug_assertions {
             cfgs.with("debug_assertions", None)
         } else {

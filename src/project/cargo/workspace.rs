@@ -1,6 +1,6 @@
 //! The workspace and its members, as `cargo metadata` gives them.
 
-use super::CargoOptions;
+use super::{CargoOptions, Place, Settings};
 use crate::project::{paths, read, tool};
 use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -9,6 +9,7 @@ use cargo_metadata::{MetadataCommand, TargetKind};
 pub(in crate::project) struct Workspace {
     pub root: Utf8PathBuf,
     pub target_dir: Utf8PathBuf,
+    pub place: Place,
     /// The root's `Cargo.toml`.
     pub manifest: toml::Value,
     /// Sorted by name.
@@ -24,15 +25,32 @@ pub(in crate::project) struct Member {
 }
 
 impl Workspace {
+    /// Cargo starts where the user stands. For a workspace elsewhere it starts beside the manifest, so that
+    /// the project's own config and toolchain file count.
     pub fn find(manifest: Option<&Utf8Path>, options: &CargoOptions) -> anyhow::Result<Workspace> {
-        let mut command = options.command("metadata");
+        let here = paths::resolved(options.dir.as_deref().unwrap_or(".".into()));
+        let beside = manifest.filter(|it| it.is_file()).map(paths::folder_of);
+        let start = beside.unwrap_or(if here.is_dir() { &here } else { ".".into() });
+        let found = Workspace::ask(manifest, Place::at(start), options)?;
+        if here == found.place.folder || !here.starts_with(&found.root) {
+            return Ok(found);
+        }
+        let place = Place::at(&here);
+        match Settings::at(&here).is_like(&Settings::at(&found.place.folder)) {
+            true => Ok(Workspace { place, ..found }),
+            false => Workspace::ask(manifest, place, options),
+        }
+    }
+
+    fn ask(
+        manifest: Option<&Utf8Path>,
+        place: Place,
+        options: &CargoOptions,
+    ) -> anyhow::Result<Workspace> {
+        let mut command = options.command(&place, "metadata");
         command.args(["--no-deps", "--format-version", "1"]);
         if let Some(manifest) = manifest {
             command.arg("--manifest-path").arg(manifest);
-            // The project's own cargo config and toolchain file count, wherever the user stands.
-            if manifest.is_file() {
-                command.current_dir(paths::folder_of(manifest));
-            }
         }
         let metadata = MetadataCommand::parse(tool::output(&mut command, &[])?)
             .context("cannot read what `cargo metadata` printed")?;
@@ -52,6 +70,7 @@ impl Workspace {
             manifest: read::cargo_toml(&root.join("Cargo.toml")),
             target_dir: paths::resolved(&metadata.target_directory),
             root,
+            place,
             members,
         })
     }

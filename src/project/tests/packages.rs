@@ -91,8 +91,9 @@ fn default_members_leave_dependants_out() {
 }
 
 #[test]
-fn features_are_those_of_the_whole_command() {
-    for resolver in ["1", "2"] {
+fn a_dependant_with_other_features_is_built_apart() {
+    // Under resolver 1, the root package has a say in every command.
+    for (resolver, apart, together) in [("1", "no", "yes"), ("2", "yes", "no")] {
         let tree = Tree::new(&format!(
             r#"--- Cargo.toml
             @top
@@ -111,7 +112,9 @@ fn features_are_those_of_the_whole_command() {
             by-top = []
             other = []
             --- low/src/lib.rs
-            #[cfg(all(feature = "asked", feature = "by-top"))] fn yes() {{}}
+            #[cfg(all(feature = "asked", not(feature = "by-top")))] fn {apart}() {{}}
+            #[cfg(all(feature = "by-top", not(feature = "asked")))] fn {apart}() {{}}
+            #[cfg(all(feature = "asked", feature = "by-top"))] fn {together}() {{}}
             #[cfg(feature = "other")] fn no() {{}}"#
         ));
         check_marks(
