@@ -253,6 +253,8 @@ fn is_over_the_code(report: &str) -> bool {
         "could not compile",
         "failed to run custom build command",
         "failed to parse manifest",
+        // One of cargo's own lints, which cannot be capped.
+        "= note: `cargo::",
     ]) && !says(&[
         "No space left on device",
         "Disk quota exceeded",
