@@ -3,7 +3,7 @@
 use super::console;
 use super::progress::Progress;
 use super::session::Session;
-use crate::evidence::{Fingerprint, Inputs, Outline, Reuse, Store};
+use crate::evidence::{Fingerprint, InputState, Reuse, Snapshot, Store};
 use crate::model::{Fault, Judgement, Suite};
 use crate::report::words::{count, printable_line};
 use crate::run::Job;
@@ -24,17 +24,30 @@ pub struct Judged {
 pub fn judge(
     job: &Job,
     session: &Session,
+    out: &camino::Utf8Path,
     shared: Option<&SharedBaseline>,
     fresh: bool,
     progress: &Progress,
 ) -> Result<Judged> {
-    let (lab, project, faults) = (job.lab, job.project, job.faults);
-    let inputs = Inputs::new(project, &session.config, &lab.file_hashes())
-        .without_paperwork(project, &lab.link_targets());
+    let (project, faults) = (job.project, job.faults);
+    let files = &session.config.config.files;
+    let own = [
+        session.config.path.clone(),
+        session.accepted_path(),
+        session.full_out(),
+        out.into(),
+    ];
+    let mut settings = Fingerprint::of_settings(project, job.options);
+    // What tests may write decides whether they pass.
+    if files.unsupervised || !files.writable.is_empty() {
+        let rights = format!("{settings}{:?}{}", files.writable, files.unsupervised);
+        settings = blake3::hash(rights.as_bytes()).to_hex()[..settings.len()].to_owned();
+    }
     let (mut store, damage) = Store::open(
         &session.folder().join("journals"),
-        &Fingerprint::of_settings(project, job.options),
-        Outline::new(&project.files, job.checks, &inputs),
+        &settings,
+        Snapshot::new(&project.files, job.checks, &project.packages),
+        InputState::new(project, &files.ignore, &own)?,
         fresh,
     )?;
     console::warnings(damage);
@@ -91,8 +104,8 @@ pub fn what_is_left(all: &[&Fault], judged: &Judged, fresh: bool) -> String {
 pub fn reuse_line(reuse: &Reuse) -> String {
     match &reuse.discarded_by {
         Some(cause) => format!(
-            "Reused nothing: any result may depend on what changed in `{}`.",
-            printable_line(cause.as_str())
+            "Reused nothing: any result may depend on what changed in {}.",
+            printable_line(cause)
         ),
         None if reuse.reused_faults + reuse.reused_cells == 0 => String::new(),
         None => format!(

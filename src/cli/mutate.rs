@@ -76,7 +76,14 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let shared = arguments.baseline_from.as_deref().map(read).transpose()?;
     let judged = match chosen.is_idle {
         true => Judged::default(),
-        false => incremental::judge(&job, &session, shared.as_ref(), arguments.fresh, &progress)?,
+        false => incremental::judge(
+            &job,
+            &session,
+            output.folder(),
+            shared.as_ref(),
+            arguments.fresh,
+            &progress,
+        )?,
     };
     if options.deadline.is_some() && judged.judgements.len() < to_judge.len() {
         console::print(&reuse_line(&judged.reuse));

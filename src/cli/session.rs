@@ -101,7 +101,12 @@ impl Session {
     pub fn lab_in(&self, name: &str, out: &Utf8Path) -> Result<Lab> {
         let outputs = [out, &self.full_out()].map(Utf8Path::canonicalize_utf8);
         let outputs = Vec::from_iter(outputs.into_iter().flatten());
-        Lab::new(&self.project, self.folder().join(name), &outputs)
+        Lab::new(
+            &self.project,
+            &self.config,
+            self.folder().join(name),
+            &outputs,
+        )
     }
 
     pub fn rustc_version(&self) -> &str {

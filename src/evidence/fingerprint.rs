@@ -1,6 +1,6 @@
 //! Hashes that tell whether stored results are of today's project. None depends on where it lies.
 
-use super::inputs::{Input, Inputs};
+use super::data_files::sources_and_data;
 use crate::model::config::ConfigFile;
 use crate::model::{RunOptions, SEEDS};
 use crate::project::Project;
@@ -46,16 +46,9 @@ impl Fingerprint {
         config: &ConfigFile,
         files: &BTreeMap<Utf8PathBuf, blake3::Hash>,
     ) -> String {
-        let is_source = |(path, input): &(&Utf8PathBuf, &Input)| {
-            input.is_data
-                || project.file(path).is_some()
-                || path.extension() == Some("rs")
-                || matches!(path.file_name(), Some("Cargo.toml" | "Cargo.lock"))
-        };
         let mut hasher = blake3::Hasher::new();
-        let inputs = Inputs::new(project, config, files);
-        for (path, input) in inputs.files.iter().filter(is_source) {
-            hasher.update(format!("{path} {}\n", input.hash).as_bytes());
+        for path in sources_and_data(project, config, files.keys()) {
+            hasher.update(format!("{path} {}\n", files[path]).as_bytes());
         }
         for document in [&project.specs, &project.searched, &project.patches]
             .into_iter()

@@ -2,10 +2,10 @@
 
 mod accepted;
 mod bundle;
+mod data_files;
 mod document;
 mod findings;
 mod fingerprint;
-mod inputs;
 mod journal;
 mod matrix;
 mod merge;
@@ -17,12 +17,13 @@ mod store;
 
 pub use accepted::*;
 pub use bundle::{Bundle, Expected};
+pub use data_files::BASELINE_FILE;
 pub use document::*;
 pub use findings::*;
 pub use fingerprint::Fingerprint;
-pub use inputs::{BASELINE_FILE, Inputs};
 pub use journal::folder::Cache;
-pub use journal::snapshot::Snapshot as Outline;
+pub use journal::inputs::InputState;
+pub use journal::snapshot::Snapshot;
 pub use matrix::{Matrix, entries_without_patches, unjudged_entries};
 pub use merge::{Part, merge_shards, merge_union};
 pub use rules::*;

@@ -3,16 +3,19 @@
 use super::journal::carry::Carrier;
 use super::journal::file::{self, JournalWriter};
 use super::journal::folder::{self, Cache};
-use super::journal::record::{Journal, Record, Row};
+use super::journal::inputs::InputState;
+use super::journal::record::{Journal, Record, Row, SeenInput};
 use super::journal::reuse;
 use super::journal::snapshot::Snapshot;
 use crate::change::ChangeSet;
-use crate::model::{Cell, Fault, Judgement, Known, Stop, Suite, Untouched};
+use crate::model::{Cell, Fault, Input, Judgement, Known, Reader, Stop, Suite, Untouched};
 use crate::project::sealed;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::collections::btree_map::Entry;
 use std::collections::{HashMap, HashSet};
 use tracing::{debug, info};
 
@@ -21,6 +24,7 @@ pub struct Store<'a> {
     /// That of the journal. A store in memory has none.
     pub(super) path: Option<Utf8PathBuf>,
     today: Snapshot<'a>,
+    inputs: InputState<'a>,
     journal: Journal,
     /// Present while the journal is that of an earlier run.
     changes: Option<ChangeSet>,
@@ -39,8 +43,8 @@ pub struct Reuse {
     pub reused_faults: usize,
     pub cells: usize,
     pub reused_cells: usize,
-    /// The file or variable whose change discarded all earlier results.
-    pub discarded_by: Option<Utf8PathBuf>,
+    /// The file or variable whose change discarded all earlier results, and why it counts.
+    pub discarded_by: Option<String>,
 }
 
 impl<'a> Store<'a> {
@@ -49,11 +53,13 @@ impl<'a> Store<'a> {
         folder: &Utf8Path,
         settings: &str,
         today: Snapshot<'a>,
+        inputs: InputState<'a>,
         fresh: bool,
     ) -> Result<(Store<'a>, Option<String>)> {
         let path = folder::journal_path(folder, settings);
         let mut store = Store {
             today,
+            inputs,
             ..Store::default()
         };
         let (earlier, damage) = match fresh {
@@ -63,8 +69,12 @@ impl<'a> Store<'a> {
         match earlier {
             Some(journal) => {
                 store.journal = journal;
-                // Only a build shows whether a changed body can run unseen.
-                store.changes = store.compare(|_| true);
+                let inputs = store.journal.inputs.par_iter();
+                match inputs.find_map_first(|(_, seen)| store.inputs.change_to(seen)) {
+                    Some(cause) => store.discard(cause),
+                    // Only a build shows whether a changed body can run unseen.
+                    None => store.changes = store.compare(|_| true),
+                }
             }
             None if fresh => info!("Reusing nothing, because of --fresh"),
             None => {
@@ -72,6 +82,7 @@ impl<'a> Store<'a> {
             }
         }
         if store.changes.is_none() {
+            store.journal.inputs.clear();
             folder::remove_caches(&path)?;
         }
         store.path = Some(path);
@@ -85,6 +96,7 @@ impl<'a> Store<'a> {
 
     /// If nothing has changed and every fault is known, takes them all and gives that run's notices.
     pub fn recall(&mut self, faults: &[&Fault]) -> Result<Option<Vec<String>>> {
+        self.follow_former_ids(faults);
         let is_whole = |fault: &&Fault| self.row_of(fault).is_some_and(|row| row.is_whole);
         let is_known = self.journal.notices.is_some()
             && self.today.is_exactly(&self.journal.basis)
@@ -142,6 +154,26 @@ impl<'a> Store<'a> {
         (self.journal.basis, self.journal.notices) = (basis, None);
         self.writer = Some(JournalWriter::create(&path, &self.journal)?);
         folder::remove_oldest(path.parent().unwrap_or(&path))
+    }
+
+    /// Takes what builds and cells have read, before any judgement that rests on it.
+    pub fn record_inputs(&mut self, inputs: Vec<(Input, Reader)>) -> Result<()> {
+        for (input, reader) in inputs {
+            let is_new = self.path.is_some() && !self.journal.inputs.contains_key(&input);
+            if is_new && self.inputs.counts(&input, reader) {
+                let digest = self.inputs.digest(&input);
+                let seen = SeenInput {
+                    input,
+                    reader,
+                    digest,
+                };
+                if let Some(writer) = &mut self.writer {
+                    writer.append(&Record::Input(seen.clone()))?;
+                }
+                self.journal.add_input(seen);
+            }
+        }
+        Ok(())
     }
 
     /// Takes the judgement of every fault after `record_suite`, also of one that was known.
@@ -212,10 +244,36 @@ impl<'a> Store<'a> {
         let Some(cause) = reuse::changed_context(&changes, old, today, is_observed) else {
             return Some(changes);
         };
-        info!("Reusing nothing: any result may depend on what changed in `{cause}`");
-        self.reuse.discarded_by = Some(cause.to_owned());
-        self.journal = Journal::default();
+        self.discard(format!(
+            "`{cause}`, in code that can matter without being run"
+        ));
         None
+    }
+
+    fn discard(&mut self, cause: String) {
+        info!("Reusing nothing: any result may depend on what changed in {cause}");
+        self.reuse.discarded_by = Some(cause);
+        self.journal = Journal {
+            inputs: std::mem::take(&mut self.journal.inputs),
+            ..Journal::default()
+        };
+    }
+
+    /// The first release gave other ids. A row's digest shows whether it is really of the same patch.
+    fn follow_former_ids(&mut self, faults: &[&Fault]) {
+        let mut moved = Vec::new();
+        for fault in faults {
+            if let Some(former) = fault.former_id.as_ref().filter(|it| it.id != fault.id)
+                && let Entry::Occupied(row) = self.journal.rows.entry(former.id.clone())
+                && row.get().home.digest == self.today.home_of(fault).digest
+            {
+                moved.push(Row {
+                    id: fault.id.clone(),
+                    ..row.remove()
+                });
+            }
+        }
+        moved.into_iter().for_each(|row| self.journal.insert(row));
     }
 
     fn row_of(&self, fault: &Fault) -> Option<&Row> {

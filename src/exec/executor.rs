@@ -1,13 +1,13 @@
 //! Runs one cell through its harness, and says what it saw.
 
 use super::build_dir::BuildDir;
+use super::environment::WORKER_VARIABLE;
 use super::failure::FailureReader;
 use super::harness::{self, Invocation, Names};
 use super::lab::Lab;
-use super::platform;
 use super::process::run_tool;
 use super::test_arguments::TestArguments;
-use super::worker::{Order, Ran, Termination, WORKER_VARIABLE, Worker};
+use super::worker::{Order, Ran, Termination, Worker};
 use crate::model::{Check, RunOptions, Stop, Test, TestKind};
 use crate::runtime::layout::NONE;
 use crate::schedule::{
@@ -45,7 +45,7 @@ impl<'a> Executor<'a> {
         options: &RunOptions,
     ) -> Result<Executor<'a>> {
         Ok(Executor {
-            worker: Worker::new(number, &lab.folder, slots)?,
+            worker: Worker::new(number, lab, slots)?,
             checks,
             arguments: TestArguments::of(&options.tests.args),
         })
@@ -80,17 +80,18 @@ impl<'a> Executor<'a> {
         };
         let says =
             |signs: &[&str]| end != End::Success && signs.iter().any(|it| ran.output.contains(it));
-        let sees_outward = built.config.is_guarded && platform::sees_outward();
         let header = ran.header;
         let seen = Observation {
             failure: reader.failure(cell, &ran),
             end,
             took: ran.took,
+            spent: ran.spent,
             steps: header.steps,
             stretch: (header.longest_stretch)
                 .max(header.steps.saturating_sub(header.stretch_start)),
             looks: header.looks,
-            went_outward: (sees_outward || header.outward != 0).then_some(header.outward != 0),
+            hashes: header.seeds_given != 0,
+            went_outward: ran.went_outward,
             copy_changed: dir.has_changed(alone)?,
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),

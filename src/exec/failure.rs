@@ -8,7 +8,7 @@ use super::worker::{Ran, Termination};
 use crate::instrument::{Probes, Sources};
 use crate::model::{Cause, Check, CheckKind, CheckSyntax, Failure, SourceFile, Test};
 use crate::project::Project;
-use crate::schedule::CellRequest;
+use crate::schedule::{CellRequest, STACK_OVERFLOW};
 use camino::Utf8Path;
 
 pub struct FailureReader<'a> {
@@ -66,7 +66,7 @@ impl FailureReader<'_> {
         let begun = begun_on_failed_thread(cell, panic.as_ref(), ran)
             .and_then(|slot| self.probes.check_in(slot));
         Some(match (panic, returned) {
-            _ if overflowed => Failure::new(Cause::Crash, Some("the stack overflowed")),
+            _ if overflowed => Failure::new(Cause::Crash, Some(STACK_OVERFLOW)),
             (Some(panic), _) => self.of_panic(test, &panic, begun),
             // A test that returns an error, or an own `main` that returns a failure, has looked at something.
             (None, _) if status.code().is_some() && harness.reports_a_failure(output) => {

@@ -1,8 +1,10 @@
 //! The lab's own folder, under the project's target folder.
 
+use super::supervisor::Supervisor;
 use crate::runtime::CRATE;
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::sync::Arc;
 
 /// With less room than this, a failure may be the disk's doing.
 const MIN_ROOM: u64 = 16 << 20;
@@ -12,6 +14,8 @@ pub struct Folder {
     path: Utf8PathBuf,
     /// The runtime has this path compiled in.
     memories: Utf8PathBuf,
+    /// Of all that is run in this folder.
+    pub supervisor: Option<Arc<Supervisor>>,
 }
 
 impl Folder {
@@ -19,6 +23,7 @@ impl Folder {
         let path = path.into();
         Folder {
             memories: path.join("memories"),
+            supervisor: None,
             path,
         }
     }
@@ -29,7 +34,7 @@ impl Folder {
         path.pop();
         Folder {
             path: format!("{path}{number}").into(),
-            memories: self.memories.clone(),
+            ..self.clone()
         }
     }
 
@@ -74,6 +79,16 @@ impl Folder {
     /// Holds the key of the dependencies for which pruning was found to be harmless.
     pub fn pruning(&self) -> Utf8PathBuf {
         self.path.join("pruning")
+    }
+
+    /// What was at the paths that running cells have changed outside the project.
+    pub fn leftovers(&self) -> Utf8PathBuf {
+        self.path.join("leftovers")
+    }
+
+    /// What all builds so far have read.
+    pub fn build_inputs(&self) -> Utf8PathBuf {
+        self.path.join("inputs")
     }
 
     /// Of a spare.

@@ -3,26 +3,41 @@
 use super::folder::{self, Folder};
 use super::linked::Linked;
 use super::process::Janitor;
+use super::supervisor::Supervisor;
 use super::tree::Tree;
-use super::{platform, runtime, shim};
+use super::{inputs, platform, runtime, shim};
+use crate::model::config::ConfigFile;
+use crate::model::{Input, Reader};
 use crate::project::Project;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
+use std::sync::{Arc, Once};
 
 /// The caller sees to it that only one run uses its folder at a time.
 pub struct Lab {
     pub(super) folder: Folder,
     pub(super) tree: Tree,
+    pub(super) supervisor: Arc<Supervisor>,
     linked: Linked,
+    counts_everything: Once,
 }
 
 impl Lab {
     /// `ignored` names folders of the project that no test needs, such as the output folder.
-    pub fn new(project: &Project, folder: Utf8PathBuf, ignored: &[Utf8PathBuf]) -> Result<Lab> {
-        let folder = Folder::new(folder);
+    pub fn new(
+        project: &Project,
+        config: &ConfigFile,
+        folder: Utf8PathBuf,
+        ignored: &[Utf8PathBuf],
+    ) -> Result<Lab> {
+        let mut folder = Folder::new(folder);
         let tree = Tree::new(project, &folder, ignored)?;
+        let supervisor = Supervisor::new(project, config, tree.original_top(), folder.leftovers());
+        let supervisor = folder.supervisor.insert(Arc::new(supervisor)).clone();
         Ok(Lab {
+            supervisor,
+            counts_everything: Once::new(),
             linked: Linked::find(project, &tree),
             tree,
             folder,
@@ -34,9 +49,25 @@ impl Lab {
         self.linked.hashes().chain(self.tree.hashes()).collect()
     }
 
-    /// Where the symlinks of the project lead.
-    pub fn link_targets(&self) -> Vec<std::path::PathBuf> {
-        self.tree.links().map(|(_, target)| target).collect()
+    pub fn is_supervised(&self) -> bool {
+        self.supervisor.is_on()
+    }
+
+    /// What builds and cells have read since the last call.
+    pub fn take_inputs(&self) -> Vec<(Input, Reader)> {
+        if !self.supervisor.has_seen_all() {
+            self.counts_everything.call_once(|| {
+                tracing::info!("every file counts as read, since not all reads can be seen");
+                let linked = self.linked.hashes().map(|(path, _)| path);
+                inputs::note_all_paths(&self.supervisor, self.tree.paths().chain(linked));
+            });
+        }
+        self.supervisor.take_inputs()
+    }
+
+    /// For once the project has been built.
+    pub fn note_declared_inputs(&self) {
+        inputs::note_declared(&self.supervisor, &self.folder, self.tree.root());
     }
 
     /// Clears up after the last run. Every process of this one ends when the janitor is dropped.
@@ -44,6 +75,27 @@ impl Lab {
         platform::forbid_core_files();
         folder::make_empty(&self.folder.temp())?;
         folder::make_empty(&self.folder.memories())?;
+        // The user may have changed those paths since, and may yet want what was saved.
+        if self.folder.leftovers().exists() {
+            let aside = self
+                .folder
+                .leftovers()
+                .with_extension(jiff::Timestamp::now().as_second().to_string());
+            fs_err::rename(self.folder.leftovers(), &aside)?;
+            tracing::info!(
+                "an earlier run did not undo what its tests wrote; `{aside}` has what was there"
+            );
+        }
+        let record = self.folder.build_inputs();
+        if self.is_supervised() {
+            // Nobody knows what such a build has read.
+            if !record.exists() {
+                folder::remove(self.folder.build())?;
+            }
+            self.supervisor.recall(&record)?;
+        } else {
+            folder::remove(record)?;
+        }
         shim::install(&self.folder)?;
         Janitor::start(&self.folder)
     }

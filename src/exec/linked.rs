@@ -1,7 +1,7 @@
 //! Files that the copy of a project reaches through a symlink, and so does not hold itself.
 
 use super::tree::Tree;
-use crate::project::Project;
+use crate::project::{Project, read};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::path::PathBuf;
 use walkdir::{DirEntry, WalkDir};
@@ -45,8 +45,7 @@ impl Linked {
             files.filter_map(move |file| {
                 let mut path = path.clone();
                 path.extend(Utf8Path::from_path(file.path().strip_prefix(place).ok()?)?);
-                let file = std::fs::File::open(file.path()).ok()?;
-                let hash = blake3::Hasher::new().update_reader(file).ok()?.finalize();
+                let hash = read::hash(file.path())?;
                 Some((path.as_str().replace('\\', "/").into(), hash))
             })
         })

@@ -1,10 +1,12 @@
 //! Carries out tasks: builds copies of the project, and runs cells. It decides nothing, and never retries.
 
 mod build_dir;
+mod environment;
 mod executor;
 mod failure;
 mod folder;
 mod harness;
+mod inputs;
 mod interrupts;
 mod lab;
 mod linked;
@@ -16,6 +18,7 @@ mod rustc_shim;
 mod servers;
 mod shared_memory;
 mod shim;
+mod supervisor;
 mod test_arguments;
 mod tree;
 mod worker;

@@ -4,11 +4,13 @@ use super::folder::Folder;
 use super::interrupts::check_interrupt;
 use super::platform;
 use super::shim::Shim;
+use super::supervisor::Supervised;
+use crate::model::Reader;
 use crate::schedule::Program;
 use anyhow::{Context, Result};
 use std::io::{Read, Seek};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime};
 
 /// Every process of a run has this in its environment.
@@ -24,8 +26,27 @@ static RUN_MARK: LazyLock<String> = LazyLock::new(|| {
     format!("{}-{}", std::process::id(), now.as_nanos())
 });
 
-pub fn marked(command: &mut Command) -> &mut Command {
-    command.env(RUN_VARIABLE, &*RUN_MARK)
+/// Starts a process of a build or a cell.
+pub fn spawn(
+    command: &mut Command,
+    folder: &Folder,
+    supervised: Option<&Arc<Supervised>>,
+) -> std::io::Result<Child> {
+    command.env(RUN_VARIABLE, &*RUN_MARK);
+    // Git would find the user's repository from a temp folder, and a git hook names it outright.
+    command.env("GIT_CEILING_DIRECTORIES", folder.path());
+    for name in [
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+    ] {
+        command.env_remove(name);
+    }
+    platform::spawn(
+        command,
+        supervised.and_then(|it| it.observer(folder.tree())),
+    )
 }
 
 /// Starts a program as cargo would, through the `runner` of cargo's config if there is one.
@@ -69,10 +90,16 @@ impl Drop for Janitor {
 pub struct Group(Child);
 
 impl Group {
-    pub fn spawn(command: &mut Command) -> Result<Group> {
-        let child = platform::in_own_group(marked(command))
-            .stdin(Stdio::null())
-            .spawn();
+    pub fn spawn(
+        command: &mut Command,
+        folder: &Folder,
+        supervised: Option<&Arc<Supervised>>,
+    ) -> Result<Group> {
+        let child = spawn(
+            platform::in_own_group(command).stdin(Stdio::null()),
+            folder,
+            supervised,
+        );
         Ok(Group(child.with_context(|| {
             format!("cannot run {}", command.get_program().display())
         })?))
@@ -117,7 +144,9 @@ pub fn run_tool(
 ) -> Result<Finished> {
     let scratch = || tempfile::NamedTempFile::new_in(folder.temp());
     let (mut stdout, mut stderr) = (scratch()?, scratch()?);
-    let mut tool = Group::spawn(command.stdout(stdout.reopen()?).stderr(stderr.reopen()?))?;
+    command.stdout(stdout.reopen()?).stderr(stderr.reopen()?);
+    let supervised = folder.supervisor.as_ref().map(|it| it.watch(Reader::Build));
+    let mut tool = Group::spawn(command, folder, supervised.as_ref())?;
     let arguments = Vec::from_iter(command.get_args().map(|it| it.display().to_string()));
     let line = format!(
         "{} {}",
@@ -154,7 +183,10 @@ pub fn run_tool(
     stderr.rewind()?;
     stderr.read_to_end(&mut complaints)?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    let (stdout, stderr) = (text(&output), text(&complaints));
+    let (stdout, mut stderr) = (text(&output), text(&complaints));
+    if let Some(supervised) = supervised {
+        stderr += &supervised.finish()?.explanation();
+    }
     // Cargo's JSON is bulky, and the errors in it are logged where it is read.
     let prose = stdout
         .lines()

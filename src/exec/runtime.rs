@@ -20,12 +20,12 @@ pub fn build(folder: &Folder, project: &Project) -> Result<()> {
     let (config, toolchain) = (&project.cargo_config, &project.toolchain);
     let compiler = &config.compiler;
     let words = Vec::from_iter(compiler.wrapper.iter().chain([&compiler.rustc]));
-    let words = [words, compiler.flags.iter().collect()].concat();
+    let flags = compiler.flags.join("\n");
     // Each `dylib` would hold a runtime of its own, and rustc links no two such together.
     let dylibs = project.packages.iter().filter(|it| it.is_dylib);
     let is_shared = cfg!(target_os = "linux") && dylibs.count() > 1;
     let identity = format!(
-        "{SOURCES:?}{toolchain}{words:?}{is_shared}{}",
+        "{SOURCES:?}{toolchain}{words:?}{flags}{is_shared}{}",
         folder.path()
     );
     let stamp = blake3::hash(identity.as_bytes()).to_string();
@@ -47,9 +47,13 @@ pub fn build(folder: &Folder, project: &Project) -> Result<()> {
         };
         fs_err::write(folder.runtime().join(name), [source, end].concat())?;
     }
+    // In a file they stay out of the log, since they may come from the environment.
+    let flags_file = folder.runtime().join("flags");
+    fs_err::write(&flags_file, flags)?;
     let mut command = config.place.command(words[0]);
     command
         .args(&words[1..])
+        .arg(format!("@{flags_file}"))
         .env("TOUCHSTONE_LAB", folder.path())
         .args([
             "--edition=2021",

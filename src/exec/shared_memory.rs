@@ -83,6 +83,19 @@ impl SharedMemory {
         marks
     }
 
+    /// The names that all cells so far have asked their environment for.
+    pub fn variables(&self) -> Vec<String> {
+        let name = |variable: &Variable| {
+            let bytes = variable.name.iter().map(|byte| byte.load(Relaxed));
+            String::from_utf8(bytes.take_while(|&byte| byte != 0).collect()).ok()
+        };
+        let names = self
+            .part(VARIABLES_AT, MAX_VARIABLES)
+            .iter()
+            .filter_map(name);
+        names.filter(|it| !it.is_empty()).collect()
+    }
+
     fn threads(&self) -> &[Thread] {
         let count = self.atomic_header().threads.load(Relaxed) as usize;
         self.part(THREADS_AT, count.min(MAX_THREADS))

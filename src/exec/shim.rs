@@ -96,7 +96,7 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
             DOCTESTS_RECORD,
             &env::var(DOCTEST_NUMBER).unwrap_or_default(),
         ),
-        Shim::Janitor => clean_up(&arguments),
+        Shim::Janitor => clean_up(&folder, &arguments),
     })
 }
 
@@ -154,7 +154,7 @@ pub fn take_record(folder: &Folder, record: &str) -> Result<Vec<String>> {
     Ok(text.lines().map(str::to_owned).collect())
 }
 
-fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
+fn clean_up(folder: &Folder, arguments: &[OsString]) -> Result<ExitCode> {
     const MAX_LOOKS: usize = 100;
     let word = |index: usize| arguments.get(index).and_then(|word| word.to_str());
     let (mark, spared) = word(0).zip(word(1)).context("no run was named")?;
@@ -171,5 +171,6 @@ fn clean_up(arguments: &[OsString]) -> Result<ExitCode> {
         was_clear = is_clear;
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
+    super::supervisor::put_back(&folder.leftovers())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,34 +1,28 @@
 //! Runs one cell at a time, each in a process of its own, and stops it at its limits.
 
 use super::build_dir::BuildDir;
-use super::folder::{self, Folder};
+use super::environment::{self, WORKER_VARIABLE};
+use super::folder;
 use super::harness::{Invocation, Picker};
+use super::inputs;
 use super::interrupts::check_interrupt;
+use super::lab::Lab;
 use super::platform::{self, ForkServer};
 use super::process::{self, Group};
 use super::servers::Servers;
 use super::shared_memory::{OpenChecks, SharedMemory};
+use super::supervisor::{Supervised, Supervisor};
+use crate::model::Reader;
 use crate::runtime::layout::{Header, MEMORY_VARIABLE, ON_A_THREAD, SERVE_VARIABLE};
-use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup};
+use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup, Spent};
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::process::{Command, ExitStatus};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-/// Settings that keep a cell short and repeatable, and its snapshots unchanged.
-const FIXED_VARIABLES: [(&str, &str); 6] = [
-    ("RUST_BACKTRACE", "0"),
-    ("RUST_LIB_BACKTRACE", "0"),
-    ("INSTA_UPDATE", "no"),
-    ("INSTA_FORCE_PASS", "0"),
-    ("PROPTEST_MAX_SHRINK_ITERS", "0"),
-    ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1"),
-];
-/// Lets tests keep state outside the tree, such as a database, apart.
-pub(super) const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -54,6 +48,9 @@ pub struct Ran {
     pub termination: Termination,
     /// By the clock or on all processors together, whichever is more.
     pub took: Duration,
+    pub spent: Spent,
+    /// `None` where that cannot be seen.
+    pub went_outward: Option<bool>,
     pub header: Header,
     pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
@@ -65,18 +62,25 @@ pub struct Worker {
     memory: SharedMemory,
     memory_path: Utf8PathBuf,
     output: File,
+    supervisor: Arc<Supervisor>,
+    cells: Arc<Supervised>,
+    has_read_all_variables: bool,
     /// By build folder, those of its latest generation.
     servers: HashMap<Utf8PathBuf, (u64, Servers<ForkServer>)>,
 }
 
 impl Worker {
-    pub fn new(number: usize, folder: &Folder, slots: u32) -> Result<Worker> {
+    pub fn new(number: usize, lab: &Lab, slots: u32) -> Result<Worker> {
+        let folder = &lab.folder;
         let memory_path = folder.memories().join(number.to_string());
         Ok(Worker {
             number,
             memory: SharedMemory::create(&memory_path, slots)?,
             memory_path,
             output: platform::scratch_file(folder.temp().as_ref())?,
+            supervisor: lab.supervisor.clone(),
+            cells: lab.supervisor.watch(Reader::Test),
+            has_read_all_variables: false,
             servers: HashMap::new(),
         })
     }
@@ -89,9 +93,9 @@ impl Worker {
         };
         let (path, Setup { active, mode, .. }) = (&order.program.path, order.setup);
         let limits = order.setup.limits;
-        let may_fork = dir.built()?.config.is_guarded
-            && dir.project.cargo_config.runner.is_empty()
-            && !order.needs.system_temp;
+        let is_guarded = dir.built()?.config.is_guarded;
+        let may_fork =
+            is_guarded && dir.project.cargo_config.runner.is_empty() && !order.needs.system_temp;
         let picker = order.invocation.picker.as_ref();
         let server = match picker.filter(|_| may_fork) {
             Some(picker) => servers.take(path, || self.start_server(dir, order, picker))?,
@@ -106,35 +110,41 @@ impl Worker {
             stop_after: limits.steps.min(limits.stretch),
             memory: order.needs.memory,
             active,
+            seed: order.setup.seed,
             mode: mode | if is_on_a_thread { ON_A_THREAD } else { 0 },
             ..Header::IDLE
         });
         let (start, word) = (Instant::now(), picker.map_or("", |it| &it.word));
-        let (termination, cpu) = if let Some(mut server) = server {
+        let (termination, spent) = if let Some(mut server) = server {
             server.fork(word)?;
             let end = self.watch(limits, on_sleep, |patience| server.wait(patience))?;
             servers.give_back(path, server);
             end
         } else {
-            let mut cell = Group::spawn(&mut self.command(dir, order, word)?)?;
+            let command = &mut self.command(dir, order, word)?;
+            let mut cell = Group::spawn(command, &dir.folder, Some(&self.cells))?;
             self.memory.set_leader(cell.leader());
             if order.needs.memory != 0 {
                 platform::limit_memory(cell.leader(), order.needs.memory);
             }
             self.watch(limits, on_sleep, |patience| cell.wait(patience))?
         };
-        let (took, header) = (start.elapsed().max(cpu), self.memory.header());
+        let (took, header) = (start.elapsed().max(spent.cpu), self.memory.header());
         self.memory.set_leader(0);
         self.servers
             .insert(dir.folder.path().into(), (dir.generation, servers));
         if !std::fs::read_dir(&temp).is_ok_and(|mut left| left.next().is_none()) {
             folder::make_empty(&temp)?;
         }
-        let output = self.read_output()?;
+        self.note_variables(&header, is_guarded);
+        let conduct = self.cells.finish()?;
+        let output = self.read_output()? + &conduct.explanation();
         tracing::trace!(%path, word, active, mode, ?termination, ?took, "a cell says:\n{output}");
         Ok(Ran {
             termination,
             took,
+            spent,
+            went_outward: self.supervisor.is_on().then_some(conduct.went_outward),
             header,
             open_checks: self.memory.open_checks(),
             marks: self.memory.take_marks(),
@@ -142,41 +152,50 @@ impl Worker {
         })
     }
 
-    /// Tells also how much processor time was last seen.
+    /// Only the runtime sees which of them a cell asks for.
+    fn note_variables(&mut self, header: &Header, is_guarded: bool) {
+        if header.new_variables != 0 {
+            inputs::note_variables(&self.supervisor, self.memory.variables(), Reader::Test);
+        }
+        if (!is_guarded || header.reads_all_variables != 0) && !self.has_read_all_variables {
+            self.has_read_all_variables = true;
+            inputs::note_all_variables(&self.supervisor);
+        }
+    }
+
     fn watch(
         &self,
         limits: Limits,
         on_sleep: &dyn Fn(bool),
         mut wait: impl FnMut(Duration) -> std::io::Result<Option<ExitStatus>>,
-    ) -> Result<(Termination, Duration)> {
-        let (mut cpu, mut pause) = (Duration::ZERO, LOOK_EVERY);
-        let (mut idle, mut last_look, mut before) = (Duration::ZERO, Instant::now(), None);
+    ) -> Result<(Termination, Spent)> {
+        let (mut spent, mut pause) = (Spent::default(), LOOK_EVERY);
+        let (mut last_look, mut before) = (Instant::now(), None);
         let verdict = loop {
             let status = wait(pause)?;
             let header = self.memory.header();
             match status {
-                Some(_) if header.is_over_budget() => return Ok((Termination::OverLimit, cpu)),
-                Some(status) => return Ok((Termination::Exited(status), cpu)),
+                Some(_) if header.is_over_budget() => return Ok((Termination::OverLimit, spent)),
+                Some(status) => return Ok((Termination::Exited(status), spent)),
                 None => {}
             }
             let looking = Instant::now();
             let now = platform::activity(header.leader);
             // Looking at a thousand threads must not take the processor from them.
             pause = (looking.elapsed() * 10).clamp(LOOK_EVERY, LONGEST_PAUSE);
-            cpu = now.map_or(cpu, |now| now.cpu);
+            spent.cpu = now.map_or(spent.cpu, |now| now.cpu);
             let waited = std::mem::replace(&mut last_look, Instant::now()).elapsed();
             let is_asleep = header.leader != 0 && !now.is_some_and(|now| now.running);
             on_sleep(is_asleep);
             if is_asleep {
-                idle += waited;
+                spent.idle += waited;
             }
             if self.output.metadata()?.len() > MAX_OUTPUT {
                 self.output.set_len(0)?;
                 (&self.output).rewind()?;
             }
-            let over_limit = header.is_over_budget()
-                || idle > limits.idle
-                || now.is_some_and(|now| now.cpu > limits.cpu);
+            let over_limit =
+                header.is_over_budget() || spent.idle > limits.idle || spent.cpu > limits.cpu;
             // Threads are not read at one instant, so one look could mislead.
             let stuck = before
                 .filter(|&(steps, activity, _)| (steps, activity) == (header.steps, now))
@@ -193,7 +212,7 @@ impl Worker {
         loop {
             platform::kill_group(self.memory.header().leader);
             if wait(LOOK_EVERY)?.is_some() {
-                return verdict.map(|end| (end, cpu));
+                return verdict.map(|end| (end, spent));
             }
         }
     }
@@ -205,9 +224,10 @@ impl Worker {
         picker: &Picker,
     ) -> Result<Option<ForkServer>> {
         let mut command = self.command(dir, order, picker.placeholder)?;
-        process::marked(&mut command).env(SERVE_VARIABLE, picker.variable.unwrap_or_default());
+        command.env(SERVE_VARIABLE, picker.variable.unwrap_or_default());
         let arguments = &order.invocation.arguments;
-        let (server, path) = (ForkServer::start(command)?, &order.program.path);
+        let spawn = |it: &mut Command| process::spawn(it, &dir.folder, Some(&self.cells));
+        let (server, path) = (ForkServer::start(command, spawn)?, &order.program.path);
         tracing::debug!(%path, ?arguments, serves = server.is_some(), "starts a fork server");
         Ok(server)
     }
@@ -233,7 +253,7 @@ impl Worker {
         if let Some(variable) = unset {
             command.env_remove(variable);
         }
-        command.envs(FIXED_VARIABLES).envs(&dir.options.seeds);
+        environment::set(&mut command, dir, order.program);
         command
             .env(MEMORY_VARIABLE, &self.memory_path)
             .env(WORKER_VARIABLE, self.number.to_string());

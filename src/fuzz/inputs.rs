@@ -2,7 +2,7 @@
 
 use super::{run, seed};
 use crate::change::diff::{ChangedLines, WorkingTree, changes};
-use crate::evidence::{Inputs, Outline};
+use crate::evidence::Snapshot;
 use crate::faults::{self, sample_project};
 use crate::model::config::ConfigFile;
 use crate::model::{Document, Edit, Fault, Problems, Span, Text, apply_edits};
@@ -130,7 +130,7 @@ fn sources() {
         let project = sample_project(&[("src/lib.rs", source)]);
         let found = faults::discover(&project, &config, None).unwrap().faults;
         let checks = faults::checks(&project, &config.config);
-        Outline::new(&project.files, &checks, &Inputs::default());
+        Snapshot::new(&project.files, &checks, &[]);
         // Parsing a patched source takes most of the time, so a long one gets a sample.
         let sample = found.iter().step_by(found.len() / 8 + 1).cloned();
         assert_patches_parse(&project, &Vec::from_iter(sample));

@@ -1,4 +1,4 @@
-//! The one door to git: what has changed since a revision.
+//! The one door to git: where a repository lies, and what has changed since a revision.
 
 use super::tool;
 use anyhow::{Context, Result, anyhow};
@@ -30,6 +30,38 @@ pub struct History {
 /// The root of the repository that holds a folder. It needs no git.
 pub fn top_of(folder: &Utf8Path) -> Option<&Utf8Path> {
     folder.ancestors().find(|it| it.join(".git").exists())
+}
+
+/// It is found as gitrepository-layout(5) has it, so that a project needs no git.
+#[derive(Clone, Debug)]
+pub struct Repository {
+    pub top: Utf8PathBuf,
+    /// Git's own folder, then the one that it shares with other work trees.
+    pub folders: [Utf8PathBuf; 2],
+}
+
+impl Repository {
+    pub fn around(folder: &Utf8Path) -> Option<Repository> {
+        let top = top_of(folder)?;
+        let follow = |start: &Utf8Path, file: &str, key: &str| {
+            let text = std::fs::read_to_string(start.join(file)).ok()?;
+            let path = text.strip_prefix(key)?.trim_end_matches(['\r', '\n']);
+            start.join(path).canonicalize_utf8().ok()
+        };
+        let own = follow(top, ".git", "gitdir: ").unwrap_or_else(|| top.join(".git"));
+        let common = follow(&own, "commondir", "").unwrap_or_else(|| own.clone());
+        Some(Repository {
+            top: top.to_owned(),
+            folders: [own, common],
+        })
+    }
+
+    /// Where git really keeps what a path in `.git` names.
+    pub fn original_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        let below = path.strip_prefix(self.top.join(".git")).ok()?;
+        let [own, common] = self.folders.each_ref().map(|it| it.join(below));
+        Some(if own.exists() { own } else { common })
+    }
 }
 
 pub fn since(folder: &Utf8Path, revision: &str) -> Result<History> {

@@ -45,6 +45,17 @@ fn bytes(path: &Utf8Path) -> Result<Vec<u8>, String> {
     std::fs::read(path).map_err(|error| error.to_string())
 }
 
+/// `None` if the file cannot be read. Its size does not matter.
+pub fn hash(path: &std::path::Path) -> Option<blake3::Hash> {
+    let file = std::fs::File::open(path).ok()?;
+    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+}
+
+pub fn has_same_bytes(one: &std::path::Path, other: &std::path::Path) -> bool {
+    let length = |path: &std::path::Path| path.metadata().map(|it| it.len()).ok();
+    length(one) == length(other) && hash(one).is_some_and(|it| Some(it) == hash(other))
+}
+
 /// One of cargo's own files. Cargo reports those that are broken, so here they count as empty.
 pub(super) fn cargo_toml(path: &Utf8Path) -> toml::Value {
     let parse = |text: Text| toml::from_str(text.as_str()).map_err(|it| it.message().to_owned());

@@ -14,6 +14,11 @@ use anyhow::Result;
 use std::sync::{Condvar, Mutex};
 use tracing::info;
 
+const PROTECTED: &str =
+    "builds and tests cannot write to your project, and what tests write elsewhere is undone";
+const UNPROTECTED: &str =
+    "builds and tests are not supervised: they work on a copy, but can write to any of your files";
+
 pub struct Job<'a> {
     pub lab: &'a Lab,
     pub project: &'a Project,
@@ -73,6 +78,13 @@ impl Job<'_> {
         with_interrupts_held(|| {
             (self.on_event)(&Event::Entered(Phase::Instrument));
             let _janitor = self.lab.open()?;
+            let protection = if self.lab.is_supervised() {
+                PROTECTED
+            } else {
+                UNPROTECTED
+            };
+            info!("{protection}");
+            (self.on_event)(&Event::Advice(protection.into()));
             let dirs = BuildDirs::new(self.lab, self.project, self.faults, self.options);
             work(&Survey::new(&self.project.files), &dirs)
         })
@@ -156,6 +168,7 @@ impl Job<'_> {
         // Workers beyond these are of use while cells sleep.
         let processors = std::thread::available_parallelism().map_or(jobs, usize::from);
         let run_loop = RunLoop {
+            lab: self.lab,
             dirs,
             faults: self.faults,
             deadline: self.options.deadline,

@@ -4,7 +4,7 @@
 //! next task, since waking another thread for that would cost a tenth of a short cell.
 
 use crate::evidence::{Cache, Store};
-use crate::exec::{BuildDirs, Executor, check_interrupt};
+use crate::exec::{BuildDirs, Executor, Lab, check_interrupt};
 use crate::model::{Fault, Known, Stop};
 use crate::schedule::{Event, Scheduler, Step, SuiteRecord, Task, unpoisoned};
 use anyhow::Result;
@@ -13,6 +13,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
 pub struct RunLoop<'a, 'd, 's, T> {
+    pub lab: &'a Lab,
     pub dirs: &'a BuildDirs<'d>,
     pub faults: &'a [&'a Fault],
     pub deadline: Option<Instant>,
@@ -73,6 +74,7 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
                         self.news.notify_one();
                     })?;
                     state = unpoisoned(&self.state);
+                    state.store.record_inputs(self.lab.take_inputs())?;
                     state.scheduler.finish(ticket);
                 }
                 Step::Wait => {
@@ -113,6 +115,7 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
     }
 
     fn record_suite(&self, record: SuiteRecord) -> Result<Vec<Known>> {
+        self.lab.note_declared_inputs();
         let store = &mut unpoisoned(&self.state).store;
         store.record_suite(record.suite)?;
         store.save(Cache::Withdrawals, &record.withdrawals)?;

@@ -31,8 +31,26 @@ unsafe extern "C" fn start(_count: c_int, _arguments: *mut *const c_char) {
             return;
         };
         if system::prepare_threads() && memory::attach(mapping, length) {
+            #[cfg(all(
+                target_os = "linux",
+                target_env = "gnu",
+                not(target_feature = "crt-static")
+            ))]
+            crate::variables::watch();
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
             crate::serve::if_asked(_arguments);
+            #[cfg(all(
+                target_os = "linux",
+                target_env = "gnu",
+                not(target_feature = "crt-static")
+            ))]
+            crate::stacks::deepen_main();
+            #[cfg(not(all(
+                target_os = "linux",
+                target_env = "gnu",
+                not(target_feature = "crt-static")
+            )))]
+            (memory::header().reads_all_variables).store(1, core::sync::atomic::Ordering::Relaxed);
             live::turn_on();
         }
     }

@@ -25,13 +25,25 @@ mod observe;
     target_env = "gnu",
     not(target_feature = "crt-static")
 ))]
-mod outward;
+mod seeds;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod serve;
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    not(target_feature = "crt-static")
+))]
+mod stacks;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 mod threads;
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    not(target_feature = "crt-static")
+))]
+mod variables;
 
 pub use either::Either;
 pub use live::is_live;

@@ -1,6 +1,6 @@
 // The memory that a cell shares with the lab. Both sides compile this file.
 
-use core::sync::atomic::{AtomicU32, AtomicU64};
+use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 /// Names the shared memory's file, and marks every process of a run.
 pub const MEMORY_VARIABLE: &str = "TOUCHSTONE_MEMORY";
@@ -15,6 +15,8 @@ pub const OBSERVE: u32 = 1;
 pub const MUTE: u32 = 2;
 /// libtest runs the test, on a thread of its own.
 pub const ON_A_THREAD: u32 = 4;
+/// Every stack is far larger than the program asks for.
+pub const DEEP_STACKS: u32 = 8;
 
 /// The bits of a slot's mark.
 pub const REACHED: u8 = 1;
@@ -25,6 +27,8 @@ pub const FAILED: u8 = 8;
 
 /// Any more take over the records of earlier ones.
 pub const MAX_THREADS: usize = 512;
+/// With any more, every variable counts as read.
+pub const MAX_VARIABLES: usize = 256;
 pub const SLOTS_PER_GROUP: usize = 256;
 pub const GROUPS: usize = 1 << 15;
 pub const MAX_SLOTS: usize = GROUPS * SLOTS_PER_GROUP;
@@ -67,8 +71,13 @@ pub struct Header<Wide = u64, Narrow = u32> {
     pub threads: Narrow,
     /// The cell's first process.
     pub leader: Narrow,
-    /// Set when the cell takes a fixed port or writes outside its own folders.
-    pub outward: Narrow,
+    /// What the keys of hash maps follow from, and how many keys have been given out.
+    pub seed: Narrow,
+    pub seeds_given: Narrow,
+    /// Set when the cell adds to the table of variables.
+    pub new_variables: Narrow,
+    /// Set when it lists its variables or hands them to a child, or when that cannot be seen.
+    pub reads_all_variables: Narrow,
     /// Set by a process that ends itself over budget. Its parent may go on to the next check.
     pub stopped: Narrow,
 }
@@ -93,7 +102,10 @@ impl Header {
         slots: 0,
         threads: 0,
         leader: 0,
-        outward: 0,
+        seed: 0,
+        seeds_given: 0,
+        new_variables: 0,
+        reads_all_variables: 0,
         stopped: 0,
     };
 
@@ -113,8 +125,17 @@ pub struct Thread {
     pub check: AtomicU32,
 }
 
+/// The name of a variable that some cell has asked for. Later cells find it there.
+#[repr(C)]
+pub struct Variable {
+    /// Of the name; 0 while the place is free.
+    pub hash: AtomicU64,
+    pub name: [AtomicU8; 120],
+}
+
 /// After the header come the threads, in the order of their first guards.
 pub const THREADS_AT: usize = size_of::<Header>().next_multiple_of(align_of::<Thread>());
+pub const VARIABLES_AT: usize = THREADS_AT + MAX_THREADS * size_of::<Thread>();
 /// Then comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.
-pub const GROUPS_AT: usize = THREADS_AT + MAX_THREADS * size_of::<Thread>();
+pub const GROUPS_AT: usize = VARIABLES_AT + MAX_VARIABLES * size_of::<Variable>();
 pub const MARKS_AT: usize = GROUPS_AT + GROUPS;

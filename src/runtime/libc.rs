@@ -9,4 +9,6 @@ unsafe extern "C" {
     pub fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     #[cfg(unix)]
     pub fn close(file: c_int) -> c_int;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    pub fn setrlimit64(resource: c_int, limit: &[u64; 2]) -> c_int;
 }

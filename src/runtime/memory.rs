@@ -57,6 +57,12 @@ pub fn threads() -> Option<&'static [Thread; MAX_THREADS]> {
     unsafe { (MEMORY != &raw mut DETACHED).then(|| &*MEMORY.byte_add(THREADS_AT).cast()) }
 }
 
+#[allow(dead_code)] // Not every platform can see variables.
+pub fn variables() -> Option<&'static [Variable; MAX_VARIABLES]> {
+    // SAFETY: a process that has threads has a mapping, with the table at this place.
+    threads().map(|_| unsafe { &*MEMORY.byte_add(VARIABLES_AT).cast() })
+}
+
 /// The byte of a slot's group, and its own.
 pub const fn places(slot: u32) -> Option<(&'static AtomicU8, &'static AtomicU8)> {
     if slot >= slots() {

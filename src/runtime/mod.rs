@@ -11,7 +11,7 @@ mod guest;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
-pub const SOURCES: [(&str, &str); 17] = [
+pub const SOURCES: [(&str, &str); 19] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("checks.rs", include_str!("checks.rs")),
@@ -24,7 +24,9 @@ pub const SOURCES: [(&str, &str); 17] = [
     ("memory.rs", include_str!("memory.rs")),
     ("nearby.rs", include_str!("nearby.rs")),
     ("observe.rs", include_str!("observe.rs")),
-    ("outward.rs", include_str!("outward.rs")),
+    ("seeds.rs", include_str!("seeds.rs")),
+    ("stacks.rs", include_str!("stacks.rs")),
+    ("variables.rs", include_str!("variables.rs")),
     ("serve.rs", include_str!("serve.rs")),
     ("threads.rs", include_str!("threads.rs")),
     ("unix.rs", include_str!("unix.rs")),

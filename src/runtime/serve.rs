@@ -3,7 +3,7 @@
 //! Standard input is a socket. The lab sends a test's selector as a length and bytes, and gets the
 //! cell's wait status back.
 
-use crate::libc::{_exit, close, getenv, open};
+use crate::libc::{_exit, close, getenv, open, setrlimit64};
 use crate::memory::header;
 use crate::nearby;
 use core::ffi::{c_char, c_int, c_void};
@@ -15,7 +15,6 @@ unsafe extern "C" {
     fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     fn kill(process: c_int, signal: c_int) -> c_int;
     fn setpgid(process: c_int, group: c_int) -> c_int;
-    fn setrlimit64(resource: c_int, limit: *const [u64; 2]) -> c_int;
     fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int;
     fn unsetenv(name: *const c_char) -> c_int;
     fn recv(socket: c_int, into: *mut c_void, length: usize, flags: c_int) -> isize;

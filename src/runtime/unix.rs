@@ -14,7 +14,7 @@ type Key = core::ffi::c_uint;
 unsafe extern "C" {
     fn read(file: c_int, into: *mut c_void, length: usize) -> isize;
     fn lseek(file: c_int, offset: c_long, whence: c_int) -> c_long;
-    fn mmap(
+    pub fn mmap(
         at: *mut c_void,
         length: usize,
         access: c_int,

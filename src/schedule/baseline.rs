@@ -78,11 +78,11 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
     while runs.len() < wanted + usize::from(paths.len() > 1 || reach_varies)
         || (reach_varies && calm < CALM_RUNS && can_afford_more(&runs))
     {
-        let mut seen = observe(runner, test, false).await?;
+        let mut seen = observe(runner, test, false, runs.len()).await?;
         // A test that is near the limit passes on some runs, and would look flaky.
         if seen.ran_out_of_memory && test.baseline.needs.memory == Needs::default().memory {
             test.baseline.needs.memory = MORE_MEMORY;
-            seen = observe(runner, test, false).await?;
+            seen = observe(runner, test, false, runs.len()).await?;
         }
         if seen.failure.is_some() {
             seen = recover(runner, test, seen, !runs.is_empty()).await?;
@@ -93,11 +93,13 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
         }
         reach_varies |= !runs.is_empty() && (marks.len() > known || marks.len() > seen.marks.len());
         calm = if marks.len() > known { 0 } else { calm + 1 };
+        test.baseline.hashes |= seen.hashes;
         paths.insert((seen.steps, seen.looks));
         runs.push(Usual {
             steps: seen.steps,
             stretch: seen.stretch,
             time: seen.took,
+            spent: Some(seen.spent),
         });
         if seen.failure.is_some() || seen.end == End::NotStarted {
             break;
@@ -112,6 +114,7 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
         stretch: most(|it| it.stretch),
         // A test that does the same each time was only held up by the machine in its slower runs.
         time: times().max().filter(|_| varies).unwrap_or(least),
+        spent: (runs.iter().filter_map(|it| it.spent)).max_by_key(|it| it.cpu + it.idle),
     };
     test.set_baseline(TestBaseline {
         micros: least.as_micros() as u64,
@@ -134,14 +137,14 @@ async fn recover(
     // It may have waited for something that another test held.
     let is_hopeless = match failed.end {
         End::OverLimit if failed.had_company => {
-            observe(runner, test, true).await?.end == End::OverLimit
+            observe(runner, test, true, 0).await?.end == End::OverLimit
         }
         end => matches!(end, End::OverLimit | End::NotStarted),
     };
     if !is_hopeless {
         let mut passing = Vec::new();
-        for _ in 0..RETRIES {
-            let seen = observe(runner, test, true).await?;
+        for retry in 0..RETRIES {
+            let seen = observe(runner, test, true, retry).await?;
             passing.extend(seen.failure.is_none().then_some(seen));
         }
         if has_passed || !passing.is_empty() {
@@ -182,7 +185,7 @@ async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<
             memory,
             system_temp,
         };
-        let seen = observe(runner, test, true).await?;
+        let seen = observe(runner, test, true, 0).await?;
         if seen.failure.is_none() {
             debug!(test = test.test.name, needs = ?test.baseline.needs, "passes with more");
             test.isolation().outward |= system_temp;
@@ -193,9 +196,15 @@ async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<
     Ok(None)
 }
 
-async fn observe(runner: &Runner<'_>, test: &SuiteTest, alone: bool) -> Result<Observation> {
+async fn observe(
+    runner: &Runner<'_>,
+    test: &SuiteTest,
+    alone: bool,
+    seed: usize,
+) -> Result<Observation> {
     let setup = Setup {
         mode: OBSERVE,
+        seed: seed as u32,
         // A test that has yet to run may take the same port, and holds no lock on it.
         alone: alone || test.isolation().outward,
         ..Setup::new(NONE, Limits::of_baseline(runner.options.timeout))

@@ -1,11 +1,14 @@
 //! A cell as it is asked for, and what is seen of it.
 
-use super::limits::Limits;
+use super::limits::{Limits, Spent};
 use crate::model::{Failure, Test};
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
+
+/// The message of a failure that may be the doing of the guards' larger frames.
+pub const STACK_OVERFLOW: &str = "the stack overflowed";
 
 /// One of the build folders, each of which holds a copy of the project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +93,8 @@ pub struct Setup {
     /// The slot of the fault that is on.
     pub active: u32,
     pub mode: u32,
+    /// It decides the order of hash maps.
+    pub seed: u32,
     pub limits: Limits,
     /// Nothing else runs meanwhile, and the copy is put right before and after.
     pub alone: bool,
@@ -112,6 +117,9 @@ pub struct Observation {
     pub output: String,
     /// By the clock or on all processors together, whichever is more.
     pub took: Duration,
+    pub spent: Spent,
+    /// It made a hash map, whose order follows from the seed.
+    pub hashes: bool,
     pub steps: u64,
     /// The most steps from one check to the next.
     pub stretch: u64,
@@ -149,6 +157,7 @@ impl Setup {
         Setup {
             active,
             mode: 0,
+            seed: 0,
             limits,
             alone: false,
         }

@@ -7,6 +7,7 @@ use super::limits::{Limits, MIN_STEPS, Patience};
 use super::lock::unpoisoned;
 use super::runner::Runner;
 use super::scheduler::all;
+use super::seeds::OtherSeeds;
 use super::suite_test::SuiteTest;
 use crate::model::{Bits, Cause, Cell, Check, CheckKind, Failure, Fault, RunOptions};
 use crate::runtime::layout::{FAILED, MUTE, NONE};
@@ -71,6 +72,20 @@ pub struct FaultRun<'a> {
 impl FaultRun<'_> {
     /// Adds the results of `tests` to `cells`, which are those of the tests faced so far.
     pub async fn face(&self, on: &Runner<'_>, tests: &[u32], cells: &mut Vec<Cell>) -> Result<()> {
+        let settled = cells.len();
+        self.face_on_one_seed(on, tests, cells).await?;
+        if cells.iter().all(|cell| cell.failure.is_none()) && !self.are_known(&cells[settled..]) {
+            self.seeds(on).try_passes(&mut cells[settled..]).await?;
+        }
+        Ok(())
+    }
+
+    async fn face_on_one_seed(
+        &self,
+        on: &Runner<'_>,
+        tests: &[u32],
+        cells: &mut Vec<Cell>,
+    ) -> Result<()> {
         if !self.stops_at_first_kill() {
             let looks = Vec::from_iter(tests.iter().map(|&test| self.first_look(on, test)));
             let settled = cells.len();
@@ -163,6 +178,9 @@ impl FaultRun<'_> {
             }
         }
         let is_killed = earlier.iter().any(Cell::is_kill);
+        if !is_killed && !self.are_known(cells) {
+            self.seeds(on).try_kills(cells).await?;
+        }
         self.confirm_stops(on, cells, is_killed).await?;
         (cells.iter().filter_map(kill)).for_each(|kill| self.seen_failing.note(self.id, kill));
         for cell in cells {
@@ -195,7 +213,8 @@ impl FaultRun<'_> {
         let for_chance = if stake == Stake::OneKiller { 1 } else { 2 };
         let reruns = u32::from(stake == Stake::FewKillers || setup.alone)
             + for_chance * u32::from(test.baseline.varies);
-        for _ in 0..reruns.max(self.options.repeat.saturating_sub(1)) {
+        for seed in 1..=reruns.max(self.options.repeat.saturating_sub(1)) {
+            let setup = Setup { seed, ..setup };
             self.log_rerun(cell.test, "to see its kill recur");
             if let (None, Some(failure)) = (on.run(test, setup).await?.failure, &mut cell.failure) {
                 failure.unstable = true;
@@ -232,6 +251,13 @@ impl FaultRun<'_> {
             }
             self.log_rerun(cell.test, "with a larger limit, to confirm a hang");
             *cell = self.cell(on, cell.test, patience).await?;
+            // Whether an endless loop first runs out of time or of memory is a race.
+            if let Some(failure) = cell.failure.as_deref_mut()
+                && failure.cause == Cause::Memory
+                && self.fault.claims.is_none()
+            {
+                (failure.cause, failure.message) = (Cause::Hang, None);
+            }
             self.repeat_kill(on, cell, Stake::FewKillers).await?;
             in_doubt |= kill(cell).is_none_or(|kill| kill.cause != Cause::Hang);
             has_sure_kill |= cell.is_kill();
@@ -341,6 +367,19 @@ impl FaultRun<'_> {
 
     fn test(&self, test: u32) -> &SuiteTest {
         &self.tests[test as usize]
+    }
+
+    fn are_known(&self, cells: &[Cell]) -> bool {
+        cells.iter().all(|it| self.known_cell(it.test).is_some())
+    }
+
+    fn seeds<'a>(&'a self, on: &'a Runner<'a>) -> OtherSeeds<'a> {
+        OtherSeeds {
+            on,
+            fault: &self.fault.id,
+            active: self.active,
+            tests: self.tests,
+        }
     }
 
     fn known_cell(&self, test: u32) -> Option<&Cell> {

@@ -81,8 +81,8 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
             binaries = Binaries::build_again(&port, binaries.request).await?;
             check_guards(&judging, &binaries).await?;
         }
-        let (rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
-        judge_switched(&judging, &mut binaries, &switched, build_time).await?;
+        let (mut rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
+        rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, build_time).await?);
         if !rebuilt.is_empty() && !port.is_out_of_time() {
             is_intact = judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
         }

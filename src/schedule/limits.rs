@@ -21,9 +21,9 @@ pub struct Limits {
 pub enum Patience {
     /// Ends most hangs within milliseconds. A stop here may be a test that is merely slowed.
     First,
-    /// Confirms a stop for a generated fault.
+    /// Confirms a stop for a generated fault. Steps only raise the suspicion, and do not count here.
     Long,
-    /// Confirms a stop for a named fault, or for `verify`: steps do not count.
+    /// Confirms a stop for a named fault, or for `verify`.
     Longest,
 }
 
@@ -34,6 +34,16 @@ pub struct Usual {
     /// The most steps from one check to the next.
     pub stretch: u64,
     pub time: Duration,
+    /// A baseline of an earlier release has none.
+    #[serde(default)]
+    pub spent: Option<Spent>,
+}
+
+/// A cell's time, in two parts to which a busy machine adds nothing.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Spent {
+    pub cpu: Duration,
+    pub idle: Duration,
 }
 
 impl Limits {
@@ -51,28 +61,27 @@ impl Limits {
     /// The user's `timeout` takes the place of both confirming limits.
     pub fn of_cell(patience: Patience, usual: Usual, timeout: Option<Duration>) -> Limits {
         let steps = |least: u64, factor: u64| least.max(usual.steps.saturating_mul(factor));
-        let time =
-            |least_ms: u64, factor: u32| Duration::from_millis(least_ms) + usual.time * factor;
+        let spent = usual.spent.map(|it| (it.cpu, it.idle));
+        let (cpu, idle) = spent.unwrap_or((usual.time, usual.time));
+        let (millis, unlimited) = (Duration::from_millis, Limits::of_baseline(timeout));
         match (patience, timeout) {
             (Patience::First, _) => Limits {
                 steps: steps(MIN_STEPS, 20),
                 // A long test that is stuck in one place need not run for twenty times its length.
                 stretch: steps(MIN_STEPS, 4).max(usual.stretch.saturating_mul(20)),
-                cpu: time(100, 10),
-                idle: time(1000, 5),
+                cpu: millis(100) + cpu * 10,
+                idle: millis(1000) + (cpu + idle) * 5,
             },
-            (_, Some(_)) => Limits::of_baseline(timeout),
+            (_, Some(_)) => unlimited,
             (Patience::Long, None) => Limits {
-                steps: steps(20_000_000, 200),
-                stretch: steps(20_000_000, 40).max(usual.stretch.saturating_mul(200)),
-                cpu: time(2000, 30),
-                idle: time(5000, 10),
+                cpu: millis(3000) + cpu * 30,
+                idle: millis(5000) + (cpu + idle) * 10,
+                ..unlimited
             },
             (Patience::Longest, None) => Limits {
-                steps: u64::MAX,
-                stretch: u64::MAX,
-                cpu: time(5000, 50),
-                idle: time(5000, 10),
+                cpu: millis(5000) + cpu * 50,
+                idle: millis(5000) + (cpu + idle) * 10,
+                ..unlimited
             },
         }
     }

@@ -167,6 +167,7 @@ mod tests {
             (10, 1000, 3000, None, None),
         ] {
             let usual = Usual {
+                spent: None,
                 steps,
                 stretch: steps,
                 time: Duration::from_millis(milliseconds),

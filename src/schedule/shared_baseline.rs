@@ -2,7 +2,7 @@
 
 use super::suite_test::{SuiteTest, TestBaseline};
 use crate::instrument::{Instrumentation, Placement};
-use crate::model::{Outcome, Trial};
+use crate::model::{Fault, Outcome, Trial};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -14,6 +14,9 @@ const REASON: &str = "the shared baseline was built that way";
 pub struct SharedBaseline {
     /// Whether each function and check had its probe.
     probes: Vec<bool>,
+    /// The first release left this out, and gave other ids.
+    #[serde(default)]
+    has_todays_ids: bool,
     /// By the fault's id.
     faults: Vec<(String, Standing)>,
     /// Their marks are indexes into the probes and then the faults, since slots depend on which faults a run takes.
@@ -43,6 +46,7 @@ impl SharedBaseline {
         };
         let ids = plan.faults.iter().map(|fault| fault.id.clone());
         SharedBaseline {
+            has_todays_ids: true,
             probes: [&plan.probes.functions[..], &plan.probes.checks].concat(),
             faults: ids.zip(plan.placements.iter().map(standing)).collect(),
             tests: Vec::from_iter(
@@ -51,6 +55,11 @@ impl SharedBaseline {
                     .map(|it| it.stored_baseline().renumbered(index)),
             ),
         }
+    }
+
+    fn id_of<'a>(&self, fault: &'a Fault) -> &'a String {
+        let former = fault.former_id.as_ref().filter(|_| !self.has_todays_ids);
+        former.map_or(&fault.id, |it| &it.id)
     }
 
     /// Takes from a plan every guard and probe that the baseline's build did not have.
@@ -71,7 +80,7 @@ impl SharedBaseline {
                 )
             };
             let placement = &mut plan.placements[index];
-            match standings.get(&fault.id).with_context(lacks)? {
+            match standings.get(self.id_of(fault)).with_context(lacks)? {
                 Standing::Copies if matches!(placement, Placement::Guard(_)) => {
                     plan.escalate(index, REASON);
                 }
@@ -89,7 +98,9 @@ impl SharedBaseline {
     /// Gives `tests` what running them with no fault would show.
     pub(super) fn apply(&self, plan: &Instrumentation, tests: &mut [SuiteTest]) -> Result<()> {
         let taken = plan.faults.iter().enumerate();
-        let taken: HashMap<_, _> = taken.map(|(at, it)| (&it.id, plan.slots.of(at))).collect();
+        let taken: HashMap<_, _> = taken
+            .map(|(at, it)| (self.id_of(it), plan.slots.of(at)))
+            .collect();
         let is_on =
             |&slot: &u32| (plan.probes.probed_in(slot)).is_some_and(|it| plan.probes.is_on(it));
         let slots: Vec<Option<u32>> = (0..plan.probes.count())

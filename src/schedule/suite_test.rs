@@ -41,6 +41,9 @@ pub struct TestBaseline {
     /// Its runs are not all alike, so one run proves little.
     pub varies: bool,
     pub reach_varies: bool,
+    /// It makes hash maps, so another seed may give another result.
+    #[serde(default)]
+    pub hashes: bool,
 }
 
 impl SuiteTest {

@@ -4,6 +4,7 @@ use super::binaries::Binaries;
 use super::fault_run::FaultRun;
 use super::judging::Judging;
 use super::optimise::{faster_programs, may_be_optimised};
+use super::overflow;
 use super::reach::Reach;
 use super::runner::Runner;
 use super::scheduler::Port;
@@ -14,19 +15,20 @@ use std::time::Duration;
 /// With more faults under way than workers, one that waits for a lock leaves no worker idle.
 const FAULTS_PER_WORKER: usize = 2;
 
+/// Gives the faults that turn out to need a rebuild.
 pub async fn judge_switched(
     judging: &Judging<'_>,
     guarded: &mut Binaries,
     faults: &[usize],
     build_time: Duration,
-) -> Result<()> {
+) -> Result<Vec<usize>> {
     let (plan, tests) = (judging.plan, judging.tests);
     let (reach, on) = (Reach::new(plan, tests), judging.runner(guarded));
     let (others, exact): (Vec<usize>, Vec<usize>) =
         (faults.iter()).partition(|&&fault| may_be_optimised(plan.faults[fault]));
-    judge_all(judging, &reach, guarded, exact).await?;
+    let mut doubted = judge_all(judging, &reach, guarded, exact).await?;
     if judging.port.is_out_of_time() {
-        return Ok(());
+        return Ok(doubted);
     }
     let mut cells = vec![0; tests.len()];
     for &fault in &others {
@@ -36,9 +38,9 @@ pub async fn judge_switched(
         open.into_iter().for_each(|test| cells[test as usize] += 1);
     }
     guarded.faster = faster_programs(&on, plan, tests, &cells, build_time).await?;
-    judge_all(judging, &reach, guarded, others).await?;
+    doubted.extend(judge_all(judging, &reach, guarded, others).await?);
     guarded.faster.clear();
-    Ok(())
+    Ok(doubted)
 }
 
 async fn judge_all(
@@ -46,24 +48,29 @@ async fn judge_all(
     reach: &Reach<'_>,
     guarded: &Binaries,
     faults: Vec<usize>,
-) -> Result<()> {
+) -> Result<Vec<usize>> {
     let &Judging { options, plan, .. } = judging;
     let judge = |port: Port, _, fault| async move {
         if port.is_out_of_time() {
-            return Ok(());
+            return Ok(None);
         }
         let witness = plan.witness(fault);
         if witness.is_some_and(|it| !guarded.build.witnesses.contains(&it)) {
             judging.record(fault, Engine::Switch, Outcome::NotCompiled);
-            return Ok(());
+            return Ok(None);
         }
         let run = FaultRun {
             active: plan.slots.of(fault),
             ..judging.fault_run(fault)
         };
         let (tests, mut cells) = (reach.tests_to_run(fault), Vec::new());
-        run.face(&Runner::new(&port, options, guarded), &tests, &mut cells)
-            .await?;
+        let on = Runner::new(&port, options, guarded);
+        run.face(&on, &tests, &mut cells).await?;
+        if overflow::is_in_doubt(&on, judging.tests, run.active, &cells).await? {
+            let (id, name) = (&run.fault.id, &run.fault.name);
+            tracing::info!(fault = %id, "`{name}` is rebuilt, since its guards may have filled the stack");
+            return Ok(Some(fault));
+        }
         cells.sort_by_key(|cell| cell.test);
         let complete = cells.len() == tests.len();
         judging.record(
@@ -71,8 +78,9 @@ async fn judge_all(
             Engine::Switch,
             Outcome::Ran(reach.trial(fault, cells, complete)),
         );
-        Ok(())
+        Ok(None)
     };
     let lanes = FAULTS_PER_WORKER * options.jobs;
-    judging.port.in_lanes(lanes, faults, judge).await.map(drop)
+    let doubted = judging.port.in_lanes(lanes, faults, judge).await?;
+    Ok(doubted.into_iter().flatten().collect())
 }

@@ -4,7 +4,7 @@ use crate::support::{Project, Run, fault, killers};
 
 const LIB: &str = "src/lib.rs";
 
-/// `steady` and the doctest fail once a variable is set, whose name no search of the code finds.
+/// `steady` and the doctest fail once a variable is set, which the config says to ignore.
 const SOURCE: &str = r#"pub fn edited(a: u8) -> u8 { a + 1 }
 
 /// ```
@@ -38,6 +38,8 @@ fn edit(project: &Project, from: &str, to: &str) {
 fn a_test_runs_only_if_the_edit_reached_it_or_it_has_a_cell_to_run() {
     let (project, classic) = (Project::with_lib(SOURCE), ["--families=classic"]);
     let broken = [("BROKEN", "1"), ("RUSTDOC", "/no-such-folder/rustdoc")];
+    let ignore = "[files]\nignore = ['$BROKEN']\n";
+    project.write("mutants.toml", ignore);
     mutate(&project, &classic, &[]).exits(0);
     edit(&project, "a + 1", "\n\n1 + a");
     mutate(&project, &classic, &broken).exits(0);
@@ -48,7 +50,7 @@ fn a_test_runs_only_if_the_edit_reached_it_or_it_has_a_cell_to_run() {
 
     // A fault that is rebuilt faces every test, and one that fails anyway would seem to kill it.
     let named = "[[fault]]\nname = 'larger'\nin = 'SIZE'\nfind = '1 + 1'\nreplace = '7'";
-    project.write("mutants.toml", named);
+    project.write("mutants.toml", [ignore, named].concat());
     let run = mutate(&project, &["--families=classic,named"], &broken[..1]);
     run.exits(4).says("fails before any fault is applied");
 }

@@ -101,6 +101,7 @@ fn an_edit_during_a_run_does_not_reach_it() {
         "src/lib.rs",
         format!("mod a;\nmod b;\n#[test]\nfn sum() {{ {edit} assert_eq!(a::A + b::B, 6); }}"),
     );
+    project.write("mutants.toml", "[files]\nwritable = ['src/a.rs']");
     let mut command = project.command(&["mutate", "--no-doctests"]);
     let run: crate::support::Run = command
         .env("EDITED", project.path("src/a.rs"))

@@ -43,7 +43,10 @@ struct Judged {
 
 fn judge(tests: &str, config: &str, arguments: &[&str]) -> Judged {
     let project = Project::with_lib(&format!("{CODE}{tests}"));
-    project.write("mutants.toml", format!("{FAULTS}{config}"));
+    project.write(
+        "mutants.toml",
+        format!("{FAULTS}[files]\nwritable = ['../state']\n{config}"),
+    );
     project.write("../state/made", "");
     let mut command = project.command(&["mutate", "--families=named", "--out=../out"]);
     command
@@ -129,7 +132,6 @@ fn skips_and_arguments_choose_the_tests() {
 
 #[test]
 fn serial_groups_take_turns_and_are_reset_as_their_worker() {
-    // A child process does the writing, which only the config can tell of.
     let tests = r#"
         #[cfg(test)]
         fn use_database(value: u32) {
@@ -264,7 +266,7 @@ fn tests_that_pass_only_one_at_a_time_are_judged_that_way() {
         #[test] fn one() { hold_the_device("one", "two"); assert!(double(5) + triple(5) > 0); }
         #[test] fn two() { hold_the_device("two", "one"); assert_eq!(double(5), 10); triple(5); }
     "#;
-    let judged = judge(tests, "", &["--no-doctests", "-j2"]);
+    let judged = judge(tests, "unsupervised = true", &["--no-doctests", "-j2"]);
     let judged = judged
         .has("double", "killed", &["two"])
         .has("triple", "survived", &[]);

@@ -15,6 +15,8 @@ mod from_cargo_mutants;
 mod generated_programs;
 mod ids;
 #[cfg(target_os = "linux")]
+mod inputs;
+#[cfg(target_os = "linux")]
 mod isolation;
 mod log;
 mod manual;
@@ -28,6 +30,8 @@ mod self_check;
 mod setup;
 mod shards;
 mod specs;
+#[cfg(target_os = "linux")]
+mod supervisor;
 #[cfg(unix)]
 mod surroundings;
 mod switch_lies;

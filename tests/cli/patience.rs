@@ -39,6 +39,7 @@ fn alternates() {
 #[test]
 fn only_a_stuck_test_times_out_and_a_chance_failure_is_no_kill() {
     let project = Project::with_lib(CODE);
+    project.write("mutants.toml", "[files]\nwritable = ['../count']");
     let arguments = [
         "mutate",
         "--families=classic",
@@ -146,4 +147,72 @@ fn a_child_that_is_only_slowed_fails_no_check() {
         fault(&evidence, "replace + with * in spin")["verdict"],
         "survived"
     );
+}
+
+/// The verdict of the one generated fault whose name matches.
+fn verdict(project: &Project, name: &str) -> String {
+    project.run(&[
+        "mutate",
+        "--no-doctests",
+        "--fresh",
+        "--out=../out",
+        "--re",
+        name,
+    ]);
+    let evidence = project.json("../out/evidence.json");
+    let [fault] = &evidence["faults"].as_array().unwrap()[..] else {
+        panic!("not one fault is named `{name}`");
+    };
+    fault["verdict"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_fault_that_only_breaks_a_cache_survives_however_many_steps_it_takes() {
+    let project = Project::with_lib(
+        "pub fn fib(n: usize, memo: &mut [u64]) -> u64 {
+            if n < 2 { return n as u64; }
+            if memo[n] != 0 { return memo[n]; }
+            let value = fib(n - 1, memo) + fib(n - 2, memo);
+            memo[n] = value;
+            value
+        }
+        #[test] fn t() { assert_eq!(fib(35, &mut [0; 40]), 9_227_465); }",
+    );
+    assert_eq!(verdict(&project, ":5:13: "), "survived");
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_stack_that_only_the_guards_fill_kills_nothing() {
+    let project = Project::with_lib(
+        "pub fn steps(n: u32) -> u32 {
+            if n < 2 { return 0; }
+            let rest = steps(n - 2);
+            rest + 1
+        }
+        #[test] fn deep() { assert!(steps(30_000) >= 15_000); }",
+    );
+    project.run(&["mutate", "--no-doctests", "--out=../out"]);
+    let evidence = project.json("../out/evidence.json");
+    for (code, expected) in [("steps(n - 1)", "survived"), ("steps(n + 2)", "killed")] {
+        let mut faults = evidence["faults"].as_array().unwrap().iter();
+        let fault = faults.find(|it| it["patch"].as_str().unwrap().contains(code));
+        assert_eq!(fault.unwrap()["verdict"], expected, "{code}");
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_kill_that_hangs_on_the_order_of_a_hash_map_is_flaky_every_time() {
+    let project = Project::with_lib(
+        r#"pub fn names(map: &std::collections::HashMap<&'static str, u32>) -> Vec<&'static str> {
+            let mut names: Vec<_> = map.keys().copied().collect();
+            names.sort();
+            names
+        }
+        #[test] fn sorted() { assert_eq!(names(&[("a", 1), ("b", 2)].into()), ["a", "b"]); }"#,
+    );
+    for _ in 0..4 {
+        assert_eq!(verdict(&project, ":3:13: "), "flaky");
+    }
 }

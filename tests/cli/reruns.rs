@@ -148,7 +148,13 @@ fn a_run_that_is_killed_or_damaged_ends_as_an_undisturbed_one() {
     let journal = std::fs::read_to_string(&path).unwrap();
     let damaged = journal.replacen("\"is_whole\":true", "\"is_whole\":false", 1);
     std::fs::write(&path, &damaged[..damaged.len() - 40]).unwrap();
-    mutate(&project, &[]).exits(2).says("is damaged at line 3;");
+    let line = 1 + journal
+        .lines()
+        .position(|it| it.contains("is_whole"))
+        .unwrap();
+    mutate(&project, &[])
+        .exits(2)
+        .says(&format!("is damaged at line {line};"));
     assert_eq!(findings(&project), expected);
 
     project.write("limit.txt", "56");
@@ -159,7 +165,7 @@ fn a_run_that_is_killed_or_damaged_ends_as_an_undisturbed_one() {
 
 #[cfg(unix)]
 #[test]
-fn a_doc_that_a_test_reads_through_a_link_is_no_paperwork() {
+fn a_doc_that_a_build_reads_through_a_link_counts() {
     let test = r#"#[test] fn t() { assert!(one() >= include_str!("least").len()); }"#;
     let project = Project::with_lib(&format!("pub fn one() -> usize {{ 1 }}\n{test}"));
     project.write("NOTES.md", "");
@@ -167,7 +173,7 @@ fn a_doc_that_a_test_reads_through_a_link_is_no_paperwork() {
     mutate(&project, &["--families=classic"]).exits(2);
     project.write("NOTES.md", "1");
     let rerun = mutate(&project, &["--families=classic"]);
-    rerun.exits(0).says("what changed in `NOTES.md`");
+    rerun.exits(0).says("`src/least`, which a build read");
 }
 
 #[test]
@@ -207,7 +213,11 @@ fn shards_in_other_checkouts_share_one_baseline() {
     let checkout = || {
         let project = project();
         project.write(LIB, project.read(LIB) + counted);
-        project.write("mutants.toml", "[generate]\nfamilies = [\"classic\"]");
+        let writable = format!("[files]\nwritable = [{:?}]", scratch.path());
+        project.write(
+            "mutants.toml",
+            writable + "\n[generate]\nfamilies = ['classic']",
+        );
         project
     };
     let run = |project: &Project, more: &[&str]| -> Run {
@@ -280,12 +290,14 @@ fn the_stored_formats_of_version_1_still_open() {
     mutate(&project, &["--baseline-only"]).exits(0);
     let mut baseline = stored.json("touchstone-baseline.json");
     baseline["fingerprint"] = project.json("out/touchstone-baseline.json")["fingerprint"].take();
+    project.write("out/touchstone-baseline.json", baseline.to_string());
+    mutate(&project, &["--baseline-from=out"]).says("15 killed, 4 survived");
     baseline["baseline"]["faults"]
         .as_array_mut()
         .unwrap()
         .clear();
     project.write("out/touchstone-baseline.json", baseline.to_string());
-    mutate(&project, &["--baseline-from=out"])
+    mutate(&project, &["--baseline-from=out", "--fresh"])
         .exits(1)
         .says("record it again");
 }

@@ -2,7 +2,7 @@
 //!
 //! Each record's checksum starts from that of the basis, so no record passes in another journal.
 
-use super::record::{Basis, Journal, Record, Row};
+use super::record::{Journal, Record, Row};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use fs_err::File;
@@ -13,7 +13,7 @@ use std::io::{BufRead, BufReader, BufWriter, ErrorKind, Write};
 use tracing::debug;
 
 const HEADING: &str = "touchstone journal ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 const SUM_DIGITS: usize = 8;
 const BATCH_BYTES: usize = 1 << 20;
 const CANNOT_WRITE: &str = "cannot write the journal";
@@ -29,7 +29,7 @@ pub fn read(path: &Utf8Path) -> Result<(Option<Journal>, Option<String>)> {
     lines.read_until(b'\n', &mut line)?;
     let heading = String::from_utf8_lossy(&line);
     match heading.strip_prefix(HEADING).map(str::trim) {
-        Some(VERSION) => {}
+        Some("1" | VERSION) => {}
         Some(other) if other.parse::<u32>().is_ok() => {
             return refuse(&format!(
                 "has version {other}, and this Touchstone reads version {VERSION}"
@@ -39,25 +39,36 @@ pub fn read(path: &Utf8Path) -> Result<(Option<Journal>, Option<String>)> {
     }
     line.clear();
     lines.read_until(b'\n', &mut line)?;
-    let Some((basis, seed)) = decode::<Basis>(&line, 0).filter(|(it, _)| it.is_sound()) else {
+    let upgraded = decode(&line, 0).map(|(basis, seed)| {
+        let mut journal = Journal {
+            basis,
+            ..Journal::default()
+        };
+        journal.upgrade();
+        (journal, seed)
+    });
+    let Some((mut journal, seed)) = upgraded.filter(|(it, _)| it.basis.is_sound()) else {
         return refuse("is damaged at line 2");
     };
-    let mut journal = Journal {
-        basis,
-        ..Journal::default()
-    };
-    let mut damaged = Vec::new();
+    let (mut damaged, mut has_lost_an_input) = (Vec::new(), false);
     let (mut numbers, mut batch) = (3_u64.., whole_lines(&mut lines)?);
     while !batch.is_empty() {
         let records: Vec<_> = batch.par_iter().map(|line| decode(line, seed)).collect();
-        for (record, number) in records.into_iter().zip(&mut numbers) {
+        for ((record, line), number) in records.into_iter().zip(&batch).zip(&mut numbers) {
             match record {
                 Some((Record::Row(row), _)) if journal.basis.admits(&row) => journal.insert(row),
+                Some((Record::Input(seen), _)) => journal.add_input(seen),
                 Some((Record::Finished(notices), _)) => journal.finish(notices),
-                _ => damaged.push(number),
+                _ => {
+                    has_lost_an_input |= may_be_an_input(line);
+                    damaged.push(number);
+                }
             }
         }
         batch = whole_lines(&mut lines)?;
+    }
+    if has_lost_an_input {
+        return refuse(&format!("is damaged at line {}", damaged[0]));
     }
     let complaint = damaged.split_first().map(|(first, others)| {
         // The next run that builds anything writes the journal anew.
@@ -84,8 +95,9 @@ impl JournalWriter {
         let mut file = BufWriter::with_capacity(BATCH_BYTES, File::create(&draft)?);
         let (basis, seed) = encode(&journal.basis, 0)?;
         write!(file, "{HEADING}{VERSION}\n{basis}").context(CANNOT_WRITE)?;
-        for row in journal.rows.values() {
-            let (line, _) = encode(&Record::Row(row), seed)?;
+        let inputs = journal.inputs.values().cloned().map(Record::Input);
+        for record in inputs.chain(journal.rows.values().map(Record::Row)) {
+            let (line, _) = encode(&record, seed)?;
             file.write_all(line.as_bytes()).context(CANNOT_WRITE)?;
         }
         file.flush().context(CANNOT_WRITE)?;
@@ -99,6 +111,13 @@ impl JournalWriter {
         let (line, _) = encode(record, self.seed)?;
         self.file.write_all(line.as_bytes()).context(CANNOT_WRITE)
     }
+}
+
+/// Any row may rest on an input, so only damage that has plainly spared them all is confined to its line.
+fn may_be_an_input(line: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(line);
+    let is = |kind: &str| text.contains(&format!("{{\"{kind}\":"));
+    is("input") || !(is("row") || is("finished"))
 }
 
 /// The next few lines. One with no end is torn, and is dropped.

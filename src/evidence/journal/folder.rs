@@ -21,7 +21,7 @@ impl Cache {
     pub fn version(self) -> &'static str {
         match self {
             Cache::Withdrawals => "1",
-            Cache::Baseline => "3",
+            Cache::Baseline => "4",
         }
     }
 

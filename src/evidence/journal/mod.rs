@@ -3,6 +3,7 @@
 pub mod carry;
 pub mod file;
 pub mod folder;
+pub mod inputs;
 pub mod record;
 pub mod reuse;
 pub mod snapshot;

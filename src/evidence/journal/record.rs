@@ -3,7 +3,7 @@
 use crate::change::digest::Digest;
 use crate::change::docs::Docs;
 use crate::change::units::Unit;
-use crate::model::{Cell, Judgement, Outcome, Suite};
+use crate::model::{Cell, Input, Judgement, Outcome, Reader, Suite};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +13,7 @@ pub struct Journal {
     pub basis: Basis,
     /// The last row of each fault, by its id.
     pub rows: BTreeMap<String, Row>,
+    pub inputs: BTreeMap<Input, SeenInput>,
     /// Present once a run on this basis has finished.
     pub notices: Option<Vec<String>>,
 }
@@ -22,8 +23,19 @@ pub struct Journal {
 #[serde(rename_all = "kebab-case")]
 pub enum Record<R> {
     Row(R),
+    /// It comes before any row that rests on it.
+    Input(SeenInput),
     /// A run judged all that it planned. These are its notices.
     Finished(Vec<String>),
+}
+
+/// Any result may depend on it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SeenInput {
+    pub input: Input,
+    pub reader: Reader,
+    /// `None` if it changed during the run.
+    pub digest: Option<Digest>,
 }
 
 /// The project as it was when the rows were judged.
@@ -66,6 +78,22 @@ pub struct Home {
 impl Journal {
     pub fn insert(&mut self, row: Row) {
         self.rows.insert(row.id.clone(), row);
+    }
+
+    pub fn add_input(&mut self, seen: SeenInput) {
+        self.inputs.insert(seen.input.clone(), seen);
+    }
+
+    /// Version 1 ended its units with one for each whole file and variable that might be read.
+    pub fn upgrade(&mut self) {
+        while let Some(unit) = self.basis.units.pop_if(|it| it.name == "whole") {
+            let variable = unit.file.as_str().strip_prefix('$').map(str::to_owned);
+            self.add_input(SeenInput {
+                input: variable.map_or(Input::Content(unit.file), Input::Variable),
+                reader: Reader::Unseen,
+                digest: Some(unit.digest),
+            });
+        }
     }
 
     pub fn finish(&mut self, notices: Vec<String>) {

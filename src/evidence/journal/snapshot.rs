@@ -5,8 +5,8 @@ use crate::change::digest::{Digest, Digester, digest};
 use crate::change::docs::Docs;
 use crate::change::examples::Examples;
 use crate::change::units::{FileRegions, Kind, Unit};
-use crate::evidence::Inputs;
 use crate::model::{Check, Compiled, Fault, Mount, Role, SourceFile, Span, Suite, Test, TestKind};
+use crate::project::Package;
 use crate::syntax::NonLocalEffects;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
@@ -26,18 +26,20 @@ pub struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(files: &'a [SourceFile], checks: &[Check], inputs: &Inputs) -> Snapshot<'a> {
+    pub fn new(files: &'a [SourceFile], checks: &[Check], packages: &[Package]) -> Snapshot<'a> {
         let effects = NonLocalEffects::find(files);
+        // Any test may start an example or a bench.
         let is_shared = |mount: &Mount| {
-            let target = (mount.package.clone(), mount.target.clone());
-            inputs.shared_targets.contains(&target)
+            let own = packages.iter().filter(|it| it.name == mount.package);
+            let mut targets = own.flat_map(|it| &it.targets);
+            targets.any(|it| it.name == mount.target && ["example", "bench"].contains(&&*it.kind))
         };
         let cut = |file: &'a SourceFile| {
             let is_local = file.role == Role::Test
                 && !file.runs_in_compiler
                 && !file.mounts.is_empty()
                 && !file.mounts.iter().any(is_shared);
-            // Any edit to a package that is not built counts in full, so its files need no cutting.
+            // A package that is not built counts only if something reads it, and then in full.
             let is_apart = file.compiled == Compiled::No && !file.selected;
             (matches!(file.role, Role::Code | Role::Test) && !is_apart)
                 .then(|| FileRegions::new(file, &effects, is_local))
@@ -50,26 +52,7 @@ impl<'a> Snapshot<'a> {
             cuts.insert(cut.file.path.as_path(), (first, cut));
         }
 
-        let mut add_whole = |file: &str, digest| {
-            units.push(Unit {
-                file: file.into(),
-                name: "whole".to_owned(),
-                kind: Kind::Context,
-                is_local: false,
-                digest,
-                lines: Vec::new(),
-            })
-        };
         let mut exact = Digester::default();
-        for (path, input) in &inputs.files {
-            if input.is_data || !cuts.contains_key(path.as_path()) {
-                add_whole(path.as_str(), digest(input.hash.as_bytes()));
-            }
-            exact.add(input.hash.as_bytes());
-        }
-        for (name, value) in &inputs.variables {
-            add_whole(&format!("${name}"), digest(format!("{value:?}")));
-        }
         for file in files {
             exact.add(digest(file.text.as_str()).to_le_bytes());
         }

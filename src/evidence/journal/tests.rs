@@ -2,7 +2,7 @@ mod fuzz;
 
 use super::record::Row;
 use super::snapshot::Snapshot;
-use crate::evidence::{Accepted, Cache, Inputs, Store};
+use crate::evidence::{Accepted, Cache, Store};
 use crate::model::{
     Bits, Cause, Cell, Compiled, Edit, Engine, Failure, Fault, Form, Function, Judgement, Known,
     Outcome, SourceFile, Span, Suite, Test, TestKind, Trial, Verdict,
@@ -148,10 +148,16 @@ impl Sample {
     }
 
     fn journal(&self, folder: &tempfile::TempDir) -> Store<'_> {
-        let today = Snapshot::new(&self.0, &[], &Inputs::default());
-        Store::open(folder.path().try_into().unwrap(), "a", today, false)
-            .unwrap()
-            .0
+        let today = Snapshot::new(&self.0, &[], &[]);
+        Store::open(
+            folder.path().try_into().unwrap(),
+            "a",
+            today,
+            Default::default(),
+            false,
+        )
+        .unwrap()
+        .0
     }
 }
 
@@ -223,7 +229,7 @@ fn an_edit_discards_the_cells_that_might_depend_on_it() {
 fn a_body_that_knows_its_line_changes_when_it_moves() {
     let digest = |source: &str, name: &str| {
         let sample = Sample::new(source);
-        let units = Snapshot::new(&sample.0, &[], &Inputs::default()).units;
+        let units = Snapshot::new(&sample.0, &[], &[]).units;
         units.iter().find(|unit| unit.name == name).unwrap().digest
     };
     let moved = format!("\n{SOURCE}");
@@ -371,9 +377,9 @@ fn a_torn_tail_is_dropped_and_other_damage_is_named() {
             "damaged at line 2,",
         ),
         (
-            text.replacen("journal 1", "journal 2", 1),
+            text.replacen("journal 1", "journal 3", 1),
             0,
-            "has version 2,",
+            "has version 3,",
         ),
         (format!("{text}{foreign}\n"), all, "damaged at line"),
         (String::new(), 0, "damaged at line 1,"),

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 pub struct Watcher(Infallible);
@@ -21,7 +21,10 @@ impl Watcher {
 pub struct ForkServer(Infallible);
 
 impl ForkServer {
-    pub fn start(_command: Command) -> io::Result<Option<ForkServer>> {
+    pub fn start(
+        _command: Command,
+        _spawn: impl FnOnce(&mut Command) -> io::Result<Child>,
+    ) -> io::Result<Option<ForkServer>> {
         Ok(None)
     }
 

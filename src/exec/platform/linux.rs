@@ -1,5 +1,6 @@
 //! Linux: `/proc`, inotify, pidfds and the fork server.
 
+pub use super::seccomp::can_supervise;
 use super::{Activity, in_own_group, kill_group};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
@@ -22,11 +23,6 @@ pub fn is_wanted() -> bool {
     static IS_WANTED: LazyLock<bool> =
         LazyLock::new(|| std::env::var_os("TOUCHSTONE_PORTABLE").is_none_or(|it| it != "1"));
     *IS_WANTED
-}
-
-/// Whether the runtime tells of the ports that a cell takes and the outside files that it writes.
-pub fn sees_outward() -> bool {
-    cfg!(target_env = "gnu")
 }
 
 /// Of a process and its descendants together.
@@ -206,16 +202,22 @@ pub struct ForkServer {
 
 impl ForkServer {
     /// `None` if the binary does not serve, as when it has no guard in it.
-    pub fn start(mut command: Command) -> io::Result<Option<ForkServer>> {
+    pub fn start(
+        mut command: Command,
+        spawn: impl FnOnce(&mut Command) -> io::Result<Child>,
+    ) -> io::Result<Option<ForkServer>> {
         if !is_wanted() {
             return Ok(None);
         }
         let (socket, theirs) = UnixStream::pair()?;
-        let process = in_own_group(command.stdin(OwnedFd::from(theirs))).spawn()?;
+        let process = spawn(in_own_group(command.stdin(OwnedFd::from(theirs))))?;
         drop(command);
         let mut server = ForkServer { process, socket };
         let greeting = server.wait(Duration::from_secs(5));
-        Ok(matches!(greeting, Ok(Some(_))).then_some(server))
+        // A shared library may have started a thread, which a fork would lack.
+        let threads = fs::read_dir(format!("/proc/{}/task", server.process.id()));
+        let can_fork = threads.is_ok_and(|it| it.count() == 1);
+        Ok((can_fork && matches!(greeting, Ok(Some(_)))).then_some(server))
     }
 
     pub fn fork(&mut self, selector: &str) -> io::Result<()> {

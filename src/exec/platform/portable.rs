@@ -11,7 +11,7 @@ pub fn activity(_process: u32) -> Option<Activity> {
     None
 }
 
-pub fn sees_outward() -> bool {
+pub fn can_supervise() -> bool {
     false
 }
 

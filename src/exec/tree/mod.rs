@@ -1,24 +1,24 @@
 //! The copy of the project that is built and tested. The user's own files are only ever read.
 
+mod git;
 mod mentions;
 mod plan;
 mod programs;
 mod unseen;
 mod watch;
 
-pub use unseen::unseen_sources;
+pub use unseen::{files_in, unseen_sources};
 pub use watch::Watch;
 
 use super::folder::{self, Folder};
 use super::{interrupts, platform};
 use crate::model::{Role, SourceFile, Stop, relative, resolve};
-use crate::project::Project;
-use anyhow::Result;
+use crate::project::{Project, read};
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use plan::{CopyPlan, Entry, is_cache, is_out_of_reach};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -124,6 +124,20 @@ impl Tree {
         )
     }
 
+    /// The user's folder that the top of the copy stands for.
+    pub fn original_top(&self) -> &Utf8Path {
+        &self.plan.top
+    }
+
+    /// All that the copy holds, from the workspace root.
+    pub fn paths(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let is_inside = |path: &&PathBuf| {
+            (self.original(path).ancestors()).any(|it| self.plan.wholes.contains(it))
+        };
+        let paths = self.plan.entries.keys().filter(is_inside);
+        paths.filter_map(|path| self.source_path(&self.top.join(path.to_str()?)))
+    }
+
     /// The copy's workspace root.
     pub fn root(&self) -> &Utf8Path {
         &self.root
@@ -155,10 +169,7 @@ impl Tree {
         let hash = |(path, _): (&PathBuf, _)| {
             let hash = match self.as_read.get(path) {
                 Some(text) => blake3::hash(text.as_bytes()),
-                None => {
-                    let file = std::fs::File::open(self.original(path)).ok()?;
-                    blake3::Hasher::new().update_reader(file).ok()?.finalize()
-                }
+                None => read::hash(&self.original(path))?,
             };
             Some((
                 self.source_path(&self.top.join(path.to_string_lossy().as_ref()))?,
@@ -205,7 +216,8 @@ impl Tree {
                 if kind.is_dir() {
                     found.skip_current_dir();
                 }
-                had_strays |= !kind.is_symlink() && !is_cache(entry.path());
+                had_strays |=
+                    !(kind.is_symlink() || is_cache(entry.path()) || path.ends_with(".git"));
                 folder::remove(entry.path())?;
             }
         }
@@ -219,6 +231,10 @@ impl Tree {
             (self.plan.entries.iter()).partition(|(_, entry)| matches!(entry, Entry::Link(_)));
         let paths = others.into_iter().chain(links).map(|(path, _)| path);
         self.rewritten = self.restore_all(paths)?;
+        if let Some(repository) = &self.plan.git {
+            let top = self.top.join(repository.top.strip_prefix(&self.plan.top)?);
+            git::mirror(repository, &top.join(".git"))?;
+        }
         self.last_written = SystemTime::now();
         Ok(())
     }
@@ -302,36 +318,36 @@ impl Tree {
     /// An equal file keeps its time, so that cargo finds it fresh; any other gets the present time.
     fn restore_file(&self, path: &Path, copy: &Path) -> Result<bool> {
         let original = self.original(path);
-        let mut wanted = match self.overrides.get(path).or(self.as_read.get(path)) {
-            Some(text) => text.clone().into_bytes(),
-            None => match fs_err::read(&original) {
-                Err(error) if is_out_of_reach(&error) => {
-                    return folder::remove(copy).map(|()| false);
-                }
-                read => read?,
-            },
-        };
-        if let Some(text) = str::from_utf8(&wanted)
-            .ok()
-            .filter(|_| path.ends_with("Cargo.toml"))
-        {
-            wanted = self.redirected(text).into_bytes();
+        let mut text = self.overrides.get(path).or(self.as_read.get(path)).cloned();
+        if path.ends_with("Cargo.toml") {
+            let manifest = text.or_else(|| std::fs::read_to_string(&original).ok());
+            text = manifest.map(|it| self.redirected(&it));
         }
-        let is_equal =
-            |found: &Metadata| found.is_file() && std::fs::read(copy).is_ok_and(|it| it == wanted);
-        let kept = copy.symlink_metadata().ok().filter(is_equal);
-        if kept.is_none() {
+        let is_equal = copy.symlink_metadata().is_ok_and(|it| it.is_file())
+            && match &text {
+                Some(text) => std::fs::read(copy).is_ok_and(|it| it == text.as_bytes()),
+                None => read::has_same_bytes(&original, copy),
+            };
+        if !is_equal {
             folder::remove(copy)?;
-            fs_err::write(copy, wanted)?;
+            match text {
+                Some(text) => fs_err::write(copy, text)?,
+                // Not `fs::copy`, which on some systems keeps the old time.
+                None => match fs_err::File::open(&original) {
+                    Err(error) if is_out_of_reach(&error) => return Ok(false),
+                    file => {
+                        _ = std::io::copy(file?.file_mut(), fs_err::File::create(copy)?.file_mut())
+                            .with_context(|| format!("cannot copy `{}`", original.display()))?
+                    }
+                },
+            }
         }
         if let Ok(permissions) = original.metadata().map(|it| it.permissions())
-            && kept
-                .as_ref()
-                .is_none_or(|it| it.permissions() != permissions)
+            && fs_err::metadata(copy)?.permissions() != permissions
         {
             fs_err::set_permissions(copy, permissions)?;
         }
-        Ok(kept.is_none())
+        Ok(!is_equal)
     }
 
     /// A manifest's absolute paths would lead out of the copy, to code with no faults in it.

@@ -2,7 +2,7 @@
 
 use super::mentions;
 use crate::model::resolve;
-use crate::project::Project;
+use crate::project::{Project, git::Repository};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +29,7 @@ pub struct CopyPlan {
     pub entries: BTreeMap<PathBuf, Entry>,
     /// The user's files and folders that are copied whole.
     pub wholes: BTreeSet<PathBuf>,
+    pub git: Option<Repository>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -188,7 +189,11 @@ impl Draft<'_> {
 
     fn finish(mut self) -> Result<CopyPlan> {
         let root = &self.project.root;
-        let holds_all = |folder: &&Utf8Path| self.entries.keys().all(|it| it.starts_with(folder));
+        let git = Repository::around(root);
+        let holds_all = |folder: &&Utf8Path| {
+            self.entries.keys().all(|it| it.starts_with(folder))
+                && git.as_ref().is_none_or(|it| it.top.starts_with(folder))
+        };
         let top = (root.parent().unwrap_or(root).ancestors().find(holds_all))
             .context("the project's files have no folder in common")?;
 
@@ -219,6 +224,7 @@ impl Draft<'_> {
             top: top.to_owned(),
             entries: self.entries.into_iter().filter_map(below).collect(),
             wholes: self.wholes,
+            git,
         })
     }
 }

@@ -45,7 +45,7 @@ fn dep_info_of(output: &Utf8Path) -> Option<Utf8PathBuf> {
 }
 
 /// rustc gives each file a rule of its own, with nothing after the colon.
-fn files_in(dep_info: &str) -> Vec<Utf8PathBuf> {
+pub fn files_in(dep_info: &str) -> Vec<Utf8PathBuf> {
     let rules = dep_info.lines().filter(|line| !line.starts_with('#'));
     rules
         .filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ").into()))

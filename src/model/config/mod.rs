@@ -37,6 +37,7 @@ pub struct Config {
     pub out: Option<Utf8PathBuf>,
     pub generate: GenerateConfig,
     pub tests: TestsConfig,
+    pub files: FilesConfig,
     /// Named faults.
     pub fault: Vec<FaultConfig>,
     /// Families of your own.
@@ -87,6 +88,19 @@ pub struct TestsConfig {
     pub first_kill_for_generated: bool,
     /// The seconds after which a test counts as hanging. Default: from its own time without faults.
     pub timeout: Option<f64>,
+}
+
+/// What builds and tests may do with files, and what a rerun need not heed.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FilesConfig {
+    /// Files and folders that builds and tests may change for good. They are absolute, start with `~`, or are relative to this file.
+    #[schemars(with = "Vec<String>")]
+    pub writable: Vec<Utf8PathBuf>,
+    /// Globs of paths from the workspace root, and of variables as `$NAME`, whose changes discard no results.
+    pub ignore: Vec<String>,
+    /// Run builds and tests with no supervisor, as tests that need `sudo` must. Nothing is then protected.
+    pub unsupervised: bool,
 }
 
 /// Words for the evidence document about a group of named faults.

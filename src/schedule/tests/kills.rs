@@ -64,6 +64,7 @@ fn a_stop_is_confirmed_unless_another_kill_is_sure() {
         &[
             ("H", "0 0+", "timeout 0"),
             ("HP", "0 0+", "survived"),
+            ("HM H", "0 1 0+", "timeout 0 1?"),
             ("HF", "0 0+ 0+", "killed 0"),
             ("HFP", "0 0+ 0+", "flaky 0~"),
             ("H H H", "0 1 2 0+", "timeout 0 1? 2?"),
@@ -76,7 +77,7 @@ fn a_stop_is_confirmed_unless_another_kill_is_sure() {
 }
 
 #[test]
-fn every_stop_of_a_named_fault_or_of_verify_is_confirmed_with_no_step_limit() {
+fn every_stop_of_a_named_fault_or_of_verify_is_confirmed_with_the_longest_limit() {
     let rows = [
         ("H H", "0 1 0++ 1++", "timeout 0 1"),
         ("HP F", "0 1 1+ 0++", "killed 1"),

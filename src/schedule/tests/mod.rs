@@ -6,6 +6,7 @@ mod isolation;
 mod kills;
 mod queue;
 mod script;
+mod seeds;
 mod self_check;
 mod simulation;
 mod world;

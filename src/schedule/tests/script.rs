@@ -8,7 +8,6 @@
 use super::world::{Call, Seen, World, fails, is_stopped, passes};
 use crate::model::{Cause, Outcome};
 use crate::runtime::layout::OBSERVE;
-use crate::schedule::limits::MIN_STEPS;
 use crate::schedule::{End, Observation};
 use anyhow::Result;
 use std::collections::HashMap;
@@ -53,17 +52,18 @@ pub fn play(world: &mut World, tests: &str) -> Result<Played> {
             if cell.setup.mode & OBSERVE != 0 {
                 baseline_runs[test] += 1;
             } else {
-                let limit = match cell.setup.limits.steps {
-                    ..=MIN_STEPS => "",
-                    u64::MAX => "++",
-                    _ => "+",
+                let limit = match cell.setup.limits.cpu.as_secs() {
+                    0 => "",
+                    1..5 => "+",
+                    _ => "++",
                 };
                 let alone = if cell.setup.alone { "!" } else { "" };
                 let control = if fault.is_none() { "?" } else { "" };
                 runs.push(format!("{test}{limit}{alone}{control}"));
             }
             let seen = match letter {
-                'F' | 'M' => fails(Cause::Panic),
+                'F' => fails(Cause::Panic),
+                'M' => fails(Cause::Memory),
                 'H' => is_stopped(),
                 'D' => Observation {
                     end: End::Deadlocked,

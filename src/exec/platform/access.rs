@@ -1,0 +1,42 @@
+//! What a supervised process asks of a path, and what it is told.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub struct Access {
+    /// The thread that asks.
+    pub thread: u32,
+    /// Absolute, and else as the process spelt it. Empty if the use has no path.
+    pub path: PathBuf,
+    pub usage: Use,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// It asks what is there, and opens nothing.
+    Look,
+    /// It opens or runs a file, or lists a folder.
+    Read,
+    /// It makes something, and fails if anything is there.
+    Create,
+    /// It changes what the path leads to, or makes it.
+    Write,
+    /// It removes or changes the entry itself, even if that is a symlink.
+    Replace,
+    /// Either end of a rename, which takes all below it along.
+    Move,
+    /// It takes a port of its own choice.
+    Port,
+    /// It does something that cannot be followed.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Allow,
+    NotFound,
+    ReadOnly,
+}
+
+/// The process waits while this decides.
+pub type Observer = Arc<dyn Fn(&Access) -> Answer + Send + Sync>;

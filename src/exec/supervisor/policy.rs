@@ -1,0 +1,272 @@
+//! What is answered to each use of a path.
+
+use super::leftovers::Leftovers;
+use super::reads::Reads;
+use super::zones::{Zone, Zones, real_path};
+use crate::exec::platform::{self, Access, Answer, Observer, Use};
+use crate::model::config::ConfigFile;
+use crate::model::{Compiled, Input, Reader, Role, SourceFile, relative, tidy};
+use crate::project::{Project, git::Repository};
+use crate::schedule::unpoisoned;
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+/// A second panic prints a backtrace whatever the settings, and unpacking the C library's line numbers takes as long as a hundred cells.
+const DEBUG_FILES: &str = "/usr/lib/debug/.build-id";
+/// Cargo looks at every file, and only these change what it builds.
+const READ_BY_CARGO: [&str; 3] = ["Cargo.toml", "Cargo.lock", "build.rs"];
+
+#[derive(Debug)]
+pub struct Supervisor {
+    is_wanted: bool,
+    root: Utf8PathBuf,
+    target_dir: Utf8PathBuf,
+    /// The user's folder that the top of a copy stands for.
+    top: Utf8PathBuf,
+    git: Option<Repository>,
+    zones: Zones,
+    /// Those that are compared function by function, as long as only the compiler reads them.
+    pub sources: HashSet<Utf8PathBuf>,
+    reads: Mutex<Reads>,
+    leftovers: Mutex<Leftovers>,
+}
+
+/// A build, or one worker's cells.
+pub struct Supervised {
+    supervisor: Arc<Supervisor>,
+    reader: Reader,
+    conduct: Mutex<Conduct>,
+}
+
+/// What a build or a cell did.
+#[derive(Default)]
+pub struct Conduct {
+    /// It took a fixed port, or wrote outside its own folders.
+    pub went_outward: bool,
+    has_leftovers: bool,
+    refusals: BTreeSet<String>,
+}
+
+impl Supervisor {
+    pub fn new(
+        project: &Project,
+        config: &ConfigFile,
+        top: &Utf8Path,
+        leftovers: Utf8PathBuf,
+    ) -> Supervisor {
+        let git = Repository::around(&project.root);
+        let is_compiled = |file: &&SourceFile| {
+            matches!(file.role, Role::Code | Role::Test)
+                && file.compiled != Compiled::No
+                && !file.runs_in_compiler
+        };
+        let sources = project.files.iter().filter(is_compiled);
+        Supervisor {
+            is_wanted: !config.config.files.unsupervised,
+            root: project.root.clone(),
+            target_dir: project.target_dir.clone(),
+            top: top.to_owned(),
+            zones: Zones::new(project, config, git.as_ref()),
+            git,
+            sources: sources.map(|file| file.path.clone()).collect(),
+            reads: Mutex::default(),
+            leftovers: Mutex::new(Leftovers::new(leftovers)),
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is_wanted && platform::can_supervise()
+    }
+
+    /// Starts from what earlier builds have read.
+    pub fn recall(&self, record: &Utf8Path) -> Result<()> {
+        *self.reads() = Reads::open(record)?;
+        Ok(())
+    }
+
+    pub fn note(&self, input: Input, reader: Reader) {
+        self.reads().note(input, reader);
+    }
+
+    /// The inputs that are new since the last call.
+    pub fn take_inputs(&self) -> Vec<(Input, Reader)> {
+        std::mem::take(&mut self.reads().new)
+    }
+
+    pub fn has_seen_all(&self) -> bool {
+        self.is_on() && !self.reads().is_blind
+    }
+
+    pub fn watch(self: &Arc<Self>, reader: Reader) -> Arc<Supervised> {
+        Arc::new(Supervised {
+            supervisor: self.clone(),
+            reader,
+            conduct: Mutex::default(),
+        })
+    }
+
+    fn reads(&self) -> MutexGuard<'_, Reads> {
+        unpoisoned(&self.reads)
+    }
+
+    /// The user's file that a path stands for, from the workspace root.
+    pub fn input_path(&self, path: &Utf8Path, copy: &Utf8Path) -> Option<Utf8PathBuf> {
+        let path = match path.strip_prefix(copy) {
+            Ok(below) => self.top.join(below),
+            Err(_) if self.zones.of(path.as_ref()) == Zone::Protected => path.to_owned(),
+            Err(_) => return None,
+        };
+        let in_git = self.git.as_ref().and_then(|git| git.original_of(&path));
+        let path = in_git.unwrap_or(path);
+        let is_built =
+            path.starts_with(&self.target_dir) && !self.root.starts_with(&self.target_dir);
+        (!is_built).then(|| relative(&self.root, &path))
+    }
+}
+
+impl Supervised {
+    /// For a process that works in this copy of the project.
+    pub fn observer(self: &Arc<Self>, copy: Utf8PathBuf) -> Option<Observer> {
+        let own = self.clone();
+        let observer: Observer = Arc::new(move |access| own.answer(access, &copy));
+        self.supervisor.is_on().then_some(observer)
+    }
+
+    /// For once the processes have ended. It puts back what they changed elsewhere.
+    pub fn finish(&self) -> Result<Conduct> {
+        let conduct = std::mem::take(&mut *unpoisoned(&self.conduct));
+        if conduct.has_leftovers {
+            let ended = unpoisoned(&self.supervisor.leftovers).end_cell();
+            ended.context("cannot undo what a test wrote outside the project")?;
+        }
+        Ok(conduct)
+    }
+
+    fn answer(&self, access: &Access, copy: &Utf8Path) -> Answer {
+        match access.usage {
+            Use::Port => unpoisoned(&self.conduct).went_outward = true,
+            Use::Unknown => self.supervisor.reads().is_blind = true,
+            Use::Look | Use::Read => return self.read(access, copy),
+            _ if self.read(access, copy) == Answer::Allow => return self.write(access, copy),
+            _ => return Answer::NotFound,
+        }
+        Answer::Allow
+    }
+
+    /// Whether a write succeeds depends on what is there, so that is a look too.
+    fn read(&self, access: &Access, copy: &Utf8Path) -> Answer {
+        let supervisor = &self.supervisor;
+        // Only the kernel knows where `..` leads after a symlink.
+        let climbs = access.path.iter().any(|part| part == "..");
+        let real = climbs.then(|| real_path(&access.path, Use::Look)).flatten();
+        let path = real.as_ref().unwrap_or(&access.path);
+        let Some(path) = Utf8Path::from_path(path).map(tidy) else {
+            supervisor.reads().is_blind |= path.starts_with(copy);
+            return Answer::Allow;
+        };
+        if self.reader == Reader::Test && path.starts_with(DEBUG_FILES) {
+            return Answer::NotFound;
+        }
+        let Some(input) = supervisor.input_path(&path, copy) else {
+            return Answer::Allow;
+        };
+        let program = match self.reader {
+            Reader::Build => std::fs::read_link(format!("/proc/{}/exe", access.thread)).ok(),
+            _ => None,
+        };
+        let is_by = |name: &str| program.as_ref().is_some_and(|it| it.ends_with(name));
+        // Whatever seeks the outermost manifest would climb out of the copy.
+        let is_above =
+            !path.starts_with(copy) && path.parent().is_some_and(|it| copy.starts_with(it));
+        if is_above && path.ends_with("Cargo.toml") && !is_by("cargo") {
+            return Answer::NotFound;
+        }
+        let is_read = access.usage == Use::Read;
+        let counts = if is_by("cargo") {
+            READ_BY_CARGO.iter().any(|name| path.ends_with(name))
+        } else if is_by("rustc") || is_by("rustdoc") {
+            // rustc looks for a module's file in two places.
+            let is_sought = !is_read && path.extension() == Some("rs");
+            !is_sought && !supervisor.sources.contains(&input)
+        } else {
+            true
+        };
+        if counts {
+            supervisor.note(Input::Entry(input.clone()), self.reader);
+        }
+        if counts && is_read {
+            supervisor.note(Input::Content(input), self.reader);
+        }
+        Answer::Allow
+    }
+
+    fn write(
+        &self,
+        &Access {
+            ref path, usage, ..
+        }: &Access,
+        copy: &Utf8Path,
+    ) -> Answer {
+        let (zones, is_cell) = (&self.supervisor.zones, self.reader == Reader::Test);
+        let Some(path) = real_path(path, usage) else {
+            return Answer::Allow;
+        };
+        if usage == Use::Create && path.symlink_metadata().is_ok() {
+            return Answer::Allow;
+        }
+        let refusal = match zones.of(&path) {
+            Zone::Protected => "it is one of your own files".to_owned(),
+            _ if usage == Use::Move && zones.protects_anything_in(&path) => {
+                "it holds your own files".to_owned()
+            }
+            // proptest goes on without it, and each failing cell would else have to run again alone.
+            _ if is_cell && path.starts_with(copy) && stores_failures(&path) => {
+                return Answer::ReadOnly;
+            }
+            zone @ (Zone::Outside | Zone::Writable) if is_cell => {
+                match self.leave(&path, usage, zone) {
+                    Ok(()) => return Answer::Allow,
+                    Err(error) => format!("it could not be put back: {error}"),
+                }
+            }
+            _ => return Answer::Allow,
+        };
+        let refusal = format!(
+            "Touchstone refused a write to `{}`, since {refusal}",
+            path.display()
+        );
+        tracing::debug!("{refusal}");
+        unpoisoned(&self.conduct).refusals.insert(refusal);
+        Answer::ReadOnly
+    }
+
+    fn leave(&self, path: &Path, usage: Use, zone: Zone) -> Result<()> {
+        let mut conduct = unpoisoned(&self.conduct);
+        conduct.went_outward = true;
+        if zone == Zone::Writable {
+            return Ok(());
+        }
+        let mut leftovers = unpoisoned(&self.supervisor.leftovers);
+        if !std::mem::replace(&mut conduct.has_leftovers, true) {
+            leftovers.begin_cell();
+        }
+        leftovers.save(path, usage == Use::Move)
+    }
+}
+
+impl Conduct {
+    /// What to add to the output of a process that failed.
+    pub fn explanation(&self) -> String {
+        const MAX_REFUSALS: usize = 5;
+        let help = "help: if that write is meant, list its folder as `writable` under `[files]` in mutants.toml";
+        let refusals = self.refusals.iter().take(MAX_REFUSALS);
+        String::from_iter(refusals.map(|it| format!("\n\nnote: {it}\n{help}")))
+    }
+}
+
+fn stores_failures(path: &Path) -> bool {
+    (path.iter()).any(|part| part.as_encoded_bytes().ends_with(b"proptest-regressions"))
+}
