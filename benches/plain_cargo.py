@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Check sampled verdicts and killers against plain cargo, on the applications of the benchmark.
+
+    benches/plain_cargo.py BINARY WORK [--crates hexyl] [--sample 50]
+
+Each fault's patch is applied with git and built with cargo, and each test is run alone. Nothing
+here is shared with Touchstone's engines, so it sees a mistake that both of them make.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from applications import CRATES, Application
+from crates import read_evidence, table
+
+# A test that takes longer than this hangs.
+TEST_SECONDS = 10
+# Most tests that hang are asleep, so more may run than there are processors.
+TESTS_AT_ONCE = 8
+JUDGED = ("killed", "timeout", "survived", "unreached", "unviable", "flaky")
+
+# A test's binary and name. Doctests are named without their line, which a patch may move.
+Name = tuple[str, str]
+
+
+def output(command: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def name_of(binary: str, name: str) -> Name:
+    doctest = re.fullmatch(r"(.*) \(line \d+\)", name)
+    return ("doc", doctest[1]) if doctest else (binary.replace("-", "_"), name)
+
+
+def fails_alone(program: str, name: str, folder: Path) -> bool:
+    command = ["timeout", "--signal=KILL", str(TEST_SECONDS), program, "--exact", name]
+    environment = os.environ | {"CARGO_MANIFEST_DIR": str(folder), "INSTA_UPDATE": "no"}
+    quiet = subprocess.DEVNULL
+    ended = subprocess.run(
+        command, cwd=folder, env=environment, stdout=quiet, stderr=quiet, check=False
+    )
+    return ended.returncode != 0
+
+
+def failing_doctests(folder: Path) -> set[Name]:
+    runner = f"target.'cfg(all())'.runner = 'timeout {TEST_SECONDS}'"
+    said = output(["cargo", "test", "--doc", "--config", runner], folder).stdout
+    failed = re.findall(r"^test (.+\(line \d+\)).* \.\.\. FAILED$", said, re.MULTILINE)
+    return {name_of("doc", name) for name in failed}
+
+
+def failing_tests(folder: Path) -> set[Name] | None:
+    """None if the tree does not build."""
+    build = output(["cargo", "test", "--no-run", "--message-format=json"], folder)
+    if build.returncode != 0:
+        return None
+    tests = []
+    for message in map(json.loads, build.stdout.splitlines()):
+        if message.get("executable") and message["profile"]["test"]:
+            program, binary = message["executable"], message["target"]["name"]
+            listed = output([program, "--list"], folder).stdout
+            names = re.findall(r"^(.+): test$", listed, re.MULTILINE)
+            tests += [(program, binary, name) for name in names]
+    with ThreadPoolExecutor(TESTS_AT_ONCE) as pool:
+        results = pool.map(lambda test: fails_alone(test[0], test[2], folder), tests)
+        failed = [test for test, fails in zip(tests, results, strict=True) if fails]
+    return {name_of(binary, name) for _, binary, name in failed} | failing_doctests(folder)
+
+
+def difference(
+    fault: dict[str, Any], tests: list[dict[str, Any]], truth: set[Name] | None
+) -> str | None:
+    """A stop that Touchstone left undecided may go either way."""
+
+    def names(indexes: list[int]) -> set[Name]:
+        return {name_of(tests[index]["binary"], tests[index]["name"]) for index in indexes}
+
+    caught = ("killed", "timeout") if truth else ("survived", "unreached")
+    if fault["verdict"] not in (("unviable",) if truth is None else caught):
+        return f"is {fault['verdict']}, and under cargo these fail: {truth}"
+    killers = names([killer["test"] for killer in fault["killers"] or []])
+    undecided = names(fault.get("undecided") or [])
+    wrong = (killers ^ (truth or set())) - undecided
+    return f"differs in {sorted(wrong)}" if wrong else None
+
+
+def check(app: Application, sample: int) -> tuple[int, int]:
+    """Tells how many faults were compared, and how many of them differ."""
+    listed = json.loads(output([str(app.binary), "list", "--json"], app.folder).stdout)
+    # A shard is chosen by a hash of the ids, so it is a fair sample. Some of it is not compiled.
+    shards = max(1, len(listed["faults"]) * 2 // (sample * 3))
+    arguments = ["mutate", "-j8", f"--shard=0/{shards}", f"--out={app.out}"]
+    run = output([str(app.binary), *arguments], app.folder)
+    if run.returncode not in (0, 2) or failing_tests(app.folder) != set():
+        sys.exit(f"{run.stderr}\n{app.folder} does not pass with no fault")
+    evidence = read_evidence(app.out)
+    judged = [fault for fault in evidence["faults"] if fault["verdict"] in JUDGED]
+    faults, wrong = sorted(judged, key=lambda fault: fault["id"])[:sample], 0
+    patch = app.out / "fault.patch"
+    for fault in faults:
+        patch.write_text(fault["patch"], encoding="utf-8", newline="")
+        app.git("apply", str(patch))
+        found = difference(fault, evidence["tests"], failing_tests(app.folder))
+        app.git("reset", "--hard")
+        if found:
+            wrong += 1
+            print(f"{fault['id']} ({fault['name']}) {found}", file=sys.stderr)
+    return len(faults), wrong
+
+
+def main() -> None:
+    names = {crate.partition("@")[0]: crate for crate in CRATES}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
+    parser.add_argument("--crates", default=",".join(names), help="names without versions")
+    parser.add_argument("--sample", type=int, default=50)
+    options = parser.parse_args()
+    if unknown := set(options.crates.split(",")) - set(names):
+        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
+    results = {
+        name: check(
+            Application(names[name], options.binary.resolve(), options.work.resolve()),
+            options.sample,
+        )
+        for name in options.crates.split(",")
+    }
+    rows = [[name, str(compared), str(wrong)] for name, (compared, wrong) in results.items()]
+    print(table(["Crate", "Compared", "Different"], rows))
+    sys.exit(any(wrong for _, wrong in results.values()))
+
+
+if __name__ == "__main__":
+    main()
