@@ -160,7 +160,8 @@ impl<'a> Store<'a> {
     pub fn record_inputs(&mut self, inputs: Vec<(Input, Reader)>) -> Result<()> {
         for (input, reader) in inputs {
             let is_new = self.path.is_some() && !self.journal.inputs.contains_key(&input);
-            if is_new && self.inputs.counts(&input, reader) {
+            // One that the config ignores today may count in a later run.
+            if is_new {
                 let digest = self.inputs.digest(&input);
                 let seen = SeenInput {
                     input,

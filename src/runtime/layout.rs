@@ -71,7 +71,7 @@ pub struct Header<Wide = u64, Narrow = u32> {
     pub threads: Narrow,
     /// The cell's first process.
     pub leader: Narrow,
-    /// What the keys of hash maps follow from, and how many keys have been given out.
+    /// What the keys of hash maps follow from, and whether any have been given out.
     pub seed: Narrow,
     pub seeds_given: Narrow,
     /// Set when the cell adds to the table of variables.

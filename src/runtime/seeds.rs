@@ -18,9 +18,9 @@ unsafe extern "C" fn getrandom(into: *mut [u32; 4], length: usize, flags: c_uint
         if flags != INSECURE || length != size_of::<[u32; 4]>() || threads().is_none() {
             return (ORIGINAL.get::<GetRandom>()).map_or(-1, |it| it(into, length, flags));
         }
-        // Each thread has other keys, and a map adds its own number to the first of them.
-        let given = header().seeds_given.fetch_add(1, Relaxed);
-        into.write_unaligned([0, 0, header().seed.load(Relaxed), given]);
+        // Every thread gets the same, or the order in which they start would matter.
+        header().seeds_given.store(1, Relaxed);
+        into.write_unaligned([0, 0, header().seed.load(Relaxed), 0]);
         length as isize
     }
 }

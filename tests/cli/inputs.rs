@@ -117,3 +117,18 @@ fn with_no_supervisor_everything_counts_but_what_the_config_ignores() {
     project.write("README.md", "other");
     mutate(&project, &[]).says("`README.md`, which a test or a build may have read unseen");
 }
+
+#[test]
+fn a_file_that_is_read_through_a_tests_own_link_counts_once_it_is_not_ignored() {
+    let project = project(
+        r#"let link = std::env::temp_dir().join("link");
+        std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/data"), &link).unwrap();
+        std::fs::read(link.join("two")).unwrap();"#,
+    );
+    project.write("mutants.toml", "[files]\nignore = ['data']");
+    mutate(&project, &[]);
+    project.write("data/two", "other");
+    assert_builds_nothing(mutate(&project, &[]));
+    project.write("mutants.toml", "");
+    mutate(&project, &[]).says("`data/two`, which a test read");
+}

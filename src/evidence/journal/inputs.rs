@@ -44,7 +44,7 @@ impl<'a> InputState<'a> {
         })
     }
 
-    pub fn counts(&self, input: &Input, reader: Reader) -> bool {
+    fn counts(&self, input: &Input, reader: Reader) -> bool {
         let was_seen = reader != Reader::Unseen;
         match input {
             Input::Content(path) | Input::Entry(path) => {

@@ -9,6 +9,8 @@ pub struct Access {
     /// Absolute, and else as the process spelt it. Empty if the use has no path.
     pub path: PathBuf,
     pub usage: Use,
+    /// Where a rename leads.
+    pub to: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +23,9 @@ pub enum Use {
     Create,
     /// It changes what the path leads to, or makes it.
     Write,
-    /// It removes or changes the entry itself, even if that is a symlink.
-    Replace,
-    /// Either end of a rename, which takes all below it along.
+    /// It removes the entry, even if that is a symlink.
+    Remove,
+    /// It renames the entry, with all below it.
     Move,
     /// It takes a port of its own choice.
     Port,
@@ -36,6 +38,8 @@ pub enum Answer {
     Allow,
     NotFound,
     ReadOnly,
+    /// As for a rename from one disk to another.
+    OtherDisk,
 }
 
 /// The process waits while this decides.

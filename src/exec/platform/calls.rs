@@ -26,13 +26,14 @@ pub enum Meaning {
     Open(Place),
     /// The next argument points to the flags.
     OpenHow,
+    Rename(Place, Place),
     Bind,
     Opaque,
 }
 
 use Meaning::*;
 
-/// A call with two paths has two rows. A hard link counts as a change to its source, which could be written through it.
+/// A call may have several rows. The source of a hard link could be read and written through it.
 pub const CALLS: &[(c_long, Meaning)] = &[
     (libc::SYS_openat, Open(AT)),
     (libc::SYS_openat2, OpenHow),
@@ -47,13 +48,12 @@ pub const CALLS: &[(c_long, Meaning)] = &[
     (libc::SYS_mkdirat, Plain(AT, Use::Create)),
     (libc::SYS_mknodat, Plain(AT, Use::Create)),
     (libc::SYS_symlinkat, Plain((Some(1), 2), Use::Create)),
-    (libc::SYS_linkat, Plain(AT, Use::Replace)),
+    (libc::SYS_linkat, Plain(AT, Use::Read)),
+    (libc::SYS_linkat, Plain(AT, Use::Write)),
     (libc::SYS_linkat, Plain(SECOND_AT, Use::Create)),
-    (libc::SYS_unlinkat, Plain(AT, Use::Replace)),
-    (libc::SYS_renameat, Plain(AT, Use::Move)),
-    (libc::SYS_renameat, Plain(SECOND_AT, Use::Move)),
-    (libc::SYS_renameat2, Plain(AT, Use::Move)),
-    (libc::SYS_renameat2, Plain(SECOND_AT, Use::Move)),
+    (libc::SYS_unlinkat, Plain(AT, Use::Remove)),
+    (libc::SYS_renameat, Rename(AT, SECOND_AT)),
+    (libc::SYS_renameat2, Rename(AT, SECOND_AT)),
     (libc::SYS_truncate, Plain(FIRST, Use::Write)),
     (libc::SYS_fchmodat, Plain(AT, Use::Write)),
     (FCHMODAT2, Plain(AT, Use::Write)),
@@ -77,15 +77,15 @@ pub const OLD_CALLS: &[(c_long, Meaning)] = cfg_select! {
         (libc::SYS_mkdir, Plain(FIRST, Use::Create)),
         (libc::SYS_mknod, Plain(FIRST, Use::Create)),
         (libc::SYS_symlink, Plain(SECOND, Use::Create)),
-        (libc::SYS_link, Plain(FIRST, Use::Replace)),
+        (libc::SYS_link, Plain(FIRST, Use::Read)),
+(libc::SYS_link, Plain(FIRST, Use::Write)),
         (libc::SYS_link, Plain(SECOND, Use::Create)),
-        (libc::SYS_unlink, Plain(FIRST, Use::Replace)),
-        (libc::SYS_rmdir, Plain(FIRST, Use::Replace)),
-        (libc::SYS_rename, Plain(FIRST, Use::Move)),
-        (libc::SYS_rename, Plain(SECOND, Use::Move)),
+        (libc::SYS_unlink, Plain(FIRST, Use::Remove)),
+        (libc::SYS_rmdir, Plain(FIRST, Use::Remove)),
+        (libc::SYS_rename, Rename(FIRST, SECOND)),
         (libc::SYS_chmod, Plain(FIRST, Use::Write)),
         (libc::SYS_chown, Plain(FIRST, Use::Write)),
-        (libc::SYS_lchown, Plain(FIRST, Use::Replace)),
+        (libc::SYS_lchown, Plain(FIRST, Use::Write)),
         (libc::SYS_utime, Plain(FIRST, Use::Write)),
         (libc::SYS_utimes, Plain(FIRST, Use::Write)),
     ],
@@ -103,25 +103,32 @@ impl Call {
     pub fn accesses(&self) -> Vec<Access> {
         let rows = CALLS.iter().chain(OLD_CALLS);
         let own = rows.filter(|(number, _)| *number == self.number);
-        let uses = own.flat_map(|&(_, meaning)| match self.uses(meaning) {
+        let of_row = |&(_, meaning): &(c_long, Meaning)| match self.uses(meaning) {
             Ok(uses) => uses,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                vec![(PathBuf::new(), Use::Unknown)]
+                vec![self.access(PathBuf::new(), Use::Unknown)]
             }
             // The caller is gone, or the kernel will refuse its arguments too.
             Err(_) => Vec::new(),
-        });
-        let thread = self.thread;
-        (uses.map(|(path, usage)| Access {
-            thread,
-            path,
-            usage,
-        }))
-        .collect()
+        };
+        own.flat_map(of_row).collect()
     }
 
-    fn uses(&self, meaning: Meaning) -> io::Result<Vec<(PathBuf, Use)>> {
-        let ((folder, path), uses) = match meaning {
+    fn access(&self, path: PathBuf, usage: Use) -> Access {
+        Access {
+            thread: self.thread,
+            path,
+            usage,
+            to: None,
+        }
+    }
+
+    fn path(&self, (folder, path): Place) -> io::Result<PathBuf> {
+        self.absolute(folder, self.string(self.arguments[path])?)
+    }
+
+    fn uses(&self, meaning: Meaning) -> io::Result<Vec<Access>> {
+        let (place, uses) = match meaning {
             Plain(place, usage) => (place, vec![usage]),
             Open(place) => (place, uses_of_open(self.arguments[place.1 + 1])),
             OpenHow => {
@@ -129,14 +136,24 @@ impl Call {
                 self.read(self.arguments[2], &mut flags)?;
                 (AT, uses_of_open(u64::from_ne_bytes(flags)))
             }
+            Rename(from, to) => {
+                let (from, to) = (
+                    self.access(self.path(from)?, Use::Move),
+                    Some(self.path(to)?),
+                );
+                return Ok(vec![Access { to, ..from }]);
+            }
             Bind => return self.bound(),
-            Opaque => return Ok(vec![(PathBuf::new(), Use::Unknown)]),
+            Opaque => return Ok(vec![self.access(PathBuf::new(), Use::Unknown)]),
         };
-        let path = self.absolute(folder, self.string(self.arguments[path])?)?;
-        Ok(uses.into_iter().map(|it| (path.clone(), it)).collect())
+        let path = self.path(place)?;
+        Ok(uses
+            .into_iter()
+            .map(|it| self.access(path.clone(), it))
+            .collect())
     }
 
-    fn bound(&self) -> io::Result<Vec<(PathBuf, Use)>> {
+    fn bound(&self) -> io::Result<Vec<Access>> {
         let mut address = [0; size_of::<libc::sockaddr_un>()];
         let length = address.len().min(self.arguments[2] as usize);
         self.read(self.arguments[1], &mut address[..length])?;
@@ -144,11 +161,11 @@ impl Call {
         let name = address[2..].iter().copied().take_while(|&byte| byte != 0);
         Ok(match family.into() {
             libc::AF_UNIX if address[2] != 0 => {
-                vec![(self.absolute(None, name.collect())?, Use::Create)]
+                vec![self.access(self.absolute(None, name.collect())?, Use::Create)]
             }
             // An abstract socket has a name, and no file.
             libc::AF_UNIX | libc::AF_INET | libc::AF_INET6 if address[2..4] != [0, 0] => {
-                vec![(PathBuf::new(), Use::Port)]
+                vec![self.access(PathBuf::new(), Use::Port)]
             }
             _ => Vec::new(),
         })

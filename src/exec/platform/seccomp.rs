@@ -150,6 +150,7 @@ fn send(listener: &OwnedFd, id: u64, answer: Answer) -> io::Result<()> {
         Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
         Answer::NotFound => (-libc::ENOENT, 0),
         Answer::ReadOnly => (-libc::EROFS, 0),
+        Answer::OtherDisk => (-libc::EXDEV, 0),
     };
     let reply = libc::seccomp_notif_resp {
         id,

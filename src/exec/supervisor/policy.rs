@@ -11,7 +11,7 @@ use crate::schedule::unpoisoned;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 /// A second panic prints a backtrace whatever the settings, and unpacking the C library's line numbers takes as long as a hundred cells.
@@ -148,7 +148,13 @@ impl Supervised {
     fn answer(&self, access: &Access, copy: &Utf8Path) -> Answer {
         match access.usage {
             Use::Port => unpoisoned(&self.conduct).went_outward = true,
-            Use::Unknown => self.supervisor.reads().is_blind = true,
+            Use::Unknown => {
+                if !std::mem::replace(&mut self.supervisor.reads().is_blind, true) {
+                    tracing::info!(
+                        "a process uses io_uring or hides its memory, so its files are not supervised"
+                    );
+                }
+            }
             Use::Look | Use::Read => return self.read(access, copy),
             _ if self.read(access, copy) == Answer::Allow => return self.write(access, copy),
             _ => return Answer::NotFound,
@@ -159,9 +165,14 @@ impl Supervised {
     /// Whether a write succeeds depends on what is there, so that is a look too.
     fn read(&self, access: &Access, copy: &Utf8Path) -> Answer {
         let supervisor = &self.supervisor;
-        // Only the kernel knows where `..` leads after a symlink.
-        let climbs = access.path.iter().any(|part| part == "..");
-        let real = climbs.then(|| real_path(&access.path, Use::Look)).flatten();
+        // Only the kernel knows where `..` leads after a symlink, or a link that a test has made in its temp folder.
+        let is_in_temp = access.path.starts_with(copy.parent().unwrap_or(copy))
+            && !access.path.starts_with(copy);
+        let real = match access.path.iter().any(|part| part == "..") {
+            _ if is_in_temp => real_path(&access.path, Use::Write),
+            true => real_path(&access.path, Use::Look),
+            false => None,
+        };
         let path = real.as_ref().unwrap_or(&access.path);
         let Some(path) = Utf8Path::from_path(path).map(tidy) else {
             supervisor.reads().is_blind |= path.starts_with(copy);
@@ -184,7 +195,7 @@ impl Supervised {
         if is_above && path.ends_with("Cargo.toml") && !is_by("cargo") {
             return Answer::NotFound;
         }
-        let is_read = access.usage == Use::Read;
+        let is_read = matches!(access.usage, Use::Read | Use::Move);
         let counts = if is_by("cargo") {
             READ_BY_CARGO.iter().any(|name| path.ends_with(name))
         } else if is_by("rustc") || is_by("rustdoc") {
@@ -203,57 +214,70 @@ impl Supervised {
         Answer::Allow
     }
 
-    fn write(
-        &self,
-        &Access {
-            ref path, usage, ..
-        }: &Access,
-        copy: &Utf8Path,
-    ) -> Answer {
-        let (zones, is_cell) = (&self.supervisor.zones, self.reader == Reader::Test);
-        let Some(path) = real_path(path, usage) else {
+    fn write(&self, access: &Access, copy: &Utf8Path) -> Answer {
+        let (zones, usage) = (&self.supervisor.zones, access.usage);
+        let real = |path: &PathBuf| real_path(path, usage);
+        let to = access.to.as_ref().and_then(real);
+        let will_fail = |path: &PathBuf| {
+            to.is_some() != access.to.is_some()
+                || usage == Use::Create && path.symlink_metadata().is_ok()
+        };
+        let Some(path) = real(&access.path).filter(|it| !will_fail(it)) else {
             return Answer::Allow;
         };
-        if usage == Use::Create && path.symlink_metadata().is_ok() {
+        let is_own = |path: &&PathBuf| {
+            zones.of(path) == Zone::Protected
+                || usage == Use::Move && zones.protects_anything_in(path)
+        };
+        if let Some(own) = [&path].into_iter().chain(&to).find(is_own) {
+            return self.refuse(own, "it is one of your own files");
+        }
+        if self.reader != Reader::Test {
             return Answer::Allow;
         }
-        let refusal = match zones.of(&path) {
-            Zone::Protected => "it is one of your own files".to_owned(),
-            _ if usage == Use::Move && zones.protects_anything_in(&path) => {
-                "it holds your own files".to_owned()
+        // proptest goes on without it, and each failing cell would else have to run again alone.
+        if path.starts_with(copy) && stores_failures(&path) {
+            return Answer::ReadOnly;
+        }
+        self.prepare_undo(&path, to.as_deref(), usage)
+            .unwrap_or_else(|error| {
+                self.refuse(&path, &format!("it could not be put back: {error}"))
+            })
+    }
+
+    fn prepare_undo(&self, path: &Path, to: Option<&Path>, usage: Use) -> Result<Answer> {
+        let supervisor = &self.supervisor;
+        let zones = [path, to.unwrap_or(path)].map(|it| supervisor.zones.of(it));
+        let mut conduct = unpoisoned(&self.conduct);
+        conduct.went_outward |= zones != [Zone::Free; 2];
+        if !zones.contains(&Zone::Outside) {
+            return Ok(Answer::Allow);
+        }
+        let mut leftovers = unpoisoned(&supervisor.leftovers);
+        if !std::mem::replace(&mut conduct.has_leftovers, true) {
+            leftovers.begin_cell();
+        }
+        match to {
+            Some(to) if zones[1] == Zone::Outside => {
+                let from = Some(path).filter(|it| !it.starts_with(&supervisor.target_dir));
+                leftovers.before_move(from, to)?;
             }
-            // proptest goes on without it, and each failing cell would else have to run again alone.
-            _ if is_cell && path.starts_with(copy) && stores_failures(&path) => {
-                return Answer::ReadOnly;
-            }
-            zone @ (Zone::Outside | Zone::Writable) if is_cell => {
-                match self.leave(&path, usage, zone) {
-                    Ok(()) => return Answer::Allow,
-                    Err(error) => format!("it could not be put back: {error}"),
-                }
-            }
-            _ => return Answer::Allow,
-        };
+            // What happens to its files there would not be seen. `mv` then takes them one by one.
+            Some(_) if path.is_dir() && !path.is_symlink() => return Ok(Answer::OtherDisk),
+            _ if matches!(usage, Use::Move | Use::Remove) => leftovers.before_removal(path)?,
+            _ => leftovers.before_write(path)?,
+        }
+        Ok(Answer::Allow)
+    }
+
+    fn refuse(&self, path: &Path, reason: &str) -> Answer {
         let refusal = format!(
-            "Touchstone refused a write to `{}`, since {refusal}",
+            "Touchstone refused a write to `{}`, since {reason}",
             path.display()
         );
         tracing::debug!("{refusal}");
         unpoisoned(&self.conduct).refusals.insert(refusal);
         Answer::ReadOnly
-    }
-
-    fn leave(&self, path: &Path, usage: Use, zone: Zone) -> Result<()> {
-        let mut conduct = unpoisoned(&self.conduct);
-        conduct.went_outward = true;
-        if zone == Zone::Writable {
-            return Ok(());
-        }
-        let mut leftovers = unpoisoned(&self.supervisor.leftovers);
-        if !std::mem::replace(&mut conduct.has_leftovers, true) {
-            leftovers.begin_cell();
-        }
-        leftovers.save(path, usage == Use::Move)
     }
 }
 
