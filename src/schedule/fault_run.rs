@@ -240,6 +240,14 @@ impl FaultRun<'_> {
             true => Patience::Longest,
             false => Patience::Long,
         };
+        let is_new_kill = |it: &Cell| it.is_sure_kill() && self.known_cell(it.test).is_none();
+        if !is_exact && cells.iter().any(is_new_kill) {
+            // A fresh run would confirm no stop now, and a rerun must give the same evidence.
+            let failures = cells.iter_mut().filter_map(|it| it.failure.as_deref_mut());
+            for stop in failures.filter(|it| it.cause == Cause::Hang && it.message.is_none()) {
+                stop.unconfirmed = true;
+            }
+        }
         let mut has_sure_kill = is_killed || cells.iter().any(Cell::is_sure_kill);
         let mut stops = Vec::from_iter(cells.iter_mut().filter(|cell| is_unconfirmed(cell)));
         stops.sort_by_key(|cell| self.test(cell.test).baseline.usual.steps);

@@ -172,3 +172,20 @@ fn a_test_finds_the_program_under_target_debug() {
     project.write("mutants.toml", FAULT);
     kills_double(&project, project.run(&MUTATE));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thread_that_a_shared_library_starts_before_main_is_there_in_every_cell() {
+    let project = Project::copy_of("projects/shared-library-thread");
+    let run = project.run(&["mutate", "--families=classic", "--timeout=20"]);
+    run.exits(0).says("(5 killed)");
+}
+
+#[test]
+fn stored_regressions_of_proptest_are_replayed_and_stay_as_they_are() {
+    let project = Project::copy_of("projects/proptest-regressions");
+    let before = project.files();
+    let run = project.run(&["mutate", "--no-doctests", "--re=replace < with <="]);
+    run.exits(0).says("1 (1 killed)");
+    assert_eq!(project.files(), before);
+}

@@ -136,7 +136,7 @@ fn advice(key: &str) -> &'static str {
             "; each test gets its own limit, or `timeout` under `[tests]` in mutants.toml"
         }
         "test_tool" => "; Touchstone runs each test in a process of its own",
-        "cap_lints" => "; a lint never stops a fault from running",
+        "cap_lints" => "; lints are capped already",
         _ => "",
     }
 }

@@ -144,6 +144,10 @@ fn a_known_cell_is_not_run_again_unless_it_is_a_stop_that_would_stand_alone() {
     };
     check(knows(Cause::Panic, false), &[("P P", "1", "killed 0")]);
     check(
+        knows(Cause::Hang, false),
+        &[("P P", "1", "timeout 0"), ("P F", "1 1+", "killed 0? 1")],
+    );
+    check(
         knows(Cause::Hang, true),
         &[("P P", "1 0+", "survived"), ("P F", "1 1+", "killed 0? 1")],
     );

@@ -6,7 +6,7 @@
 //! Earlier tests take fewer steps.
 
 use super::world::{Call, Seen, World, fails, is_stopped, passes};
-use crate::model::{Cause, Outcome};
+use crate::model::{Cause, Failure, Outcome};
 use crate::runtime::layout::OBSERVE;
 use crate::schedule::{End, Observation};
 use anyhow::Result;
@@ -67,6 +67,7 @@ pub fn play(world: &mut World, tests: &str) -> Result<Played> {
                 'H' => is_stopped(),
                 'D' => Observation {
                     end: End::Deadlocked,
+                    failure: Some(Failure::new(Cause::Hang, Some("every thread waits"))),
                     ..fails(Cause::Hang)
                 },
                 _ => passes(),
