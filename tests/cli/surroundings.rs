@@ -178,7 +178,7 @@ fn a_test_finds_the_program_under_target_debug() {
 fn a_thread_that_a_shared_library_starts_before_main_is_there_in_every_cell() {
     let project = Project::copy_of("projects/shared-library-thread");
     let run = project.run(&["mutate", "--families=classic", "--timeout=20"]);
-    run.exits(0).says("(5 killed)");
+    run.exits(0).says("(5 killed, 1 excluded)");
 }
 
 #[test]
