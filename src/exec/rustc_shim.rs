@@ -6,7 +6,7 @@ use crate::instrument::OVERFLOW_LINT;
 use crate::model::Compiled;
 use crate::project::Project;
 use crate::runtime::CRATE;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use std::env;
@@ -16,6 +16,8 @@ use std::process::Command;
 
 /// Its warning holds the value of an index.
 pub const TELLING_LINT: &str = "unconditional_panic";
+/// Set for a cargo that is to compile nothing.
+pub const PLAN_VARIABLE: &str = "TOUCHSTONE_PLAN";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -78,16 +80,25 @@ pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Comman
         Role::Plain | Role::Guarded => [&orders.wrapper, &orders.workspace_wrapper],
         Role::Nested => [&orders.wrapper, &None],
     };
-    let passed = match env::var_os(caches::REBUILD_VARIABLE) {
+    let mut passed = match env::var_os(caches::REBUILD_VARIABLE) {
         Some(_) if role != Role::Outer => arguments.iter().map(caches::redirected).collect(),
         _ => arguments.to_vec(),
     };
+    // Here and not in the profile, so that cargo takes the user's own builds for the same units.
+    let asks_for_lines = |it: &&mut OsString| it.as_encoded_bytes().starts_with(b"debuginfo=");
+    for argument in passed.iter_mut().filter(asks_for_lines) {
+        *argument = "strip=debuginfo".into();
+    }
     let mut command = wrapped(&wrappers, program, passed);
 
     let arguments = expanded(arguments);
     let has = |start: &str| arguments.iter().any(|it| it.starts_with(start));
     // Cargo's questions and the probes of build scripts come past here too.
     let is_cargo_unit = has("--json=");
+    ensure!(
+        !(is_cargo_unit && env::var_os(PLAN_VARIABLE).is_some()),
+        "only cargo's plan is wanted"
+    );
     if role != Role::Plain && (is_cargo_unit || role != Role::Outer) {
         // Any crate may depend on one that has guards.
         command.arg(format!("-Ldependency={}", folder.runtime()));

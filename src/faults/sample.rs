@@ -41,6 +41,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
     Project {
         root: "/repository/demo".into(),
         target_dir: "/repository/demo/target".into(),
+        build_dir: "/repository/demo/target".into(),
         packages: vec![package],
         outside_packages: Vec::new(),
         cargo_arguments: Vec::new(),

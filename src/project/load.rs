@@ -90,6 +90,7 @@ fn survey(
     Ok(Project {
         root: workspace.root.clone(),
         target_dir: workspace.target_dir.clone(),
+        build_dir: workspace.build_dir.clone(),
         packages: workspace.packages(&selection),
         outside_packages: cargo::outside_packages(workspace, &settings),
         cargo_arguments: main.for_cargo_test(options),

@@ -30,6 +30,8 @@ pub struct Project {
     pub root: Utf8PathBuf,
     /// The user's own target folder.
     pub target_dir: Utf8PathBuf,
+    /// Where the user's cargo keeps what it compiles. It is the target folder unless the config says otherwise.
+    pub build_dir: Utf8PathBuf,
     /// The workspace's members, sorted by name.
     pub packages: Vec<Package>,
     /// The folders of path dependencies and `[patch]` crates outside the root, absolute.

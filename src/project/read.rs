@@ -57,7 +57,7 @@ pub fn has_same_bytes(one: &std::path::Path, other: &std::path::Path) -> bool {
 }
 
 /// One of cargo's own files. Cargo reports those that are broken, so here they count as empty.
-pub(super) fn cargo_toml(path: &Utf8Path) -> toml::Value {
+pub fn cargo_toml(path: &Utf8Path) -> toml::Value {
     let parse = |text: Text| toml::from_str(text.as_str()).map_err(|it| it.message().to_owned());
     let table = exact(path).and_then(parse);
     if let Err(cause) = &table

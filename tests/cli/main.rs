@@ -8,6 +8,7 @@ mod as_cargo_would;
 mod assertions;
 mod awkward;
 mod builds;
+mod dependencies;
 mod diffs;
 mod docs_in_macros;
 mod first_run;

@@ -4,7 +4,7 @@ use super::programs::program_of;
 use super::{caches, diagnostic};
 use crate::exec::folder::{self, Folder};
 use crate::exec::process::run_tool;
-use crate::exec::rustc_shim::{Orders, Role};
+use crate::exec::rustc_shim::{Orders, PLAN_VARIABLE, Role};
 use crate::exec::shim::{self, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, unseen_sources};
@@ -95,6 +95,19 @@ impl Cargo<'_> {
         Ok(Ok((build, rustdocs)))
     }
 
+    /// Has cargo make room for each unit of a build, and stops it at the first that it would compile.
+    pub fn plan(&self, config: &BuildConfig) -> Result<()> {
+        Orders::write(self.project, self.folder)?;
+        for arguments in self.project.commands() {
+            if let Some(mut command) = self.command(config, arguments)? {
+                run_tool(command.env(PLAN_VARIABLE, "1"), self.folder, None, |_| {
+                    false
+                })?;
+            }
+        }
+        Ok(())
+    }
+
     /// The names that `compiled!` probes left in rustc's dependency files.
     pub fn witnesses(&self) -> Result<HashSet<String>> {
         let mut names = HashSet::new();
@@ -143,7 +156,6 @@ impl Cargo<'_> {
                 "build.build-dir={}",
                 serde_json::to_string(&self.folder.build())?
             ),
-            format!("profile.{profile}.debug=false"),
             // A quiet cargo tells rustdoc to print no names.
             "term.quiet=false".to_owned(),
         ];

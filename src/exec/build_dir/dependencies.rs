@@ -1,14 +1,20 @@
 //! The compiled dependencies: what they follow from, and how another build folder gets them.
 
-use super::caches;
-use crate::exec::folder::Folder;
-use crate::exec::platform;
-use crate::project::Project;
-use anyhow::Result;
+use super::units::{self, Unit, units_in};
+use crate::exec::folder::{self, Folder};
+use crate::exec::interrupts::check_interrupt;
+use crate::project::{Project, read};
+use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
+use itertools::Itertools;
 use std::collections::{BTreeMap, HashSet};
+use std::fs::{File, TryLockError};
 use std::path::Path;
-use walkdir::{DirEntry, WalkDir};
+use std::time::{Duration, Instant};
+use tracing::info;
+
+/// An editor's `cargo check` is soon over, and waiting for it costs less than building anew.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// It stays the same while cargo would resolve the same packages and features.
 /// `pruned` has the manifests that differ from the user's.
@@ -32,69 +38,78 @@ pub fn key(project: &Project, pruned: &BTreeMap<Utf8PathBuf, String>) -> String 
     blake3::hash(format!("{texts:?}{pruned:?}{settings:?}").as_bytes()).to_string()
 }
 
-/// Cargo decides for itself what of this is fresh, so anything may be left out. What was built of the
-/// project's own code is, since a test that looks for it by name must find only the one with the fault.
+/// What was built of the project's own code is left out, since a test that looks for it by name must
+/// find only the one with the fault.
 pub fn share(project: &Project, from: &Folder, to: &Folder) -> Result<()> {
-    let (from, to) = (from.build(), to.build());
-    let targets = project.packages.iter().flat_map(|it| &it.targets);
-    let own = HashSet::from_iter(targets.map(|it| it.name.replace('-', "_")));
-    let is_wanted = |it: &DirEntry| {
-        !caches::is_cache(it.file_name())
-            && (it.file_type().is_dir() || !is_output_of(&own, it.path()))
+    let mut units = units_in(&from.build());
+    units.retain(|unit| project.packages.iter().all(|it| it.name != unit.package));
+    units::copy(&units, &from.build(), &to.build(), |_| true)?;
+    Ok(())
+}
+
+/// Fills an empty build folder with the published packages that the user's cargo has built. All are
+/// taken at once, since a unit fits only the very dependencies that it was compiled with.
+/// `plan` has cargo make room for the units that it wants.
+pub fn adopt(project: &Project, to: &Folder, plan: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (from, published) = (&project.build_dir, published_packages(project));
+    // What a wrapper did to a build cannot be told from its files.
+    let is_wrapped = project.cargo_config.compiler.wrappers().next().is_some();
+    // Cargo leaves this wherever it has built.
+    if published.is_empty() || is_wrapped || !from.join(".rustc_info.json").exists() {
+        return Ok(());
+    }
+    plan()?;
+    let mut units = units_in(&to.build());
+    units.retain(|it| published.contains(&it.package));
+    // A build script that names one of the user's files runs again, so that its reads are seen.
+    let is_wanted = |path: &Path| {
+        let is_output = path.ends_with("output") || path.ends_with("stdout");
+        let text = is_output.then(|| std::fs::read_to_string(path).unwrap_or_default());
+        !text.is_some_and(|it| {
+            it.replace(from.as_str(), "")
+                .contains(project.root.as_str())
+        })
     };
-    for entry in WalkDir::new(&from).into_iter().filter_entry(is_wanted) {
-        let entry = entry?;
-        let (path, kind) = (entry.path(), entry.file_type());
-        let twin = to.as_std_path().join(path.strip_prefix(&from)?);
-        if kind.is_dir() {
-            fs_err::create_dir_all(twin)?;
-        } else if kind.is_symlink() {
-            platform::link(&fs_err::read_link(path)?, &twin)?;
-        } else if kind.is_file()
-            && !(is_only_ever_replaced(path) && std::fs::hard_link(path, &twin).is_ok())
-        {
-            fs_err::copy(path, &twin)?;
-            platform::set_modified(&twin, entry.metadata()?.modified()?)?;
+    let copied =
+        lock(project, &units).and_then(|_locks| units::copy(&units, from, &to.build(), is_wanted));
+    match copied {
+        Ok(found) => info!("finds {found} of {} units built in `{from}`", units.len()),
+        Err(error) => {
+            check_interrupt()?;
+            info!("builds the dependencies anew, since {error:#}");
+            folder::make_empty(&to.build())?;
         }
     }
     Ok(())
 }
 
-/// Whether it is `NAME-HASH.*` or `libNAME-HASH.*` among rustc's output, or has such a name where cargo puts what is finished.
-fn is_output_of(crates: &HashSet<String>, path: &Path) -> bool {
-    let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = file.split('-').next().unwrap_or_default();
-    let is_own = crates.contains(name)
-        || name
-            .strip_prefix("lib")
-            .is_some_and(|it| crates.contains(it));
-    let is_finished = path.parent().is_some_and(is_profile) || lies_in("examples", path);
-    (is_finished && crates.iter().any(|it| file.replace('-', "_").contains(it)))
-        || (is_own && is_from_rustc(path))
+/// Those from a registry or from git. What a build reads of any other must be seen.
+fn published_packages(project: &Project) -> HashSet<String> {
+    let usual = project.root.join("Cargo.lock");
+    let lockfile = read::cargo_toml(project.cargo_config.lockfile.as_ref().unwrap_or(&usual));
+    let packages = lockfile.get("package").and_then(toml::Value::as_array);
+    let named = packages.into_iter().flatten().filter_map(|package| {
+        let name = package.get("name")?.as_str()?.to_owned();
+        Some((name, package.get("source").is_some()))
+    });
+    let by_name = named.into_group_map().into_iter();
+    let published = by_name.filter(|(_, sources)| !sources.contains(&false));
+    published.map(|(name, _)| name).collect()
 }
 
-/// rustc renames these into place. Any other file might be written through a hard link.
-fn is_only_ever_replaced(path: &Path) -> bool {
-    is_from_rustc(path)
-        && path
-            .extension()
-            .is_some_and(|it| it == "rlib" || it == "rmeta")
-}
-
-/// Cargo's newer layout has `build/PACKAGE/HASH/out` for each unit, and `run` beside it for a build script's.
-fn is_from_rustc(path: &Path) -> bool {
-    let is_unit = |out: &Path| out.ends_with("out") && !out.with_file_name("run").exists();
-    let package = path.ancestors().nth(3);
-    lies_in("deps", path)
-        || package.is_some_and(|it| lies_in("build", it)) && path.parent().is_some_and(is_unit)
-}
-
-/// A build script's own output may have a folder of that name too.
-fn lies_in(name: &str, path: &Path) -> bool {
-    let folder = path.parent().filter(|folder| folder.ends_with(name));
-    folder.and_then(Path::parent).is_some_and(is_profile)
-}
-
-fn is_profile(folder: &Path) -> bool {
-    folder.join(".cargo-lock").exists()
+/// Keeps the user's cargo from building while the files are open.
+fn lock(project: &Project, units: &[Unit]) -> Result<Vec<File>> {
+    let profiles = units.iter().map(|it| &it.profile).unique();
+    let paths = profiles.cartesian_product([".cargo-lock", ".cargo-build-lock"]);
+    let build = project.build_dir.as_std_path();
+    let open = |(profile, name)| File::open(build.join(profile).join(name)).ok();
+    let (files, start) = (Vec::from_iter(paths.filter_map(open)), Instant::now());
+    for file in &files {
+        while let Err(TryLockError::WouldBlock) = file.try_lock_shared() {
+            check_interrupt()?;
+            ensure!(start.elapsed() < LONGEST_WAIT, "another cargo is at work");
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+    Ok(files)
 }

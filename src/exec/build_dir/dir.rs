@@ -11,7 +11,7 @@ use crate::exec::tree::{Tree, Watch};
 use crate::instrument::overflows;
 use crate::model::RunOptions;
 use crate::project::Project;
-use crate::schedule::{Build, BuildRequest, Listed, Rejection, unpoisoned};
+use crate::schedule::{Build, BuildConfig, BuildRequest, Listed, Rejection, unpoisoned};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use itertools::Itertools;
@@ -78,7 +78,7 @@ impl<'a> BuildDir<'a> {
             caches::seed(&self.folder)?;
         }
         if self.generation == 1 {
-            self.forget_other_wrappers()?;
+            self.open_build_folder(config)?;
             regenerated::rerun_scripts_that_wrote(self.project, &self.tree, &self.folder)?;
         }
         let times = Times::of(self.project, &self.tree);
@@ -159,14 +159,28 @@ impl<'a> BuildDir<'a> {
     }
 
     /// Cargo sees only the shims, so it cannot tell that the wrappers behind them have changed.
-    fn forget_other_wrappers(&self) -> Result<()> {
-        let wrappers = self.project.cargo_config.compiler.wrappers().join("\n");
-        let record = self.folder.build().join("wrappers");
-        if std::fs::read_to_string(&record).unwrap_or_default() != wrappers {
-            folder::make_empty(&self.folder.build())?;
-            fs_err::write(record, wrappers)?;
+    /// A folder with no record of them is new, or was left half filled.
+    fn open_build_folder(&self, config: &BuildConfig) -> Result<()> {
+        let (record, wrappers) = self.wrappers();
+        if std::fs::read_to_string(&record).is_ok_and(|it| it == wrappers) {
+            return Ok(());
         }
-        Ok(())
+        folder::make_empty(&self.folder.build())?;
+        dependencies::adopt(self.project, &self.folder, || self.cargo().plan(config))?;
+        Ok(fs_err::write(record, wrappers)?)
+    }
+
+    pub(super) fn take_dependencies_of(&self, main: &BuildDir) -> Result<()> {
+        fs_err::create_dir_all(self.folder.build())?;
+        dependencies::share(self.project, &main.folder, &self.folder)?;
+        let (record, wrappers) = self.wrappers();
+        Ok(fs_err::write(record, wrappers)?)
+    }
+
+    /// The path of their record, and its right text.
+    fn wrappers(&self) -> (Utf8PathBuf, String) {
+        let wrappers = self.project.cargo_config.compiler.wrappers().join("\n");
+        (self.folder.build().join("wrappers"), wrappers)
     }
 
     /// The sources that build scripts have written, in this build or with no fault.

@@ -82,7 +82,7 @@ impl<'a> BuildDirs<'a> {
                     let name = library.file_name().unwrap_or_default();
                     fs_err::copy(&library, own.runtime().join(name))?;
                 }
-                dependencies::share(main.project, &main.folder, own)?;
+                spare.take_dependencies_of(&main)?;
                 fs_err::write(own.pruning(), &key)?;
                 fs_err::write(own.stamp(), &stamp)?;
             }

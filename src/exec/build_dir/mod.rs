@@ -9,6 +9,7 @@ mod dirs;
 mod programs;
 mod pruning;
 mod regenerated;
+mod units;
 
 pub use diagnostic::source_named;
 pub use dir::BuildDir;

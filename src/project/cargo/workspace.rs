@@ -9,6 +9,7 @@ use cargo_metadata::{MetadataCommand, TargetKind};
 pub(in crate::project) struct Workspace {
     pub root: Utf8PathBuf,
     pub target_dir: Utf8PathBuf,
+    pub build_dir: Utf8PathBuf,
     pub place: Place,
     /// The root's `Cargo.toml`.
     pub manifest: toml::Value,
@@ -69,6 +70,11 @@ impl Workspace {
         Ok(Workspace {
             manifest: read::cargo_toml(&root.join("Cargo.toml")),
             target_dir: paths::resolved(&metadata.target_directory),
+            build_dir: paths::resolved(
+                &metadata
+                    .build_directory
+                    .unwrap_or(metadata.target_directory),
+            ),
             root,
             place,
             members,
