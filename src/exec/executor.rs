@@ -51,7 +51,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    /// `on_sleep` hears now and then whether the cell wants no processor.
+    /// `on_sleep` hears when the cell stops wanting a processor, and when it wants one again.
     pub fn run(
         &mut self,
         dir: &BuildDir,
@@ -92,6 +92,7 @@ impl<'a> Executor<'a> {
             looks: header.looks,
             hashes: header.seeds_given != 0,
             went_outward: ran.went_outward,
+            is_contained: ran.is_contained,
             copy_changed: dir.has_changed(alone)?,
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),

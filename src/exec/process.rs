@@ -45,7 +45,7 @@ pub fn spawn(
     }
     platform::spawn(
         command,
-        supervised.and_then(|it| it.observer(folder.tree())),
+        supervised.and_then(|it| it.observer(folder.tree(), [folder.temp(), folder.memories()])),
     )
 }
 

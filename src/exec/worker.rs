@@ -26,6 +26,7 @@ use std::time::{Duration, Instant};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+const LOOKS_AT_A_DEADLOCK: usize = 5;
 /// Of more output than this, only the end is kept.
 const MAX_OUTPUT: u64 = 32 << 20;
 
@@ -51,6 +52,7 @@ pub struct Ran {
     pub spent: Spent,
     /// `None` where that cannot be seen.
     pub went_outward: Option<bool>,
+    pub is_contained: bool,
     pub header: Header,
     pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
@@ -65,6 +67,8 @@ pub struct Worker {
     supervisor: Arc<Supervisor>,
     cells: Arc<Supervised>,
     has_read_all_variables: bool,
+    /// A test has asked for the worker's number, and may count on its being less than `-j`.
+    is_number_read: bool,
     /// By build folder, those of its latest generation.
     servers: HashMap<Utf8PathBuf, (u64, Servers<ForkServer>)>,
 }
@@ -81,6 +85,7 @@ impl Worker {
             supervisor: lab.supervisor.clone(),
             cells: lab.supervisor.watch(Reader::Test),
             has_read_all_variables: false,
+            is_number_read: false,
             servers: HashMap::new(),
         })
     }
@@ -137,6 +142,7 @@ impl Worker {
             folder::make_empty(&temp)?;
         }
         self.note_variables(&header, is_guarded);
+        let is_contained = is_guarded && !self.is_number_read && self.cells.is_contained();
         let conduct = self.cells.finish()?;
         let output = self.read_output()? + &conduct.explanation();
         tracing::trace!(%path, word, active, mode, ?termination, ?took, "a cell says:\n{output}");
@@ -145,6 +151,7 @@ impl Worker {
             took,
             spent,
             went_outward: self.supervisor.is_on().then_some(conduct.went_outward),
+            is_contained,
             header,
             open_checks: self.memory.open_checks(),
             marks: self.memory.take_marks(),
@@ -155,7 +162,9 @@ impl Worker {
     /// Only the runtime sees which of them a cell asks for.
     fn note_variables(&mut self, header: &Header, is_guarded: bool) {
         if header.new_variables != 0 {
-            inputs::note_variables(&self.supervisor, self.memory.variables(), Reader::Test);
+            let names = self.memory.variables();
+            self.is_number_read = names.iter().any(|it| it == WORKER_VARIABLE);
+            inputs::note_variables(&self.supervisor, names, Reader::Test);
         }
         if (!is_guarded || header.reads_all_variables != 0) && !self.has_read_all_variables {
             self.has_read_all_variables = true;
@@ -171,6 +180,7 @@ impl Worker {
     ) -> Result<(Termination, Spent)> {
         let (mut spent, mut pause) = (Spent::default(), LOOK_EVERY);
         let (mut last_look, mut before) = (Instant::now(), None);
+        let mut slept = Duration::ZERO;
         let verdict = loop {
             let status = wait(pause)?;
             let header = self.memory.header();
@@ -181,15 +191,26 @@ impl Worker {
             }
             let looking = Instant::now();
             let now = platform::activity(header.leader);
-            // Looking at a thousand threads must not take the processor from them.
-            pause = (looking.elapsed() * 10).clamp(LOOK_EVERY, LONGEST_PAUSE);
-            spent.cpu = now.map_or(spent.cpu, |now| now.cpu);
             let waited = std::mem::replace(&mut last_look, Instant::now()).elapsed();
-            let is_asleep = header.leader != 0 && !now.is_some_and(|now| now.running);
-            on_sleep(is_asleep);
-            if is_asleep {
+            let is_idle = header.leader != 0 && !now.is_some_and(|now| now.running);
+            if is_idle {
                 spent.idle += waited;
             }
+            let is_asleep = is_idle && now.is_none_or(|now| now.cpu == spent.cpu);
+            spent.cpu = now.map_or(spent.cpu, |now| now.cpu);
+            if is_asleep == slept.is_zero() {
+                on_sleep(is_asleep);
+            }
+            slept = if is_asleep {
+                slept + waited
+            } else {
+                Duration::ZERO
+            };
+            let is_stuck = now
+                .is_some_and(|now| now.deadlocked || now.is_blocked && self.cells.is_contained());
+            // Looking at a thousand threads, or at many cells that sleep, must not take the processor from others.
+            pause = (looking.elapsed() * 10).max(if is_stuck { LOOK_EVERY } else { slept / 4 });
+            pause = pause.clamp(LOOK_EVERY, LONGEST_PAUSE);
             if self.output.metadata()?.len() > MAX_OUTPUT {
                 self.output.set_len(0)?;
                 (&self.output).rewind()?;
@@ -200,9 +221,9 @@ impl Worker {
             let stuck = before
                 .filter(|&(steps, activity, _)| (steps, activity) == (header.steps, now))
                 .map_or(0, |(_, _, looks)| looks + 1);
-            if now.is_some_and(|now| now.deadlocked) && stuck >= 5 {
+            if is_stuck && stuck >= LOOKS_AT_A_DEADLOCK {
                 break Ok(Termination::Deadlocked);
-            } else if over_limit {
+            } else if over_limit && !(is_stuck && stuck > 0) {
                 break Ok(Termination::OverLimit);
             } else if let Err(interrupted) = check_interrupt() {
                 break Err(interrupted);

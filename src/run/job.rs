@@ -7,8 +7,8 @@ use crate::instrument::{Instrumentation, Survey, foresight};
 use crate::model::{Check, Edit, Fault, Judgement, Known, Outcome, RunOptions};
 use crate::project::Project;
 use crate::schedule::{
-    self, Assignment, CachedBaseline, Event, Phase, Port, Replayed, Scheduler, SharedBaseline,
-    StaleBaseline,
+    self, Assignment, CachedBaseline, Capacity, Event, Phase, Port, Replayed, Scheduler,
+    SharedBaseline, StaleBaseline,
 };
 use anyhow::Result;
 use std::sync::{Condvar, Mutex};
@@ -164,22 +164,23 @@ impl Job<'_> {
     ) -> Result<T> {
         let jobs = self.options.jobs;
         let executor = |number| Executor::new(number, self.lab, slots, self.checks, self.options);
-        let executors = (0..jobs).map(executor).collect::<Result<_>>()?;
-        // Workers beyond these are of use while cells sleep.
         let processors = std::thread::available_parallelism().map_or(jobs, usize::from);
+        let capacity = Capacity { processors, jobs };
         let run_loop = RunLoop {
+            executors: Vec::from_iter((0..capacity.workers()).map(|_| Mutex::default())),
+            new_executor: &executor,
             lab: self.lab,
             dirs,
             faults: self.faults,
             deadline: self.options.deadline,
             on_event: self.on_event,
             state: Mutex::new(State {
-                scheduler: Scheduler::new(processors, script),
+                scheduler: Scheduler::new(capacity, script),
                 store,
                 result: None,
             }),
             news: Condvar::new(),
         };
-        run_loop.run(executors)
+        run_loop.run()
     }
 }

@@ -1,6 +1,6 @@
 //! The one loop: it carries out tasks, feeds their results back, and passes events on.
 //!
-//! Every worker runs it. One that has finished a cell steps the scheduler itself and takes the
+//! Every thread runs it. One that has finished a cell steps the scheduler itself and takes the
 //! next task, since waking another thread for that would cost a tenth of a short cell.
 
 use crate::evidence::{Cache, Store};
@@ -13,13 +13,16 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
 pub struct RunLoop<'a, 'd, 's, T> {
+    /// By worker. Most are never needed.
+    pub executors: Vec<Mutex<Option<Executor<'a>>>>,
+    pub new_executor: &'a (dyn Fn(usize) -> Result<Executor<'a>> + Sync),
     pub lab: &'a Lab,
     pub dirs: &'a BuildDirs<'d>,
     pub faults: &'a [&'a Fault],
     pub deadline: Option<Instant>,
     pub on_event: &'a (dyn Fn(&Event) + Sync),
     pub state: Mutex<State<'a, 's, T>>,
-    /// Tells idle workers that a task may be ready, or that the run is over.
+    /// Tells idle threads that a task may be ready, or that the run is over.
     pub news: Condvar,
 }
 
@@ -31,25 +34,25 @@ pub struct State<'a, 's, T> {
 
 impl<T: Send> RunLoop<'_, '_, '_, T> {
     /// After the first error no task is begun, and those under way are waited for.
-    pub fn run(self, executors: Vec<Executor>) -> Result<T> {
+    pub fn run(self) -> Result<T> {
         let panicked = || Err(Stop::Bug("Touchstone panicked".into()).into());
-        let work = |mut executor| {
-            let worked = catch_unwind(AssertUnwindSafe(|| self.work(&mut executor)));
+        let work = || {
+            let worked = catch_unwind(AssertUnwindSafe(|| self.work()));
             if let Err(error) = worked.unwrap_or_else(|_| panicked()) {
                 unpoisoned(&self.state).result.get_or_insert(Err(error));
             }
             self.news.notify_all();
         };
         std::thread::scope(|scope| {
-            for executor in executors {
-                scope.spawn(|| work(executor));
+            for _ in &self.executors {
+                scope.spawn(work);
             }
         });
         let result = unpoisoned(&self.state).result.take();
-        result.expect("a worker stops only once there is a result")
+        result.expect("a thread stops only once there is a result")
     }
 
-    fn work(&self, executor: &mut Executor) -> Result<()> {
+    fn work(&self) -> Result<()> {
         let mut state = unpoisoned(&self.state);
         while state.result.is_none() {
             check_interrupt()?;
@@ -64,10 +67,12 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
                 }
             }
             match step {
-                Step::Start(ticket, task) => {
+                Step::Start(ticket, worker, task) => {
+                    if state.scheduler.has_more() {
+                        self.news.notify_one();
+                    }
                     drop(state);
-                    self.news.notify_one();
-                    self.carry_out(task, executor, &|is_asleep| {
+                    self.carry_out(task, worker, &|is_asleep| {
                         unpoisoned(&self.state)
                             .scheduler
                             .set_asleep(ticket, is_asleep);
@@ -90,13 +95,12 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
     }
 
     /// A result cannot be sent if the run has failed meanwhile, and is then of no use.
-    fn carry_out(
-        &self,
-        task: Task,
-        executor: &mut Executor,
-        on_sleep: &dyn Fn(bool),
-    ) -> Result<()> {
-        let dirs = self.dirs;
+    fn carry_out(&self, task: Task, worker: usize, on_sleep: &dyn Fn(bool)) -> Result<()> {
+        let (dirs, mut executor) = (self.dirs, unpoisoned(&self.executors[worker]));
+        let executor = match &mut *executor {
+            Some(executor) => executor,
+            none => none.insert((self.new_executor)(worker)?),
+        };
         match task {
             Task::Build(request, reply) => _ = reply.send(dirs.build(&request)?),
             Task::Doctests(request, reply) => {

@@ -29,7 +29,8 @@ pub async fn measure_all(runner: &Runner<'_>, tests: Vec<SuiteTest>) -> Result<V
         }
         Ok(test)
     };
-    let tests = (runner.port.in_lanes(runner.options.jobs, tests, measure)).await?;
+    let lanes = runner.port.lanes_beside_sleepers(runner.options.jobs);
+    let tests = runner.port.in_lanes(lanes, tests, measure).await?;
     // Of two tests that collide, only the one that lost is known.
     let may_share = tests.iter().any(|it| it.isolation().may_share);
     for test in &tests {
@@ -94,6 +95,7 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
         reach_varies |= !runs.is_empty() && (marks.len() > known || marks.len() > seen.marks.len());
         calm = if marks.len() > known { 0 } else { calm + 1 };
         test.baseline.hashes |= seen.hashes;
+        test.isolation().is_contained |= runs.is_empty() && seen.is_contained;
         paths.insert((seen.steps, seen.looks));
         runs.push(Usual {
             steps: seen.steps,

@@ -129,6 +129,8 @@ pub struct Observation {
     pub marks: Vec<(u32, u8)>,
     /// It took a fixed port or wrote outside its own folders. `None` where that cannot be seen.
     pub went_outward: Option<bool>,
+    /// It was seen to deal with nothing but itself, so any number of its like can run at once.
+    pub is_contained: bool,
     /// This cell or another has written in the copy.
     pub copy_changed: bool,
     pub ran_out_of_disk: bool,

@@ -14,6 +14,8 @@ pub struct Isolation {
     pub alone: bool,
     /// It takes a fixed port or writes outside the lab: no other such test runs with it.
     pub outward: bool,
+    /// Its runs have dealt with nothing but themselves.
+    pub is_contained: bool,
     /// The config's serial groups that it is in.
     pub groups: Vec<usize>,
     pub resets: bool,
@@ -34,6 +36,9 @@ impl Isolation {
 
     /// For a cell that may have company.
     pub fn claim(&self, test: usize) -> Claim {
+        if self.is_contained && !(self.shares_state() || self.may_share) {
+            return Claim::Contained(test);
+        }
         let groups = self.groups.iter().copied().map(Lock::Group);
         let outward = self.outward.then_some(Lock::Outward);
         Claim::Cell(test, groups.chain(outward).collect())
@@ -43,6 +48,8 @@ impl Isolation {
     pub fn doubt(&mut self, setup: &Setup, seen: &Observation, company: Company) -> Option<Doubt> {
         let went_outward = seen.went_outward == Some(true);
         self.outward |= went_outward;
+        let was_contained = self.is_contained;
+        self.is_contained &= seen.is_contained;
         if seen.copy_changed || seen.ran_out_of_disk {
             return Some(Doubt::SharedFiles);
         }
@@ -53,8 +60,13 @@ impl Isolation {
         if setup.mode & OBSERVE != 0 {
             return went_outward.then_some(Doubt::Collision);
         }
-        if seen.went_outward != Some(false) || self.may_share {
+        // It may have had a worker for which the user has set up nothing.
+        let has_broken_out = was_contained && !seen.is_contained;
+        if seen.went_outward != Some(false) || self.may_share || has_broken_out {
             return Some(Doubt::Collision);
+        }
+        if seen.is_contained {
+            return None;
         }
         // Its own cells may collide on something that no other test uses.
         self.twin_doubts += usize::from(company == Company::Twin);
@@ -65,6 +77,7 @@ impl Isolation {
     pub fn learn(&mut self, seen: &Observation, doubt: Option<Doubt>) {
         let went_outward = seen.went_outward == Some(true);
         self.outward |= went_outward;
+        self.is_contained &= seen.is_contained;
         self.alone |= seen.copy_changed
             || doubt == Some(Doubt::Collision) && seen.end == End::Success && !went_outward;
     }

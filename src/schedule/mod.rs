@@ -45,6 +45,7 @@ pub use event::{Event, Phase};
 pub use judge::{Assignment, judge, record_baseline};
 pub use limits::{Limits, Spent};
 pub use lock::unpoisoned;
+pub use queue::Capacity;
 pub use replay::{Replayed, Rerun, replay};
 pub use scheduler::{Port, Scheduler, Step};
 pub use shared_baseline::SharedBaseline;

@@ -2,6 +2,24 @@
 
 use std::collections::BTreeMap;
 
+/// While cells sleep, each job may have so many more alive, up to the second figure in all.
+const EXTRA_WORKERS_PER_JOB: usize = 16;
+const MAX_EXTRA_WORKERS: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    pub processors: usize,
+    pub jobs: usize,
+}
+
+impl Capacity {
+    /// With one job, the user has asked that nothing run side by side.
+    pub fn workers(self) -> usize {
+        let extra = (self.jobs * EXTRA_WORKERS_PER_JOB).min(MAX_EXTRA_WORKERS);
+        self.jobs + if self.jobs > 1 { extra } else { 0 }
+    }
+}
+
 /// What a task must have to itself.
 #[derive(Clone, Debug)]
 pub enum Claim {
@@ -9,6 +27,8 @@ pub enum Claim {
     Compiler,
     /// A cell of this test. No two cells that hold one lock run at once.
     Cell(usize, Vec<Lock>),
+    /// The same for a test that deals with nothing but itself. It may have a worker beyond `-j`.
+    Contained(usize),
     Everything,
 }
 
@@ -38,7 +58,7 @@ pub enum Company {
 }
 
 pub struct Queue<T> {
-    processors: usize,
+    capacity: Capacity,
     tickets: usize,
     waiting: BTreeMap<Ticket, (Claim, T)>,
     running: BTreeMap<Ticket, Running>,
@@ -46,14 +66,15 @@ pub struct Queue<T> {
 
 struct Running {
     claim: Claim,
+    worker: usize,
     company: Company,
     is_asleep: bool,
 }
 
 impl<T> Queue<T> {
-    pub fn new(processors: usize) -> Queue<T> {
+    pub fn new(capacity: Capacity) -> Queue<T> {
         Queue {
-            processors,
+            capacity,
             tickets: 0,
             waiting: BTreeMap::new(),
             running: BTreeMap::new(),
@@ -67,15 +88,26 @@ impl<T> Queue<T> {
         Ticket { rank, number }
     }
 
-    pub fn start(&mut self) -> Option<(Ticket, T)> {
-        let awake = self.running.values().filter(|it| !it.is_asleep).count();
-        let is_locked_out = |claim: &Claim| self.running.values().any(|it| it.claim.locks(claim));
-        // Only a lock lets later tasks pass. A task that needs more would otherwise wait for ever.
-        let mut waiting = self.waiting.iter();
-        let (&ticket, (claim, _)) = waiting.find(|(_, (claim, _))| !is_locked_out(claim))?;
-        if awake >= self.processors || self.running.values().any(|it| it.claim.excludes(claim)) {
+    /// The task that may start now, and the worker that it would have.
+    pub fn next(&self) -> Option<(Ticket, usize)> {
+        let Capacity { processors, jobs } = self.capacity;
+        let running = || self.running.values();
+        if running().filter(|it| !it.is_asleep).count() >= processors.min(jobs) {
             return None;
         }
+        let is_free = |worker: &usize| running().all(|it| it.worker != *worker);
+        let worker = (0..self.capacity.workers()).find(is_free)?;
+        let must_wait = |claim: &Claim| {
+            matches!(claim, Claim::Cell(..)) && worker >= jobs
+                || running().any(|it| it.claim.locks(claim))
+        };
+        // Only a cell lets later tasks pass. A task that needs more would otherwise wait for ever.
+        let (&ticket, (claim, _)) = self.waiting.iter().find(|(_, it)| !must_wait(&it.0))?;
+        (!running().any(|it| it.claim.excludes(claim))).then_some((ticket, worker))
+    }
+
+    pub fn start(&mut self) -> Option<(Ticket, usize, T)> {
+        let (ticket, worker) = self.next()?;
         let (claim, task) = self.waiting.remove(&ticket)?;
         let mut company = Company::None;
         for other in self.running.values_mut() {
@@ -84,11 +116,12 @@ impl<T> Queue<T> {
         }
         let running = Running {
             claim,
+            worker,
             company,
             is_asleep: false,
         };
         self.running.insert(ticket, running);
-        Some((ticket, task))
+        Some((ticket, worker, task))
     }
 
     /// A task that sleeps keeps its claim, but holds no processor.
@@ -103,6 +136,10 @@ impl<T> Queue<T> {
         finished.map_or(Company::None, |it| it.company)
     }
 
+    pub fn sleepers(&self) -> usize {
+        self.running.values().filter(|it| it.is_asleep).count()
+    }
+
     pub fn is_idle(&self) -> bool {
         self.running.is_empty()
     }
@@ -115,16 +152,21 @@ impl Claim {
     }
 
     fn excludes(&self, other: &Claim) -> bool {
-        !matches!(
-            (self, other),
-            (Claim::Compiler, Claim::Compiler) | (Claim::Cell(..), Claim::Cell(..))
-        )
+        let are_cells = self.test().is_some() && other.test().is_some();
+        !(are_cells || matches!((self, other), (Claim::Compiler, Claim::Compiler)))
+    }
+
+    fn test(&self) -> Option<usize> {
+        match self {
+            Claim::Cell(test, _) | Claim::Contained(test) => Some(*test),
+            Claim::Compiler | Claim::Everything => None,
+        }
     }
 }
 
 impl Company {
     fn join(&mut self, one: &Claim, other: &Claim) {
-        let are_twins = matches!((one, other), (Claim::Cell(a, _), Claim::Cell(b, _)) if a == b);
+        let are_twins = one.test().is_some() && one.test() == other.test();
         *self = match are_twins || *self == Company::Twin {
             true => Company::Twin,
             false => Company::Others,

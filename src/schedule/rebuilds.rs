@@ -106,6 +106,6 @@ async fn judge_in(
             }
         }
     };
-    let undecided = judging.port.in_lanes(dirs.len(), groups, judge).await?;
+    let undecided = judging.port.in_lanes(|| dirs.len(), groups, judge).await?;
     Ok(undecided.into_iter().flatten().collect())
 }

@@ -2,17 +2,17 @@
 
 use super::event::{Event, Phase};
 use super::lock::unpoisoned;
-use super::queue::{Claim, Company, Queue, Ticket};
+use super::queue::{Capacity, Claim, Company, Queue, Ticket};
 use super::task::Task;
 use crate::model::Stop;
 use anyhow::Result;
 use futures_channel::oneshot::{self, Sender};
 use futures_util::future::BoxFuture;
-use futures_util::stream::{FuturesUnordered, TryStreamExt};
+use futures_util::stream::{FuturesUnordered, StreamExt, TryStreamExt};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::task::{Context, Poll, Wake, Waker};
+use std::task::{Context, Poll, Wake, Waker, ready};
 
 /// Steps a script, and hands out the tasks that it asks for in the order of their priority.
 pub struct Scheduler<'a, T> {
@@ -22,8 +22,8 @@ pub struct Scheduler<'a, T> {
 }
 
 pub enum Step<T> {
-    /// The caller carries it out, sends its result, and then calls [`Scheduler::finish`].
-    Start(Ticket, Task),
+    /// The caller has this worker carry it out, sends its result, and then calls [`Scheduler::finish`].
+    Start(Ticket, usize, Task),
     /// Nothing may start until a task finishes or falls asleep.
     Wait,
     Done(Result<T>),
@@ -54,12 +54,12 @@ impl Wake for Flag {
 }
 
 impl<'a, T> Scheduler<'a, T> {
-    pub fn new<F>(processors: usize, script: impl FnOnce(Port) -> F) -> Scheduler<'a, T>
+    pub fn new<F>(capacity: Capacity, script: impl FnOnce(Port) -> F) -> Scheduler<'a, T>
     where
         F: Future<Output = Result<T>> + Send + 'a,
     {
         let state = Arc::new(Mutex::new(State {
-            queue: Queue::new(processors),
+            queue: Queue::new(capacity),
             ends: BTreeMap::new(),
             events: Vec::new(),
             ranks: 0,
@@ -74,7 +74,7 @@ impl<'a, T> Scheduler<'a, T> {
         }
     }
 
-    /// For a caller that has a worker to spare, and has not yet been told `Done`.
+    /// For a caller that has not yet been told `Done`.
     pub fn step(&mut self) -> Step<T> {
         let waker = Waker::from(self.can_go_on.clone());
         while self.can_go_on.0.swap(false, Relaxed) {
@@ -84,10 +84,15 @@ impl<'a, T> Scheduler<'a, T> {
         }
         let queue = &mut self.port.state().queue;
         match queue.start() {
-            Some((ticket, task)) => Step::Start(ticket, task),
+            Some((ticket, worker, task)) => Step::Start(ticket, worker, task),
             None if queue.is_idle() => Step::Done(Err(Stop::Bug("the run is stuck".into()).into())),
             None => Step::Wait,
         }
+    }
+
+    /// Whether another step would start a task at once.
+    pub fn has_more(&self) -> bool {
+        self.port.state().queue.next().is_some()
     }
 
     pub fn finish(&mut self, ticket: Ticket) {
@@ -101,6 +106,8 @@ impl<'a, T> Scheduler<'a, T> {
 
     pub fn set_asleep(&mut self, ticket: Ticket, is_asleep: bool) {
         self.port.state().queue.set_asleep(ticket, is_asleep);
+        // The script may open another lane.
+        self.can_go_on.0.store(true, Relaxed);
     }
 
     pub fn pass_deadline(&mut self) {
@@ -133,21 +140,33 @@ impl Port {
     /// later ones, so what is begun is finished soon. `work` is also told which lane it has.
     pub(super) async fn in_lanes<I, R, F: Future<Output = Result<R>>>(
         &self,
-        lanes: usize,
+        lanes: impl Fn() -> usize,
         items: Vec<I>,
         work: impl Fn(Port, usize, I) -> F,
     ) -> Result<Vec<R>> {
-        let items = Mutex::new(items.into_iter().enumerate());
-        let (next, work) = (&|| unpoisoned(&items).next(), &work);
-        let lane = |lane| async move {
-            let mut done = Vec::new();
-            while let Some((index, item)) = next() {
-                done.push((index, work(self.next_in_line(), lane, item).await?));
+        let (mut items, mut pending) = (items.into_iter().enumerate(), FuturesUnordered::new());
+        let (mut done, mut free) = (Vec::new(), Vec::new());
+        let step = |context: &mut Context| loop {
+            while pending.len() < lanes()
+                && let Some((index, item)) = items.next()
+            {
+                let lane = free.pop().unwrap_or(pending.len());
+                let result = work(self.next_in_line(), lane, item);
+                pending.push(async move { (lane, index, result.await) });
             }
-            Ok(done)
+            let Some((lane, index, result)) = ready!(pending.poll_next_unpin(context)) else {
+                return Poll::Ready(anyhow::Ok(()));
+            };
+            free.push(lane);
+            done.push((index, result?));
         };
-        let by_lane = all((0..lanes).map(lane).collect()).await?;
-        Ok(in_order(by_lane.into_iter().flatten()))
+        std::future::poll_fn(step).await?;
+        Ok(in_order(done))
+    }
+
+    /// Lanes that keep `busy` items awake, however many of their cells sleep.
+    pub(super) fn lanes_beside_sleepers(&self, busy: usize) -> impl Fn() -> usize {
+        move || busy + self.state().queue.sleepers()
     }
 
     pub(super) fn emit(&self, event: Event) {

@@ -32,6 +32,8 @@ pub struct TestBaseline {
     pub flaky: bool,
     pub alone: bool,
     pub outward: bool,
+    #[serde(default)]
+    pub is_contained: bool,
     #[serde(flatten)]
     pub needs: Needs,
     #[serde(flatten)]
@@ -71,6 +73,7 @@ impl SuiteTest {
         (test.micros, test.flaky) = (baseline.micros, baseline.flaky);
         self.isolation().alone |= baseline.alone;
         self.isolation().outward |= baseline.outward;
+        self.isolation().is_contained |= baseline.is_contained;
         self.baseline = baseline;
     }
 
@@ -81,6 +84,7 @@ impl SuiteTest {
             key: self.test.key(),
             alone: isolation.alone,
             outward: isolation.outward,
+            is_contained: isolation.is_contained,
             ..self.baseline.clone()
         }
     }

@@ -80,7 +80,9 @@ async fn judge_all(
         );
         Ok(None)
     };
-    let lanes = FAULTS_PER_WORKER * options.jobs;
+    let lanes = judging
+        .port
+        .lanes_beside_sleepers(FAULTS_PER_WORKER * options.jobs);
     let doubted = judging.port.in_lanes(lanes, faults, judge).await?;
     Ok(doubted.into_iter().flatten().collect())
 }

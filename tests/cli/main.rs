@@ -7,6 +7,8 @@ mod after_an_edit;
 mod as_cargo_would;
 mod assertions;
 mod awkward;
+#[cfg(target_os = "linux")]
+mod blocked;
 mod builds;
 mod dependencies;
 mod diffs;

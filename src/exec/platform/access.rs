@@ -6,7 +6,7 @@ use std::sync::Arc;
 pub struct Access {
     /// The thread that asks.
     pub thread: u32,
-    /// Absolute, and else as the process spelt it. Empty if the use has no path.
+    /// Absolute, and else as the process spelt it. Empty if the use has no path or address.
     pub path: PathBuf,
     pub usage: Use,
     /// Where a rename leads.
@@ -29,6 +29,12 @@ pub enum Use {
     Move,
     /// It takes a port of its own choice.
     Port,
+    /// It listens at an address: a socket's file, or the number of a port.
+    Listen,
+    /// It connects to such an address on this machine.
+    Connect,
+    /// It deals with the world in another way: through the network, an alarm, or a lock that has no path.
+    Reach,
     /// It does something that cannot be followed.
     Unknown,
 }

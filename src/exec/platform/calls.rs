@@ -1,9 +1,12 @@
-//! Linux's system calls that name a path, and how to read that path from the caller.
+//! Linux's system calls that name a path or reach beyond the process, and how to read them from the caller.
 
 use super::access::{Access, Use};
+use super::sockets;
 use libc::c_long;
+use rustix::net::{SocketAddrAny, SocketAddrUnix};
 use std::ffi::OsString;
 use std::io;
+use std::net::SocketAddr;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
@@ -28,7 +31,9 @@ pub enum Meaning {
     OpenHow,
     Rename(Place, Place),
     Bind,
-    Opaque,
+    Listen,
+    Connect,
+    Pathless(Use),
 }
 
 use Meaning::*;
@@ -62,7 +67,16 @@ pub const CALLS: &[(c_long, Meaning)] = &[
     (libc::SYS_setxattr, Plain(FIRST, Use::Write)),
     (libc::SYS_removexattr, Plain(FIRST, Use::Write)),
     (libc::SYS_bind, Bind),
-    (libc::SYS_io_uring_setup, Opaque),
+    (libc::SYS_listen, Listen),
+    (libc::SYS_connect, Connect),
+    (libc::SYS_flock, Pathless(Use::Reach)),
+    (libc::SYS_semget, Pathless(Use::Reach)),
+    (libc::SYS_shmget, Pathless(Use::Reach)),
+    (libc::SYS_msgget, Pathless(Use::Reach)),
+    (libc::SYS_mq_open, Pathless(Use::Reach)),
+    (libc::SYS_setitimer, Pathless(Use::Reach)),
+    (libc::SYS_timer_create, Pathless(Use::Reach)),
+    (libc::SYS_io_uring_setup, Pathless(Use::Unknown)),
 ];
 
 /// Later processors have only the calls that start from a folder.
@@ -78,7 +92,7 @@ pub const OLD_CALLS: &[(c_long, Meaning)] = cfg_select! {
         (libc::SYS_mknod, Plain(FIRST, Use::Create)),
         (libc::SYS_symlink, Plain(SECOND, Use::Create)),
         (libc::SYS_link, Plain(FIRST, Use::Read)),
-(libc::SYS_link, Plain(FIRST, Use::Write)),
+        (libc::SYS_link, Plain(FIRST, Use::Write)),
         (libc::SYS_link, Plain(SECOND, Use::Create)),
         (libc::SYS_unlink, Plain(FIRST, Use::Remove)),
         (libc::SYS_rmdir, Plain(FIRST, Use::Remove)),
@@ -88,6 +102,7 @@ pub const OLD_CALLS: &[(c_long, Meaning)] = cfg_select! {
         (libc::SYS_lchown, Plain(FIRST, Use::Write)),
         (libc::SYS_utime, Plain(FIRST, Use::Write)),
         (libc::SYS_utimes, Plain(FIRST, Use::Write)),
+        (libc::SYS_alarm, Pathless(Use::Reach)),
     ],
     _ => &[],
 };
@@ -144,7 +159,12 @@ impl Call {
                 return Ok(vec![Access { to, ..from }]);
             }
             Bind => return self.bound(),
-            Opaque => return Ok(vec![self.access(PathBuf::new(), Use::Unknown)]),
+            Listen => return Ok(Vec::from_iter(self.listens())),
+            Connect => {
+                let unknown = |_| Some(self.access(PathBuf::new(), Use::Reach));
+                return Ok(Vec::from_iter(self.connects().unwrap_or_else(unknown)));
+            }
+            Pathless(usage) => return Ok(vec![self.access(PathBuf::new(), usage)]),
         };
         let path = self.path(place)?;
         Ok(uses
@@ -169,6 +189,39 @@ impl Call {
             }
             _ => Vec::new(),
         })
+    }
+
+    fn listens(&self) -> Option<Access> {
+        let socket = sockets::borrow(self.thread, self.arguments[0] as i32).ok()?;
+        let address = self.local_address(rustix::net::getsockname(socket).ok()?)?;
+        Some(self.access(address, Use::Listen))
+    }
+
+    /// The C library connects in ways that lead nowhere, to look up a name.
+    fn connects(&self) -> io::Result<Option<Access>> {
+        if !sockets::is_stream(&sockets::borrow(self.thread, self.arguments[0] as i32)?) {
+            return Ok(None);
+        }
+        let mut bytes = [0; size_of::<libc::sockaddr_storage>()];
+        let length =
+            (self.arguments[2] as usize).clamp(size_of::<libc::sa_family_t>(), bytes.len());
+        self.read(self.arguments[1], &mut bytes[..length])?;
+        // SAFETY: `bytes` has that length, which is enough for a family and not too much for any address.
+        let address = unsafe { SocketAddrAny::read(bytes.as_ptr().cast(), length as u32) };
+        Ok(match self.local_address(address) {
+            Some(path) if path.is_absolute() && !path.exists() => None,
+            Some(address) => Some(self.access(address, Use::Connect)),
+            None => Some(self.access(PathBuf::new(), Use::Reach)),
+        })
+    }
+
+    fn local_address(&self, address: SocketAddrAny) -> Option<PathBuf> {
+        if let Ok(address) = SocketAddr::try_from(address.clone()) {
+            let is_local = address.ip().is_loopback() || address.ip().is_unspecified();
+            return is_local.then(|| address.port().to_string().into());
+        }
+        let address = SocketAddrUnix::try_from(address).ok()?;
+        self.absolute(None, address.path_bytes()?.to_vec()).ok()
     }
 
     fn absolute(&self, folder: Option<usize>, path: Vec<u8>) -> io::Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! Linux: `/proc`, inotify, pidfds and the fork server.
 
 pub use super::seccomp::can_supervise;
+use super::waits::{Wait, endless_wait, has_only_quiet_files};
 use super::{Activity, in_own_group, kill_group};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
@@ -28,13 +29,18 @@ pub fn is_wanted() -> bool {
 /// Of a process and its descendants together.
 pub fn activity(process: u32) -> Option<Activity> {
     const CPU_TICKS: std::ops::Range<usize> = 11..15;
-    let (mut ticks, mut threads, mut members) = (0, Vec::new(), 0);
+    const FAULTS_OF_ENDED_CHILDREN: usize = 8;
+    let (mut ticks, mut threads, mut members) = (0, Vec::new(), Vec::new());
+    // A child that has ended may have left children of its own, which cannot be found from here.
+    let mut has_all_members = true;
     let mut pending = vec![process.to_string()];
-    while let Some(member) = pending.pop().filter(|_| members < MAX_DESCENDANTS) {
+    while let Some(member) = pending.pop().filter(|_| members.len() < MAX_DESCENDANTS) {
         let Some(fields) = stat_fields(format!("/proc/{member}/stat")) else {
+            has_all_members = false;
             continue;
         };
-        members += 1;
+        members.push(member.parse().ok()?);
+        has_all_members &= fields.get(FAULTS_OF_ENDED_CHILDREN)? == "0";
         let numbers = fields.get(CPU_TICKS)?.iter();
         ticks += numbers.flat_map(|it| it.parse::<u64>()).sum::<u64>();
         let tasks = fs::read_dir(format!("/proc/{member}/task"));
@@ -49,10 +55,21 @@ pub fn activity(process: u32) -> Option<Activity> {
         stat_fields(thread.join("stat")).is_none_or(|fields| ["R", "D"].contains(&&*fields[0]))
     };
     let running = threads.iter().any(is_running);
+    let waits = threads
+        .iter()
+        .map(|it| (!running).then(|| endless_wait(it))?);
+    let waits: Option<Vec<Wait>> = waits.collect();
+    has_all_members &= members.len() < MAX_DESCENDANTS;
     (!threads.is_empty()).then(|| Activity {
         cpu: Duration::from_secs_f64(ticks as f64 / rustix::param::clock_ticks_per_second() as f64),
         running,
-        deadlocked: !running && members == 1 && threads.iter().all(|it| waits_for_ever(it)),
+        deadlocked: members.len() == 1
+            && waits
+                .as_ref()
+                .is_some_and(|it| it.iter().all(|it| *it == Wait::Lock)),
+        is_blocked: has_all_members
+            && waits
+                .is_some_and(|waits| members.iter().all(|&it| has_only_quiet_files(it, &waits))),
     })
 }
 
@@ -102,18 +119,6 @@ fn stat_fields(path: impl AsRef<Path>) -> Option<Vec<String>> {
             .map(str::to_owned)
             .collect(),
     )
-}
-
-/// In `futex` with no time limit: on a private word, or joining a thread.
-fn waits_for_ever(thread: &Path) -> bool {
-    const FUTEX: &str = if cfg!(target_arch = "x86_64") {
-        "202"
-    } else {
-        "98"
-    };
-    let call = fs::read_to_string(thread.join("syscall")).unwrap_or_default();
-    let words: Vec<&str> = call.split(' ').collect();
-    matches!(words[..], [FUTEX, _, _, _, "0x0", ..])
 }
 
 pub fn limit_memory(process: u32, bytes: u64) {

@@ -25,6 +25,10 @@ mod seccomp;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
+mod sockets;
+#[cfg(target_os = "linux")]
+mod waits;
+#[cfg(target_os = "linux")]
 pub use linux::{ForkServer, Watcher};
 
 #[cfg(not(target_os = "linux"))]

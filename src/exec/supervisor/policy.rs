@@ -46,6 +46,10 @@ pub struct Supervised {
 pub struct Conduct {
     /// It took a fixed port, or wrote outside its own folders.
     pub went_outward: bool,
+    /// It has dealt with something that another process could have a part in.
+    has_reached_out: bool,
+    listened: HashSet<PathBuf>,
+    connected: HashSet<PathBuf>,
     has_leftovers: bool,
     refusals: BTreeSet<String>,
 }
@@ -128,10 +132,17 @@ impl Supervisor {
 }
 
 impl Supervised {
-    /// For a process that works in this copy of the project.
-    pub fn observer(self: &Arc<Self>, copy: Utf8PathBuf) -> Option<Observer> {
+    /// For a process that works in this copy of the project. Below `private` each worker has files of its own.
+    pub fn observer(
+        self: &Arc<Self>,
+        copy: Utf8PathBuf,
+        private: [Utf8PathBuf; 2],
+    ) -> Option<Observer> {
         let own = self.clone();
-        let observer: Observer = Arc::new(move |access| own.answer(access, &copy));
+        let observer: Observer = Arc::new(move |access| {
+            own.note_contact(access, &private);
+            own.answer(access, &copy)
+        });
         self.supervisor.is_on().then_some(observer)
     }
 
@@ -145,8 +156,27 @@ impl Supervised {
         Ok(conduct)
     }
 
+    /// Of the cell under way.
+    pub fn is_contained(&self) -> bool {
+        self.supervisor.is_on() && unpoisoned(&self.conduct).is_contained()
+    }
+
+    fn note_contact(&self, access: &Access, private: &[Utf8PathBuf]) {
+        let is_private = |path: &PathBuf| {
+            path == Path::new("/dev/null") || private.iter().any(|it| path.starts_with(it))
+        };
+        let (path, mut conduct) = (&access.path, unpoisoned(&self.conduct));
+        match access.usage {
+            Use::Look | Use::Read => {}
+            Use::Listen => _ = conduct.listened.insert(path.clone()),
+            Use::Connect => _ = conduct.connected.insert(path.clone()),
+            _ => conduct.has_reached_out |= ![path].into_iter().chain(&access.to).all(is_private),
+        }
+    }
+
     fn answer(&self, access: &Access, copy: &Utf8Path) -> Answer {
         match access.usage {
+            Use::Listen | Use::Connect | Use::Reach => {}
             Use::Port => unpoisoned(&self.conduct).went_outward = true,
             Use::Unknown => {
                 if !std::mem::replace(&mut self.supervisor.reads().is_blind, true) {
@@ -282,6 +312,11 @@ impl Supervised {
 }
 
 impl Conduct {
+    /// It has had to do with nothing but itself and its own temp folder.
+    fn is_contained(&self) -> bool {
+        !(self.went_outward || self.has_reached_out) && self.connected.is_subset(&self.listened)
+    }
+
     /// What to add to the output of a process that failed.
     pub fn explanation(&self) -> String {
         const MAX_REFUSALS: usize = 5;

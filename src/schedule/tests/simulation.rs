@@ -47,6 +47,7 @@ fn observe(suite: u64, call: &Call) -> Observation {
     Observation {
         steps: 1 + (suite + call.test as u64) % 3,
         went_outward: Some(PORT.contains(&call.test)),
+        is_contained: call.test > WRITER,
         copy_changed: is_disturbed || suite % 2 == 1 && call.fault.is_some() && call.test == WRITER,
         ..seen
     }
@@ -84,7 +85,7 @@ fn the_order_in_which_tasks_finish_never_changes_the_evidence() {
             let seen = world.run(script).unwrap();
             orders.insert(order);
             has_used_a_spare |= seen.builds.iter().any(|&(dir, _)| dir > 0);
-            has_outnumbered |= seen.most_alive > world.processors;
+            has_outnumbered |= seen.most_alive > world.processors.max(world.options.jobs);
             assert_eq!(seen.judged.len(), world.faults.len());
 
             let faults = Vec::from_iter(&world.faults);

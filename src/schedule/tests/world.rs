@@ -113,7 +113,8 @@ impl World {
             unviable: HashMap::new(),
             max_spares: if self.options.jobs > 1 { 2 } else { 0 },
         };
-        let mut scheduler = Scheduler::new(self.processors, |port| judge(port, work));
+        let (processors, jobs) = (self.processors, self.options.jobs);
+        let mut scheduler = Scheduler::new(Capacity { processors, jobs }, |port| judge(port, work));
         if self.is_past_deadline {
             scheduler.pass_deadline();
         }
@@ -121,12 +122,7 @@ impl World {
         let (mut seen, mut running) = (Seen::default(), Vec::<Running>::new());
         let mut built_in: BTreeMap<usize, Option<usize>> = BTreeMap::new();
         loop {
-            let has_a_worker = running.len() < self.options.jobs;
-            let step = if has_a_worker {
-                scheduler.step()
-            } else {
-                Step::Wait
-            };
+            let step = scheduler.step();
             for event in scheduler.take_events() {
                 match event {
                     Event::Judged(fault, judgement) => seen.judged.push((fault, judgement)),
@@ -136,7 +132,7 @@ impl World {
             }
             match step {
                 Step::Done(result) => return result.map(|()| seen),
-                Step::Start(ticket, task) => {
+                Step::Start(ticket, _, task) => {
                     self.start(&mut running, ticket, task);
                     seen.most_alive = seen.most_alive.max(running.len());
                     continue;
