@@ -93,6 +93,7 @@ impl<'a> Executor<'a> {
             hashes: header.seeds_given != 0,
             went_outward: ran.went_outward,
             is_contained: ran.is_contained,
+            ignores_examples: ran.ignores_examples,
             copy_changed: dir.has_changed(alone)?,
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),

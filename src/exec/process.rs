@@ -4,7 +4,7 @@ use super::folder::Folder;
 use super::interrupts::check_interrupt;
 use super::platform;
 use super::shim::Shim;
-use super::supervisor::Supervised;
+use super::supervisor::{Places, Supervised};
 use crate::model::Reader;
 use crate::schedule::Program;
 use anyhow::{Context, Result};
@@ -43,10 +43,12 @@ pub fn spawn(
     ] {
         command.env_remove(name);
     }
-    platform::spawn(
-        command,
-        supervised.and_then(|it| it.observer(folder.tree(), [folder.temp(), folder.memories()])),
-    )
+    let places = Places {
+        copy: folder.tree(),
+        build: folder.build(),
+        private: [folder.temp(), folder.memories()],
+    };
+    platform::spawn(command, supervised.and_then(|it| it.observer(places)))
 }
 
 /// Starts a program as cargo would, through the `runner` of cargo's config if there is one.

@@ -53,6 +53,7 @@ pub struct Ran {
     /// `None` where that cannot be seen.
     pub went_outward: Option<bool>,
     pub is_contained: bool,
+    pub ignores_examples: bool,
     pub header: Header,
     pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
@@ -152,6 +153,7 @@ impl Worker {
             spent,
             went_outward: self.supervisor.is_on().then_some(conduct.went_outward),
             is_contained,
+            ignores_examples: self.supervisor.is_on() && !conduct.sought_an_example,
             header,
             open_checks: self.memory.open_checks(),
             marks: self.memory.take_marks(),

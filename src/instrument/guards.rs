@@ -55,6 +55,7 @@ impl<'a> Writer<'a> {
     pub fn function(
         &mut self,
         index: usize,
+        slot: u32,
         start: usize,
         function: &FunctionSyntax,
         copies: &[(usize, u32, &BodyCopy)],
@@ -70,7 +71,7 @@ impl<'a> Writer<'a> {
             true => ("{ ", ""),
             false => ("", "{"),
         };
-        let mut before = Insert::of(owner, format!("{outer}{calls}::hit({index}); {entry}"));
+        let mut before = Insert::of(owner, format!("{outer}{calls}::hit({slot}); {entry}"));
         for (depth, &(fault, slot, copy)) in copies.iter().enumerate() {
             before = before
                 .then(

@@ -73,12 +73,22 @@ impl<'a> Instrumentation<'a> {
             hosts: hosts(survey),
         };
         plan.share_out_copies();
-        let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.count());
+        let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.room());
         plan.slots = slots;
         for fault in crowded {
             plan.escalate(fault, "its site has no room for more faults");
         }
+        plan.spare_const_fns();
         plan
+    }
+
+    /// The compiler may have to run one, and would then reject a probe that serves no fault.
+    fn spare_const_fns(&mut self) {
+        let holders =
+            BTreeSet::from_iter((0..self.faults.len()).flat_map(|it| self.functions_of(it)));
+        for (index, (_, function)) in self.survey.functions.iter().enumerate() {
+            self.probes.functions[index] &= !function.is_const || holders.contains(&index);
+        }
     }
 
     fn share_out_copies(&mut self) {

@@ -19,9 +19,9 @@ impl SlotKeys {
     pub fn of(plan: &Instrumentation) -> SlotKeys {
         let mut by_slot = vec![None; plan.slots.count() as usize];
         let mut unwatched = Vec::new();
-        for (probed, slot) in (0..).map_while(|slot| Some((plan.probes.probed_in(slot)?, slot))) {
+        for probed in plan.probes.all() {
             match plan.probes.is_on(probed) {
-                true => by_slot[slot as usize] = Some(plan.probed_key(probed)),
+                true => by_slot[plan.probes.slot(probed) as usize] = Some(plan.probed_key(probed)),
                 false => unwatched.push(plan.probed_key(probed)),
             }
         }
@@ -32,7 +32,8 @@ impl SlotKeys {
             let is_guard = matches!(placement, Placement::Guard(_));
             let key = format!("{}{is_guard}", plan.fault_key(fault));
             for function in plan.functions_of(fault) {
-                if let Some(own) = &mut by_slot[function] {
+                let slot = plan.probes.slot(Probed::Function(function));
+                if let Some(own) = &mut by_slot[slot as usize] {
                     *own = hash(&format!("{own}{key}"));
                 }
             }

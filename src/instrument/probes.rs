@@ -1,13 +1,23 @@
-//! The slots that tell which functions and checks a cell ran. Functions come first, then checks.
+//! The slots that tell which functions and checks a cell ran.
+//!
+//! The numbers are part of the guarded text. Each file's have room to spare, so that a new function or
+//! check leaves the text of every other file as it was, and rustc need not compile those again.
 
 use super::survey::{Survey, can_instrument};
 use crate::model::{Check, CheckSyntax, Function};
+use itertools::Itertools;
+
+/// The functions of a file take a multiple of these, and so do its checks.
+const ROOM: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Probes {
     /// Whether each of the survey's functions is instrumented at all.
     pub functions: Vec<bool>,
     pub checks: Vec<bool>,
+    by_slot: Vec<Option<Probed>>,
+    /// Of each function, and then of each check.
+    slots: Vec<u32>,
     /// Each function's index in the suite's list, which leaves out those that a rebuild does not observe.
     listed_as: Vec<Option<u32>>,
 }
@@ -27,38 +37,65 @@ impl Probes {
                     .file_index(&check.file)
                     .is_some_and(|file| can_instrument(&survey.files[file]))
         };
-        Probes {
+        let mut probes = Probes {
             functions: vec![true; survey.functions.len()],
             checks: checks.iter().map(can_watch).collect(),
-            listed_as: Vec::new(),
+            ..Probes::default()
+        };
+        let file = |probed: &Probed| match *probed {
+            Probed::Function(function) => (false, &survey.function(function).0.path),
+            Probed::Check(check) => (true, &checks[check].file),
+        };
+        for (_, together) in &probes.all().chunk_by(file) {
+            for probed in together {
+                probes.slots.push(probes.room());
+                probes.by_slot.push(Some(probed));
+            }
+            let end = probes.by_slot.len().next_multiple_of(ROOM);
+            probes.by_slot.resize(end, None);
+        }
+        probes
+    }
+
+    /// The functions, and then the checks.
+    pub fn all(&self) -> impl Iterator<Item = Probed> + use<> {
+        let functions = (0..self.functions.len()).map(Probed::Function);
+        functions.chain((0..self.checks.len()).map(Probed::Check))
+    }
+
+    /// How many slots they take.
+    pub fn room(&self) -> u32 {
+        self.by_slot.len() as u32
+    }
+
+    pub fn slot(&self, probed: Probed) -> u32 {
+        match probed {
+            Probed::Function(function) => self.slots[function],
+            Probed::Check(check) => self.slots[self.functions.len() + check],
         }
     }
 
-    pub fn count(&self) -> u32 {
-        self.check_slot(self.checks.len())
+    pub fn probed_in(&self, slot: u32) -> Option<Probed> {
+        *self.by_slot.get(slot as usize)?
     }
 
-    pub fn check_slot(&self, check: usize) -> u32 {
-        (self.functions.len() + check) as u32
+    pub fn function_in(&self, slot: u32) -> Option<usize> {
+        match self.probed_in(slot)? {
+            Probed::Function(function) => Some(function),
+            Probed::Check(_) => None,
+        }
     }
 
     pub fn check_in(&self, slot: u32) -> Option<u32> {
-        (self.check_slot(0)..self.count())
-            .contains(&slot)
-            .then(|| slot - self.check_slot(0))
-    }
-
-    pub fn probed_in(&self, slot: u32) -> Option<Probed> {
-        let function = (slot < self.check_slot(0)).then_some(Probed::Function(slot as usize));
-        function.or(self
-            .check_in(slot)
-            .map(|check| Probed::Check(check as usize)))
+        match self.probed_in(slot)? {
+            Probed::Check(check) => Some(check as u32),
+            Probed::Function(_) => None,
+        }
     }
 
     /// Those that are on.
     pub fn on(&self) -> Vec<Probed> {
-        let all = (0..self.count()).filter_map(|slot| self.probed_in(slot));
-        all.filter(|&probed| self.is_on(probed)).collect()
+        self.all().filter(|&probed| self.is_on(probed)).collect()
     }
 
     pub fn is_on(&self, probed: Probed) -> bool {
@@ -105,6 +142,6 @@ impl Probes {
     pub fn functions_in(&self, marks: &[(u32, u8)]) -> impl Iterator<Item = u32> {
         marks
             .iter()
-            .filter_map(|&(slot, _)| self.listed(slot as usize))
+            .filter_map(|&(slot, _)| self.listed(self.function_in(slot)?))
     }
 }

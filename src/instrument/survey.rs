@@ -7,7 +7,7 @@ use std::ops::Range;
 
 pub struct Survey<'a> {
     pub files: &'a [SourceFile],
-    /// Those that may hold guards and probes, by file and place. The index is the function's slot.
+    /// Those that may hold guards and probes, by file and place.
     pub functions: Vec<(usize, &'a FunctionSyntax)>,
     pub hazards: Hazards<'a>,
 }

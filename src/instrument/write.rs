@@ -4,6 +4,7 @@ use super::built_in;
 use super::guards::{Site, Writer};
 use super::instrumentation::Instrumentation;
 use super::placement::{BodyCopy, Placement};
+use super::probes::Probed;
 use super::splice::{Insert, Owner, Sources};
 use crate::model::{Edit, SourceFile, Span};
 use std::collections::BTreeMap;
@@ -39,6 +40,7 @@ impl Instrumentation<'_> {
             }
             writer.function(
                 index,
+                self.probes.slot(Probed::Function(index)),
                 self.survey.entry_of(index),
                 function,
                 &copies[index],
@@ -73,17 +75,19 @@ impl Instrumentation<'_> {
     pub fn patched(&self, index: usize, probed: bool, edits: &[Edit]) -> Sources {
         let mut writers = Writers::new(self);
         let is_clear = |file: &SourceFile, span: Span| probed && is_clear_of(edits, file, span);
-        for (slot, (file, function)) in self.survey.functions.iter().enumerate() {
+        for (number, (file, function)) in self.survey.functions.iter().enumerate() {
             let source = &self.survey.files[*file];
-            if probed && self.keeps_its_probe(slot, edits) {
+            if probed && self.keeps_its_probe(number, edits) {
+                let slot = self.probes.slot(Probed::Function(number));
+                let entry = self.survey.entry_of(number);
                 writers
                     .of(*file)
-                    .function(slot, self.survey.entry_of(slot), function, &[], "");
+                    .function(number, slot, entry, function, &[], "");
                 let heads = function
                     .loop_heads
                     .iter()
                     .filter(|&&head| is_clear(source, Span::at(head)));
-                heads.for_each(|&head| writers.of(*file).loop_head(slot, function, head));
+                heads.for_each(|&head| writers.of(*file).loop_head(number, function, head));
             }
         }
         writers.checks(is_clear);
@@ -100,20 +104,20 @@ impl Instrumentation<'_> {
 
     /// The suite's functions that may run unseen under a fault's plain patch. Sorted.
     pub fn unseen_under(&self, fault: usize) -> Vec<u32> {
-        let slots = 0..self.survey.functions.len();
-        let unseen = slots.filter(|&it| !self.keeps_its_probe(it, &self.faults[fault].edits));
+        let functions = 0..self.survey.functions.len();
+        let unseen = functions.filter(|&it| !self.keeps_its_probe(it, &self.faults[fault].edits));
         unseen.filter_map(|it| self.probes.listed(it)).collect()
     }
 
     /// A patch may have the compiler evaluate any `const fn`, or make a function one.
-    fn keeps_its_probe(&self, slot: usize, edits: &[Edit]) -> bool {
-        let (file, function) = self.survey.function(slot);
-        let head_end = function.body.start.max(self.survey.entry_of(slot) - 1);
+    fn keeps_its_probe(&self, index: usize, edits: &[Edit]) -> bool {
+        let (file, function) = self.survey.function(index);
+        let head_end = function.body.start.max(self.survey.entry_of(index) - 1);
         let edges = [
             Span::new(function.item.start, head_end),
             Span::at(function.body.end),
         ];
-        self.probes.functions[slot]
+        self.probes.functions[index]
             && !function.is_const
             && edges.iter().all(|&edge| is_clear_of(edits, file, edge))
     }
@@ -161,7 +165,8 @@ impl<'a> Writers<'a> {
                 .file_index(&check.file)
                 .filter(|&file| is_clear(&survey.files[file], check.span))
             {
-                self.of(file).check(index, probes.check_slot(index), check);
+                self.of(file)
+                    .check(index, probes.slot(Probed::Check(index)), check);
             }
         }
     }

@@ -95,6 +95,8 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
         reach_varies |= !runs.is_empty() && (marks.len() > known || marks.len() > seen.marks.len());
         calm = if marks.len() > known { 0 } else { calm + 1 };
         test.baseline.hashes |= seen.hashes;
+        test.baseline.ignores_examples = (runs.is_empty() || test.baseline.ignores_examples)
+            && (seen.ignores_examples || seen.end == End::NotStarted);
         test.isolation().is_contained |= runs.is_empty() && seen.is_contained;
         paths.insert((seen.steps, seen.looks));
         runs.push(Usual {

@@ -26,18 +26,28 @@ pub struct BuildConfig {
     pub takes_shortcuts: bool,
     /// It holds a fault, and must leave the incremental caches of the guarded build as they are.
     pub has_own_caches: bool,
+    pub targets: Targets,
+    /// It is a second build of the same sources, which leaves the first one's programs in place.
     pub optimisation: Option<Optimisation>,
     /// What the first good build showed. Later builds are held to it.
     pub first: Option<BuildFacts>,
 }
 
-/// A second build of the same sources, which leaves the first one's programs in place.
-#[derive(Clone)]
-pub struct Optimisation {
-    /// Otherwise only the workspace's members are compiled again, with the generic code that they use.
-    pub of_dependencies: bool,
-    /// The only test binaries that are wanted.
-    pub programs: Vec<Arc<Program>>,
+#[derive(Clone, Default)]
+pub enum Targets {
+    /// What `cargo test` builds.
+    #[default]
+    All,
+    /// All but the examples. It holds the packages whose doctests cargo runs.
+    Tests(Vec<String>),
+    Only(Vec<Arc<Program>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimisation {
+    /// The workspace's members are compiled again, with the generic code that they use.
+    Members,
+    Everything,
 }
 
 impl BuildConfig {
@@ -63,6 +73,8 @@ pub struct BuildFacts {
 #[derive(Default)]
 pub struct Build {
     pub programs: Vec<Arc<Program>>,
+    /// The packages whose doctests cargo would run.
+    pub doctested: Vec<String>,
     pub facts: BuildFacts,
     /// Whether cargo compiled anything.
     pub did_work: bool,

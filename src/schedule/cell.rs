@@ -131,6 +131,8 @@ pub struct Observation {
     pub went_outward: Option<bool>,
     /// It was seen to deal with nothing but itself, so any number of its like can run at once.
     pub is_contained: bool,
+    /// It was seen to look for none of the examples that cargo builds.
+    pub ignores_examples: bool,
     /// This cell or another has written in the copy.
     pub copy_changed: bool,
     pub ran_out_of_disk: bool,

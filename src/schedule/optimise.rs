@@ -2,7 +2,7 @@
 
 use super::baseline::recheck;
 use super::binaries::Binaries;
-use super::build::{Optimisation, Rejection};
+use super::build::{Optimisation, Rejection, Targets};
 use super::cell::{Program, Setup};
 use super::event::{Event, Phase};
 use super::limits::{Limits, Usual};
@@ -60,7 +60,7 @@ pub async fn faster_programs(
     }
     // Most faults die at a quick test, long before a slow one has its turn.
     let share = on.options.jobs as u32 * if on.options.first_kill { 4 } else { 1 };
-    let mut done = (on.binaries.build.facts.is_optimised).then_some(Extent::Everything);
+    let mut done = (on.binaries.build.facts.is_optimised).then_some(Optimisation::Everything);
     let next = |loads: &[Load], done| {
         let loads = loads.iter().map(|it| (it.usual, it.cells));
         choose(loads, share, build_time, done)
@@ -99,14 +99,16 @@ pub async fn faster_programs(
     Ok(faster)
 }
 
-async fn build(on: &Runner<'_>, loads: &[Load<'_>], extent: Extent) -> Result<Option<Binaries>> {
+async fn build(
+    on: &Runner<'_>,
+    loads: &[Load<'_>],
+    extent: Optimisation,
+) -> Result<Option<Binaries>> {
     info!(?extent, "optimises for {} slow tests", loads.len());
     let program = |load: &Load| on.binaries.program_of(load.test).cloned();
     let mut request = on.binaries.request.clone();
-    request.config.optimisation = Some(Optimisation {
-        of_dependencies: extent == Extent::Everything,
-        programs: loads.iter().filter_map(program).collect(),
-    });
+    request.config.optimisation = Some(extent);
+    request.config.targets = Targets::Only(loads.iter().filter_map(program).collect());
     on.port.enter(Phase::Build);
     let built = Binaries::build(&on.port, request).await?;
     on.port.enter(Phase::Switch);
@@ -114,19 +116,13 @@ async fn build(on: &Runner<'_>, loads: &[Load<'_>], extent: Extent) -> Result<Op
     Ok(built.inspect_err(give_up).ok())
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Extent {
-    Members,
-    Everything,
-}
-
 /// `loads` has each slow test with its number of cells; `share` of these run in the time of one.
 fn choose(
     loads: impl Iterator<Item = (Usual, u32)>,
     share: u32,
     first_build: Duration,
-    done: Option<Extent>,
-) -> Option<Extent> {
+    done: Option<Optimisation>,
+) -> Option<Optimisation> {
     let (mut own, mut outside) = (Duration::ZERO, Duration::ZERO);
     for (Usual { steps, time, .. }, cells) in loads {
         let steps = u32::try_from(steps).unwrap_or(u32::MAX);
@@ -141,11 +137,11 @@ fn choose(
     let pays_for_all = |work: Duration| work > first_build * 2 + Duration::from_secs(10);
     let pays_for_members = own + outside / 2 > first_build / 2 + Duration::from_secs(2);
     match done {
-        None if outside > own && pays_for_all(outside) => Some(Extent::Everything),
-        None => pays_for_members.then_some(Extent::Members),
+        None if outside > own && pays_for_all(outside) => Some(Optimisation::Everything),
+        None => pays_for_members.then_some(Optimisation::Members),
         // What the members' own code takes is as short now as it gets.
-        Some(Extent::Members) => pays_for_all(outside).then_some(Extent::Everything),
-        Some(Extent::Everything) => None,
+        Some(Optimisation::Members) => pays_for_all(outside).then_some(Optimisation::Everything),
+        Some(Optimisation::Everything) => None,
     }
 }
 
@@ -155,7 +151,7 @@ mod tests {
 
     #[test]
     fn only_what_pays_is_optimised() {
-        use Extent::*;
+        use Optimisation::*;
         for (steps, milliseconds, cells, done, expected) in [
             (4_000_000, 400, 20, None, None),
             (4_000_000, 400, 300, None, Some(Members)),

@@ -2,7 +2,7 @@
 
 use super::baseline::measure_all;
 use super::binaries::Binaries;
-use super::build::{BuildConfig, BuildRequest, Rejection};
+use super::build::{BuildConfig, BuildRequest, Rejection, Targets};
 use super::cached_baseline::{CachedBaseline, StillValid};
 use super::cell::{Dir, Launch};
 use super::event::{Event, Phase};
@@ -75,7 +75,7 @@ impl<'a> Preparation<'a> {
         mut cached: Option<&CachedBaseline>,
     ) -> Result<Prepared> {
         let mut first_plan = plan.clone();
-        let mut searches = 0;
+        let (mut searches, mut is_sound) = (0, false);
         loop {
             // After a setback the build may be another than the last run had.
             let setback = match self.attempt(plan, Tests::All(cached.take())).await? {
@@ -91,7 +91,17 @@ impl<'a> Preparation<'a> {
                 }
                 Err(setback) => setback,
             };
-            if std::mem::take(&mut self.config.takes_shortcuts) {
+            let took_shortcuts = std::mem::take(&mut self.config.takes_shortcuts);
+            if !took_shortcuts && !plan.is_guarded() {
+                return Err(setback.into_error(plan));
+            }
+            // The likeliest cause is the project itself.
+            if !std::mem::replace(&mut is_sound, true)
+                && let Some(setback) = self.plainly(plan, &setback).await?
+            {
+                return Err(setback.into_error(plan));
+            }
+            if took_shortcuts {
                 info!(
                     "gives up pruning and merged doctests, since {}",
                     setback.harm()
@@ -101,16 +111,6 @@ impl<'a> Preparation<'a> {
                     *plan = first_plan.clone();
                 }
                 continue;
-            }
-            if !plan.is_guarded() {
-                return Err(setback.into_error(plan));
-            }
-            if searches == 0
-                && let Some(setback) = self
-                    .without(plan, &plan.probes.on(), &setback.tests())
-                    .await?
-            {
-                return Err(setback.into_error(plan));
             }
             searches += 1;
             let culprits = self
@@ -124,6 +124,33 @@ impl<'a> Preparation<'a> {
             // The setback was none of their doing.
             self.config.takes_shortcuts = true;
         }
+    }
+
+    /// What still goes wrong with the user's own sources. Only the programs that failed are built.
+    async fn plainly(
+        &mut self,
+        plan: &Instrumentation<'_>,
+        setback: &Setback,
+    ) -> Result<Option<Setback>> {
+        let program = |test: &SuiteTest| {
+            let is_enough = test.baseline.ignores_examples && !test.test.is_doctest();
+            Some(test.start().filter(|_| is_enough)?.program.clone())
+        };
+        let whole = self.config.clone();
+        if let Setback::Failed(broken) = setback
+            && let Some(programs) = broken.iter().map(program).collect()
+        {
+            self.config.targets = Targets::Only(programs);
+        }
+        let (probed, tests) = (plan.probes.on(), setback.tests());
+        let mut found = self.without(plan, &probed, &tests).await?;
+        let was_partial = matches!(self.config.targets, Targets::Only(_));
+        self.config = whole;
+        // `--lib` takes in libraries that have `test = false` too.
+        if was_partial && matches!(found, Some(Setback::Rejected(_))) {
+            found = self.without(plan, &probed, &tests).await?;
+        }
+        Ok(found)
     }
 
     /// Finds by bisection the shortest start of the suspects that must be left alone, and gives its last.

@@ -1,7 +1,7 @@
 //! Which tests marked each slot with no fault on, and so which must face a switched fault.
 
 use super::suite_test::SuiteTest;
-use crate::instrument::{Instrumentation, Placement, Shape};
+use crate::instrument::{Instrumentation, Placement, Probed, Shape};
 use crate::model::{Cell, Trial};
 use crate::runtime::layout::{DIFFERS, UNSEEN};
 use std::collections::BTreeSet;
@@ -26,6 +26,10 @@ impl<'a> Reach<'a> {
         self.by_slot[slot as usize].iter().copied()
     }
 
+    fn entry(&self, function: usize) -> u32 {
+        self.plan.probes.slot(Probed::Function(function))
+    }
+
     pub fn trial(&self, fault: usize, cells: Vec<Cell>, complete: bool) -> Trial {
         let failing = cells
             .iter()
@@ -45,7 +49,7 @@ impl<'a> Reach<'a> {
         let slots = match &self.plan.placements[fault] {
             Placement::Copies(copies) => copies
                 .iter()
-                .map(|copy| copy.probe.map_or(copy.function as u32, |_| own))
+                .map(|copy| copy.probe.map_or(self.entry(copy.function), |_| own))
                 .collect(),
             _ => vec![own],
         };
@@ -60,7 +64,7 @@ impl<'a> Reach<'a> {
         let Placement::Guard(guard) = &self.plan.placements[fault] else {
             // A copy may type or capture something otherwise, even on paths that miss the edit.
             let functions = self.plan.functions_of(fault).into_iter();
-            let entering = functions.flat_map(|function| self.at(function as u32));
+            let entering = functions.flat_map(|function| self.at(self.entry(function)));
             return Vec::from_iter(entering.map(|(test, _)| test).collect::<BTreeSet<u32>>());
         };
         // Only an operator on primitives provably does nothing else when its value is the same.

@@ -1,7 +1,7 @@
 //! The rebuild engine: applies one patch, builds, and runs every test. Slow, and plainly right.
 
 use super::binaries::{Binaries, ENDLESS_DOCTESTS};
-use super::build::{BuildRequest, Rejection};
+use super::build::{BuildRequest, Rejection, Targets};
 use super::cell::Dir;
 use super::fault_run::FaultRun;
 use super::judging::Judging;
@@ -135,10 +135,17 @@ impl Rebuild<'_> {
     }
 
     fn request(&self, sources: Arc<Sources>) -> BuildRequest {
-        BuildRequest {
-            sources,
-            ..self.template.clone()
+        let (plan, mut request) = (self.judging.plan, self.template.clone());
+        let is_code = |it: &Edit| {
+            plan.project
+                .file(&it.file)
+                .is_some_and(|it| it.role == Role::Code)
+        };
+        // Any other file may be part of an example.
+        if !plan.faults[self.fault].edits.iter().all(is_code) {
+            request.config.targets = Targets::All;
         }
+        BuildRequest { sources, ..request }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::baseline::recheck;
 use super::binaries::Binaries;
-use super::build::BuildRequest;
+use super::build::{BuildRequest, Targets};
 use super::cell::Dir;
 use super::event::Phase;
 use super::judging::Judging;
@@ -35,6 +35,16 @@ pub async fn judge_rebuilt(
     all(rechecks).await?;
 
     let mut template = guarded.request.clone();
+    let mut targets = judging
+        .plan
+        .project
+        .packages
+        .iter()
+        .flat_map(|it| &it.targets);
+    if targets.any(|it| it.kind == "example") && tests.iter().all(|it| it.baseline.ignores_examples)
+    {
+        template.config.targets = Targets::Tests(guarded.build.doctested.clone());
+    }
     // The oracle takes no shortcut.
     if template.config.is_guarded && max_spares > 0 {
         // A test that leaves things behind may pass, or be quick, only where its runs with no fault were.

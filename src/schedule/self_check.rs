@@ -19,8 +19,9 @@ pub async fn self_check(
     let is_optimised = on.binaries.request.config.optimisation.is_some();
     let can_serve = |test: &&SuiteTest| {
         let mut marks = test.baseline.marks.iter();
-        marks.any(|&(slot, _)| plan.hosts_built_in_faults(slot as usize))
-            && !(test.baseline.varies || test.shares_state())
+        marks.any(|&(slot, _)| {
+            (plan.probes.function_in(slot)).is_some_and(|it| plan.hosts_built_in_faults(it))
+        }) && !(test.baseline.varies || test.shares_state())
             && (!is_optimised || on.binaries.program_of(test).is_some())
     };
     let mut candidates = Vec::from_iter(tests.iter().filter(can_serve));

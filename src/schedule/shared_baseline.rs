@@ -40,10 +40,14 @@ impl SharedBaseline {
             Placement::Copies(_) => Standing::Copies,
             _ => outcome_of(placement).map_or(Standing::Rebuild, Standing::Settled),
         };
-        let index = |slot: u32| match plan.slots.fault_in(slot) {
-            Some(fault) => Some(plan.probes.count() + fault as u32),
-            None => (slot < plan.probes.count()).then_some(slot),
-        };
+        let faults = (0..plan.faults.len()).map(|it| plan.slots.of(it));
+        let slots = plan
+            .probes
+            .all()
+            .map(|it| plan.probes.slot(it))
+            .chain(faults);
+        let indexes: HashMap<u32, u32> = slots.zip(0..).collect();
+        let index = |slot: u32| indexes.get(&slot).copied();
         let ids = plan.faults.iter().map(|fault| fault.id.clone());
         SharedBaseline {
             has_todays_ids: true,
@@ -65,11 +69,11 @@ impl SharedBaseline {
     /// Takes from a plan every guard and probe that the baseline's build did not have.
     pub fn constrain(&self, plan: &mut Instrumentation) -> Result<()> {
         ensure!(
-            self.probes.len() == plan.probes.count() as usize,
+            self.probes.len() == plan.probes.all().count(),
             "the baseline is of other functions\n{RECORD_AGAIN}"
         );
-        let off = (0..).zip(&self.probes).filter(|(_, is_on)| !**is_on);
-        let off = Vec::from_iter(off.filter_map(|(slot, _)| plan.probes.probed_in(slot)));
+        let probes = plan.probes.all().zip(&self.probes);
+        let off = Vec::from_iter(probes.filter_map(|(probed, is_on)| (!is_on).then_some(probed)));
         plan.leave_alone(&off, REASON);
         let standings: HashMap<_, _> = self.faults.iter().map(|(id, it)| (id, it)).collect();
         for (index, fault) in plan.faults.iter().enumerate() {
@@ -101,10 +105,8 @@ impl SharedBaseline {
         let taken: HashMap<_, _> = taken
             .map(|(at, it)| (self.id_of(it), plan.slots.of(at)))
             .collect();
-        let is_on =
-            |&slot: &u32| (plan.probes.probed_in(slot)).is_some_and(|it| plan.probes.is_on(it));
-        let slots: Vec<Option<u32>> = (0..plan.probes.count())
-            .map(|slot| Some(slot).filter(is_on))
+        let slots: Vec<Option<u32>> = (plan.probes.all())
+            .map(|it| plan.probes.is_on(it).then(|| plan.probes.slot(it)))
             .chain(self.faults.iter().map(|(id, _)| taken.get(id).copied()))
             .collect();
         let by_key: HashMap<_, _> = self.tests.iter().map(|it| (&it.key, it)).collect();

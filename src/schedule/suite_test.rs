@@ -46,6 +46,8 @@ pub struct TestBaseline {
     /// It makes hash maps, so another seed may give another result.
     #[serde(default)]
     pub hashes: bool,
+    #[serde(default)]
+    pub ignores_examples: bool,
 }
 
 impl SuiteTest {

@@ -10,7 +10,7 @@ use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, unseen_sources};
 use crate::model::RunOptions;
 use crate::project::Project;
-use crate::schedule::{Build, BuildConfig, BuildFacts, Optimisation, Program, Rejection};
+use crate::schedule::{Build, BuildConfig, BuildFacts, Optimisation, Program, Rejection, Targets};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeSet, HashSet};
 use std::process::Command;
@@ -39,10 +39,9 @@ impl Cargo<'_> {
         Orders::write(self.project, self.folder)?;
         let (start, limit) = (Instant::now(), config.limit(self.options));
         let (mut artifacts, mut warnings, mut has_long_constants) = (Vec::new(), Vec::new(), false);
-        for arguments in self.project.commands() {
-            let Some(mut command) = self.command(config, arguments)? else {
-                continue;
-            };
+        for (arguments, targets) in self.runs(&config.targets) {
+            let mut command = self.command(config, arguments)?;
+            command.args(targets);
             let finished = run_tool(&mut command, self.folder, limit, endless)?;
             let said = diagnostic::read(&finished.stdout, self.project, self.tree);
             let stopped = match finished.status {
@@ -86,7 +85,14 @@ impl Cargo<'_> {
             let mut recorded: Recorded = serde_json::from_str(&line)?;
             self.undo_own_settings(&mut recorded, config);
             if recorded.is_rustdoc {
-                rustdocs.push(recorded);
+                let package = recorded.environment.get("CARGO_PKG_NAME").cloned();
+                let package = package.unwrap_or_default();
+                // `--doc` overrides `doctest = false`.
+                if !matches!(&config.targets, Targets::Tests(wanted) if !wanted.contains(&package))
+                {
+                    build.doctested.push(package);
+                    rustdocs.push(recorded);
+                }
             } else {
                 let program = program_of(recorded, &artifacts, self.project, self.tree, &arguments);
                 build.programs.push(program?);
@@ -99,11 +105,10 @@ impl Cargo<'_> {
     pub fn plan(&self, config: &BuildConfig) -> Result<()> {
         Orders::write(self.project, self.folder)?;
         for arguments in self.project.commands() {
-            if let Some(mut command) = self.command(config, arguments)? {
-                run_tool(command.env(PLAN_VARIABLE, "1"), self.folder, None, |_| {
-                    false
-                })?;
-            }
+            let mut command = self.command(config, arguments)?;
+            run_tool(command.env(PLAN_VARIABLE, "1"), self.folder, None, |_| {
+                false
+            })?;
         }
         Ok(())
     }
@@ -128,8 +133,33 @@ impl Cargo<'_> {
         Ok(names)
     }
 
-    /// `cargo test`, with shims in place of the tests and of rustdoc. `None` if none of its tests is wanted.
-    fn command(&self, build: &BuildConfig, arguments: &[String]) -> Result<Option<Command>> {
+    /// The arguments of each `cargo test` that is needed, with those that choose its targets.
+    fn runs(&self, targets: &Targets) -> Vec<(&[String], BTreeSet<String>)> {
+        let mut runs = Vec::new();
+        for arguments in self.project.commands() {
+            let builds = |package: &String| self.project.command_for(package) == arguments;
+            let mut add = |flags: BTreeSet<String>| runs.push((arguments, flags));
+            match targets {
+                Targets::All => add(BTreeSet::new()),
+                Targets::Tests(doctested) => {
+                    add(["--tests".into()].into());
+                    if doctested.iter().any(builds) {
+                        add(["--doc".into()].into());
+                    }
+                }
+                Targets::Only(programs) => {
+                    let own = Vec::from_iter(programs.iter().filter(|it| builds(&it.package)));
+                    if !own.is_empty() {
+                        add(own.into_iter().map(|it| flag_for(it)).collect());
+                    }
+                }
+            }
+        }
+        runs
+    }
+
+    /// `cargo test`, with shims in place of the tests and of rustdoc.
+    fn command(&self, build: &BuildConfig, arguments: &[String]) -> Result<Command> {
         let project = self.project;
         let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
         let config = &project.cargo_config;
@@ -178,16 +208,11 @@ impl Cargo<'_> {
         } else {
             command.env_remove(caches::REBUILD_VARIABLE);
         }
-        if let Some(optimisation) = &build.optimisation {
-            let mut own = optimisation.clone();
-            (own.programs).retain(|it| project.command_for(&it.package) == arguments);
-            if own.programs.is_empty() {
-                return Ok(None);
-            }
-            command.args(optimising(&own, project, profile));
+        if let Some(optimisation) = build.optimisation {
+            command.args(optimising(optimisation, project, profile));
         }
         command.args(settings.iter().flat_map(|setting| ["--config", setting]));
-        Ok(Some(command))
+        Ok(command)
     }
 
     fn cargo(&self, subcommand: &str, arguments: &[String]) -> Result<Command> {
@@ -275,8 +300,8 @@ fn is_over_the_code(report: &str) -> bool {
 }
 
 /// Debug assertions and overflow checks stay as the profile has them.
-fn optimising(optimisation: &Optimisation, project: &Project, profile: &str) -> Vec<String> {
-    let tables: Vec<String> = if optimisation.of_dependencies {
+fn optimising(optimisation: Optimisation, project: &Project, profile: &str) -> Vec<String> {
+    let tables: Vec<String> = if optimisation == Optimisation::Everything {
         vec![format!("profile.{profile}")]
     } else {
         let members = project.packages.iter().filter(|package| package.tested);
@@ -287,17 +312,12 @@ fn optimising(optimisation: &Optimisation, project: &Project, profile: &str) -> 
     let settings = tables.iter().flat_map(|table| {
         ["opt-level=2", "incremental=false"].map(|setting| format!("--config={table}.{setting}"))
     });
-    let target = |program: &Program| match program.target_kind.as_str() {
+    settings.collect()
+}
+
+fn flag_for(program: &Program) -> String {
+    match program.target_kind.as_str() {
         kind @ ("bin" | "test" | "bench" | "example") => format!("--{kind}={}", program.target),
         _ => "--lib".to_owned(),
-    };
-    settings
-        .chain(
-            optimisation
-                .programs
-                .iter()
-                .map(|it| target(it))
-                .collect::<BTreeSet<String>>(),
-        )
-        .collect()
+    }
 }

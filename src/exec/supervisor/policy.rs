@@ -1,5 +1,6 @@
 //! What is answered to each use of a path.
 
+use super::conduct::{Conduct, Places};
 use super::leftovers::Leftovers;
 use super::reads::Reads;
 use super::zones::{Zone, Zones, real_path};
@@ -10,7 +11,7 @@ use crate::project::{Project, git::Repository};
 use crate::schedule::unpoisoned;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -39,19 +40,6 @@ pub struct Supervised {
     supervisor: Arc<Supervisor>,
     reader: Reader,
     conduct: Mutex<Conduct>,
-}
-
-/// What a build or a cell did.
-#[derive(Default)]
-pub struct Conduct {
-    /// It took a fixed port, or wrote outside its own folders.
-    pub went_outward: bool,
-    /// It has dealt with something that another process could have a part in.
-    has_reached_out: bool,
-    listened: HashSet<PathBuf>,
-    connected: HashSet<PathBuf>,
-    has_leftovers: bool,
-    refusals: BTreeSet<String>,
 }
 
 impl Supervisor {
@@ -132,16 +120,11 @@ impl Supervisor {
 }
 
 impl Supervised {
-    /// For a process that works in this copy of the project. Below `private` each worker has files of its own.
-    pub fn observer(
-        self: &Arc<Self>,
-        copy: Utf8PathBuf,
-        private: [Utf8PathBuf; 2],
-    ) -> Option<Observer> {
+    pub fn observer(self: &Arc<Self>, places: Places) -> Option<Observer> {
         let own = self.clone();
         let observer: Observer = Arc::new(move |access| {
-            own.note_contact(access, &private);
-            own.answer(access, &copy)
+            unpoisoned(&own.conduct).note(access, &places);
+            own.answer(access, &places.copy)
         });
         self.supervisor.is_on().then_some(observer)
     }
@@ -159,19 +142,6 @@ impl Supervised {
     /// Of the cell under way.
     pub fn is_contained(&self) -> bool {
         self.supervisor.is_on() && unpoisoned(&self.conduct).is_contained()
-    }
-
-    fn note_contact(&self, access: &Access, private: &[Utf8PathBuf]) {
-        let is_private = |path: &PathBuf| {
-            path == Path::new("/dev/null") || private.iter().any(|it| path.starts_with(it))
-        };
-        let (path, mut conduct) = (&access.path, unpoisoned(&self.conduct));
-        match access.usage {
-            Use::Look | Use::Read => {}
-            Use::Listen => _ = conduct.listened.insert(path.clone()),
-            Use::Connect => _ = conduct.connected.insert(path.clone()),
-            _ => conduct.has_reached_out |= ![path].into_iter().chain(&access.to).all(is_private),
-        }
     }
 
     fn answer(&self, access: &Access, copy: &Utf8Path) -> Answer {
@@ -308,21 +278,6 @@ impl Supervised {
         tracing::debug!("{refusal}");
         unpoisoned(&self.conduct).refusals.insert(refusal);
         Answer::ReadOnly
-    }
-}
-
-impl Conduct {
-    /// It has had to do with nothing but itself and its own temp folder.
-    fn is_contained(&self) -> bool {
-        !(self.went_outward || self.has_reached_out) && self.connected.is_subset(&self.listened)
-    }
-
-    /// What to add to the output of a process that failed.
-    pub fn explanation(&self) -> String {
-        const MAX_REFUSALS: usize = 5;
-        let help = "help: if that write is meant, list its folder as `writable` under `[files]` in mutants.toml";
-        let refusals = self.refusals.iter().take(MAX_REFUSALS);
-        String::from_iter(refusals.map(|it| format!("\n\nnote: {it}\n{help}")))
     }
 }
 

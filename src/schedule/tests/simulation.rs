@@ -8,7 +8,7 @@ use crate::schedule::Observation;
 use crate::schedule::limits::MIN_STEPS;
 use std::collections::BTreeSet;
 
-const FUNCTIONS: u32 = 2;
+const FIRST_CHECK: u32 = 32;
 /// These two take one port, and those two share something that cannot be seen.
 const PORT: [usize; 2] = [0, 1];
 const SERIAL: [usize; 2] = [2, 3];
@@ -38,7 +38,7 @@ fn observe(suite: u64, call: &Call) -> Observation {
                     .into_iter()
                     .filter(|it| (first..4).contains(it));
                 seen = passes();
-                seen.marks = failing.map(|check| (FUNCTIONS + check, FAILED)).collect();
+                seen.marks = failing.map(|check| (FIRST_CHECK + check, FAILED)).collect();
             }
             seen
         }

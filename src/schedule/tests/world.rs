@@ -241,7 +241,7 @@ impl World {
         };
         if plan.is_guarded() && seen.marks.is_empty() {
             seen.marks
-                .extend((0..plan.probes.count()).map(|slot| (slot, REACHED)));
+                .extend(plan.probes.all().map(|it| (plan.probes.slot(it), REACHED)));
             if setup.mode & OBSERVE != 0 {
                 let faults = (0..plan.faults.len()).map(|it| plan.slots.of(it));
                 seen.marks

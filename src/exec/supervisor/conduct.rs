@@ -1,0 +1,67 @@
+//! What a build or a cell did.
+
+use crate::exec::platform::{Access, Use};
+use camino::Utf8PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+/// The folders of the lab in which a process works.
+pub struct Places {
+    /// Of the project.
+    pub copy: Utf8PathBuf,
+    pub build: Utf8PathBuf,
+    /// Below these each worker has files of its own.
+    pub private: [Utf8PathBuf; 2],
+}
+
+#[derive(Default)]
+pub struct Conduct {
+    /// It took a fixed port, or wrote outside its own folders.
+    pub went_outward: bool,
+    /// It looked for one that cargo builds.
+    pub sought_an_example: bool,
+    pub(super) has_leftovers: bool,
+    pub(super) refusals: BTreeSet<String>,
+    /// It dealt with something that another process could have a part in.
+    has_reached_out: bool,
+    listened: HashSet<PathBuf>,
+    connected: HashSet<PathBuf>,
+}
+
+impl Conduct {
+    pub(super) fn note(&mut self, access: &Access, places: &Places) {
+        let is_private = |path: &PathBuf| {
+            path == Path::new("/dev/null") || places.private.iter().any(|it| path.starts_with(it))
+        };
+        let path = &access.path;
+        match access.usage {
+            Use::Look | Use::Read => {
+                // A link in the copy's own `target` may lead there.
+                let folders = [&places.build, &places.copy];
+                let [built, linked] = folders.map(|it| path.strip_prefix(it).ok());
+                let linked = linked.filter(|it| it.iter().any(|part| part == "target"));
+                let mut parts = built.or(linked).into_iter().flatten();
+                self.sought_an_example |= parts.any(|it| it == "examples");
+            }
+            Use::Listen => _ = self.listened.insert(path.clone()),
+            Use::Connect => _ = self.connected.insert(path.clone()),
+            usage => {
+                self.has_reached_out |= ![path].into_iter().chain(&access.to).all(is_private);
+                self.sought_an_example |= usage == Use::Unknown;
+            }
+        }
+    }
+
+    /// It has had to do with nothing but itself and its own temp folder.
+    pub(super) fn is_contained(&self) -> bool {
+        !(self.went_outward || self.has_reached_out) && self.connected.is_subset(&self.listened)
+    }
+
+    /// What to add to the output of a process that failed.
+    pub fn explanation(&self) -> String {
+        const MAX_REFUSALS: usize = 5;
+        let help = "help: if that write is meant, list its folder as `writable` under `[files]` in mutants.toml";
+        let refusals = self.refusals.iter().take(MAX_REFUSALS);
+        String::from_iter(refusals.map(|it| format!("\n\nnote: {it}\n{help}")))
+    }
+}
