@@ -12,6 +12,7 @@ use super::process::{self, Group};
 use super::servers::Servers;
 use super::shared_memory::{OpenChecks, SharedMemory};
 use super::supervisor::{Supervised, Supervisor};
+use crate::instrument::ACCESSORS;
 use crate::model::Reader;
 use crate::runtime::layout::{Header, MEMORY_VARIABLE, ON_A_THREAD, SERVE_VARIABLE};
 use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup, Spent};
@@ -300,6 +301,8 @@ impl Worker {
         (&self.output)
             .take(2 * MAX_OUTPUT)
             .read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        // An assertion quotes its own text.
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        Ok(ACCESSORS.iter().fold(text, |text, it| text.replace(it, "")))
     }
 }

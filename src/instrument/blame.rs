@@ -1,11 +1,9 @@
 //! Decides from rustc's errors which faults to withdraw from the instrumented build.
 
-use super::constants::free_constant_at;
-use super::foresight;
 use super::instrumentation::{Instrumentation, Withdrawal};
 use super::placement::{Placement, Shape};
+use super::previews::free_constant_at;
 use super::probes::Probed;
-use super::shadows::shadows;
 use super::splice::{Owner, Sources};
 use crate::model::{CompileError, Form, Returns, SourceFile, Span};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -15,6 +13,10 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Errors that a replacement would have anywhere: no such name, method or operator.
 const ERRORS_ANYWHERE: [&str; 7] = [
     "E0368", "E0369", "E0412", "E0425", "E0433", "E0599", "E0600",
+];
+/// A call where only a constant will do, a move or a change of a place, and a borrow that does not live for ever.
+const ERRORS_OF_LATENESS: [&str; 8] = [
+    "E0015", "E0507", "E0508", "E0596", "E0515", "E0521", "E0597", "E0716",
 ];
 const TRAIT_NOT_IMPLEMENTED: &str = "E0277";
 const OTHER_ITEMS: &str = "E0271";
@@ -103,13 +105,13 @@ pub fn withdraw(plan: &mut Instrumentation, sources: &Sources, errors: &[Compile
     );
     // No sooner, so that one build has told which of their faults are unviable.
     if found {
-        let evaluated = foresight::evaluated(plan);
+        let evaluated = plan.evaluated();
         plan.withdraw(Withdrawal::LeaveAlone(evaluated), "a constant calls it");
     }
     found
 }
 
-/// Leaves alone each `const fn` whose guards a doctest had the compiler evaluate. Tells whether there was one.
+/// Leaves alone each late constant that a doctest uses, and each `const fn` that it had the compiler evaluate. Tells whether there was one.
 pub fn withdraw_from_doctests(
     plan: &mut Instrumentation,
     sources: &Sources,
@@ -133,11 +135,13 @@ pub fn withdraw_from_doctests(
         (survey.function(function).1.is_const && plan.probes.functions[function])
             .then_some(Probed::Function(function))
     };
+    let late = complaints.iter().flat_map(|it| plan.late_constants_in(it));
     let failed = complaints.iter().filter(|it| it.contains(CONSTANT_FAILED));
     let probed = Vec::from_iter(
         failed
             .flat_map(|it| arrow.captures_iter(it))
-            .filter_map(evaluated),
+            .filter_map(evaluated)
+            .chain(late.map(Probed::Function)),
     );
     let found = !probed.is_empty();
     plan.withdraw(
@@ -196,10 +200,7 @@ impl Blame<'_> {
                 Placement::Rebuild(_) => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
                 Placement::Rejected(_) | Placement::Unchanged => false,
             };
-        // The journal takes such a verdict to depend on no function but those that the patch edits.
-        let is_shadowed = matches!(self.plan.placements[fault], Placement::Copies(_))
-            && shadows(self.plan.survey, self.plan.faults[fault]).is_some();
-        if is_certain && !is_shadowed {
+        if is_certain && self.late_culprits(error).is_empty() {
             self.remedies
                 .unviable
                 .entry(fault)
@@ -260,6 +261,13 @@ impl Blame<'_> {
                     .extend(evaluated.into_iter().map(Probed::Function));
             }
         }
+        let late = self.late_culprits(error);
+        if !late.is_empty() {
+            return self
+                .remedies
+                .leave_alone
+                .extend(late.into_iter().map(Probed::Function));
+        }
         if own.iter().any(|function| mended.contains(function)) {
             return;
         }
@@ -283,6 +291,27 @@ impl Blame<'_> {
         if let Some(&function) = own.first().or(mentioned.first()) {
             self.blame_function(function, error);
         }
+    }
+
+    /// The late constants without which there might be no such error.
+    fn late_culprits(&self, error: &CompileError) -> Vec<usize> {
+        let mut culprits = self.plan.late_constants_in(&error.rendered);
+        let is_of_a_kind = error
+            .code
+            .as_deref()
+            .is_none_or(|it| ERRORS_OF_LATENESS.contains(&it));
+        if is_of_a_kind
+            || ["__value", "__place"]
+                .iter()
+                .any(|it| error.message.contains(it))
+        {
+            for place @ (file, span) in &error.places {
+                let spliced = self.sources.get(file).into_iter();
+                culprits.extend(spliced.flat_map(|it| it.late_constants_in(*span)));
+                culprits.extend(self.function_at(place).filter(|&it| self.plan.is_late(it)));
+            }
+        }
+        culprits
     }
 
     fn blame_owners(&mut self, owners: &[Owner], error: &CompileError) -> bool {

@@ -1,161 +1,269 @@
-//! Has the compiler evaluate a constant's faulty value beside the real one. That shows which faults
-//! cannot compile, which change nothing, and which make the same program as another.
+//! Which constants can be *late*: evaluated at their first use, so that faults in them, and in the
+//! `const fn`s that they call, can be switched.
+//!
+//! All this goes by names, and may be wrong. A late constant has another type, so rustc rejects each
+//! use that is missed or mistaken, and the constant is then left to the compiler.
 
-use super::flatten::flatten;
-use super::splice::{Insert, Owner, Sources};
 use super::survey::{Survey, can_instrument};
-use crate::model::{CompileError, Edit, Fault, Item, ItemKind, SourceFile, Span, words};
-use crate::syntax::callee;
-use std::collections::{BTreeMap, BTreeSet};
-use syn::Expr;
-use syn::visit::{self, Visit};
+use crate::model::{Compiled, ConstantSyntax, Item, ItemKind, Role, SourceFile, Span};
+use crate::syntax::{Token, code_tokens};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-/// Each fault repeats its constant, so a table would grow with the square of its size.
-const MAX_BYTES: usize = 400;
-/// Any other function might never end with a faulty argument, and take the whole build with it.
-const BRIEF_CALLS: &str = "size_of align_of len pow new_unchecked from_secs from_millis";
-const INTEGERS: &str = "bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize";
+const PRIMITIVES: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
 
-/// A fault in the value of a `const` or `static` that is evaluated whether or not it is used.
-#[derive(Clone, Debug)]
-pub struct Preview {
-    pub file: usize,
-    /// The real value.
-    pub span: Span,
-    keyword: &'static str,
-    kind: String,
-    original: String,
-    faulty: String,
+/// Constants and `const fn`s go by their index among the survey's functions.
+#[derive(Default)]
+pub struct Constants<'a> {
+    by_name: HashMap<&'a str, Vec<usize>>,
+    /// What evaluating each takes.
+    needs: BTreeMap<usize, BTreeSet<usize>>,
+    /// The same with all methods of the names that it calls.
+    may_need: BTreeMap<usize, BTreeSet<usize>>,
+    /// Those that the compiler must evaluate itself.
+    fixed: BTreeSet<usize>,
 }
 
-impl Preview {
-    pub fn of(survey: &Survey, fault: &Fault) -> Option<Preview> {
-        let (index, item, span) = faulty_constant(survey, fault)?;
-        let file = &survey.files[index];
-        let moves_a_place = |edit| survey.hazards.moves_a_place(index, file, edit);
-        if !can_instrument(file) || span.len() > MAX_BYTES || fault.edits.iter().any(moves_a_place)
-        {
-            return None;
+enum Mention {
+    Fixes(usize),
+    Needs {
+        user: usize,
+        used: usize,
+        is_sure: bool,
+    },
+}
+
+impl<'a> Constants<'a> {
+    pub fn find(survey: &Survey<'a>) -> Constants<'a> {
+        let mut all = Constants::default();
+        for (index, &(_, function)) in survey.functions.iter().enumerate() {
+            if function.is_const {
+                all.by_name.entry(&function.name).or_default().push(index);
+            }
+            if function.constant.is_some() && !can_be_late(survey, index) {
+                all.fixed.insert(index);
+            }
         }
-        let keyword = if item.facts.is_const {
-            "const"
-        } else {
-            "static"
+        all.by_name.remove("_");
+        let in_file = |file| all.mentions(survey, file);
+        let files = (0..survey.files.len()).into_par_iter();
+        for mention in files.flat_map_iter(in_file).collect::<Vec<_>>() {
+            match mention {
+                Mention::Fixes(used) => _ = all.fixed.insert(used),
+                Mention::Needs {
+                    user,
+                    used,
+                    is_sure,
+                } => {
+                    all.may_need.entry(user).or_default().insert(used);
+                    (all.needs.entry(user).or_default()).extend(is_sure.then_some(used));
+                }
+            }
+        }
+        // A static may point at itself.
+        let is_circular = |(&user, used): (&usize, &BTreeSet<usize>)| {
+            let is_constant = survey.function(user).1.constant.is_some();
+            (is_constant && all.needed_by(used.iter().copied()).contains(&user)).then_some(user)
         };
-        let kind = item.facts.constant_type.clone()?;
-        let is_inert = |name: &String| ["cfg", "allow", "expect", "deprecated"].contains(&&**name);
-        let value = |edits: &[&Edit]| {
-            let flat = flatten(file.text.as_str(), file.edition, span, edits, |_| true)?;
-            let mut brief = Brief(survey, true);
-            brief.visit_expr(&syn::parse_str(&flat.text).ok()?);
-            brief.1.then_some(flat.text)
-        };
-        let (original, faulty) = (value(&[])?, value(&Vec::from_iter(&fault.edits))?);
-        // A new name could lead back to the constant itself, which only the patch would show.
-        let is_known = |word: &str| {
-            word.starts_with(|letter: char| letter.is_ascii_digit())
-                || ["true", "false"].contains(&word)
-                || words(&original).any(|known| known == word)
-        };
-        let is_sound = item.facts.attributes.iter().all(is_inert)
-            && words(&faulty).all(is_known)
-            && !kind.contains('\n');
-        is_sound.then_some(Preview {
-            file: index,
-            span,
-            keyword,
-            kind,
-            original,
-            faulty,
-        })
+        let circular = Vec::from_iter(all.needs.iter().filter_map(is_circular));
+        all.fixed = all.needed_by(all.fixed.iter().copied().chain(circular));
+        all
     }
 
-    /// Adds an item to `text`. For a primitive, rustc warns of an index that is made of the bits that differ.
-    pub fn write(&self, fault: usize, text: Insert) -> Insert {
-        let Preview { keyword, kind, .. } = self;
-        let difference = match kind.as_str() {
-            "f32" | "f64" => Some("__F.to_bits() ^ __O.to_bits()"),
-            _ => INTEGERS
-                .split(' ')
-                .any(|it| it == kind)
-                .then_some("__F ^ __O"),
+    pub fn fixed(&self) -> impl Iterator<Item = usize> {
+        self.fixed.iter().copied()
+    }
+
+    /// With those themselves.
+    pub fn needed_by(&self, users: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
+        closure(&self.needs, users)
+    }
+
+    /// With those themselves.
+    pub fn perhaps_needed_by(&self, users: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
+        closure(&self.may_need, users)
+    }
+
+    /// The constants that the last of these tokens may name. It stands for the code at `offset`.
+    pub fn named(
+        &self,
+        survey: &Survey,
+        file: usize,
+        offset: usize,
+        tokens: &[Token],
+    ) -> Vec<usize> {
+        let mut found = self.fitting(survey, file, offset, tokens);
+        found.retain(|&it| survey.function(it).1.constant.is_some() && !is_member(tokens));
+        let qualifier = qualifier(tokens);
+        let is_nearest = |it: &usize| match qualifier {
+            None | Some("self" | "super" | "Self") => survey.functions[*it].0 == file,
+            Some(module) => module_of(survey, *it) == Some(module),
         };
-        let telling = difference.map_or(String::new(), |difference| {
-            format!(
-                "{keyword} __O: {kind} = {}; const __D: u64 = ({difference}) as u64; \
-                 const _: () = [()][(__D as usize as u64 != __D) as usize]; \
-                 fn __tell() {{ [(); 0][__D as usize] }}",
-                self.original
-            )
-        });
-        text.then(Owner::Preview(fault), "const _: () = { ")
-            .then(
-                Owner::Fault(fault),
-                format!("{keyword} __F: {kind} = {};", self.faulty),
-            )
-            .then(Owner::Preview(fault), format!(" {telling} }}; "))
+        if found.iter().any(is_nearest) {
+            found.retain(is_nearest);
+        }
+        found
+    }
+
+    /// Those of the last token's name that belong to what stands before it.
+    fn fitting(&self, survey: &Survey, file: usize, offset: usize, tokens: &[Token]) -> Vec<usize> {
+        let Some(namesakes) = tokens.last().and_then(|it| self.by_name.get(it.text)) else {
+            return Vec::new();
+        };
+        let is_type = |word: &&str| {
+            !word.starts_with(char::is_lowercase) || PRIMITIVES.split(' ').any(|it| it == *word)
+        };
+        let wanted = match qualifier(tokens).filter(is_type) {
+            Some("Self") => owner_at(&survey.files[file], offset),
+            other => other,
+        };
+        let fits = |it: &usize| {
+            let (file, function) = survey.function(*it);
+            match owner_at(file, function.body.start) {
+                Some(_) if is_member(tokens) || wanted == Some(">") => true,
+                owner => owner == wanted && !is_member(tokens),
+            }
+        };
+        namesakes.iter().copied().filter(fits).collect()
+    }
+
+    fn mentions(&self, survey: &Survey, index: usize) -> Vec<Mention> {
+        let (file, mut mentions) = (&survey.files[index], Vec::new());
+        let text = file.text.as_str();
+        let tokens = Vec::from_iter(code_tokens(text, Span::new(0, text.len())));
+        let names = &file.bodies.constant_names;
+        for (at, token) in tokens.iter().enumerate().skip(1) {
+            let (offset, before) = (token.span.start, tokens[at - 1].text);
+            let is_declared = ["const", "static", "fn"].contains(&before);
+            if !self.by_name.contains_key(token.text) || is_declared || !may_be_built(file, offset)
+            {
+                continue;
+            }
+            let item = file.items_at(offset).find(|it| it.body.is_some());
+            let user = survey.item_around(index, offset);
+            let user =
+                user.filter(|&it| Some(survey.function(it).1.body) == item.and_then(|it| it.body));
+            let syntax = user.map(|it| survey.function(it).1);
+            let is_in_a_closure =
+                syntax.is_some_and(|it| it.closures.iter().any(|it| it.holds(offset)));
+            let is_run =
+                is_in_a_closure || item.is_some_and(|it| it.is_function() && !it.facts.is_const);
+            let is_in_a_constant = item.is_some_and(|it| it.kind == ItemKind::Constant);
+
+            let constants = self.named(survey, index, offset, &tokens[..=at]);
+            let is_value =
+                names.values.contains(&offset) && can_instrument(file) && constants.len() == 1;
+            for used in constants
+                .into_iter()
+                .filter(|_| !names.imports.contains(&offset))
+            {
+                mentions.extend(match user.filter(|_| is_in_a_constant) {
+                    _ if is_value && is_run => None,
+                    Some(user) if is_value => Some(Mention::Needs {
+                        user,
+                        used,
+                        is_sure: true,
+                    }),
+                    _ => Some(Mention::Fixes(used)),
+                });
+            }
+
+            let is_called = tokens
+                .get(at + 1)
+                .is_some_and(|it| ["(", ":"].contains(&it.text));
+            let mut called = self.fitting(survey, index, offset, &tokens[..=at]);
+            called.retain(|&it| is_called && !is_run && survey.function(it).1.constant.is_none());
+            let is_sure = called.len() == 1 && !is_member(&tokens[..=at]);
+            mentions.extend(called.into_iter().filter_map(|used| match user {
+                Some(user) => Some(Mention::Needs {
+                    user,
+                    used,
+                    is_sure,
+                }),
+                None => (is_sure && is_in_a_constant).then_some(Mention::Fixes(used)),
+            }));
+        }
+        mentions
     }
 }
 
-/// By fault, the bits in which its value differs from the real one, if all compilations agree on them.
-pub fn differences(sources: &Sources, warnings: &[CompileError]) -> BTreeMap<usize, u64> {
-    let mut told: BTreeMap<usize, BTreeSet<Option<u64>>> = BTreeMap::new();
-    for warning in warnings {
-        let place = warning.primary.first();
-        let owner = place.and_then(|(file, span)| Some(sources.get(file)?.owner_at(span.start)));
-        if let Some(Owner::Preview(fault)) = owner {
-            let rest = warning.rendered.split_once("but the index is ");
-            let index = rest.and_then(|(_, rest)| rest.lines().next()?.trim().parse().ok());
-            told.entry(fault).or_default().insert(index);
+/// What follows its name in each use. A `const` is a new value each time, but copying a table would be slow.
+pub fn accessor(constant: &ConstantSyntax) -> &'static str {
+    ACCESSORS[usize::from(constant.is_place)]
+}
+
+pub const ACCESSORS: [&str; 2] = [".__value()", ".__place().0"];
+
+/// Whether a constant's attributes leave it as it is written.
+pub fn is_inert(item: &Item) -> bool {
+    let inert = ["cfg", "allow", "expect", "deprecated", "skip"];
+    (item.facts.attributes.iter()).all(|it| inert.contains(&it.as_str()))
+}
+
+fn can_be_late(survey: &Survey, constant: usize) -> bool {
+    let (file, function) = survey.function(constant);
+    // Elsewhere the order of constructors is not known.
+    cfg!(target_os = "linux")
+        && function.inner_items.is_empty()
+        && file.compiled_at(function.body.start) == Compiled::Yes
+        && file.item_at(function.item.start).is_some_and(is_inert)
+        && !survey.hazards.is_in_an_example(&function.name)
+}
+
+/// A test may compile a file that no module leads to.
+fn may_be_built(file: &SourceFile, offset: usize) -> bool {
+    match file.role {
+        Role::Code | Role::Test => file.compiled_at(offset) != Compiled::No,
+        Role::Orphan | Role::Unparsed(_) => true,
+        Role::Data => false,
+    }
+}
+
+fn closure(
+    edges: &BTreeMap<usize, BTreeSet<usize>>,
+    starts: impl IntoIterator<Item = usize>,
+) -> BTreeSet<usize> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(starts));
+    while let Some(next) = pending.pop() {
+        if found.insert(next) {
+            pending.extend(edges.get(&next).into_iter().flatten());
         }
     }
-    let agreed = told.into_iter().filter(|(_, all)| all.len() == 1);
-    agreed
-        .filter_map(|(fault, mut all)| Some((fault, all.pop_first()??)))
-        .collect()
+    found
 }
 
-/// The file, the item and the value of the constant that holds all of a fault's edits.
-pub fn faulty_constant<'a>(survey: &Survey<'a>, fault: &Fault) -> Option<(usize, &'a Item, Span)> {
-    let first = fault.edits.first()?;
-    let index = survey.file_index(&first.file)?;
-    let item = free_constant_at(&survey.files[index], first.span.start)?;
-    let value = item.body?;
-    let is_inside = |edit: &Edit| edit.file == first.file && value.encloses(edit.span);
-    (fault.edits.iter().all(is_inside)).then_some((index, item, value))
+fn qualifier<'t>(tokens: &[Token<'t>]) -> Option<&'t str> {
+    let [qualifier, first, second, _] = tokens.last_chunk()?;
+    (first.text == ":" && second.text == ":").then_some(qualifier.text)
 }
 
-/// An associated constant is evaluated only where it is used, and is none.
-pub fn free_constant_at(file: &SourceFile, offset: usize) -> Option<&Item> {
-    let mut around = file.items_at(offset);
-    let item = around.next().filter(|it| it.kind == ItemKind::Constant)?;
-    let is_free = |parent: &Item| !matches!(parent.kind, ItemKind::Impl | ItemKind::Trait);
-    around.next().is_none_or(is_free).then_some(item)
+/// Whether the last token is a field or a method.
+fn is_member(tokens: &[Token]) -> bool {
+    (tokens.last_chunk()).is_some_and(|[before, dot, _]| dot.text == "." && before.text != ".")
 }
 
-/// Whether an expression is sure to be evaluated in no time.
-struct Brief<'a>(&'a Survey<'a>, bool);
+/// The type of the `impl` around an offset, with no path and no arguments.
+fn owner_at(file: &SourceFile, offset: usize) -> Option<&str> {
+    let block = file.items_at(offset).find(|it| it.kind == ItemKind::Impl)?;
+    let path = block
+        .name()
+        .trim_start_matches('<')
+        .split(['<', ' '])
+        .next()?;
+    path.rsplit(':').next()
+}
 
-impl Visit<'_> for Brief<'_> {
-    fn visit_expr(&mut self, expression: &Expr) {
-        let is_brief = |name: &syn::Ident| {
-            BRIEF_CALLS
-                .split(' ')
-                .any(|it| name == it && !self.0.hazards.is_a_const_fn(it))
-        };
-        self.1 &= match expression {
-            Expr::Call(_) | Expr::MethodCall(_) => callee(expression).is_some_and(is_brief),
-            Expr::Loop(_) | Expr::While(_) | Expr::Repeat(_) | Expr::Closure(_) => false,
-            _ => true,
-        };
-        visit::visit_expr(self, expression);
-    }
-
-    fn visit_macro(&mut self, _: &syn::Macro) {
-        self.1 = false;
-    }
-
-    fn visit_item(&mut self, _: &syn::Item) {
-        self.1 = false;
-    }
+fn module_of<'a>(survey: &Survey<'a>, constant: usize) -> Option<&'a str> {
+    let (file, function) = survey.function(constant);
+    let mut around = file.items_at(function.body.start);
+    let inline = around.find(|it| it.kind == ItemKind::Module);
+    inline.map(Item::name).or_else(|| {
+        Some(
+            file.mounts
+                .first()?
+                .module
+                .last()
+                .map_or("crate", String::as_str),
+        )
+    })
 }

@@ -5,10 +5,11 @@ use super::placement::{BodyCopy, Guard, Probe, Shape};
 use super::splice::{Insert, Owner, Splices};
 use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Returns, Span, Text};
 use crate::runtime;
+use std::borrow::Cow;
 
-const FUNCTION_RANK: u8 = 0;
-const PROBE_RANK: u8 = 1;
-const CHECK_RANK: u8 = 5;
+const FUNCTION_RANK: u8 = 1;
+const PROBE_RANK: u8 = 3;
+const CHECK_RANK: u8 = 7;
 
 pub struct Writer<'a> {
     text: &'a Text,
@@ -58,7 +59,7 @@ impl<'a> Writer<'a> {
         slot: u32,
         start: usize,
         function: &FunctionSyntax,
-        copies: &[(usize, u32, &BodyCopy)],
+        copies: &[(usize, u32, Cow<BodyCopy>)],
         entry: &str,
     ) {
         let (calls, owner) = (self.calls(function), Owner::Function(index));
@@ -72,7 +73,7 @@ impl<'a> Writer<'a> {
             false => ("", "{"),
         };
         let mut before = Insert::of(owner, format!("{outer}{calls}::hit({slot}); {entry}"));
-        for (depth, &(fault, slot, copy)) in copies.iter().enumerate() {
+        for (depth, &(fault, slot, ref copy)) in copies.iter().enumerate() {
             before = before
                 .then(
                     owner,
@@ -95,7 +96,7 @@ impl<'a> Writer<'a> {
             before,
             Insert::of(owner, format!("{} }}", closers(copies.len()))),
         );
-        for &(_, slot, copy) in copies {
+        for (_, slot, copy) in copies {
             let hit = format!("{calls}::hit({slot}); ");
             match copy.probe {
                 Some(Probe::Before(offset)) => self.splices.insert(offset, Insert::of(owner, hit)),

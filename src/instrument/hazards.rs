@@ -16,6 +16,7 @@ pub struct Hazards<'a> {
     places: Vec<Vec<usize>>,
     /// `const fn`s that a doctest may have the compiler evaluate.
     evaluated_in_doctests: HashSet<&'a str>,
+    in_examples: HashSet<&'a str>,
     /// The words of every `compile_fail` doctest.
     in_compile_fail: HashSet<&'a str>,
     /// Constants that can fail a build when they are evaluated.
@@ -49,6 +50,7 @@ impl<'a> Hazards<'a> {
             effects,
             const_fns: const_fns(files).map(|(name, _)| name).collect(),
             evaluated_in_doctests: with_const_callees(evaluated, files),
+            in_examples,
             in_compile_fail,
             asserting_constants: asserting.map(|(_, item)| item.name()).collect(),
         }
@@ -72,9 +74,14 @@ impl<'a> Hazards<'a> {
 
     /// A copy would declare a global twice. It also has no doc comments, which a macro may read.
     pub fn prevents_copies(&self, file: &SourceFile, function: &FunctionSyntax) -> bool {
-        facts_of(file, function).is_none_or(|facts| {
-            self.effects.declares_globals(facts) || facts.holds_macro_input && facts.holds_docs
-        })
+        function.constant.is_none()
+            && facts_of(file, function).is_none_or(|facts| {
+                self.effects.declares_globals(facts) || facts.holds_macro_input && facts.holds_docs
+            })
+    }
+
+    pub fn is_in_an_example(&self, name: &str) -> bool {
+        self.in_examples.contains(name)
     }
 
     pub fn is_a_const_fn(&self, name: &str) -> bool {

@@ -1,7 +1,8 @@
 //! Where every fault stands in the instrumented build.
 
-use super::constants::{self, Preview};
+use super::constants::Constants;
 use super::placement::{self, Placement};
+use super::previews::{self, Preview};
 use super::probes::{Probed, Probes};
 use super::slots::Slots;
 use super::splice::{Sources, WITNESS};
@@ -11,6 +12,7 @@ use crate::project::Project;
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use tracing::debug;
 
 /// Copies grow with the square of a function's size. Past this many bytes of them in one function,
@@ -25,6 +27,8 @@ pub struct Instrumentation<'a> {
     pub faults: &'a [&'a Fault],
     pub checks: &'a [Check],
     pub survey: &'a Survey<'a>,
+    /// Empty if no fault lies in a constant or a `const fn`.
+    pub constants: Arc<Constants<'a>>,
     pub probes: Probes,
     /// By fault.
     pub placements: Vec<Placement>,
@@ -64,6 +68,7 @@ impl<'a> Instrumentation<'a> {
             faults,
             checks,
             survey,
+            constants: Arc::default(),
             probes: Probes::new(survey, checks),
             placements: faults.par_iter().map(first_choice).collect(),
             previews: faults.par_iter().enumerate().filter_map(preview).collect(),
@@ -72,23 +77,52 @@ impl<'a> Instrumentation<'a> {
             slots: Slots::default(),
             hosts: hosts(survey),
         };
+        plan.choose_late_constants();
         plan.share_out_copies();
         let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.room());
         plan.slots = slots;
         for fault in crowded {
             plan.escalate(fault, "its site has no room for more faults");
         }
-        plan.spare_const_fns();
         plan
     }
 
-    /// The compiler may have to run one, and would then reject a probe that serves no fault.
-    fn spare_const_fns(&mut self) {
-        let holders =
-            BTreeSet::from_iter((0..self.faults.len()).flat_map(|it| self.functions_of(it)));
-        for (index, (_, function)) in self.survey.functions.iter().enumerate() {
+    /// The compiler rejects a probe that it has to evaluate, so constants and `const fn`s get one only for a fault.
+    fn choose_late_constants(&mut self) {
+        let survey = self.survey;
+        let holders = (0..self.faults.len()).flat_map(|it| self.functions_of(it));
+        let mut holders = BTreeSet::from_iter(holders.filter(|&it| survey.function(it).1.is_const));
+        if !holders.is_empty() {
+            self.constants = Arc::new(Constants::find(survey));
+        }
+        let (constants, is_constant) = (self.constants.clone(), |it: &usize| {
+            survey.function(*it).1.constant.is_some()
+        });
+        for (index, (_, function)) in survey.functions.iter().enumerate() {
             self.probes.functions[index] &= !function.is_const || holders.contains(&index);
         }
+        let fixed = BTreeSet::from_iter(constants.fixed());
+        holders.retain(|it| !fixed.contains(it));
+        for index in (0..survey.functions.len()).filter(is_constant) {
+            let needs_a_fault = !constants.perhaps_needed_by([index]).is_disjoint(&holders);
+            self.probes.functions[index] = needs_a_fault && !fixed.contains(&index);
+        }
+        self.leave_alone(&[], "the compiler needs its value");
+    }
+
+    /// The guarded `const fn`s that the compiler will evaluate, once their bodies have no errors.
+    pub(super) fn evaluated(&self) -> Vec<Probed> {
+        let needed = self
+            .constants
+            .needed_by(self.constants.fixed().chain(self.early_constants()));
+        let guarded = needed.into_iter().filter(|&it| self.probes.functions[it]);
+        guarded.map(Probed::Function).collect()
+    }
+
+    fn early_constants(&self) -> impl Iterator<Item = usize> {
+        let is_early =
+            |&it: &usize| self.survey.function(it).1.constant.is_some() && !self.is_late(it);
+        (0..self.survey.functions.len()).filter(is_early)
     }
 
     fn share_out_copies(&mut self) {
@@ -174,6 +208,9 @@ impl<'a> Instrumentation<'a> {
     /// Leaves functions or checks as the user wrote them. Their faults go to the rebuild engine.
     pub fn leave_alone(&mut self, probed: &[Probed], reason: &str) {
         probed.iter().for_each(|&it| self.probes.turn_off(it));
+        for needed in self.constants.needed_by(self.early_constants()) {
+            self.probes.functions[needed] &= !self.is_late(needed);
+        }
         for fault in 0..self.placements.len() {
             if (self.functions_of(fault).iter()).any(|&it| !self.probes.functions[it]) {
                 debug!(fault = %self.faults[fault].id, reason, "its function is left alone");
@@ -201,7 +238,7 @@ impl<'a> Instrumentation<'a> {
 
     /// Reads the previews of a build that passed.
     pub fn read_previews(&mut self, sources: &Sources, warnings: &[CompileError]) {
-        self.differences = constants::differences(sources, warnings);
+        self.differences = previews::differences(sources, warnings);
         (self.differences).retain(|&fault, _| self.placements[fault].is_rebuild());
         for (&fault, _) in self.differences.iter().filter(|(_, bits)| **bits == 0) {
             self.placements[fault] = Placement::Unchanged;

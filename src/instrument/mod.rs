@@ -4,24 +4,25 @@ pub mod blame;
 mod built_in;
 mod constants;
 mod flatten;
-pub mod foresight;
 #[cfg(test)]
 mod fuzz;
 mod guards;
 mod hazards;
 mod instrumentation;
 mod keys;
+mod late;
 mod operator;
 mod overflows;
 mod placement;
+mod previews;
 mod probes;
-mod shadows;
 mod slots;
 mod splice;
 mod survey;
 mod withdrawals;
 mod write;
 
+pub use constants::ACCESSORS;
 pub use instrumentation::Instrumentation;
 pub use keys::SlotKeys;
 pub use overflows::{OVERFLOW_LINT, overflows};

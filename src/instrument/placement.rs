@@ -3,7 +3,7 @@
 
 use super::flatten::{Flat, flatten};
 use super::operator::Operator;
-use super::shadows::shadows;
+use super::previews::adds_no_name;
 use super::survey::Survey;
 use crate::model::{Compiled, Edit, Fault, Form, FunctionSyntax, Returns, SourceFile, Span, words};
 use proc_macro2::TokenStream;
@@ -94,11 +94,11 @@ impl Shape {
     /// Guards of one rank and span share a site; of two ranks on one span the lower is outside.
     pub fn rank(&self) -> u8 {
         match self {
-            Shape::Statement(_) => 2,
-            Shape::Arm { .. } => 3,
-            Shape::Condition(_) => 4,
-            Shape::Value(_) => 6,
-            Shape::Operator { .. } | Shape::Logic { .. } | Shape::Unary { .. } => 7,
+            Shape::Statement(_) => 4,
+            Shape::Arm { .. } => 5,
+            Shape::Condition(_) => 6,
+            Shape::Value(_) => 8,
+            Shape::Operator { .. } | Shape::Logic { .. } | Shape::Unary { .. } => 9,
         }
     }
 
@@ -123,14 +123,25 @@ pub fn first_choice(survey: &Survey, fault: &Fault) -> Placement {
     if fault.edits.iter().any(moves_a_place) {
         return Placement::Rebuild("it moves code that asks for its line");
     }
+    // In a late constant, a call that is not `const` would compile too.
+    let may_add_a_call = |edit: &Edit| {
+        let Some((file, function)) = home(survey, edit).map(|it| survey.function(it)) else {
+            return false;
+        };
+        let is_evaluated = !function.closures.iter().any(|it| it.encloses(edit.span));
+        let is_plain =
+            fault.claims.is_none() && adds_no_name(&file.text[edit.span], &edit.replacement);
+        function.constant.is_some() && is_evaluated && !is_plain
+    };
+    if fault.edits.iter().any(may_add_a_call) {
+        return Placement::Rebuild("only rustc can tell whether a constant may hold it");
+    }
     guard(survey, fault).map_or_else(|| copies(survey, fault), Placement::Guard)
 }
 
 pub fn copies(survey: &Survey, fault: &Fault) -> Placement {
-    let shadows = shadows(survey, fault);
-    let homed: Option<Vec<(usize, &Edit)>> = shadows
-        .as_ref()
-        .unwrap_or(&fault.edits)
+    let homed: Option<Vec<(usize, &Edit)>> = fault
+        .edits
         .iter()
         .map(|edit| Some((home(survey, edit)?, edit)))
         .collect();
@@ -201,7 +212,10 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
         file.edition,
         function.body,
         edits,
-        |tokens| syn::parse2::<syn::Block>(tokens).is_ok(),
+        match function.constant {
+            Some(_) => |tokens| syn::parse2::<syn::Expr>(tokens).is_ok(),
+            None => |tokens| syn::parse2::<syn::Block>(tokens).is_ok(),
+        },
     )?;
     // Items of another type are then an error in the copy, and not in what joins it to the original.
     if let Some(items) = function.yields.as_ref().filter(|_| replaces_body) {

@@ -135,6 +135,7 @@ impl Splices {
         Spliced {
             text: Text::new(text),
             segments,
+            late_uses: Vec::new(),
         }
     }
 }
@@ -142,9 +143,52 @@ impl Splices {
 pub struct Spliced {
     pub text: Text,
     segments: Vec<Segment>,
+    /// Each name with its accessor, and the constant.
+    late_uses: Vec<(Span, usize)>,
 }
 
 impl Spliced {
+    /// Puts an accessor after each of these names, which are in order. It belongs to whoever the name does.
+    pub fn with_accessors(self, uses: &[(Span, &str, usize)]) -> Spliced {
+        let (mut text, mut segments, mut late_uses) = (String::new(), Vec::new(), Vec::new());
+        let (mut old, mut copied) = (self.segments.iter().peekable(), 0);
+        let end = Span::at(self.text.as_str().len());
+        for &(name, accessor, constant) in uses.iter().chain(&[(end, "", 0)]) {
+            while let Some(segment) = old.next_if(|it| it.start < name.end) {
+                let start = text.len() + segment.start - copied;
+                segments.push(Segment { start, ..*segment });
+            }
+            text = text + &self.text[Span::new(copied, name.end)] + accessor;
+            copied = name.end;
+            if !name.is_empty() {
+                late_uses.push((
+                    Span::new(text.len() - accessor.len() - name.len(), text.len()),
+                    constant,
+                ));
+                segments.push(Segment {
+                    start: text.len(),
+                    origin: self.origin_of(name.start) + name.len(),
+                    owner: self.owner_at(name.start),
+                });
+            }
+        }
+        // Of two that start at one place, the later counts.
+        segments.reverse();
+        segments.dedup_by_key(|it| it.start);
+        segments.reverse();
+        Spliced {
+            text: Text::new(text),
+            segments,
+            late_uses,
+        }
+    }
+
+    /// The late constants that are used in a span.
+    pub fn late_constants_in(&self, span: Span) -> impl Iterator<Item = usize> {
+        let uses = self.late_uses.iter().filter(move |it| it.0.overlaps(span));
+        uses.map(|it| it.1)
+    }
+
     pub fn owner_at(&self, offset: usize) -> Owner {
         self.segment_at(offset)
             .map_or(Owner::Original, |segment| segment.owner)

@@ -1,4 +1,4 @@
-//! The functions of the whole project, numbered.
+//! The functions of the whole project, numbered. A constant's value counts as one.
 
 use super::hazards::Hazards;
 use crate::model::{Compiled, FunctionSyntax, Role, SourceFile, Span};
@@ -50,6 +50,7 @@ impl<'a> Survey<'a> {
     pub fn entry_of(&self, index: usize) -> usize {
         let (file, &FunctionSyntax { body, .. }) = self.function(index);
         let stays = file.is_test_at(body.start)
+            || self.functions[index].1.constant.is_some()
             || (self.hazards).depends_on_its_place(self.functions[index].0, body);
         match file.text[body].split_once('\n') {
             Some((line, _)) if line.trim_end() == "{" && !stays => body.start + line.len() + 1,

@@ -6,19 +6,22 @@ use super::instrumentation::Instrumentation;
 use super::placement::{BodyCopy, Placement};
 use super::probes::Probed;
 use super::splice::{Insert, Owner, Sources};
+use super::survey::can_instrument;
 use crate::model::{Edit, SourceFile, Span};
+use rayon::prelude::*;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 impl Instrumentation<'_> {
     /// The sources with every guard, copy and probe.
     pub fn guarded(&self) -> Sources {
         let mut writers = Writers::new(self);
-        let mut copies: Vec<Vec<(usize, u32, &BodyCopy)>> =
+        let mut copies: Vec<Vec<(usize, u32, Cow<BodyCopy>)>> =
             vec![Vec::new(); self.survey.functions.len()];
         for (fault, placement) in self.placements.iter().enumerate() {
             if let Placement::Copies(parts) = placement {
                 parts.iter().for_each(|copy| {
-                    copies[copy.function].push((fault, self.slots.of(fault), copy))
+                    copies[copy.function].push((fault, self.slots.of(fault), Cow::Borrowed(copy)))
                 });
             }
         }
@@ -33,6 +36,16 @@ impl Instrumentation<'_> {
                 .iter()
                 .find_map(|&(fault, ..)| self.witness(fault));
             let writer = writers.of(*file);
+            let slot = self.probes.slot(Probed::Function(index));
+            if let Some(constant) = &function.constant {
+                writer.late(index, slot, function, constant);
+            }
+            if self.needs_extension(index) {
+                writer.extend(index, function.body);
+                for (.., copy) in &mut copies[index] {
+                    copy.to_mut().body = copy.body.clone().between(&writer.extension(), ")");
+                }
+            }
             let mut entry = writer.witness(witness.as_deref());
             if self.hosts_built_in_faults(index) {
                 entry +=
@@ -40,7 +53,7 @@ impl Instrumentation<'_> {
             }
             writer.function(
                 index,
-                self.probes.slot(Probed::Function(index)),
+                slot,
                 self.survey.entry_of(index),
                 function,
                 &copies[index],
@@ -68,7 +81,14 @@ impl Instrumentation<'_> {
         if self.is_guarded() {
             writers.previews();
         }
-        writers.finish()
+        let has_late_constants = !self.late_constants().is_empty();
+        // A file may use one and have no probe.
+        for (index, file) in self.survey.files.iter().enumerate() {
+            if has_late_constants && can_instrument(file) {
+                writers.of(index);
+            }
+        }
+        writers.finish(has_late_constants)
     }
 
     /// The sources with plain `edits`, and with the probes that are clear of them if `probed`.
@@ -99,7 +119,7 @@ impl Instrumentation<'_> {
                 );
             }
         }
-        writers.finish()
+        writers.finish(false)
     }
 
     /// The suite's functions that may run unseen under a fault's plain patch. Sorted.
@@ -174,7 +194,9 @@ impl<'a> Writers<'a> {
     fn previews(&mut self) {
         let mut by_constant: BTreeMap<(usize, Span), (usize, Insert)> = BTreeMap::new();
         for (&fault, preview) in &self.plan.previews {
-            if self.plan.placements[fault].is_rebuild() {
+            let constant = self.plan.survey.function_around(preview.file, preview.span);
+            let is_late = constant.is_some_and(|it| self.plan.is_late(it));
+            if self.plan.placements[fault].is_rebuild() && !is_late {
                 let opening = || (fault, Insert::of(Owner::Preview(fault), "{ "));
                 let (_, text) = by_constant
                     .entry((preview.file, preview.span))
@@ -188,14 +210,17 @@ impl<'a> Writers<'a> {
         }
     }
 
-    fn finish(self) -> Sources {
-        let files = self.plan.survey.files;
-        let apply = |(file, writer): (usize, Writer)| {
-            (
-                files[file].path.clone(),
-                writer.splices.apply(files[file].text.as_str()),
-            )
+    fn finish(self, has_late_constants: bool) -> Sources {
+        let (plan, files) = (self.plan, self.plan.survey.files);
+        let apply = |(index, writer): (usize, Writer)| {
+            let (file, spliced) = (&files[index], writer.splices);
+            let spliced = spliced.apply(file.text.as_str());
+            let spliced = match has_late_constants {
+                true => plan.rewrite_uses(index, spliced),
+                false => spliced,
+            };
+            (file.path.clone(), spliced)
         };
-        Sources(self.by_file.into_iter().map(apply).collect())
+        Sources(self.by_file.into_par_iter().map(apply).collect())
     }
 }

@@ -65,8 +65,6 @@ pub struct ItemFacts {
     pub is_async: bool,
     /// Its result has an `impl Trait`, which takes its type from the body.
     pub returns_impl: bool,
-    /// It is a constant with a plain `pub`.
-    pub is_public: bool,
     /// The type of a `const`, or of a `static` that is not `mut`. An associated constant has none.
     pub constant_type: Option<String>,
     /// An attribute macro or a derive gets its tokens, and may read the doc comments among them.
@@ -90,9 +88,33 @@ pub struct BodySyntax {
     pub checks: Vec<CheckSite>,
     /// The outermost ones. What they mean depends on other files and on the config.
     pub macro_calls: Vec<MacroCall>,
+    pub constant_names: ConstantNames,
 }
 
-/// Where guards and probes can stand in a function.
+/// Where names in capitals start.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ConstantNames {
+    /// In expressions, and in the arguments of macros.
+    pub values: BTreeSet<usize>,
+    /// In a `use` that gives no other name.
+    pub imports: BTreeSet<usize>,
+}
+
+/// A constant whose type and value could be written another way.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConstantSyntax {
+    pub name: Span,
+    pub kind: Span,
+    /// The type that it is associated with.
+    pub owner: Option<String>,
+    /// It is a `static` or an array.
+    pub is_place: bool,
+    pub borrows_a_temporary: bool,
+    /// What it borrows would live for ever in a function too.
+    pub is_promotable: bool,
+}
+
+/// Where guards and probes can stand in a function, or in a constant's value.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FunctionSyntax {
     pub name: String,
@@ -100,7 +122,9 @@ pub struct FunctionSyntax {
     pub item: Span,
     /// With its braces.
     pub body: Span,
+    /// It is a `const fn` or a constant.
     pub is_const: bool,
+    pub constant: Option<ConstantSyntax>,
     pub returns: Returns,
     /// The type of the items, if it returns an iterator.
     pub yields: Option<String>,

@@ -3,7 +3,7 @@
 use super::run_loop::{RunLoop, State};
 use crate::evidence::{Cache, Store};
 use crate::exec::{BuildDirs, Executor, Lab, with_interrupts_held};
-use crate::instrument::{Instrumentation, Survey, foresight};
+use crate::instrument::{Instrumentation, Survey};
 use crate::model::{Check, Edit, Fault, Judgement, Known, Outcome, RunOptions};
 use crate::project::Project;
 use crate::schedule::{
@@ -138,7 +138,6 @@ impl Job<'_> {
         }
         match runtime {
             Some(Ok(())) => {
-                foresight::settle_ambiguous(&mut plan);
                 plan.recall(&store.load(Cache::Withdrawals).unwrap_or_default());
             }
             Some(Err(error)) => {

@@ -12,6 +12,8 @@ mod either;
     not(target_feature = "crt-static")
 ))]
 mod interpose;
+#[cfg(target_os = "linux")]
+pub mod late;
 #[allow(dead_code)] // Some of the layout is for the lab's side alone.
 mod layout;
 mod libc;

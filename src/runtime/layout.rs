@@ -17,6 +17,8 @@ pub const MUTE: u32 = 2;
 pub const ON_A_THREAD: u32 = 4;
 /// Every stack is far larger than the program asks for.
 pub const DEEP_STACKS: u32 = 8;
+/// Every late constant is evaluated, and then the process ends.
+pub const CONSTANTS: u32 = 16;
 
 /// The bits of a slot's mark.
 pub const REACHED: u8 = 1;

@@ -11,13 +11,14 @@ mod guest;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
-pub const SOURCES: [(&str, &str); 19] = [
+pub const SOURCES: [(&str, &str); 20] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("checks.rs", include_str!("checks.rs")),
     ("constant.rs", include_str!("constant.rs")),
     ("either.rs", include_str!("either.rs")),
     ("interpose.rs", include_str!("interpose.rs")),
+    ("late.rs", include_str!("late.rs")),
     ("layout.rs", include_str!("layout.rs")),
     ("libc.rs", include_str!("libc.rs")),
     ("live.rs", include_str!("live.rs")),

@@ -68,6 +68,8 @@ pub struct BuildFacts {
     pub has_long_constants: bool,
     /// The user's own profile optimises the tests.
     pub is_optimised: bool,
+    /// It has overflow checks and debug assertions.
+    pub has_all_checks: bool,
 }
 
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod binaries;
 mod build;
 mod cached_baseline;
 mod cell;
+mod constants;
 mod event;
 mod fault_run;
 mod isolation;

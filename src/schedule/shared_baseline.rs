@@ -1,7 +1,7 @@
 //! The suite's runs with no fault, in a form that another checkout of the same sources can take up.
 
 use super::suite_test::{SuiteTest, TestBaseline};
-use crate::instrument::{Instrumentation, Placement};
+use crate::instrument::{Instrumentation, Placement, Probed};
 use crate::model::{Fault, Outcome, Trial};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -14,12 +14,15 @@ const REASON: &str = "the shared baseline was built that way";
 pub struct SharedBaseline {
     /// Whether each function and check had its probe.
     probes: Vec<bool>,
+    /// Whether each constant was late. The first release left this out, and had none.
+    #[serde(default)]
+    constants: Vec<bool>,
     /// The first release left this out, and gave other ids.
     #[serde(default)]
     has_todays_ids: bool,
     /// By the fault's id.
     faults: Vec<(String, Standing)>,
-    /// Their marks are indexes into the probes and then the faults, since slots depend on which faults a run takes.
+    /// Their marks are indexes into the probes, the faults and then the constants, since slots depend on which faults a run takes.
     tests: Vec<TestBaseline>,
 }
 
@@ -40,18 +43,18 @@ impl SharedBaseline {
             Placement::Copies(_) => Standing::Copies,
             _ => outcome_of(placement).map_or(Standing::Rebuild, Standing::Settled),
         };
+        let (constants, probes) = probes_of(plan);
+        let slot = |it: &Probed| plan.probes.slot(*it);
+        let are_on = |probed: &[Probed]| probed.iter().map(|&it| plan.probes.is_on(it)).collect();
         let faults = (0..plan.faults.len()).map(|it| plan.slots.of(it));
-        let slots = plan
-            .probes
-            .all()
-            .map(|it| plan.probes.slot(it))
-            .chain(faults);
+        let slots = (probes.iter().map(slot).chain(faults)).chain(constants.iter().map(slot));
         let indexes: HashMap<u32, u32> = slots.zip(0..).collect();
         let index = |slot: u32| indexes.get(&slot).copied();
         let ids = plan.faults.iter().map(|fault| fault.id.clone());
         SharedBaseline {
             has_todays_ids: true,
-            probes: [&plan.probes.functions[..], &plan.probes.checks].concat(),
+            probes: are_on(&probes),
+            constants: are_on(&constants),
             faults: ids.zip(plan.placements.iter().map(standing)).collect(),
             tests: Vec::from_iter(
                 tests
@@ -68,11 +71,14 @@ impl SharedBaseline {
 
     /// Takes from a plan every guard and probe that the baseline's build did not have.
     pub fn constrain(&self, plan: &mut Instrumentation) -> Result<()> {
+        let (constants, probes) = probes_of(plan);
         ensure!(
-            self.probes.len() == plan.probes.all().count(),
+            self.probes.len() == probes.len(),
             "the baseline is of other functions\n{RECORD_AGAIN}"
         );
-        let probes = plan.probes.all().zip(&self.probes);
+        let were_late = self.constants.iter().chain(std::iter::repeat(&false));
+        let probes =
+            (probes.into_iter().zip(&self.probes)).chain(constants.into_iter().zip(were_late));
         let off = Vec::from_iter(probes.filter_map(|(probed, is_on)| (!is_on).then_some(probed)));
         plan.leave_alone(&off, REASON);
         let standings: HashMap<_, _> = self.faults.iter().map(|(id, it)| (id, it)).collect();
@@ -105,9 +111,11 @@ impl SharedBaseline {
         let taken: HashMap<_, _> = taken
             .map(|(at, it)| (self.id_of(it), plan.slots.of(at)))
             .collect();
-        let slots: Vec<Option<u32>> = (plan.probes.all())
-            .map(|it| plan.probes.is_on(it).then(|| plan.probes.slot(it)))
+        let (constants, probes) = probes_of(plan);
+        let slot = |it: Probed| plan.probes.is_on(it).then(|| plan.probes.slot(it));
+        let slots: Vec<Option<u32>> = (probes.into_iter().map(slot))
             .chain(self.faults.iter().map(|(id, _)| taken.get(id).copied()))
+            .chain(constants.into_iter().map(slot))
             .collect();
         let by_key: HashMap<_, _> = self.tests.iter().map(|it| (&it.key, it)).collect();
         for test in tests {
@@ -118,6 +126,13 @@ impl SharedBaseline {
         }
         Ok(())
     }
+}
+
+/// Those of constants, and all others.
+fn probes_of(plan: &Instrumentation) -> (Vec<Probed>, Vec<Probed>) {
+    plan.probes.all().partition(|probed| {
+        matches!(probed, Probed::Function(it) if plan.survey.function(*it).1.constant.is_some())
+    })
 }
 
 /// The outcome of a fault that needs no test.

@@ -1,6 +1,7 @@
 //! The switch engine: all faults are in one build, and each faces the tests that reach it.
 
 use super::binaries::Binaries;
+use super::constants;
 use super::fault_run::FaultRun;
 use super::judging::Judging;
 use super::optimise::{faster_programs, may_be_optimised};
@@ -23,10 +24,11 @@ pub async fn judge_switched(
     build_time: Duration,
 ) -> Result<Vec<usize>> {
     let (plan, tests) = (judging.plan, judging.tests);
+    let (faults, mut doubted) = constants::screen(judging, guarded, faults.to_vec()).await?;
     let (reach, on) = (Reach::new(plan, tests), judging.runner(guarded));
     let (others, exact): (Vec<usize>, Vec<usize>) =
         (faults.iter()).partition(|&&fault| may_be_optimised(plan.faults[fault]));
-    let mut doubted = judge_all(judging, &reach, guarded, exact).await?;
+    doubted.extend(judge_all(judging, &reach, guarded, exact).await?);
     if judging.port.is_out_of_time() {
         return Ok(doubted);
     }

@@ -53,7 +53,6 @@ pub fn of_const(item: &syn::ItemConst) -> ItemFacts {
     let is_written = !matches!(*item.ty, syn::Type::Infer(_));
     ItemFacts {
         is_const: true,
-        is_public: matches!(item.vis, syn::Visibility::Public(_)),
         constant_type: is_written.then(|| item.ty.to_token_stream().to_string()),
         ..ItemFacts::default()
     }

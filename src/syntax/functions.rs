@@ -7,19 +7,21 @@ use super::known_macros::KnownMacro;
 use super::macros::arguments;
 use super::nodes::last_name;
 use super::returns::returns;
-use crate::model::{BlockSyntax, FunctionSyntax, Span, StatementSyntax, Text};
+use crate::model::{BlockSyntax, ConstantSyntax, FunctionSyntax, Span, StatementSyntax, Text};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
-/// The functions of a file, outer before inner.
+/// The functions and constants of a file, outer before inner.
 pub fn functions(text: &Text, tree: &syn::File) -> Vec<FunctionSyntax> {
     let mut walk = FunctionWalk {
         text,
         done: Vec::new(),
         current: None,
         frozen: false,
+        owner: None,
+        is_in_a_macro: false,
     };
     walk.visit_file(tree);
     walk.done.sort_by_key(|function| function.body.start);
@@ -31,6 +33,9 @@ struct FunctionWalk<'a> {
     done: Vec<FunctionSyntax>,
     current: Option<FunctionSyntax>,
     frozen: bool,
+    /// The type of the `impl` around, if that has no trait and no parameters.
+    owner: Option<String>,
+    is_in_a_macro: bool,
 }
 
 impl FunctionWalk<'_> {
@@ -65,11 +70,50 @@ impl FunctionWalk<'_> {
             open_locals: open_locals(block),
             ..FunctionSyntax::default()
         };
+        self.walk(function, |walk| walk.visit_block(block));
+    }
+
+    /// One inside a function is copied with that, and a macro may make anything of one.
+    fn constant(&mut self, name: &syn::Ident, kind: &syn::Type, value: &Expr, is_static: bool) {
+        if self.current.is_some() || self.is_in_a_macro || matches!(kind, syn::Type::Infer(_)) {
+            return self.visit_expr(value);
+        }
+        let borrowed = match value {
+            Expr::Reference(reference) => Some(&*reference.expr),
+            _ => None,
+        };
+        let is_temporary =
+            |it: &Expr| !matches!(it, Expr::Path(_) | Expr::Index(_) | Expr::Field(_));
+        let constant = ConstantSyntax {
+            name: self.span(&name.span()),
+            kind: self.span(kind),
+            owner: self.owner.clone(),
+            is_place: is_static || matches!(kind, syn::Type::Array(_)),
+            borrows_a_temporary: borrowed.is_some_and(is_temporary),
+            is_promotable: borrowed.is_some_and(is_constant),
+        };
+        let as_a_block = syn::Block {
+            brace_token: Default::default(),
+            stmts: vec![Stmt::Expr(value.clone(), None)],
+        };
+        let function = FunctionSyntax {
+            name: self.text[constant.name].to_owned(),
+            item: constant.name.join(self.span(value)),
+            body: self.span(value),
+            is_const: true,
+            constant: Some(constant),
+            open_locals: open_locals(&as_a_block),
+            ..FunctionSyntax::default()
+        };
+        self.walk(function, |walk| walk.visit_expr(value));
+    }
+
+    fn walk(&mut self, function: FunctionSyntax, inside: impl FnOnce(&mut Self)) {
         let outer = (
             self.current.replace(function),
             std::mem::take(&mut self.frozen),
         );
-        self.visit_block(block);
+        inside(self);
         self.done.extend(self.current.take());
         (self.current, self.frozen) = outer;
     }
@@ -133,6 +177,34 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
         }
     }
 
+    fn visit_item_const(&mut self, item: &'ast syn::ItemConst) {
+        self.constant(&item.ident, &item.ty, &item.expr, false);
+    }
+
+    fn visit_item_static(&mut self, item: &'ast syn::ItemStatic) {
+        match item.mutability {
+            syn::StaticMutability::None => self.constant(&item.ident, &item.ty, &item.expr, true),
+            _ => self.visit_expr(&item.expr),
+        }
+    }
+
+    fn visit_impl_item_const(&mut self, item: &'ast syn::ImplItemConst) {
+        match self.owner {
+            Some(_) => self.constant(&item.ident, &item.ty, &item.expr, false),
+            None => self.visit_expr(&item.expr),
+        }
+    }
+
+    fn visit_item_impl(&mut self, item: &'ast syn::ItemImpl) {
+        let name = match &*item.self_ty {
+            syn::Type::Path(own) if item.trait_.is_none() => own.path.get_ident(),
+            _ => None,
+        };
+        let outer = std::mem::replace(&mut self.owner, name.map(ToString::to_string));
+        visit::visit_item_impl(self, item);
+        self.owner = outer;
+    }
+
     fn visit_item(&mut self, item: &'ast syn::Item) {
         self.note(item, |function| &mut function.inner_items);
         self.freeze(item);
@@ -143,7 +215,9 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
 
     fn visit_item_macro(&mut self, item: &'ast syn::ItemMacro) {
         if item.ident.is_none() {
+            let outer = std::mem::replace(&mut self.is_in_a_macro, true);
             self.items_in(item.mac.tokens.clone());
+            self.is_in_a_macro = outer;
         }
     }
 

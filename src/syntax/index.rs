@@ -3,7 +3,7 @@
 use super::cfg::{Cfg, CfgSet};
 use super::modules::Modules;
 use super::parse::parse;
-use super::{checks, functions, items};
+use super::{checks, constant_names, functions, items};
 use crate::model::{BodySyntax, Compiled, Item, Region, Span, Text};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -106,6 +106,7 @@ impl IndexedFile {
             functions: functions::functions(text, &tree),
             checks,
             macro_calls,
+            constant_names: constant_names::constant_names(text, &tree),
         });
         Ok(IndexedFile {
             items,

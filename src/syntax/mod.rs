@@ -5,6 +5,7 @@
 mod attributes;
 mod cfg;
 mod checks;
+mod constant_names;
 mod edition_2015;
 mod effects;
 mod extent;

@@ -1,6 +1,6 @@
 //! What spares a build gives the answer of the plain patch, and does spare it.
 
-use crate::support::{Project, killers};
+use crate::support::{MANIFEST, Project, killers};
 use serde_json::Value;
 
 /// A part of a fault's name, its function, its engine, its verdict and its killers.
@@ -12,34 +12,35 @@ type Case = (
     &'static [&'static str],
 );
 
+#[cfg(target_os = "linux")]
 const CONSTANTS: [Case; 18] = [
-    ("+ with -", "DIGITS", "switch", "killed", &["as_a_width"]),
+    ("+ with -", "DIGITS", "rebuild", "killed", &["as_a_width"]),
     (
         "with ()",
         "refuse_zero",
         "rebuild",
         "killed",
-        &["src/lib.rs - non_zero (line 125)"],
+        &["src/lib.rs - non_zero (line 124)"],
     ),
     ("+ with -", "Shelf::len", "switch", "unreached", &[]),
     (
         "+ with -",
         "LIMIT",
-        "switch",
+        "rebuild",
         "killed",
         &["in_a_format", "in_a_length", "in_a_pattern"],
     ),
     ("+ with -", "WIDTH", "rebuild", "killed", &["in_a_type"]),
-    ("+ with -", "DEPTH", "rebuild", "killed", &["by_path"]),
+    ("+ with *", "WIDTH", "rebuild", "killed", &["in_a_type"]),
+    ("+ with -", "DEPTH", "switch", "killed", &["by_path"]),
     ("+ with *", "SIDE", "switch", "survived", &[]),
-    ("+ with -", "SIDE", "rebuild", "killed", &["side"]),
+    ("+ with -", "SIDE", "switch", "killed", &["side"]),
     ("* with /", "NOTHING", "switch", "unviable", &[]),
     ("* with /", "PAIR", "switch", "survived", &[]),
-    ("< with ==", "IS_LESS", "rebuild", "killed", &["order"]),
-    ("< with >", "IS_LESS", "rebuild", "killed", &["order"]),
+    ("< with ==", "IS_LESS", "switch", "killed", &["order"]),
     ("< with <=", "IS_LESS", "switch", "survived", &[]),
-    ("+ with *", "BY_BUILD", "rebuild", "killed", &["by_build"]),
-    ("- with +", "ZERO", "rebuild", "killed", &["sign"]),
+    ("+ with *", "BY_BUILD", "switch", "killed", &["by_build"]),
+    ("- with +", "ZERO", "switch", "killed", &["sign"]),
     ("+ with -", "Spare::UNUSED", "rebuild", "survived", &[]),
     (
         "* with +",
@@ -55,6 +56,27 @@ const CONSTANTS: [Case; 18] = [
         "unviable",
         &[],
     ),
+];
+
+#[cfg(target_os = "linux")]
+const LATE: [Case; 17] = [
+    ("+ with -", "BASE", "switch", "unviable", &[]),
+    ("+ with *", "BASE", "switch", "killed", &["base"]),
+    ("- with +", "UNUSED", "switch", "unreached", &[]),
+    ("+ with *", "SIZE", "switch", "unviable", &[]),
+    ("+ with -", "SIZE", "switch", "killed", &["size"]),
+    ("* with +", "squares", "switch", "killed", &["squares"]),
+    ("< with <=", "squares", "switch", "unviable", &[]),
+    ("+= with *=", "squares", "switch", "unviable", &[]),
+    ("^ with |", "pair", "switch", "killed", &["borrowed"]),
+    ("- with +", "NEXT", "switch", "killed", &["counts"]),
+    ("+ with -", "LAZY", "switch", "killed", &["lazy"]),
+    ("+ with -", "Letter::GRAMS", "switch", "killed", &["shown"]),
+    ("+ with -", "Letter::SPARE", "rebuild", "survived", &[]),
+    ("+ with -", "MAX", "switch", "killed", &["shown"]),
+    ("+ with *", "MAX", "switch", "killed", &["shown"]),
+    ("+ with -", "KEPT", "rebuild", "killed", &["others"]),
+    ("+ with -", "MARK", "rebuild", "killed", &["others"]),
 ];
 
 /// Judges only the faults of the cases, and holds each to its case.
@@ -97,9 +119,71 @@ fn check(project: &Project, cases: &[Case]) {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_constant_is_rebuilt_only_if_its_value_differs() {
+fn a_constant_is_rebuilt_only_if_the_compiler_needs_it() {
     check(&Project::copy_of("projects/constants"), &CONSTANTS);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_late_constant_gets_the_verdict_of_its_patch() {
+    check(&Project::copy_of("projects/late-constants"), &LATE);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_constant_that_overflows_is_unviable_whatever_the_profile_checks() {
+    let project =
+        Project::with_lib("pub const A: u8 = 1 + 2; #[test] fn a() { assert_eq!(A, 3); }");
+    let profile = "[profile.dev]\noverflow-checks = false";
+    project.write("Cargo.toml", format!("{MANIFEST}{profile}"));
+    check(&project, &[("+ with -", "A", "rebuild", "unviable", &[])]);
+}
+
+#[test]
+fn a_constant_in_a_type_is_rebuilt_only_if_its_value_differs() {
+    let project = Project::with_lib(
+        "pub const SIDE: usize = 2 + 2; pub const NONE: usize = 2 * 0; pub type Row = [[u8; SIDE]; NONE];
+        #[test] fn side() { assert_eq!(SIDE, 4); }",
+    );
+    let cases = [
+        ("+ with *", "SIDE", "switch", "survived", &[][..]),
+        ("+ with -", "SIDE", "rebuild", "killed", &["side"]),
+        ("* with /", "NONE", "switch", "unviable", &[]),
+    ];
+    check(&project, &cases);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_rebuild_has_the_examples_only_if_a_test_looks_for_one() {
+    let lib = "pub fn one() -> u8 { 1 } #[test] fn is_one() { assert_eq!(one(), 1); }";
+    let project = Project::with_lib(lib);
+    project.write(
+        "examples/show.rs",
+        r#"fn main() { print!("{}", demo::one()) }"#,
+    );
+    let judge = || {
+        project
+            .run(&["mutate", "--engine=rebuild", "--re=with 0", "--out=out"])
+            .exits(0);
+        let (evidence, log) = (
+            project.json("out/evidence.json"),
+            project.read("target/touchstone/debug.log"),
+        );
+        (
+            killers(&evidence, &evidence["faults"][0]),
+            log.contains(" --tests"),
+        )
+    };
+    assert_eq!(judge(), (vec!["is_one".into()], true));
+    let test = r#"#[test] fn runs() {
+        let example = std::env::current_exe().unwrap().parent().unwrap().join("../examples/show");
+        if let Ok(output) = std::process::Command::new(example).output() { assert_eq!(output.stdout, b"1"); }
+    }"#;
+    project.write("tests/example.rs", test);
+    assert_eq!(judge(), (vec!["is_one".into(), "runs".into()], false));
 }
 
 #[test]

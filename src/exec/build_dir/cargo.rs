@@ -70,6 +70,8 @@ impl Cargo<'_> {
             facts: BuildFacts {
                 took: start.elapsed(),
                 has_long_constants,
+                has_all_checks: (artifacts.iter().map(|it| &it.profile))
+                    .all(|it| !it.test || it.overflow_checks && it.debug_assertions),
                 is_optimised: (artifacts.iter())
                     .any(|it| it.profile.test && it.profile.opt_level != "0"),
             },

@@ -58,7 +58,7 @@ pub fn address<T>(number: &T) -> (NonNull<T>, bool) {
     (NonNull::from(number), true)
 }
 
-/// Only bodies name it: in a pattern, a format and a length.
+/// Bodies name it in a pattern, a format and a length.
 const LIMIT: usize = 2 + 1;
 
 pub fn is_limit(number: usize) -> bool {
@@ -82,7 +82,6 @@ pub fn is_wide() -> bool {
     WIDTH > 1
 }
 
-/// A path passes by what a body declares.
 const DEPTH: usize = 4 + 1;
 
 pub fn depth() -> usize {
