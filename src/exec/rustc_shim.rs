@@ -6,7 +6,7 @@ use crate::instrument::OVERFLOW_LINT;
 use crate::model::Compiled;
 use crate::project::Project;
 use crate::runtime::CRATE;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use std::env;
@@ -68,11 +68,11 @@ impl Orders {
     }
 }
 
-/// The command to run in the place of `words`, which are a compiler and its arguments.
-pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Command> {
+/// The command to run in the place of `words`, which are a compiler and its arguments. `None` if it is refused.
+pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Option<Command>> {
     let (program, arguments) = words.split_first().context("no compiler was named")?;
     if role == Role::Outer && Path::new(program).starts_with(folder.shims()) {
-        return Ok(wrapped(&[], program, arguments.to_vec()));
+        return Ok(Some(wrapped(&[], program, arguments.to_vec())));
     }
     let orders: Orders = serde_json::from_slice(&fs_err::read(Orders::path(folder))?)?;
     let wrappers = match role {
@@ -95,10 +95,9 @@ pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Comman
     let has = |start: &str| arguments.iter().any(|it| it.starts_with(start));
     // Cargo's questions and the probes of build scripts come past here too.
     let is_cargo_unit = has("--json=");
-    ensure!(
-        !(is_cargo_unit && env::var_os(PLAN_VARIABLE).is_some()),
-        "only cargo's plan is wanted"
-    );
+    if is_cargo_unit && env::var_os(PLAN_VARIABLE).is_some() {
+        return Ok(None);
+    }
     if role != Role::Plain && (is_cargo_unit || role != Role::Outer) {
         // Any crate may depend on one that has guards.
         command.arg(format!("-Ldependency={}", folder.runtime()));
@@ -106,7 +105,7 @@ pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Comman
     let variable = |name| env::var(name).unwrap_or_default();
     let is_in_the_copy = Utf8Path::new(&variable("CARGO_MANIFEST_DIR")).starts_with(folder.tree());
     if role == Role::Outer || !is_in_the_copy {
-        return Ok(command);
+        return Ok(Some(command));
     }
     let name = (variable("CARGO_PKG_NAME"), variable("CARGO_CRATE_NAME"));
     if is_cargo_unit && orders.own_crates.contains(&name) {
@@ -119,7 +118,7 @@ pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Comman
         let mebibytes: usize = if role == Role::Nested { 32 } else { 256 };
         command.env("RUST_MIN_STACK", (mebibytes << 20).to_string());
     }
-    Ok(command)
+    Ok(Some(command))
 }
 
 /// The arguments that give a crate the runtime.

@@ -86,7 +86,9 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
     let folder = Folder::new(program.parent()?.parent()?);
     let arguments: Vec<OsString> = arguments.collect();
     Some(match shim {
-        Shim::Rustc(role) => rustc_shim::command(role, &folder, &arguments).and_then(hand_over),
+        Shim::Rustc(role) => rustc_shim::command(role, &folder, &arguments)
+            // Cargo would keep a message, and repeat it in later builds.
+            .and_then(|command| command.map_or(Ok(ExitCode::FAILURE), hand_over)),
         Shim::RecordTest | Shim::RecordRustdoc => {
             record(&folder, &arguments, shim == Shim::RecordRustdoc)
         }

@@ -55,6 +55,7 @@ pub struct Ran {
     pub went_outward: Option<bool>,
     pub is_contained: bool,
     pub ignores_examples: bool,
+    pub uses_one_program: bool,
     pub header: Header,
     pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
@@ -155,6 +156,8 @@ impl Worker {
             went_outward: self.supervisor.is_on().then_some(conduct.went_outward),
             is_contained,
             ignores_examples: self.supervisor.is_on() && !conduct.sought_an_example,
+            uses_one_program: self.supervisor.is_on()
+                && conduct.built_files.iter().all(|it| it == path),
             header,
             open_checks: self.memory.open_checks(),
             marks: self.memory.take_marks(),

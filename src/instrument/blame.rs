@@ -111,6 +111,27 @@ pub fn withdraw(plan: &mut Instrumentation, sources: &Sources, errors: &[Compile
     found
 }
 
+/// The functions in which errors lie.
+pub fn functions_with(
+    plan: &Instrumentation,
+    sources: &Sources,
+    errors: &[CompileError],
+) -> Vec<usize> {
+    let places = errors.iter().flat_map(|it| &it.primary);
+    places
+        .filter_map(|it| function_at(plan, sources, it))
+        .collect()
+}
+
+fn function_at(
+    plan: &Instrumentation,
+    sources: &Sources,
+    (file, span): &(Utf8PathBuf, Span),
+) -> Option<usize> {
+    let origin = sources.get(file)?.origin_of(span.start);
+    (plan.survey).item_around(plan.survey.file_index(file)?, origin)
+}
+
 /// Leaves alone each late constant that a doctest uses, and each `const fn` that it had the compiler evaluate. Tells whether there was one.
 pub fn withdraw_from_doctests(
     plan: &mut Instrumentation,
@@ -370,10 +391,7 @@ impl Blame<'_> {
         }
     }
 
-    fn function_at(&self, (file, span): &(Utf8PathBuf, Span)) -> Option<usize> {
-        let origin = self.sources.get(file)?.origin_of(span.start);
-        self.plan
-            .survey
-            .item_around(self.plan.survey.file_index(file)?, origin)
+    fn function_at(&self, place: &(Utf8PathBuf, Span)) -> Option<usize> {
+        function_at(self.plan, self.sources, place)
     }
 }

@@ -151,6 +151,10 @@ impl<'a> Constants<'a> {
             let is_in_a_constant = item.is_some_and(|it| it.kind == ItemKind::Constant);
 
             let constants = self.named(survey, index, offset, &tokens[..=at]);
+            // They may be for different builds, of which some make no test binary.
+            if constants.len() > 1 && is_in_a_constant && !is_run {
+                mentions.extend(user.map(Mention::Fixes));
+            }
             let is_value =
                 names.values.contains(&offset) && can_instrument(file) && constants.len() == 1;
             for used in constants
@@ -187,9 +191,16 @@ impl<'a> Constants<'a> {
     }
 }
 
-/// What follows its name in each use. A `const` is a new value each time, but copying a table would be slow.
-pub fn accessor(constant: &ConstantSyntax) -> &'static str {
-    ACCESSORS[usize::from(constant.is_place)]
+/// What follows its name at `at`. A `const` is a new value each time, but what is borrowed of one lives
+/// for ever, and copying a table would be slow.
+pub fn accessor(constant: &ConstantSyntax, tokens: &[Token], at: usize) -> &'static str {
+    let mut path = &tokens[..=at];
+    while qualifier(path).is_some() {
+        path = &path[..path.len() - 3];
+    }
+    let is_borrowed = path.iter().nth_back(1).is_some_and(|it| it.text == "&");
+    let is_projected = (tokens.get(at + 1)).is_some_and(|it| [".", "["].contains(&it.text));
+    ACCESSORS[usize::from(constant.is_place || is_borrowed || is_projected)]
 }
 
 pub const ACCESSORS: [&str; 2] = [".__value()", ".__place().0"];

@@ -109,7 +109,8 @@ impl Instrumentation<'_> {
                 _ => false,
             };
             let syntax = self.survey.function(constant).1.constant.as_ref()?;
-            (is_use && self.is_late(constant)).then(|| (token.span, accessor(syntax), constant))
+            (is_use && self.is_late(constant))
+                .then(|| (token.span, accessor(syntax, &tokens, at), constant))
         };
         let uses = Vec::from_iter((0..tokens.len()).filter_map(use_at));
         spliced.with_accessors(&uses)

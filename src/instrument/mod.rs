@@ -19,6 +19,7 @@ mod probes;
 mod slots;
 mod splice;
 mod survey;
+mod trial;
 mod withdrawals;
 mod write;
 
@@ -30,4 +31,5 @@ pub use placement::{Placement, Shape};
 pub use probes::{Probed, Probes};
 pub use splice::Sources;
 pub use survey::Survey;
+pub use trial::ends_a_trial;
 pub use withdrawals::Withdrawals;

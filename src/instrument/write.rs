@@ -15,6 +15,11 @@ use std::collections::BTreeMap;
 impl Instrumentation<'_> {
     /// The sources with every guard, copy and probe.
     pub fn guarded(&self) -> Sources {
+        self.guarded_with(|_| None)
+    }
+
+    /// `more` gives a statement for the start of a function.
+    pub(super) fn guarded_with<'t>(&self, more: impl Fn(usize) -> Option<&'t str>) -> Sources {
         let mut writers = Writers::new(self);
         let mut copies: Vec<Vec<(usize, u32, Cow<BodyCopy>)>> =
             vec![Vec::new(); self.survey.functions.len()];
@@ -46,7 +51,7 @@ impl Instrumentation<'_> {
                     copy.to_mut().body = copy.body.clone().between(&writer.extension(), ")");
                 }
             }
-            let mut entry = writer.witness(witness.as_deref());
+            let mut entry = writer.witness(witness.as_deref()) + more(index).unwrap_or_default();
             if self.hosts_built_in_faults(index) {
                 entry +=
                     &built_in::statement(self.survey.files[*file].edition, self.slots.built_in());

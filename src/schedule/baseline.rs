@@ -162,10 +162,7 @@ async fn recover(
             return Ok(seen);
         }
     }
-    test.broken = Some(match failed.end {
-        End::OverLimit | End::Deadlocked => format!("{}\nthe test did not finish", failed.output),
-        _ => failed.output.clone(),
-    });
+    test.broken = Some(failed.clone());
     Ok(failed)
 }
 

@@ -2,7 +2,7 @@
 
 use super::build::{Build, BuildRequest, Rejection};
 use super::cell::{Launch, Listed, Program, Start};
-use super::queue::Claim;
+use super::queue::{Claim, Room};
 use super::scheduler::{Port, all};
 use super::suite_test::SuiteTest;
 use super::task::Task;
@@ -76,7 +76,7 @@ impl Binaries {
         let mut lists = Vec::new();
         for (index, program) in self.build.programs.iter().enumerate() {
             let task = |reply| Task::List(self.request.dir, program.clone(), reply);
-            lists.push(port.ask(Claim::Cell(index, Vec::new()), task));
+            lists.push(port.ask(Claim::Cell(index, Room::Usual, Vec::new()), task));
         }
         let lists = all(lists).await?;
         Ok(lists.into_iter().flat_map(|(tests, _)| tests).collect())

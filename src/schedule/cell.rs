@@ -133,6 +133,8 @@ pub struct Observation {
     pub is_contained: bool,
     /// It was seen to look for none of the examples that cargo builds.
     pub ignores_examples: bool,
+    /// It was seen to use nothing that was built but its own program.
+    pub uses_one_program: bool,
     /// This cell or another has written in the copy.
     pub copy_changed: bool,
     pub ran_out_of_disk: bool,

@@ -7,13 +7,12 @@ use super::cell::{
 };
 use super::judging::Judging;
 use super::limits::{Limits, MIN_STEPS};
-use super::queue::Claim;
+use super::queue::{Claim, Room};
 use super::scheduler::all;
 use super::task::Task;
 use crate::model::{Cause, Engine, Fault, Outcome, Test};
 use crate::runtime::layout::{CONSTANTS, NONE};
 use anyhow::Result;
-use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -83,6 +82,9 @@ pub async fn screen(
             let is_sure = !entered(judging, &seen).iter().any(is_associated)
                 && !guarded.build.facts.has_long_constants;
             worst = worst.max(Viability::of(&seen, it.seen.steps, is_sure));
+            if matches!(worst, Viability::Unviable(_)) {
+                break;
+            }
         }
         Ok(worst)
     };
@@ -121,7 +123,7 @@ impl Viability {
     }
 }
 
-/// Of the binaries that have constants which no other has.
+/// Each binary counts, since a constant may have another value under `cfg(test)`.
 async fn usual<'a>(judging: &Judging<'_>, guarded: &'a Binaries) -> Result<Vec<Usual<'a>>> {
     let limits = Limits::of_baseline(judging.options.timeout);
     let programs = guarded.build.programs.iter();
@@ -138,7 +140,7 @@ async fn usual<'a>(judging: &Judging<'_>, guarded: &'a Binaries) -> Result<Vec<U
     };
     let found = all(programs.map(look).collect()).await?;
     let passed = found.into_iter().filter(|it| it.seen.end == End::Success);
-    Ok(passed.unique_by(|it| it.entered.clone()).collect())
+    Ok(passed.collect())
 }
 
 fn entered(judging: &Judging, seen: &Observation) -> BTreeSet<usize> {
@@ -171,7 +173,7 @@ async fn evaluate(
         needs: Needs::default(),
         resets: false,
     };
-    let claim = Claim::Cell(usize::MAX, Vec::new());
+    let claim = Claim::Cell(usize::MAX, Room::Usual, Vec::new());
     Ok(judging
         .port
         .ask(claim, |reply| Task::Cell(request, reply))

@@ -1,7 +1,7 @@
 //! Which cells may run side by side, and when a cell that had company must run again alone.
 
 use super::cell::{End, Observation, Setup};
-use super::queue::{Claim, Company, Lock};
+use super::queue::{Claim, Company, Lock, Room};
 use crate::runtime::layout::OBSERVE;
 
 /// A test that has failed this often beside itself, and then alone too, does not collide with itself.
@@ -35,13 +35,15 @@ impl Isolation {
     }
 
     /// For a cell that may have company.
-    pub fn claim(&self, test: usize) -> Claim {
-        if self.is_contained && !(self.shares_state() || self.may_share) {
-            return Claim::Contained(test);
-        }
+    pub fn claim(&self, test: usize, doubt: Option<Doubt>) -> Claim {
+        let room = match self.is_contained && !(self.shares_state() || self.may_share) {
+            _ if doubt == Some(Doubt::Crowd) => Room::Calm,
+            true => Room::Any,
+            false => Room::Usual,
+        };
         let groups = self.groups.iter().copied().map(Lock::Group);
         let outward = self.outward.then_some(Lock::Outward);
-        Claim::Cell(test, groups.chain(outward).collect())
+        Claim::Cell(test, room, groups.chain(outward).collect())
     }
 
     /// Why a cell that was not alone does not stand.
@@ -56,6 +58,9 @@ impl Isolation {
         if seen.end != End::Error || company == Company::None {
             return None;
         }
+        if company == Company::Crowd && !seen.spent.idle.is_zero() {
+            return Some(Doubt::Crowd);
+        }
         // With no fault on, any other second try would hide that a test is flaky.
         if setup.mode & OBSERVE != 0 {
             return went_outward.then_some(Doubt::Collision);
@@ -69,8 +74,8 @@ impl Isolation {
             return None;
         }
         // Its own cells may collide on something that no other test uses.
-        self.twin_doubts += usize::from(company == Company::Twin);
-        (company == Company::Twin && self.twin_doubts <= TWIN_DOUBTS).then_some(Doubt::Collision)
+        self.twin_doubts += usize::from(company >= Company::Twin);
+        (company >= Company::Twin && self.twin_doubts <= TWIN_DOUBTS).then_some(Doubt::Collision)
     }
 
     /// Takes in a cell that ran alone, perhaps to settle a doubt.
@@ -89,4 +94,6 @@ pub enum Doubt {
     SharedFiles,
     /// It failed, and another cell may have held what it needs.
     Collision,
+    /// It waited and then failed, perhaps at a deadline of its own that others had made it miss.
+    Crowd,
 }

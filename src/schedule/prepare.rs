@@ -11,7 +11,7 @@ use super::runner::Runner;
 use super::scheduler::Port;
 use super::shared_baseline::SharedBaseline;
 use super::suite_test::SuiteTest;
-use crate::instrument::{Instrumentation, Probed, blame};
+use crate::instrument::{Instrumentation, Probed, blame, ends_a_trial};
 use crate::model::{RunOptions, Stop, Test};
 use anyhow::Result;
 use itertools::Itertools;
@@ -133,7 +133,9 @@ impl<'a> Preparation<'a> {
         setback: &Setback,
     ) -> Result<Option<Setback>> {
         let program = |test: &SuiteTest| {
-            let is_enough = test.baseline.ignores_examples && !test.test.is_doctest();
+            let seen = test.broken.as_ref()?;
+            let is_enough =
+                seen.uses_one_program && seen.ignores_examples && !test.test.is_doctest();
             Some(test.start().filter(|_| is_enough)?.program.clone())
         };
         let whole = self.config.clone();
@@ -269,8 +271,14 @@ impl<'a> Preparation<'a> {
     ) -> Result<Result<Binaries, Rejection>> {
         self.port.enter(Phase::Build);
         self.config.is_guarded = plan.is_guarded();
+        let mut suspects = Vec::new();
         loop {
-            let sources = Arc::new(plan.guarded());
+            let trial = plan.trial(&suspects);
+            let is_a_trial = trial.is_some();
+            if is_a_trial {
+                info!("builds a trial of the functions in which rustc found errors");
+            }
+            let sources = Arc::new(trial.unwrap_or_else(|| plan.guarded()));
             let request = BuildRequest {
                 dir: Dir::MAIN,
                 sources: sources.clone(),
@@ -278,6 +286,7 @@ impl<'a> Preparation<'a> {
                 config: self.config.clone(),
             };
             let rejection = match Binaries::build(self.port, request).await? {
+                Ok(_) if is_a_trial => Rejection::default(),
                 Ok(mut binaries) => {
                     self.build_time += binaries.build.facts.took;
                     self.config.first = binaries.request.config.first;
@@ -291,10 +300,19 @@ impl<'a> Preparation<'a> {
                 Err(rejection) => rejection,
             };
             self.build_time += rejection.took;
+            let errors = Vec::from_iter(
+                rejection
+                    .errors
+                    .iter()
+                    .filter(|it| !ends_a_trial(it))
+                    .cloned(),
+            );
             // Withdrawing parses bodies, and only rayon's threads have a stack for any of them.
-            if !rayon::scope(|_| blame::withdraw(plan, &sources, &rejection.errors)) {
-                return Ok(Err(rejection));
-            }
+            suspects = match rayon::scope(|_| blame::withdraw(plan, &sources, &errors)) {
+                true => blame::functions_with(plan, &sources, &errors),
+                false if is_a_trial => Vec::new(),
+                false => return Ok(Err(rejection)),
+            };
         }
     }
 }
@@ -348,7 +366,7 @@ impl Setback {
                 format!(
                     "`{}` fails before any fault is applied\n\n{}\n{also}\nhelp: reproduce it with `{}`\nhelp: if it cannot run here, leave it out with `--skip-test '{}'`",
                     first.test.name,
-                    first.broken.as_deref().unwrap_or_default().trim(),
+                    first.complaint().unwrap_or_default().trim(),
                     first.reproduction(project.command_for(&first.test.package)),
                     first.test.stable_name,
                 )

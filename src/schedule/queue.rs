@@ -26,10 +26,19 @@ pub enum Claim {
     /// Compilers run side by side but never beside a test, whose limits they would eat into.
     Compiler,
     /// A cell of this test. No two cells that hold one lock run at once.
-    Cell(usize, Vec<Lock>),
-    /// The same for a test that deals with nothing but itself. It may have a worker beyond `-j`.
-    Contained(usize),
+    Cell(usize, Room, Vec<Lock>),
     Everything,
+}
+
+/// Which workers a cell may have, and how many cells may be alive beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Room {
+    /// One of the first `-j`.
+    Usual,
+    /// Any, since its test deals with nothing but itself.
+    Any,
+    /// As usual, and no more than `-j` cells are alive meanwhile.
+    Calm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,13 +57,15 @@ pub struct Ticket {
 }
 
 /// Who else ran at some moment of a task.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Company {
     #[default]
     None,
     Others,
     /// A cell of the same test was among them.
     Twin,
+    /// More than `-j` cells were alive, and may all have woken at once.
+    Crowd,
 }
 
 pub struct Queue<T> {
@@ -97,9 +108,17 @@ impl<T> Queue<T> {
         }
         let is_free = |worker: &usize| running().all(|it| it.worker != *worker);
         let worker = (0..self.capacity.workers()).find(is_free)?;
+        let is_full = self.running.len() >= jobs;
+        if is_full && running().any(|it| it.claim.room() == Some(Room::Calm)) {
+            return None;
+        }
         let must_wait = |claim: &Claim| {
-            matches!(claim, Claim::Cell(..)) && worker >= jobs
-                || running().any(|it| it.claim.locks(claim))
+            let has_no_room = match claim.room() {
+                Some(Room::Usual) => worker >= jobs,
+                Some(Room::Calm) => is_full,
+                Some(Room::Any) | None => false,
+            };
+            has_no_room || running().any(|it| it.claim.locks(claim))
         };
         // Only a cell lets later tasks pass. A task that needs more would otherwise wait for ever.
         let (&ticket, (claim, _)) = self.waiting.iter().find(|(_, it)| !must_wait(&it.0))?;
@@ -109,10 +128,14 @@ impl<T> Queue<T> {
     pub fn start(&mut self) -> Option<(Ticket, usize, T)> {
         let (ticket, worker) = self.next()?;
         let (claim, task) = self.waiting.remove(&ticket)?;
-        let mut company = Company::None;
+        let (mut company, is_crowd) = (Company::None, self.running.len() >= self.capacity.jobs);
         for other in self.running.values_mut() {
-            other.company.join(&other.claim, &claim);
-            company.join(&other.claim, &claim);
+            let met = match claim.test() {
+                _ if is_crowd => Company::Crowd,
+                Some(test) if other.claim.test() == Some(test) => Company::Twin,
+                _ => Company::Others,
+            };
+            (other.company, company) = (other.company.max(met), company.max(met));
         }
         let running = Running {
             claim,
@@ -147,7 +170,7 @@ impl<T> Queue<T> {
 
 impl Claim {
     fn locks(&self, other: &Claim) -> bool {
-        matches!((self, other), (Claim::Cell(_, held), Claim::Cell(_, wanted))
+        matches!((self, other), (Claim::Cell(.., held), Claim::Cell(.., wanted))
             if wanted.iter().any(|lock| held.contains(lock)))
     }
 
@@ -158,18 +181,15 @@ impl Claim {
 
     fn test(&self) -> Option<usize> {
         match self {
-            Claim::Cell(test, _) | Claim::Contained(test) => Some(*test),
-            Claim::Compiler | Claim::Everything => None,
+            Claim::Cell(test, ..) => Some(*test),
+            _ => None,
         }
     }
-}
 
-impl Company {
-    fn join(&mut self, one: &Claim, other: &Claim) {
-        let are_twins = one.test().is_some() && one.test() == other.test();
-        *self = match are_twins || *self == Company::Twin {
-            true => Company::Twin,
-            false => Company::Others,
-        };
+    fn room(&self) -> Option<Room> {
+        match self {
+            Claim::Cell(_, room, _) => Some(*room),
+            _ => None,
+        }
     }
 }

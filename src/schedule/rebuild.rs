@@ -8,7 +8,7 @@ use super::judging::Judging;
 use super::runner::Runner;
 use super::scheduler::Port;
 use crate::instrument::Sources;
-use crate::model::{Compiled, Edit, Fault, Form, Outcome, Role, Stop, Trial, Verdict};
+use crate::model::{Compiled, Edit, Fault, Form, Item, Outcome, Role, Stop, Trial, Verdict};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
 
@@ -136,13 +136,20 @@ impl Rebuild<'_> {
 
     fn request(&self, sources: Arc<Sources>) -> BuildRequest {
         let (plan, mut request) = (self.judging.plan, self.template.clone());
-        let is_code = |it: &Edit| {
-            plan.project
-                .file(&it.file)
-                .is_some_and(|it| it.role == Role::Code)
+        let is_inside_a_body = |edit: &Edit| {
+            let file = plan
+                .project
+                .file(&edit.file)
+                .filter(|it| it.role == Role::Code && !it.runs_in_compiler);
+            let item = file.and_then(|it| it.item_around(edit.span, Item::is_function));
+            item.is_some_and(|Item { body, facts, .. }| {
+                let shows = facts.is_const || facts.is_async || facts.returns_impl;
+                let reaches_out = facts.declares_globals || facts.has_inline_const;
+                body.is_some_and(|it| it.encloses(edit.span)) && !shows && !reaches_out
+            })
         };
-        // Any other file may be part of an example.
-        if !plan.faults[self.fault].edits.iter().all(is_code) {
+        // Any other edit may keep an example from compiling.
+        if !plan.faults[self.fault].edits.iter().all(is_inside_a_body) {
             request.config.targets = Targets::All;
         }
         BuildRequest { sources, ..request }

@@ -85,10 +85,10 @@ async fn passing(on: &Runner<'_>, keys: &[&str]) -> Result<Vec<SuiteTest>> {
         tests.push(SuiteTest::new(tests.len(), found, &on.options.tests));
     }
     let tests = measure_all(on, tests).await?;
-    for SuiteTest { test, broken, .. } in &tests {
-        let flaky = test.flaky.then_some("it passes only some of the time");
-        if let Some(output) = broken.as_deref().or(flaky) {
-            let name = &test.name;
+    for it in &tests {
+        let flaky = (it.test.flaky).then(|| "it passes only some of the time".into());
+        if let Some(output) = it.complaint().or(flaky) {
+            let name = &it.test.name;
             return Err(Stop::Baseline(format!("`{name}` fails with no fault:\n{output}")).into());
         }
     }

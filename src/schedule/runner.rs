@@ -1,7 +1,8 @@
 //! Gets one observation of a test in which no other cell can have had a part.
 
 use super::binaries::Binaries;
-use super::cell::{CellRequest, Launch, Observation, Setup};
+use super::cell::{CellRequest, End, Launch, Observation, Setup};
+use super::isolation::Doubt;
 use super::queue::{Claim, Company};
 use super::scheduler::Port;
 use super::suite_test::SuiteTest;
@@ -47,15 +48,22 @@ impl<'a> Runner<'a> {
             start,
         };
         let mut doubt = None;
-        if !(setup.alone || before.alone || request.start.program.is_serial) {
+        let may_have_company = !(setup.alone || before.alone || request.start.program.is_serial);
+        while may_have_company && doubt.is_none_or(|it| it == Doubt::Crowd) {
             let task = |reply| Task::Cell(request.clone(), reply);
-            let (mut seen, company) = self.port.ask(before.claim(test.id), task).await?;
+            let (mut seen, company) = self.port.ask(before.claim(test.id, doubt), task).await?;
             seen.had_company = company != Company::None;
-            doubt = (test.isolation()).doubt(&setup, &seen, company);
+            let mut isolation = test.isolation();
+            isolation.is_contained &= doubt.is_none() || seen.end == End::Error;
+            doubt = isolation.doubt(&setup, &seen, company);
             let Some(reason) = doubt else {
                 return Ok(seen);
             };
-            debug!(test = test.test.name, ?reason, "runs again alone");
+            debug!(
+                test = test.test.name,
+                ?reason,
+                "runs again with less company"
+            );
         }
         request.setup.alone = true;
         let task = |reply| Task::Cell(request, reply);

@@ -1,6 +1,6 @@
 //! A test with all that is known of it.
 
-use super::cell::{Launch, Listed, Needs, Selector, Start};
+use super::cell::{End, Launch, Listed, Needs, Observation, Selector, Start};
 use super::isolation::Isolation;
 use super::limits::Usual;
 use super::lock::unpoisoned;
@@ -17,8 +17,8 @@ pub struct SuiteTest {
     /// In the build that listed it.
     pub launch: Option<Launch>,
     pub baseline: TestBaseline,
-    /// What it printed, if it never passes.
-    pub broken: Option<String>,
+    /// Its first failure, if it never passes.
+    pub broken: Option<Observation>,
     /// Present if the baseline is the last run's. It is set once the test has done the same again.
     pub recheck: Option<OnceCell<()>>,
     isolation: Mutex<Isolation>,
@@ -105,6 +105,14 @@ impl SuiteTest {
             Some(Launch::Run(start)) => Some(start),
             _ => None,
         }
+    }
+
+    /// What it printed, if it never passes.
+    pub fn complaint(&self) -> Option<String> {
+        self.broken.as_ref().map(|seen| match seen.end {
+            End::OverLimit | End::Deadlocked => format!("{}\nthe test did not finish", seen.output),
+            _ => seen.output.clone(),
+        })
     }
 
     /// The command with which the user can see it fail.

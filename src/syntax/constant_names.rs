@@ -3,6 +3,7 @@
 //! Anywhere else, such as in a type or a pattern, the compiler itself needs a constant's value.
 
 use super::extent::span_of;
+use super::functions::is_constant;
 use super::nodes::last_name;
 use crate::model::{ConstantNames, Text};
 use proc_macro2::{TokenStream, TokenTree};
@@ -26,6 +27,14 @@ impl NameWalk<'_> {
     fn start_of(&self, name: &syn::Ident) -> Option<usize> {
         let span = span_of(self.text, &name.span());
         (!self.text[span].contains(char::is_lowercase)).then_some(span.start)
+    }
+
+    /// What a late constant borrows first is kept alive for it.
+    fn value(&mut self, value: &syn::Expr) {
+        match value {
+            syn::Expr::Reference(reference) => self.visit_expr(&reference.expr),
+            value => self.visit_expr(value),
+        }
     }
 
     /// What a macro makes of its tokens cannot be told, and rustc will say if one was no value.
@@ -58,6 +67,21 @@ impl<'ast> Visit<'ast> for NameWalk<'_> {
         }
     }
 
+    /// What is built of constants and then borrowed lives for ever, and a raw pointer may count on that unseen.
+    fn visit_expr_reference(&mut self, reference: &'ast syn::ExprReference) {
+        if matches!(*reference.expr, syn::Expr::Path(_)) || !is_constant(&reference.expr) {
+            self.visit_expr(&reference.expr);
+        }
+    }
+
+    fn visit_item_const(&mut self, item: &'ast syn::ItemConst) {
+        self.value(&item.expr);
+    }
+
+    fn visit_item_static(&mut self, item: &'ast syn::ItemStatic) {
+        self.value(&item.expr);
+    }
+
     fn visit_expr_repeat(&mut self, repeat: &'ast syn::ExprRepeat) {
         self.visit_expr(&repeat.expr);
     }
@@ -88,13 +112,13 @@ mod tests {
     fn only_a_name_in_an_expression_is_a_value() {
         let source = "use m::{I, R as S}; enum E { N = N } fn f(_: [u8; N]) {
             match V + m::V { N | 0..=N if V => g::<{ N }>([V; N], const { N }), _ => log!(V, matches!(x, 1)) };
-            matches!(x, N);
+            matches!(x, N); (&V, &[N]); const C: &[u8] = &[V];
         }";
         let names = &sample_file("src/lib.rs", source).bodies.constant_names;
         let letters = |at: &std::collections::BTreeSet<usize>| {
             String::from_iter(at.iter().map(|&at| &source[at..=at]))
         };
-        assert_eq!(letters(&names.values), "VVVVV");
+        assert_eq!(letters(&names.values), "VVVVVVV");
         assert_eq!(letters(&names.imports), "I");
     }
 }

@@ -325,7 +325,7 @@ fn plain_arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
 }
 
 /// Whether a reference to it may be promoted to a `'static` one.
-fn is_constant(expression: &Expr) -> bool {
+pub fn is_constant(expression: &Expr) -> bool {
     match expression {
         Expr::Lit(_) => true,
         Expr::Path(path) => last_name(&path.path).starts_with(char::is_uppercase),

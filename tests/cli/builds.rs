@@ -31,15 +31,15 @@ const CONSTANTS: [Case; 18] = [
         &["in_a_format", "in_a_length", "in_a_pattern"],
     ),
     ("+ with -", "WIDTH", "rebuild", "killed", &["in_a_type"]),
-    ("+ with *", "WIDTH", "rebuild", "killed", &["in_a_type"]),
     ("+ with -", "DEPTH", "switch", "killed", &["by_path"]),
     ("+ with *", "SIDE", "switch", "survived", &[]),
-    ("+ with -", "SIDE", "switch", "killed", &["side"]),
+    ("+ with -", "SIDE", "rebuild", "killed", &["side"]),
     ("* with /", "NOTHING", "switch", "unviable", &[]),
     ("* with /", "PAIR", "switch", "survived", &[]),
     ("< with ==", "IS_LESS", "switch", "killed", &["order"]),
     ("< with <=", "IS_LESS", "switch", "survived", &[]),
-    ("+ with *", "BY_BUILD", "switch", "killed", &["by_build"]),
+    ("+ with *", "BY_BUILD", "rebuild", "killed", &["by_build"]),
+    ("+ with -", "BY_BUILD", "switch", "unviable", &[]),
     ("- with +", "ZERO", "switch", "killed", &["sign"]),
     ("+ with -", "Spare::UNUSED", "rebuild", "survived", &[]),
     (
@@ -59,7 +59,7 @@ const CONSTANTS: [Case; 18] = [
 ];
 
 #[cfg(target_os = "linux")]
-const LATE: [Case; 17] = [
+const LATE: [Case; 18] = [
     ("+ with -", "BASE", "switch", "unviable", &[]),
     ("+ with *", "BASE", "switch", "killed", &["base"]),
     ("- with +", "UNUSED", "switch", "unreached", &[]),
@@ -75,7 +75,8 @@ const LATE: [Case; 17] = [
     ("+ with -", "Letter::SPARE", "rebuild", "survived", &[]),
     ("+ with -", "MAX", "switch", "killed", &["shown"]),
     ("+ with *", "MAX", "switch", "killed", &["shown"]),
-    ("+ with -", "KEPT", "rebuild", "killed", &["others"]),
+    ("+ with -", "KEPT", "switch", "killed", &["pointer"]),
+    ("+ with -", "OWNED", "rebuild", "killed", &["others"]),
     ("+ with -", "MARK", "rebuild", "killed", &["others"]),
 ];
 
@@ -153,6 +154,34 @@ fn a_constant_in_a_type_is_rebuilt_only_if_its_value_differs() {
         ("* with /", "NONE", "switch", "unviable", &[]),
     ];
     check(&project, &cases);
+    project.write(
+        "examples/row.rs",
+        "fn main() { let _: [u8; 4] = [0; demo::SIDE]; }",
+    );
+    check(
+        &project,
+        &[("+ with -", "SIDE", "rebuild", "unviable", &[])],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_test_that_fails_only_for_the_guards_in_another_program_is_not_blamed() {
+    let project = Project::with_lib(
+        r#"#[test] fn shows() {
+            let program = std::env::current_exe().unwrap().parent().unwrap().join("../demo");
+            assert_eq!(std::process::Command::new(program).output().unwrap().stdout, b"LIMIT 3");
+        }"#,
+    );
+    let main = r#"const LIMIT: u8 = 1 + 2;
+        macro_rules! show { ($it:expr) => { print!("{} {}", stringify!($it), $it) } }
+        fn main() { show!(LIMIT) }"#;
+    project.write("src/main.rs", main);
+    project.write("tests/empty.rs", "");
+    project
+        .run(&["mutate", "--re=\\+ with \\*"])
+        .exits(0)
+        .says("1 (1 killed)");
 }
 
 #[cfg(target_os = "linux")]
@@ -247,6 +276,39 @@ fn an_edit_repeats_no_build_that_failed() {
     };
     assert_eq!(builds(lib), 2);
     assert_eq!(builds(&lib.replace("Odd(number)", "Odd(number.max(1))")), 1);
+}
+
+/// rustc reports one such ambiguity in a function at a time.
+#[test]
+fn errors_that_hide_each_other_are_found_in_trials() {
+    let plain = |it| format!("pub fn f{it}(a: u8) -> u8 {{ a + a + a + a + a }}\n");
+    let project = Project::with_lib(&format!(
+        "{}pub fn open() {{
+            let (mut a, mut b, mut c) = (None, None, None);
+            a = Some(1);
+            b = Some(2);
+            c = Some(3);
+        }}
+        #[test] fn runs() {{ open(); }}",
+        String::from_iter((0..60).map(plain))
+    ));
+    project
+        .run(&["mutate", "--no-doctests", "--out=out"])
+        .exits(2);
+    let evidence = project.json("out/evidence.json");
+    let faults = evidence["faults"].as_array().unwrap().iter();
+    let unviable = Vec::from_iter(faults.filter(|it| it["verdict"] == "unviable"));
+    assert_eq!(
+        Vec::from_iter(unviable.iter().map(|it| &it["line"])),
+        [63, 64, 65]
+    );
+    assert_eq!(
+        project
+            .read("target/touchstone/debug.log")
+            .matches("builds a trial")
+            .count(),
+        3
+    );
 }
 
 #[test]

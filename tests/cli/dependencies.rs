@@ -95,3 +95,16 @@ fn a_build_script_that_reads_the_project_runs_again() {
     project.write("value", "9");
     assert_eq!(verdict(&project), "survived");
 }
+
+#[test]
+fn a_build_script_that_refuses_its_old_output_gets_a_new_folder() {
+    let project = built_project(
+        r#"let cache = out.clone() + ".cache";
+        assert!(std::fs::read_to_string(&cache).unwrap_or(out.clone()) == out);
+        std::fs::write(cache, out).unwrap();
+        println!("cargo:rerun-if-env-changed=FLAVOUR");"#,
+    );
+    let mut command = project.command(&["mutate", "--re=\\+ with -"]);
+    let output = command.env("FLAVOUR", "other").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

@@ -4,17 +4,19 @@ use super::units::{self, Unit, units_in};
 use crate::exec::folder::{self, Folder};
 use crate::exec::interrupts::check_interrupt;
 use crate::project::{Project, read};
+use crate::schedule::Rejection;
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{File, TryLockError};
-use std::path::Path;
 use std::time::{Duration, Instant};
 use tracing::info;
 
 /// An editor's `cargo check` is soon over, and waiting for it costs less than building anew.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// It is in a build folder that started from the user's.
+const ADOPTED: &str = "adopted";
 
 /// It stays the same while cargo would resolve the same packages and features.
 /// `pruned` has the manifests that differ from the user's.
@@ -43,7 +45,7 @@ pub fn key(project: &Project, pruned: &BTreeMap<Utf8PathBuf, String>) -> String 
 pub fn share(project: &Project, from: &Folder, to: &Folder) -> Result<()> {
     let mut units = units_in(&from.build());
     units.retain(|unit| project.packages.iter().all(|it| it.name != unit.package));
-    units::copy(&units, &from.build(), &to.build(), |_| true)?;
+    units::copy(&units, &from.build(), &to.build())?;
     Ok(())
 }
 
@@ -62,18 +64,18 @@ pub fn adopt(project: &Project, to: &Folder, plan: impl FnOnce() -> Result<()>) 
     let mut units = units_in(&to.build());
     units.retain(|it| published.contains(&it.package));
     // A build script that names one of the user's files runs again, so that its reads are seen.
-    let is_wanted = |path: &Path| {
-        let is_output = path.ends_with("output") || path.ends_with("stdout");
-        let text = is_output.then(|| std::fs::read_to_string(path).unwrap_or_default());
-        !text.is_some_and(|it| {
-            it.replace(from.as_str(), "")
-                .contains(project.root.as_str())
-        })
-    };
-    let copied =
-        lock(project, &units).and_then(|_locks| units::copy(&units, from, &to.build(), is_wanted));
+    units.retain(|unit| {
+        let output = unit.output(from).unwrap_or_default();
+        !output
+            .replace(from.as_str(), "")
+            .contains(project.root.as_str())
+    });
+    let copied = lock(project, &units).and_then(|_locks| units::copy(&units, from, &to.build()));
     match copied {
-        Ok(found) => info!("finds {found} of {} units built in `{from}`", units.len()),
+        Ok(found) => {
+            info!("finds {found} of {} units built in `{from}`", units.len());
+            fs_err::write(to.build().join(ADOPTED), "")?;
+        }
         Err(error) => {
             check_interrupt()?;
             info!("builds the dependencies anew, since {error:#}");
@@ -81,6 +83,11 @@ pub fn adopt(project: &Project, to: &Folder, plan: impl FnOnce() -> Result<()>) 
         }
     }
     Ok(())
+}
+
+/// A build script that runs again may refuse what it left in another folder, as CMake does.
+pub fn may_be_to_blame(folder: &Folder, rejection: &Rejection) -> bool {
+    !rejection.names_a_place() && folder.build().join(ADOPTED).exists()
 }
 
 /// Those from a registry or from git. What a build reads of any other must be seen.

@@ -19,6 +19,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use tracing::info;
 
+const WRAPPERS: &str = "wrappers";
+
 pub(super) type Texts = BTreeMap<Utf8PathBuf, String>;
 
 pub struct BuildDir<'a> {
@@ -82,7 +84,19 @@ impl<'a> BuildDir<'a> {
             regenerated::rerun_scripts_that_wrote(self.project, &self.tree, &self.folder)?;
         }
         let times = Times::of(self.project, &self.tree);
-        let built = self.cargo().build(config)?;
+        let mut built = self.cargo().build(config)?;
+        if let Err(rejection) = &built
+            && config.first.is_none()
+            && dependencies::may_be_to_blame(&self.folder, rejection)
+        {
+            info!(
+                "builds the dependencies anew, since {}",
+                rejection.summary()
+            );
+            folder::make_empty(&self.folder.build())?;
+            self.record_wrappers()?;
+            built = self.cargo().build(config)?;
+        }
         let regenerated = self.take_regenerated(times, config.first.is_none(), built.is_ok())?;
         let (build, rustdocs) = match built {
             Ok(built) => built,
@@ -161,26 +175,30 @@ impl<'a> BuildDir<'a> {
     /// Cargo sees only the shims, so it cannot tell that the wrappers behind them have changed.
     /// A folder with no record of them is new, or was left half filled.
     fn open_build_folder(&self, config: &BuildConfig) -> Result<()> {
-        let (record, wrappers) = self.wrappers();
-        if std::fs::read_to_string(&record).is_ok_and(|it| it == wrappers) {
+        let recorded = std::fs::read_to_string(self.folder.build().join(WRAPPERS));
+        if recorded.is_ok_and(|it| it == self.wrappers()) {
             return Ok(());
         }
         folder::make_empty(&self.folder.build())?;
         dependencies::adopt(self.project, &self.folder, || self.cargo().plan(config))?;
-        Ok(fs_err::write(record, wrappers)?)
+        self.record_wrappers()
     }
 
     pub(super) fn take_dependencies_of(&self, main: &BuildDir) -> Result<()> {
         fs_err::create_dir_all(self.folder.build())?;
         dependencies::share(self.project, &main.folder, &self.folder)?;
-        let (record, wrappers) = self.wrappers();
-        Ok(fs_err::write(record, wrappers)?)
+        self.record_wrappers()
     }
 
-    /// The path of their record, and its right text.
-    fn wrappers(&self) -> (Utf8PathBuf, String) {
-        let wrappers = self.project.cargo_config.compiler.wrappers().join("\n");
-        (self.folder.build().join("wrappers"), wrappers)
+    fn record_wrappers(&self) -> Result<()> {
+        Ok(fs_err::write(
+            self.folder.build().join(WRAPPERS),
+            self.wrappers(),
+        )?)
+    }
+
+    fn wrappers(&self) -> String {
+        self.project.cargo_config.compiler.wrappers().join("\n")
     }
 
     /// The sources that build scripts have written, in this build or with no fault.

@@ -50,13 +50,23 @@ pub fn units_in(build: &Utf8Path) -> Vec<Unit> {
     entries.flatten().filter_map(unit).collect()
 }
 
-/// Copies the files of `units` that `is_wanted`, with their times. Tells how many units it found.
-pub fn copy(
-    units: &[Unit],
-    from: &Utf8Path,
-    to: &Utf8Path,
-    is_wanted: impl Fn(&Path) -> bool,
-) -> Result<usize> {
+impl Unit {
+    /// What it printed, if it is a run of a build script.
+    pub fn output(&self, build: &Utf8Path) -> Option<String> {
+        let Unit { package, hash, .. } = self;
+        let scripts = build.as_std_path().join(&self.profile).join("build");
+        let layouts = [
+            format!("{package}-{hash}/output"),
+            format!("{package}/{hash}/run/stdout"),
+        ];
+        layouts
+            .iter()
+            .find_map(|it| std::fs::read_to_string(scripts.join(it)).ok())
+    }
+}
+
+/// Copies their files, with their times. Tells how many units it found.
+pub fn copy(units: &[Unit], from: &Utf8Path, to: &Utf8Path) -> Result<usize> {
     let hashes = HashSet::<&str>::from_iter(units.iter().map(|it| it.hash.as_str()));
     let profiles = BTreeSet::from_iter(units.iter().map(|it| from.as_std_path().join(&it.profile)));
     let mut found = HashSet::new();
@@ -72,7 +82,7 @@ pub fn copy(
         };
         for entry in WalkDir::new(profile).into_iter().filter_entry(is_searched) {
             let entry = entry?;
-            if let Some(hash) = hash_of(&entry).filter(|_| is_wanted(entry.path())) {
+            if let Some(hash) = hash_of(&entry) {
                 let below = entry.path().strip_prefix(from)?;
                 copy_entry(&entry, &to.as_std_path().join(below))?;
                 found.insert(hash);

@@ -20,6 +20,8 @@ pub struct Conduct {
     pub went_outward: bool,
     /// It looked for one that cargo builds.
     pub sought_an_example: bool,
+    /// Those of the built files that it opened or ran.
+    pub built_files: HashSet<PathBuf>,
     pub(super) has_leftovers: bool,
     pub(super) refusals: BTreeSet<String>,
     /// It dealt with something that another process could have a part in.
@@ -40,8 +42,13 @@ impl Conduct {
                 let folders = [&places.build, &places.copy];
                 let [built, linked] = folders.map(|it| path.strip_prefix(it).ok());
                 let linked = linked.filter(|it| it.iter().any(|part| part == "target"));
-                let mut parts = built.or(linked).into_iter().flatten();
-                self.sought_an_example |= parts.any(|it| it == "examples");
+                let Some(below) = built.or(linked) else {
+                    return;
+                };
+                self.sought_an_example |= below.iter().any(|it| it == "examples");
+                if access.usage == Use::Read && path.is_file() {
+                    self.built_files.insert(path.clone());
+                }
             }
             Use::Listen => _ = self.listened.insert(path.clone()),
             Use::Connect => _ = self.connected.insert(path.clone()),

@@ -2,6 +2,7 @@
 
 mod baselines;
 mod budget;
+mod constants;
 mod isolation;
 mod kills;
 mod queue;

@@ -1,18 +1,19 @@
 //! Which waiting tasks start.
 
-use crate::schedule::queue::{Capacity, Claim, Lock, Queue};
+use crate::schedule::queue::{Capacity, Claim, Company, Lock, Queue, Room};
 
-/// `c` compiles, `!` needs everything, `o` and `g` are cells with a lock, `s` is a contained cell, and `.` is any other cell.
+/// `c` compiles, `!` needs everything, `o` and `g` are cells with a lock, `s` is a contained cell, `_` wants calm, and `.` is any other cell.
 fn queue(processors: usize, jobs: usize, tasks: &str) -> Queue<usize> {
     let mut queue = Queue::new(Capacity { processors, jobs });
     for (index, letter) in tasks.chars().enumerate() {
         let claim = match letter {
             'c' => Claim::Compiler,
             '!' => Claim::Everything,
-            'o' => Claim::Cell(index, vec![Lock::Outward]),
-            'g' => Claim::Cell(index, vec![Lock::Group(0)]),
-            's' => Claim::Contained(index),
-            _ => Claim::Cell(index, Vec::new()),
+            'o' => Claim::Cell(index, Room::Usual, vec![Lock::Outward]),
+            'g' => Claim::Cell(index, Room::Usual, vec![Lock::Group(0)]),
+            's' => Claim::Cell(index, Room::Any, Vec::new()),
+            '_' => Claim::Cell(index, Room::Calm, Vec::new()),
+            _ => Claim::Cell(index, Room::Usual, Vec::new()),
         };
         queue.push(0, claim, index);
     }
@@ -51,6 +52,8 @@ fn only_contained_cells_get_workers_beyond_the_jobs() {
     for (jobs, tasks, expected) in [
         (2, "...s.s", &[0, 1, 3, 5][..]),
         (2, "sss!s", &[0, 1, 2]),
+        (2, "s_ss", &[0, 1]),
+        (2, "ss_s", &[0, 1, 3]),
         (1, "ss", &[0]),
     ] {
         let (mut queue, mut started) = (queue(4, jobs, tasks), Vec::new());
@@ -63,6 +66,18 @@ fn only_contained_cells_get_workers_beyond_the_jobs() {
     }
     let mut queue = queue(4, 2, "sss");
     assert_eq!(std::iter::from_fn(|| queue.start()).count(), 2);
+}
+
+#[test]
+fn a_cell_learns_that_it_was_in_a_crowd() {
+    for (tasks, expected) in [("ss", Company::Others), ("sss", Company::Crowd)] {
+        let (mut queue, mut tickets) = (queue(2, 2, tasks), Vec::new());
+        while let Some((ticket, ..)) = queue.start() {
+            queue.set_asleep(ticket, true);
+            tickets.push(ticket);
+        }
+        assert_eq!(queue.finish(tickets[0]), expected);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::runtime::layout::{FAILED, MUTE};
 use crate::schedule::Observation;
 use crate::schedule::limits::MIN_STEPS;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 const FIRST_CHECK: u32 = 32;
 /// These two take one port, and those two share something that cannot be seen.
@@ -14,6 +15,7 @@ const PORT: [usize; 2] = [0, 1];
 const SERIAL: [usize; 2] = [2, 3];
 /// It writes in the copy under some faults, which fails every test beside it.
 const WRITER: usize = 4;
+const HURRIED: usize = 5;
 
 /// What a test does depends on the suite, the fault and its company, and on nothing else.
 fn observe(suite: u64, call: &Call) -> Observation {
@@ -23,6 +25,12 @@ fn observe(suite: u64, call: &Call) -> Observation {
         pair.contains(&call.test) && call.company.iter().any(|it| pair.contains(it))
     };
     let is_disturbed = suite % 2 == 1 && call.fault.is_some() && call.company.contains(&WRITER);
+    // It has a deadline, which it misses in a crowd.
+    if call.test == HURRIED && call.is_crowded {
+        let mut seen = fails(Cause::Panic);
+        (seen.spent.idle, seen.is_contained) = (Duration::from_secs(1), true);
+        return seen;
+    }
     let seen = match call.fault.map(|_| random.u8(..16)) {
         _ if meets(PORT) || meets(SERIAL) || is_disturbed => fails(Cause::Panic),
         Some(0) => is_stopped(),

@@ -15,7 +15,7 @@ use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-pub const SOURCE: &str = "pub const LIMIT: u8 = 2 + 3;
+pub const SOURCE: &str = "pub const LIMIT: u8 = 2 + 3; pub type Row = [u8; LIMIT as usize];
 pub fn f(a: u8, b: u8) -> u8 { if a < b { a + b } else { a * b - LIMIT } }
 #[test] fn t() { assert!(f(1, 2) > 0); assert!(f(2, 2) > 0); assert!(f(3, 2) > 0); assert!(f(0, 2) > 0); }";
 
@@ -43,6 +43,8 @@ pub struct Call<'a> {
     pub cell: &'a CellRequest,
     /// The tests of the cells that ran at some moment of it.
     pub company: &'a [usize],
+    /// At some moment more cells were alive than there are jobs.
+    pub is_crowded: bool,
 }
 
 #[derive(Default)]
@@ -62,6 +64,7 @@ struct Running {
     ticket: Ticket,
     task: Task,
     company: Vec<usize>,
+    is_crowded: bool,
     is_asleep: bool,
 }
 
@@ -151,6 +154,7 @@ impl World {
                 ticket,
                 task,
                 company,
+                is_crowded,
                 ..
             } = running.remove(index);
             let is_sent = match task {
@@ -183,6 +187,7 @@ impl World {
                             .or(built_in[&cell.dir.0]),
                         cell: &cell,
                         company: &company,
+                        is_crowded,
                     };
                     reply.send(self.observe(&plan, &call, &mut script)).is_ok()
                 }
@@ -205,7 +210,9 @@ impl World {
     fn start(&self, running: &mut Vec<Running>, ticket: Ticket, task: Task) {
         assert!(running.iter().filter(|it| !it.is_asleep).count() < self.processors);
         let mut company = Vec::new();
+        let is_crowded = running.len() >= self.options.jobs;
         for other in running.iter_mut() {
+            other.is_crowded |= is_crowded;
             match (&other.task, &task) {
                 (Task::Cell(one, _), Task::Cell(new, _)) => {
                     assert!(!one.setup.alone && !new.setup.alone);
@@ -223,6 +230,7 @@ impl World {
             ticket,
             task,
             company,
+            is_crowded,
             is_asleep: false,
         });
     }

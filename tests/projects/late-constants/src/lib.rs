@@ -57,11 +57,25 @@ pub fn is_small(number: u8) -> bool {
     number < u8::MAX / MAX
 }
 
-/// Only a constant can be borrowed for ever.
 const KEPT: u8 = 7 + 3;
 
-pub fn kept() -> &'static u8 {
-    &KEPT
+pub fn kept() -> *const u8 {
+    &self::KEPT
+}
+
+/// It cannot be moved out of its place.
+const OWNED: Owned = Owned(7 + 1);
+
+struct Owned(u8);
+
+impl Owned {
+    fn take(self) -> u8 {
+        self.0
+    }
+}
+
+pub fn owned() -> u8 {
+    OWNED.take()
 }
 
 /// A macro puts it in a pattern.

@@ -42,5 +42,12 @@ fn namesake() {
 
 #[test]
 fn others() {
-    assert!(*kept() == 10 && is_mark(11) && is_small(1));
+    assert!(owned() == 8 && is_mark(11) && is_small(1));
+}
+
+#[test]
+fn pointer() {
+    let pointer = kept();
+    assert_eq!(format!("{:>99}", 1).len(), 99);
+    assert_eq!(unsafe { *pointer }, 10);
 }
