@@ -8,6 +8,7 @@ The rows are:
     first       `--since HEAD` after an edit, in a tree that only cargo has built
     warm        the same, in a tree that both have built
     first-kill  as warm, with `--first-kill`
+    failing     as warm, and the edit also adds a test that fails
 
 Results are kept in WORK/applications.json, so a run of some rows keeps the figures of the others.
 `--rows ""` only prints them.
@@ -51,6 +52,7 @@ ROWS = {
     "first": ("First `--since`", ["--since=HEAD"]),
     "warm": ("Warm `--since`", ["--since=HEAD"]),
     "first-kill": ("Warm, `--first-kill`", ["--since=HEAD", "--first-kill"]),
+    "failing": ("A failing test", ["--since=HEAD"]),
 }
 # The caller's check catches some of this function's faults, and misses others.
 ADDED = """
@@ -63,6 +65,9 @@ fn {name}(length: usize) -> usize {{
 }}
 """
 CALL = "\n    let {name} = {name}({number});\n    assert_eq!(({number} + {name}) % 8, 0);"
+FAILING = "\n#[test]\nfn really_fails() {\n    assert_eq!(1 + 1, 3);\n}\n"
+# Touchstone's, for a test that fails with no fault.
+BASELINE_FAILS = 4
 # The word with which Touchstone announces each phase.
 ANNOUNCED = {
     b"Building": "build",
@@ -110,14 +115,18 @@ class Application:
             sys.exit(f"{path} has {count} functions called {self.place.function}")
         path.write_text(text + ADDED.format(name=name), encoding="utf-8")
 
+    def add_a_failing_test(self) -> None:
+        with (self.folder / self.place.file).open("a", encoding="utf-8") as file:
+            file.write(FAILING)
+
     def start_over(self) -> None:
         self.git("reset", "--hard", "published")
         shutil.rmtree(self.folder / "target")
 
-    def cargo_test(self) -> Measured:
+    def cargo_test(self, *, passes: bool = True) -> Measured:
         run = measure(["cargo", "test", "-j2"], self.folder)
-        if run.code != 0:
-            sys.exit(f"{run.output}\n`cargo test` fails in {self.folder}")
+        if (run.code == 0) != passes:
+            sys.exit(f"{run.output}\n`cargo test` exits with {run.code} in {self.folder}")
         return run
 
     def mutate(self, row: str, limit: float) -> Measured:
@@ -133,12 +142,14 @@ def run_rows(app: Application, rows: list[str], stop_at: float) -> Iterator[tupl
     cold = app.cargo_test()
     limit = min(stop_at * cold.seconds, LONGEST_SECONDS)
     is_warm = False
-    for row in (it for it in ("first", "warm", "first-kill") if it in rows):
+    for row in (it for it in ("first", "warm", "first-kill", "failing") if it in rows):
         if row != "first" and not is_warm:
             app.add_a_function()
             app.mutate("warm", LONGEST_SECONDS)
         app.add_a_function()
-        plain, run = app.cargo_test(), app.mutate(row, limit)
+        if row == "failing":
+            app.add_a_failing_test()
+        plain, run = app.cargo_test(passes=row != "failing"), app.mutate(row, limit)
         # A warm run that is stopped had its build from the start.
         is_warm = row != "first" or run.code is not None
         yield row, result_of(run, plain, app.out, stop_at)
@@ -184,7 +195,7 @@ def announced_phases(run: Measured) -> dict[str, float]:
 
 def times(result: Result) -> list[str]:
     plain = [f"{result[clock]:.1f} s" for clock in ("cargo_seconds", "cargo_cpu_seconds")]
-    if result["code"] not in (None, 0, 2):
+    if result["code"] not in (None, 0, 2, BASELINE_FAILS):
         return [*plain, f"fails with exit code {result['code']}", "", "", "", ""]
     own = [
         f"{result['seconds']:.1f} s",
@@ -195,6 +206,8 @@ def times(result: Result) -> list[str]:
         note = f"stopped at {result['stopped_at']:g} times a cold `cargo test`"
         where = f", with {result['got_to']} judged in its last phase" if result["got_to"] else ""
         return [*plain, *(f"over {figure}" for figure in own), note + where, ""]
+    if result["code"] == BASELINE_FAILS:
+        return [*plain, *own, "a test fails", ""]
     share = result["rebuilt"] / max(result["faults"], 1)
     return [*plain, *own, f"{result['faults']:,}", f"{result['rebuilt']} ({share:.0%})"]
 

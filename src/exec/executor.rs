@@ -95,6 +95,7 @@ impl<'a> Executor<'a> {
             is_contained: ran.is_contained,
             ignores_examples: ran.ignores_examples,
             uses_one_program: ran.uses_one_program,
+            only_took_a_port: ran.only_took_a_port,
             copy_changed: dir.has_changed(alone)?,
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),

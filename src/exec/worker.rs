@@ -54,6 +54,7 @@ pub struct Ran {
     /// `None` where that cannot be seen.
     pub went_outward: Option<bool>,
     pub is_contained: bool,
+    pub only_took_a_port: bool,
     pub ignores_examples: bool,
     pub uses_one_program: bool,
     pub header: Header,
@@ -72,8 +73,8 @@ pub struct Worker {
     has_read_all_variables: bool,
     /// A test has asked for the worker's number, and may count on its being less than `-j`.
     is_number_read: bool,
-    /// By build folder, those of its latest generation.
-    servers: HashMap<Utf8PathBuf, (u64, Servers<ForkServer>)>,
+    /// By build folder and whether they have a network of their own, those of its latest generation.
+    servers: HashMap<(Utf8PathBuf, bool), (u64, Servers<ForkServer>)>,
 }
 
 impl Worker {
@@ -95,7 +96,9 @@ impl Worker {
 
     pub fn run(&mut self, dir: &BuildDir, order: &Order, on_sleep: &dyn Fn(bool)) -> Result<Ran> {
         let temp = self.temp(dir);
-        let mut servers = match self.servers.remove(dir.folder.path()) {
+        let has_own_network = order.needs.own_network && platform::can_separate_networks();
+        let kind = (dir.folder.path().to_owned(), has_own_network);
+        let mut servers = match self.servers.remove(&kind) {
             Some((generation, servers)) if generation == dir.generation => servers,
             _ => folder::make_empty(&temp).map(|()| Servers::new())?,
         };
@@ -125,7 +128,9 @@ impl Worker {
         let (start, word) = (Instant::now(), picker.map_or("", |it| &it.word));
         let (termination, spent) = if let Some(mut server) = server {
             server.fork(word)?;
-            let end = self.watch(limits, on_sleep, |patience| server.wait(patience))?;
+            let end = self.watch(limits, has_own_network, on_sleep, |patience| {
+                server.wait(patience)
+            })?;
             servers.give_back(path, server);
             end
         } else {
@@ -135,17 +140,18 @@ impl Worker {
             if order.needs.memory != 0 {
                 platform::limit_memory(cell.leader(), order.needs.memory);
             }
-            self.watch(limits, on_sleep, |patience| cell.wait(patience))?
+            self.watch(limits, has_own_network, on_sleep, |patience| {
+                cell.wait(patience)
+            })?
         };
         let (took, header) = (start.elapsed().max(spent.cpu), self.memory.header());
         self.memory.set_leader(0);
-        self.servers
-            .insert(dir.folder.path().into(), (dir.generation, servers));
+        self.servers.insert(kind, (dir.generation, servers));
         if !std::fs::read_dir(&temp).is_ok_and(|mut left| left.next().is_none()) {
             folder::make_empty(&temp)?;
         }
         self.note_variables(&header, is_guarded);
-        let is_contained = is_guarded && !self.is_number_read && self.cells.is_contained();
+        let is_seen = is_guarded && !self.is_number_read && self.supervisor.is_on();
         let conduct = self.cells.finish()?;
         let output = self.read_output()? + &conduct.explanation();
         tracing::trace!(%path, word, active, mode, ?termination, ?took, "a cell says:\n{output}");
@@ -153,8 +159,15 @@ impl Worker {
             termination,
             took,
             spent,
-            went_outward: self.supervisor.is_on().then_some(conduct.went_outward),
-            is_contained,
+            went_outward: self
+                .supervisor
+                .is_on()
+                .then_some(conduct.went_outward(has_own_network)),
+            is_contained: is_seen && conduct.is_contained(has_own_network),
+            only_took_a_port: is_seen
+                && conduct.is_contained(true)
+                && conduct.went_outward(has_own_network)
+                && platform::can_separate_networks(),
             ignores_examples: self.supervisor.is_on() && !conduct.sought_an_example,
             uses_one_program: self.supervisor.is_on()
                 && conduct.built_files.iter().all(|it| it == path),
@@ -181,6 +194,7 @@ impl Worker {
     fn watch(
         &self,
         limits: Limits,
+        has_own_network: bool,
         on_sleep: &dyn Fn(bool),
         mut wait: impl FnMut(Duration) -> std::io::Result<Option<ExitStatus>>,
     ) -> Result<(Termination, Spent)> {
@@ -212,8 +226,9 @@ impl Worker {
             } else {
                 Duration::ZERO
             };
-            let is_stuck = now
-                .is_some_and(|now| now.deadlocked || now.is_blocked && self.cells.is_contained());
+            let is_stuck = now.is_some_and(|now| {
+                now.deadlocked || now.is_blocked && self.cells.is_contained(has_own_network)
+            });
             // Looking at a thousand threads, or at many cells that sleep, must not take the processor from others.
             pause = (looking.elapsed() * 10).max(if is_stuck { LOOK_EVERY } else { slept / 4 });
             pause = pause.clamp(LOOK_EVERY, LONGEST_PAUSE);
@@ -279,6 +294,9 @@ impl Worker {
         command.args(arguments);
         if let Some(variable) = unset {
             command.env_remove(variable);
+        }
+        if order.needs.own_network && platform::can_separate_networks() {
+            platform::in_own_network(&mut command);
         }
         environment::set(&mut command, dir, order.program);
         command

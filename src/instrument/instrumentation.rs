@@ -169,6 +169,19 @@ impl<'a> Instrumentation<'a> {
         }
     }
 
+    /// Those of all functions in the files that hold faults. A test that enters none of them is unlikely
+    /// to reach a fault in another run. `None` if some fault faces every test.
+    pub fn slots_near_faults(&self) -> Option<BTreeSet<u32>> {
+        let holders = (0..self.faults.len()).flat_map(|it| self.functions_of(it));
+        let files = BTreeSet::from_iter(holders.map(|it| self.survey.functions[it].0));
+        let near = files
+            .into_iter()
+            .flat_map(|it| self.survey.functions_of(it));
+        let slots = near.map(|it| self.probes.slot(Probed::Function(it)));
+        let is_narrow = self.is_guarded() && !self.placements.iter().any(Placement::is_rebuild);
+        is_narrow.then(|| slots.collect())
+    }
+
     /// Whether the sources call the runtime at all.
     pub fn is_guarded(&self) -> bool {
         self.probes.functions.contains(&true) || self.probes.watches_checks()
@@ -212,9 +225,14 @@ impl<'a> Instrumentation<'a> {
             self.probes.functions[needed] &= !self.is_late(needed);
         }
         for fault in 0..self.placements.len() {
-            if (self.functions_of(fault).iter()).any(|&it| !self.probes.functions[it]) {
+            let mut functions = self.functions_of(fault).into_iter();
+            if let Some(function) = functions.find(|&it| !self.probes.functions[it]) {
                 debug!(fault = %self.faults[fault].id, reason, "its function is left alone");
-                self.placements[fault] = Placement::Rebuild("its function can hold no guards");
+                self.placements[fault] =
+                    Placement::Rebuild(match self.survey.function(function).1.is_const {
+                        true => "the compiler must evaluate it",
+                        false => "its function can hold no guards",
+                    });
             }
         }
     }

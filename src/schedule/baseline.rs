@@ -21,11 +21,18 @@ const MAX_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
 #[error("`{0}` no longer runs as it did in the last run's baseline")]
 pub struct StaleBaseline(String);
 
+/// Whether a verdict may hang on a test that leaves these marks.
+pub type Matters<'a> = &'a (dyn Fn(&[(u32, u8)]) -> bool + Sync);
+
 /// Leaves out the tests whose baseline is cached.
-pub async fn measure_all(runner: &Runner<'_>, tests: Vec<SuiteTest>) -> Result<Vec<SuiteTest>> {
+pub async fn measure_all(
+    runner: &Runner<'_>,
+    tests: Vec<SuiteTest>,
+    matters: Matters<'_>,
+) -> Result<Vec<SuiteTest>> {
     let measure = |port, _, mut test: SuiteTest| async move {
         if test.recheck.is_none() {
-            measure(&Runner { port, ..*runner }, &mut test).await?;
+            measure(&Runner { port, ..*runner }, &mut test, matters).await?;
         }
         Ok(test)
     };
@@ -53,7 +60,7 @@ pub async fn recheck(runner: &Runner<'_>, test: &SuiteTest) -> Result<()> {
         };
         let mut fresh = SuiteTest::new(test.id, listed, &runner.options.tests);
         fresh.baseline.needs = test.baseline.needs;
-        measure(runner, &mut fresh).await?;
+        measure(runner, &mut fresh, &|_| true).await?;
         let (now, then) = (&fresh.baseline, &test.baseline);
         ensure!(
             fresh.broken.is_none()
@@ -68,7 +75,7 @@ pub async fn recheck(runner: &Runner<'_>, test: &SuiteTest) -> Result<()> {
     once.get_or_try_init(again).await.copied()
 }
 
-async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
+async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>) -> Result<()> {
     let wanted = runner.options.repeat.max(2) as usize;
     let (mut runs, mut marks) = (Vec::<Usual>::new(), BTreeMap::new());
     let (mut calm, mut paths, mut reach_varies) = (0, HashSet::new(), false);
@@ -88,6 +95,9 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
         if seen.failure.is_some() {
             seen = recover(runner, test, seen, !runs.is_empty()).await?;
         }
+        if seen.only_took_a_port && seen.failure.is_none() && runs.is_empty() {
+            seen = try_own_network(runner, test).await?.unwrap_or(seen);
+        }
         let known = marks.len();
         for &(slot, bits) in &seen.marks {
             *marks.entry(slot).or_insert(0) |= bits;
@@ -105,7 +115,8 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<()> {
             time: seen.took,
             spent: Some(seen.spent),
         });
-        if seen.failure.is_some() || seen.end == End::NotStarted {
+        let is_enough = runs.len() == 1 && runner.options.repeat <= 1 && !matters(&seen.marks);
+        if is_enough || seen.failure.is_some() || seen.end == End::NotStarted {
             break;
         }
     }
@@ -166,30 +177,51 @@ async fn recover(
     Ok(failed)
 }
 
-/// A test may need more than one thing, so the last try of each way of starting it grants all.
+/// With one, a test that takes fixed ports need not wait for any other.
+async fn try_own_network(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<Observation>> {
+    (test.baseline.needs.own_network, test.isolation().outward) = (true, false);
+    let seen = observe(runner, test, false, 0).await?;
+    let suits = seen.failure.is_none() && seen.is_contained && !test.baseline.needs.system_temp;
+    test.baseline.needs.own_network = suits;
+    test.isolation().outward = !suits;
+    Ok(suits.then_some(seen))
+}
+
+/// Finds the least that a test must be given. Most fail whatever they get, so all is tried first.
 async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<Observation>> {
     let (own, usual, unlimited) = (test.baseline.needs, Needs::default().memory, 0);
     let can_share = (test.start()).is_some_and(|it| it.program.harness == HarnessKind::Libtest);
-    for (shares_a_process, memory, system_temp) in [
-        (false, MORE_MEMORY, false),
-        (false, unlimited, false),
-        (false, usual, true),
-        (false, unlimited, true),
-        (true, usual, false),
-        (true, unlimited, true),
-    ] {
-        if shares_a_process && !can_share {
-            break;
+    let apart = [
+        (unlimited, true),
+        (MORE_MEMORY, false),
+        (unlimited, false),
+        (usual, true),
+    ];
+    let together = [(unlimited, true), (usual, false)];
+    let ways = [(false, &apart[..]), (true, &together[..])];
+    for (shares_a_process, grants) in ways.into_iter().take(1 + usize::from(can_share)) {
+        let mut least = None;
+        for &(memory, system_temp) in grants {
+            let needs = Needs {
+                shares_a_process,
+                memory,
+                system_temp,
+                own_network: false,
+            };
+            test.baseline.needs = needs;
+            let seen = observe(runner, test, true, 0).await?;
+            let (passes, is_all) = (seen.failure.is_none(), least.is_none());
+            if passes {
+                least = Some((needs, seen));
+            }
+            if passes != is_all {
+                break;
+            }
         }
-        test.baseline.needs = Needs {
-            shares_a_process,
-            memory,
-            system_temp,
-        };
-        let seen = observe(runner, test, true, 0).await?;
-        if seen.failure.is_none() {
-            debug!(test = test.test.name, needs = ?test.baseline.needs, "passes with more");
-            test.isolation().outward |= system_temp;
+        if let Some((needs, seen)) = least {
+            debug!(test = test.test.name, ?needs, "passes with more");
+            test.baseline.needs = needs;
+            test.isolation().outward |= needs.system_temp;
             return Ok(Some(seen));
         }
     }

@@ -108,6 +108,9 @@ pub struct Needs {
     /// The limit in bytes, or 0 for none.
     pub memory: u64,
     pub system_temp: bool,
+    /// Where the system allows it, so that its fixed ports are free whatever else runs.
+    #[serde(default)]
+    pub own_network: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -131,6 +134,8 @@ pub struct Observation {
     pub went_outward: Option<bool>,
     /// It was seen to deal with nothing but itself, so any number of its like can run at once.
     pub is_contained: bool,
+    /// It would be contained but for a fixed port.
+    pub only_took_a_port: bool,
     /// It was seen to look for none of the examples that cargo builds.
     pub ignores_examples: bool,
     /// It was seen to use nothing that was built but its own program.
@@ -176,6 +181,7 @@ impl Default for Needs {
             shares_a_process: false,
             memory: 2 << 30,
             system_temp: false,
+            own_network: false,
         }
     }
 }

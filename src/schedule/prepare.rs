@@ -113,6 +113,12 @@ impl<'a> Preparation<'a> {
                 continue;
             }
             searches += 1;
+            if let Some(test) = setback.tests().first() {
+                self.port.emit(Event::Advice(format!(
+                    "`{}` fails only with guards in place, and finding the cause takes several builds; `--skip-test '{}'` spares them",
+                    test.name, test.stable_name
+                )));
+            }
             let culprits = self
                 .culprits(plan, &setback, searches <= MAX_SEARCHES)
                 .await?;
@@ -251,7 +257,12 @@ impl<'a> Preparation<'a> {
         } else {
             listing.tests.iter_mut().for_each(|test| cached.apply(test));
             let runner = Runner::new(port, self.options, &binaries);
-            listing.tests = measure_all(&runner, listing.tests).await?;
+            let near = plan.slots_near_faults();
+            let is_near = |marks: &[(u32, u8)]| {
+                near.as_ref()
+                    .is_none_or(|near| marks.iter().any(|it| near.contains(&it.0)))
+            };
+            listing.tests = measure_all(&runner, listing.tests, &is_near).await?;
         }
         let broken = Vec::from_iter(listing.tests.extract_if(.., |it| it.broken.is_some()));
         Ok(match broken.is_empty() {

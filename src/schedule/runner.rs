@@ -66,6 +66,8 @@ impl<'a> Runner<'a> {
             );
         }
         request.setup.alone = true;
+        // What it collided with may be a server that its own network lacks.
+        request.needs.own_network &= doubt != Some(Doubt::Collision);
         let task = |reply| Task::Cell(request, reply);
         let (seen, _) = self.port.ask(Claim::Everything, task).await?;
         test.isolation().learn(&seen, doubt);

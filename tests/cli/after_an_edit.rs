@@ -127,6 +127,7 @@ fn rebuilds_side_by_side_give_what_one_after_another_does() {
     let project = Project::with_lib(
         r#"pub const A: usize = 1 + 2;
         pub const B: usize = 5 - 1;
+        pub type Rows = [[u8; A]; B];
         pub fn sum() -> usize { A + B }
         #[test] fn t() { assert!(sum() == 7, "{}/x", env!("CARGO_MANIFEST_DIR")); }"#,
     );
@@ -166,6 +167,7 @@ fn rebuilds_side_by_side_give_what_one_after_another_does() {
 fn a_test_that_needs_the_cache_of_its_first_run_is_no_killer() {
     let project = Project::with_lib(
         r#"pub const UNUSED: usize = 1 + 2;
+        pub type Row = [u8; UNUSED];
         #[test] fn warm() {
             if !std::path::Path::new("target/CACHEDIR.TAG").exists() {
                 assert!(UNUSED == 3, "too slow");

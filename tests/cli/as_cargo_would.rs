@@ -274,7 +274,7 @@ fn a_package_outside_may_depend_on_a_member() {
         ("core/Cargo.toml", &package("inner", "")),
         (
             "core/src/lib.rs",
-            &format!("{ADD}pub const TWO: u32 = 5 - 3;"),
+            &format!("{ADD}pub const TWO: u32 = 5 - 3; pub type Pair = [u8; TWO as usize];"),
         ),
         ("../relay/Cargo.toml", &package("relay", relay)),
         ("../relay/src/lib.rs", "pub use inner::*;"),
@@ -289,7 +289,7 @@ fn a_package_outside_may_depend_on_a_member() {
 
 #[test]
 fn cargo_may_be_told_to_deny_warnings() {
-    let source = "pub const TWO: u32 = 5 - 3;\n#[test] fn two() { assert_eq!(TWO, 2); }";
+    let source = "pub const TWO: u32 = 5 - 3; pub type Pair = [u8; TWO as usize];\n#[test] fn two() { assert_eq!(TWO, 2); }";
     let project = Project::with_lib(source);
     project.write(CONFIG, "unstable.warnings = true");
     let mut command = mutate(&project, &[CLASSIC, "--no-doctests"]);

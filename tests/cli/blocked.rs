@@ -1,6 +1,6 @@
 //! A test that can never go on is convicted at once, and one that something may yet wake is not.
 
-use crate::support::{Project, Run, fault};
+use crate::support::{Project, Run, fault, killers};
 use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::time::Duration;
@@ -132,4 +132,37 @@ fn tests_that_read_their_number_get_no_worker_beyond_the_jobs() {
     let evidence = project.json("out/evidence.json");
     assert_eq!(fault(&evidence, FAULT)["verdict"], "survived");
     assert_eq!(evidence["notices"], serde_json::json!([]));
+}
+
+#[test]
+fn tests_on_one_fixed_port_run_side_by_side_where_they_can_have_networks_of_their_own() {
+    let port = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let test = |number| {
+        format!(
+            r#"#[test] fn t{number}() {{
+                let _listener = std::net::TcpListener::bind("{port}").unwrap();
+                std::net::TcpStream::connect("{port}").unwrap();
+                std::thread::sleep(std::time::Duration::from_millis(50));
+                assert!(answers() || {number} > 0);
+            }}"#
+        )
+    };
+    let project = Project::with_lib(&format!("{LIB}{}", String::from_iter((0..3).map(test))));
+    project.run(&["mutate", "-j2", "--out=out"]).exits(0);
+    let evidence = project.json("out/evidence.json");
+    assert_eq!(killers(&evidence, fault(&evidence, FAULT)), ["t0"]);
+    let mut unshare = std::process::Command::new("unshare");
+    let are_allowed = unshare
+        .args(["-rn", "true"])
+        .output()
+        .unwrap()
+        .status
+        .success();
+    let are_serial = evidence["notices"]
+        .to_string()
+        .contains("take a fixed port");
+    assert_eq!(are_serial, !are_allowed);
 }

@@ -51,6 +51,7 @@ fn the_log_starts_anew_and_has_the_error_while_v_shows_only_main_lines() {
 fn the_log_says_why_a_fault_is_rebuilt_and_a_cell_is_run_again() {
     let project = Project::with_lib(
         "pub const SIZE: usize = 1 + 2;
+        pub type Row = [u8; SIZE];
         pub fn name(a: &str) -> String { a.to_owned() + \"!\" }
         #[test] fn t() { assert_eq!(name(\"ab\").len(), SIZE); }",
     );
@@ -59,7 +60,7 @@ fn the_log_says_why_a_fault_is_rebuilt_and_a_cell_is_run_again() {
         .exits(0);
     let (log, evidence) = (project.read(LOG), project.json("out/evidence.json"));
     for (name, words) in [
-        ("replace 1 with 2", "is rebuilt, since it lies outside"),
+        ("replace 1 with 2", "is rebuilt, since the compiler"),
         ("replace + with - in name", "is unviable: E0369"),
         (
             "replace name -> String with String::new()",

@@ -1,5 +1,6 @@
 //! Linux: `/proc`, inotify, pidfds and the fork server.
 
+pub use super::network::{can_separate_networks, in_own_network};
 pub use super::seccomp::can_supervise;
 use super::waits::{Wait, endless_wait, has_only_quiet_files};
 use super::{Activity, in_own_group, kill_group};

@@ -25,6 +25,8 @@ mod seccomp;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
+mod network;
+#[cfg(target_os = "linux")]
 mod sockets;
 #[cfg(target_os = "linux")]
 mod waits;
@@ -77,6 +79,8 @@ by_platform! {
     fn activity(process: u32) -> Option<Activity>;
     fn hangup() -> Option<i32>;
     fn hogs_memory(leader: u32) -> bool;
+    fn in_own_network(command: &mut Command);
+    fn can_separate_networks() -> bool;
     fn kill_marked(variable: &str, spared: u32) -> bool;
     fn limit_memory(process: u32, bytes: u64);
     fn scratch_file(folder: &Path) -> io::Result<File>;

@@ -4,7 +4,7 @@ use super::Activity;
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::{Child, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 pub fn activity(_process: u32) -> Option<Activity> {
@@ -14,6 +14,12 @@ pub fn activity(_process: u32) -> Option<Activity> {
 pub fn can_supervise() -> bool {
     false
 }
+
+pub fn can_separate_networks() -> bool {
+    false
+}
+
+pub fn in_own_network(_command: &mut Command) {}
 
 pub fn limit_memory(_process: u32, _bytes: u64) {}
 

@@ -3,7 +3,7 @@
 use crate::exec::platform::{Access, Use};
 use camino::Utf8PathBuf;
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The folders of the lab in which a process works.
 pub struct Places {
@@ -16,8 +16,9 @@ pub struct Places {
 
 #[derive(Default)]
 pub struct Conduct {
-    /// It took a fixed port, or wrote outside its own folders.
-    pub went_outward: bool,
+    pub took_a_port: bool,
+    /// Outside its own folders.
+    pub wrote_outside: bool,
     /// It looked for one that cargo builds.
     pub sought_an_example: bool,
     /// Those of the built files that it opened or ran.
@@ -33,7 +34,10 @@ pub struct Conduct {
 impl Conduct {
     pub(super) fn note(&mut self, access: &Access, places: &Places) {
         let is_private = |path: &PathBuf| {
-            path == Path::new("/dev/null") || places.private.iter().any(|it| path.starts_with(it))
+            ["/dev/null", "/proc/self"]
+                .iter()
+                .any(|it| path.starts_with(it))
+                || places.private.iter().any(|it| path.starts_with(it))
         };
         let path = &access.path;
         match access.usage {
@@ -50,6 +54,7 @@ impl Conduct {
                     self.built_files.insert(path.clone());
                 }
             }
+            Use::Port => self.took_a_port = true,
             Use::Listen => _ = self.listened.insert(path.clone()),
             Use::Connect => _ = self.connected.insert(path.clone()),
             usage => {
@@ -59,9 +64,14 @@ impl Conduct {
         }
     }
 
+    pub fn went_outward(&self, has_own_network: bool) -> bool {
+        self.wrote_outside || self.took_a_port && !has_own_network
+    }
+
     /// It has had to do with nothing but itself and its own temp folder.
-    pub(super) fn is_contained(&self) -> bool {
-        !(self.went_outward || self.has_reached_out) && self.connected.is_subset(&self.listened)
+    pub fn is_contained(&self, has_own_network: bool) -> bool {
+        !(self.went_outward(has_own_network) || self.has_reached_out)
+            && self.connected.is_subset(&self.listened)
     }
 
     /// What to add to the output of a process that failed.

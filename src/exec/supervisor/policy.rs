@@ -140,14 +140,13 @@ impl Supervised {
     }
 
     /// Of the cell under way.
-    pub fn is_contained(&self) -> bool {
-        self.supervisor.is_on() && unpoisoned(&self.conduct).is_contained()
+    pub fn is_contained(&self, has_own_network: bool) -> bool {
+        self.supervisor.is_on() && unpoisoned(&self.conduct).is_contained(has_own_network)
     }
 
     fn answer(&self, access: &Access, copy: &Utf8Path) -> Answer {
         match access.usage {
-            Use::Listen | Use::Connect | Use::Reach => {}
-            Use::Port => unpoisoned(&self.conduct).went_outward = true,
+            Use::Listen | Use::Connect | Use::Reach | Use::Port => {}
             Use::Unknown => {
                 if !std::mem::replace(&mut self.supervisor.reads().is_blind, true) {
                     tracing::info!(
@@ -249,7 +248,7 @@ impl Supervised {
         let supervisor = &self.supervisor;
         let zones = [path, to.unwrap_or(path)].map(|it| supervisor.zones.of(it));
         let mut conduct = unpoisoned(&self.conduct);
-        conduct.went_outward |= zones != [Zone::Free; 2];
+        conduct.wrote_outside |= zones != [Zone::Free; 2];
         if !zones.contains(&Zone::Outside) {
             return Ok(Answer::Allow);
         }

@@ -3,6 +3,7 @@
 use super::script::{play, world};
 use super::world::{fails, passes};
 use crate::model::{Cause, Known, Stop};
+use crate::schedule::Observation;
 use crate::schedule::StaleBaseline;
 
 #[test]
@@ -15,8 +16,9 @@ fn a_test_runs_until_its_kind_is_known() {
         ("PF/P", 5, "are flaky"),
         ("W/P", 3, "write in the project"),
         ("O/P", 2, "take a fixed port"),
-        ("FFFFFFP/P", 8, "take a fixed port"),
-        ("FFFFFFFFP/P", 10, "only in a process shared"),
+        ("FFFFPP/P", 7, ""),
+        ("FFFFPFFP/P", 9, "take a fixed port"),
+        ("FFFFFP/P", 8, "only in a process shared"),
     ] {
         let played = play(&mut world(test), test).unwrap();
         let notices = played
@@ -28,6 +30,20 @@ fn a_test_runs_until_its_kind_is_known() {
         assert_eq!(told, vec![true; usize::from(!notice.is_empty())], "{test}");
         assert_eq!(played.baseline_runs, [runs], "{test}");
     }
+}
+
+#[test]
+fn a_test_that_comes_near_no_fault_runs_once() {
+    let (mut world, mut runs) = (world("P P"), [0; 2]);
+    let seen = world.run(|call| {
+        runs[call.test] += usize::from(call.fault.is_none());
+        Observation {
+            // That of the first check.
+            marks: Vec::from_iter((call.test == 1).then_some((32, 1))),
+            ..passes()
+        }
+    });
+    assert_eq!((seen.unwrap().judged.len(), runs), (1, [2, 1]));
 }
 
 #[test]

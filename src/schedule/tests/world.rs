@@ -248,8 +248,12 @@ impl World {
             _ => script(call),
         };
         if plan.is_guarded() && seen.marks.is_empty() {
-            seen.marks
-                .extend(plan.probes.all().map(|it| (plan.probes.slot(it), REACHED)));
+            seen.marks.extend(
+                plan.probes
+                    .on()
+                    .into_iter()
+                    .map(|it| (plan.probes.slot(it), REACHED)),
+            );
             if setup.mode & OBSERVE != 0 {
                 let faults = (0..plan.faults.len()).map(|it| plan.slots.of(it));
                 seen.marks
