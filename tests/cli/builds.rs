@@ -1,6 +1,6 @@
 //! What spares a build gives the answer of the plain patch, and does spare it.
 
-use crate::support::{MANIFEST, Project, killers};
+use crate::support::{Project, killers};
 use serde_json::Value;
 
 /// A part of a fault's name, its function, its engine, its verdict and its killers.
@@ -138,7 +138,7 @@ fn a_constant_that_overflows_is_unviable_whatever_the_profile_checks() {
     let project =
         Project::with_lib("pub const A: u8 = 1 + 2; #[test] fn a() { assert_eq!(A, 3); }");
     let profile = "[profile.dev]\noverflow-checks = false";
-    project.write("Cargo.toml", format!("{MANIFEST}{profile}"));
+    project.write("Cargo.toml", crate::support::MANIFEST.to_owned() + profile);
     check(&project, &[("+ with -", "A", "rebuild", "unviable", &[])]);
 }
 

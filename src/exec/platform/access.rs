@@ -14,6 +14,7 @@ pub struct Access {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "only Linux tells of any")]
 pub enum Use {
     /// It asks what is there, and opens nothing.
     Look,
