@@ -200,7 +200,7 @@ impl Worker {
     ) -> Result<(Termination, Spent)> {
         let (mut spent, mut pause) = (Spent::default(), LOOK_EVERY);
         let (mut last_look, mut before) = (Instant::now(), None);
-        let mut slept = Duration::ZERO;
+        let (mut slept, mut calls) = (Duration::ZERO, 0);
         let verdict = loop {
             let status = wait(pause)?;
             let header = self.memory.header();
@@ -216,7 +216,9 @@ impl Worker {
             if is_idle {
                 spent.idle += waited;
             }
-            let is_asleep = is_idle && now.is_none_or(|now| now.cpu == spent.cpu);
+            // One that waits for the supervisor keeps a processor busy through that.
+            let has_called = std::mem::replace(&mut calls, self.cells.calls()) != calls;
+            let is_asleep = is_idle && !has_called && now.is_none_or(|now| now.cpu == spent.cpu);
             spent.cpu = now.map_or(spent.cpu, |now| now.cpu);
             if is_asleep == slept.is_zero() {
                 on_sleep(is_asleep);

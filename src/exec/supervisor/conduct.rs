@@ -23,6 +23,8 @@ pub struct Conduct {
     pub sought_an_example: bool,
     /// Those of the built files that it opened or ran.
     pub built_files: HashSet<PathBuf>,
+    /// How often it has waited for the supervisor.
+    pub(super) calls: u64,
     pub(super) has_leftovers: bool,
     pub(super) refusals: BTreeSet<String>,
     /// It dealt with something that another process could have a part in.
@@ -40,6 +42,7 @@ impl Conduct {
                 || places.private.iter().any(|it| path.starts_with(it))
         };
         let path = &access.path;
+        self.calls += 1;
         match access.usage {
             Use::Look | Use::Read => {
                 // A link in the copy's own `target` may lead there.

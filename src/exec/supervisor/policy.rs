@@ -140,6 +140,11 @@ impl Supervised {
     }
 
     /// Of the cell under way.
+    pub fn calls(&self) -> u64 {
+        unpoisoned(&self.conduct).calls
+    }
+
+    /// Of the cell under way.
     pub fn is_contained(&self, has_own_network: bool) -> bool {
         self.supervisor.is_on() && unpoisoned(&self.conduct).is_contained(has_own_network)
     }
