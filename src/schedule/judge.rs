@@ -40,7 +40,7 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
     let Prepared {
         mut binaries,
         mut listing,
-        build_time,
+        longest_build,
     } = prepare(&port, &mut work).await?;
     let record = Box::new(SuiteRecord {
         suite: suite(&mut work, &mut listing),
@@ -82,7 +82,7 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
             check_guards(&judging, &binaries).await?;
         }
         let (mut rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
-        rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, build_time).await?);
+        rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, longest_build).await?);
         if !rebuilt.is_empty() && !port.is_out_of_time() {
             is_intact = judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
         }

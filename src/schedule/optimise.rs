@@ -49,7 +49,7 @@ pub async fn faster_programs(
     plan: &Instrumentation<'_>,
     tests: &[SuiteTest],
     cells: &[u32],
-    build_time: Duration,
+    longest_build: Duration,
 ) -> Result<HashMap<usize, Arc<Program>>> {
     let (mut loads, mut faster) = (Vec::new(), HashMap::new());
     for (test, &cells) in tests.iter().zip(cells) {
@@ -63,7 +63,7 @@ pub async fn faster_programs(
     let mut done = (on.binaries.build.facts.is_optimised).then_some(Optimisation::Everything);
     let next = |loads: &[Load], done| {
         let loads = loads.iter().map(|it| (it.usual, it.cells));
-        choose(loads, share, build_time, done)
+        choose(loads, share, longest_build, done)
     };
     while let Some(extent) = next(&loads, done) {
         done = Some(extent);
@@ -120,7 +120,7 @@ async fn build(
 fn choose(
     loads: impl Iterator<Item = (Usual, u32)>,
     share: u32,
-    first_build: Duration,
+    longest_build: Duration,
     done: Option<Optimisation>,
 ) -> Option<Optimisation> {
     let (mut own, mut outside) = (Duration::ZERO, Duration::ZERO);
@@ -133,9 +133,9 @@ fn choose(
             &mut own
         }) += work;
     }
-    // An earlier run may have left the first build with little to do, hence the floors.
-    let pays_for_all = |work: Duration| work > first_build * 2 + Duration::from_secs(10);
-    let pays_for_members = own + outside / 2 > first_build / 2 + Duration::from_secs(2);
+    // An earlier run may have left the builds with little to do, hence the floors.
+    let pays_for_all = |work: Duration| work > longest_build * 2 + Duration::from_secs(10);
+    let pays_for_members = own + outside / 2 > longest_build / 2 + Duration::from_secs(2);
     match done {
         None if outside > own && pays_for_all(outside) => Some(Optimisation::Everything),
         None => pays_for_members.then_some(Optimisation::Members),

@@ -25,8 +25,8 @@ const MAX_SEARCHES: usize = 6;
 pub struct Prepared {
     pub binaries: Binaries,
     pub listing: Listing,
-    /// Of all builds on the way, also those that rustc rejected.
-    pub build_time: Duration,
+    /// Of the longest build on the way. The others were cut short or had less to do.
+    pub longest_build: Duration,
 }
 
 pub struct Preparation<'a> {
@@ -34,7 +34,7 @@ pub struct Preparation<'a> {
     options: &'a RunOptions,
     shared: Option<&'a SharedBaseline>,
     config: BuildConfig,
-    build_time: Duration,
+    longest_build: Duration,
 }
 
 /// Which tests an attempt runs.
@@ -65,7 +65,7 @@ impl<'a> Preparation<'a> {
                 takes_shortcuts: !options.rebuild_only,
                 ..BuildConfig::default()
             },
-            build_time: Duration::ZERO,
+            longest_build: Duration::ZERO,
         }
     }
 
@@ -269,7 +269,7 @@ impl<'a> Preparation<'a> {
             true => Ok(Prepared {
                 binaries,
                 listing,
-                build_time: self.build_time,
+                longest_build: self.longest_build,
             }),
             false => Err(Setback::Failed(broken)),
         })
@@ -299,7 +299,7 @@ impl<'a> Preparation<'a> {
             let rejection = match Binaries::build(self.port, request).await? {
                 Ok(_) if is_a_trial => Rejection::default(),
                 Ok(mut binaries) => {
-                    self.build_time += binaries.build.facts.took;
+                    self.longest_build = self.longest_build.max(binaries.build.facts.took);
                     self.config.first = binaries.request.config.first;
                     for notice in binaries.build.notices.drain(..) {
                         self.port.emit(Event::Notice(notice));
@@ -310,7 +310,7 @@ impl<'a> Preparation<'a> {
                 }
                 Err(rejection) => rejection,
             };
-            self.build_time += rejection.took;
+            self.longest_build = self.longest_build.max(rejection.took);
             let errors = Vec::from_iter(
                 rejection
                     .errors

@@ -21,7 +21,7 @@ pub async fn judge_switched(
     judging: &Judging<'_>,
     guarded: &mut Binaries,
     faults: &[usize],
-    build_time: Duration,
+    longest_build: Duration,
 ) -> Result<Vec<usize>> {
     let (plan, tests) = (judging.plan, judging.tests);
     let (faults, mut doubted) = constants::screen(judging, guarded, faults.to_vec()).await?;
@@ -39,7 +39,7 @@ pub async fn judge_switched(
             .open_tests(&[&reach.tests_to_run(fault)]);
         open.into_iter().for_each(|test| cells[test as usize] += 1);
     }
-    guarded.faster = faster_programs(&on, plan, tests, &cells, build_time).await?;
+    guarded.faster = faster_programs(&on, plan, tests, &cells, longest_build).await?;
     doubted.extend(judge_all(judging, &reach, guarded, others).await?);
     guarded.faster.clear();
     Ok(doubted)

@@ -5,6 +5,7 @@ mod budget;
 mod constants;
 mod isolation;
 mod kills;
+mod optimised;
 mod queue;
 mod script;
 mod seeds;

@@ -14,6 +14,7 @@ use crate::schedule::*;
 use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub const SOURCE: &str = "pub const LIMIT: u8 = 2 + 3; pub type Row = [u8; LIMIT as usize];
 pub fn f(a: u8, b: u8) -> u8 { if a < b { a + b } else { a * b - LIMIT } }
@@ -34,6 +35,8 @@ pub struct World {
     pub cached: Option<String>,
     pub is_past_deadline: bool,
     pub has_broken_switch: bool,
+    /// What each build says that it took.
+    pub build_time: Duration,
 }
 
 /// One cell, as a script sees it.
@@ -56,6 +59,7 @@ pub struct Seen {
     /// The folder of each build, and its fault.
     pub builds: Vec<(usize, Option<usize>)>,
     pub doctest_builds: usize,
+    pub optimised_builds: usize,
     pub cached: Option<String>,
     pub most_alive: usize,
 }
@@ -94,6 +98,7 @@ impl World {
             cached: None,
             is_past_deadline: false,
             has_broken_switch: false,
+            build_time: Duration::ZERO,
         }
     }
 
@@ -166,11 +171,13 @@ impl World {
                         (0..faults.len()).find(|&it| patched(it) == request.sources.texts());
                     built_in.insert(request.dir.0, fault);
                     seen.builds.push((request.dir.0, fault));
-                    let build = Build {
+                    seen.optimised_builds += usize::from(request.config.optimisation.is_some());
+                    let mut build = Build {
                         programs: vec![program("lib")],
                         did_work: true,
                         ..Build::default()
                     };
+                    build.facts.took = self.build_time;
                     reply.send(Ok(build)).is_ok()
                 }
                 Task::Doctests(_, reply) => {
