@@ -38,6 +38,12 @@ pub struct Order<'a> {
     pub needs: Needs,
 }
 
+impl Order<'_> {
+    fn has_own_network(&self) -> bool {
+        self.needs.own_network && platform::can_separate_networks()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Termination {
     Exited(ExitStatus),
@@ -96,7 +102,7 @@ impl Worker {
 
     pub fn run(&mut self, dir: &BuildDir, order: &Order, on_sleep: &dyn Fn(bool)) -> Result<Ran> {
         let temp = self.temp(dir);
-        let has_own_network = order.needs.own_network && platform::can_separate_networks();
+        let has_own_network = order.has_own_network();
         let kind = (dir.folder.path().to_owned(), has_own_network);
         let mut servers = match self.servers.remove(&kind) {
             Some((generation, servers)) if generation == dir.generation => servers,
@@ -297,7 +303,7 @@ impl Worker {
         if let Some(variable) = unset {
             command.env_remove(variable);
         }
-        if order.needs.own_network && platform::can_separate_networks() {
+        if order.has_own_network() {
             platform::in_own_network(&mut command);
         }
         environment::set(&mut command, dir, order.program);

@@ -15,6 +15,9 @@ const END: &str = "const __END_OF_TRIAL: () = [()][1]; ";
 impl Instrumentation<'_> {
     /// The sources with faults in these functions only. `None` if that would not pay.
     pub fn trial(&self, suspects: &[usize]) -> Option<Sources> {
+        if suspects.is_empty() {
+            return None;
+        }
         let (suspects, mut narrow) = (BTreeSet::from_iter(suspects), self.clone());
         let mut left_out = 0;
         for (fault, placement) in narrow.placements.iter_mut().enumerate() {
@@ -33,7 +36,7 @@ impl Instrumentation<'_> {
             .iter()
             .filter(|it| it.is_switched())
             .count();
-        let pays = !suspects.is_empty() && left_out >= kept.max(MIN_LEFT_OUT);
+        let pays = left_out >= kept.max(MIN_LEFT_OUT);
         pays.then(|| narrow.guarded_with(|it| suspects.contains(&it).then_some(END)))
     }
 }

@@ -201,7 +201,7 @@ async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<
     let ways = [(false, &apart[..]), (true, &together[..])];
     for (shares_a_process, grants) in ways.into_iter().take(1 + usize::from(can_share)) {
         let mut least = None;
-        for &(memory, system_temp) in grants {
+        for (index, &(memory, system_temp)) in grants.iter().enumerate() {
             let needs = Needs {
                 shares_a_process,
                 memory,
@@ -210,11 +210,13 @@ async fn grant_more(runner: &Runner<'_>, test: &mut SuiteTest) -> Result<Option<
             };
             test.baseline.needs = needs;
             let seen = observe(runner, test, true, 0).await?;
-            let (passes, is_all) = (seen.failure.is_none(), least.is_none());
+            let passes = seen.failure.is_none();
             if passes {
                 least = Some((needs, seen));
             }
-            if passes != is_all {
+            // The first grant is everything. After it, the first that suffices will do.
+            let is_settled = if index == 0 { !passes } else { passes };
+            if is_settled {
                 break;
             }
         }

@@ -297,6 +297,7 @@ impl<'a> Preparation<'a> {
                 config: self.config.clone(),
             };
             let rejection = match Binaries::build(self.port, request).await? {
+                // A trial lacks most faults, so the whole build comes next.
                 Ok(_) if is_a_trial => Rejection::default(),
                 Ok(mut binaries) => {
                     self.longest_build = self.longest_build.max(binaries.build.facts.took);

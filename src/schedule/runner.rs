@@ -49,11 +49,13 @@ impl<'a> Runner<'a> {
         };
         let mut doubt = None;
         let may_have_company = !(setup.alone || before.alone || request.start.program.is_serial);
+        // After a crowd, less company is enough. Any other doubt is settled alone.
         while may_have_company && doubt.is_none_or(|it| it == Doubt::Crowd) {
             let task = |reply| Task::Cell(request.clone(), reply);
             let (mut seen, company) = self.port.ask(before.claim(test.id, doubt), task).await?;
             seen.had_company = company != Company::None;
             let mut isolation = test.isolation();
+            // A test that failed only in a crowd stays out of crowds.
             isolation.is_contained &= doubt.is_none() || seen.end == End::Error;
             doubt = isolation.doubt(&setup, &seen, company);
             let Some(reason) = doubt else {
