@@ -193,10 +193,11 @@ def announced_phases(run: Measured) -> dict[str, float]:
     return phases
 
 
-def times(result: Result) -> list[str]:
+def times(row: str, result: Result) -> list[str]:
     plain = [f"{result[clock]:.1f} s" for clock in ("cargo_seconds", "cargo_cpu_seconds")]
-    if result["code"] not in (None, 0, 2, BASELINE_FAILS):
-        return [*plain, f"fails with exit code {result['code']}", "", "", "", ""]
+    expected = [BASELINE_FAILS] if row == "failing" else [0, 2]
+    if result["code"] not in (None, *expected):
+        return [*plain, f"ends with exit code {result['code']}", "", "", "", ""]
     own = [
         f"{result['seconds']:.1f} s",
         f"{result['cpu_seconds']:.1f} s",
@@ -214,13 +215,13 @@ def times(result: Result) -> list[str]:
 
 def report(results: Results) -> str:
     runs = [
-        ([crate.replace("@", " "), title], results[crate][row])
+        ([crate.replace("@", " "), title], row, results[crate][row])
         for crate in CRATES
         for row, (title, _) in ROWS.items()
         if row in results.get(crate, {})
     ]
     # `--timings` has them in order, and the longest list has the most of them.
-    lists = sorted((list(result["phases"]) for _, result in runs), key=len, reverse=True)
+    lists = sorted((list(result["phases"]) for *_, result in runs), key=len, reverse=True)
     phases = list(dict.fromkeys(it for names in lists for it in names if it != "total"))
 
     def breakdown(result: Result) -> list[str]:
@@ -230,10 +231,10 @@ def report(results: Results) -> str:
 
     head = ["`cargo test`", "CPU", "Touchstone", "CPU", "Ratio", "Faults", "Rebuilt"]
     tables = [
-        table(["Crate", "Run", *head], [[*names, *times(result)] for names, result in runs]),
+        table(["Crate", "Run", *head], [[*names, *times(row, it)] for names, row, it in runs]),
         table(
             ["Crate", "Run", *phases, "Own memory", "Largest process"],
-            [[*names, *breakdown(result)] for names, result in runs],
+            [[*names, *breakdown(result)] for names, _, result in runs],
         ),
     ]
     return "\n\n".join(tables)
