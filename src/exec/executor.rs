@@ -68,6 +68,7 @@ impl<'a> Executor<'a> {
             invocation: harness::of(program.harness).invocation(cell, &self.arguments),
             setup: cell.setup,
             needs: cell.needs,
+            patch: cell.patch.clone(),
         };
         let ran = self.worker.run(dir, &order, on_sleep)?;
         let (built, end) = (dir.built()?, end_of(cell, &ran));
@@ -100,6 +101,7 @@ impl<'a> Executor<'a> {
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),
             had_company: false,
+            read_sources: ran.read_sources,
             marks: ran.marks,
             output: ran.output,
         };
@@ -231,6 +233,7 @@ fn names(worker: &mut Worker, dir: &BuildDir, program: &Program, more: &[&str]) 
             memory: 0,
             ..Needs::default()
         },
+        patch: Arc::default(),
     };
     let Ran {
         termination,

@@ -11,9 +11,9 @@ use super::platform::{self, ForkServer};
 use super::process::{self, Group};
 use super::servers::Servers;
 use super::shared_memory::{OpenChecks, SharedMemory};
-use super::supervisor::{Supervised, Supervisor};
+use super::supervisor::{Supervised, Supervisor, Unguarded};
 use crate::instrument::ACCESSORS;
-use crate::model::Reader;
+use crate::model::{Edit, Reader};
 use crate::runtime::layout::{Header, MEMORY_VARIABLE, ON_A_THREAD, SERVE_VARIABLE};
 use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup, Spent};
 use anyhow::Result;
@@ -36,6 +36,7 @@ pub struct Order<'a> {
     pub invocation: Invocation,
     pub setup: Setup,
     pub needs: Needs,
+    pub patch: Arc<[Edit]>,
 }
 
 impl Order<'_> {
@@ -63,6 +64,7 @@ pub struct Ran {
     pub only_took_a_port: bool,
     pub ignores_examples: bool,
     pub uses_one_program: bool,
+    pub read_sources: Vec<Utf8PathBuf>,
     pub header: Header,
     pub open_checks: OpenChecks,
     pub marks: Vec<(u32, u8)>,
@@ -110,7 +112,12 @@ impl Worker {
         };
         let (path, Setup { active, mode, .. }) = (&order.program.path, order.setup);
         let limits = order.setup.limits;
-        let is_guarded = dir.built()?.config.is_guarded;
+        let built = dir.built()?;
+        let is_guarded = built.config.is_guarded;
+        self.cells.show(is_guarded.then(|| Unguarded {
+            guarded: built.sources.clone(),
+            patch: order.patch.clone(),
+        }));
         let may_fork =
             is_guarded && dir.project.cargo_config.runner.is_empty() && !order.needs.system_temp;
         let picker = order.invocation.picker.as_ref();
@@ -176,7 +183,11 @@ impl Worker {
                 && platform::can_separate_networks(),
             ignores_examples: self.supervisor.is_on() && !conduct.sought_an_example,
             uses_one_program: self.supervisor.is_on()
-                && conduct.built_files.iter().all(|it| it == path),
+                && conduct
+                    .built_files
+                    .iter()
+                    .all(|it| it == path || !it.is_file()),
+            read_sources: Vec::from_iter(conduct.read_sources),
             header,
             open_checks: self.memory.open_checks(),
             marks: self.memory.take_marks(),

@@ -32,7 +32,8 @@ pub async fn measure_all(
 ) -> Result<Vec<SuiteTest>> {
     let measure = |port, _, mut test: SuiteTest| async move {
         if test.recheck.is_none() {
-            measure(&Runner { port, ..*runner }, &mut test, matters).await?;
+            let runner = Runner::new(&port, runner.options, runner.binaries);
+            measure(&runner, &mut test, matters).await?;
         }
         Ok(test)
     };
@@ -105,6 +106,7 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>
         reach_varies |= !runs.is_empty() && (marks.len() > known || marks.len() > seen.marks.len());
         calm = if marks.len() > known { 0 } else { calm + 1 };
         test.baseline.hashes |= seen.hashes;
+        (test.baseline.read_sources).extend(seen.read_sources.iter().cloned());
         test.baseline.ignores_examples = (runs.is_empty() || test.baseline.ignores_examples)
             && (seen.ignores_examples || seen.end == End::NotStarted);
         test.isolation().is_contained |= runs.is_empty() && seen.is_contained;
@@ -115,7 +117,8 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>
             time: seen.took,
             spent: Some(seen.spent),
         });
-        let is_enough = runs.len() == 1 && runner.options.repeat <= 1 && !matters(&seen.marks);
+        let is_far = seen.read_sources.is_empty() && !matters(&seen.marks);
+        let is_enough = runs.len() == 1 && runner.options.repeat <= 1 && is_far;
         if is_enough || seen.failure.is_some() || seen.end == End::NotStarted {
             break;
         }

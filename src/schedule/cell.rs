@@ -1,7 +1,7 @@
 //! A cell as it is asked for, and what is seen of it.
 
 use super::limits::{Limits, Spent};
-use crate::model::{Failure, Test};
+use crate::model::{Edit, Failure, Test};
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -85,6 +85,8 @@ pub struct CellRequest {
     pub needs: Needs,
     /// The user's `reset` command runs first.
     pub resets: bool,
+    /// That of the fault that is on, for a test that reads the sources.
+    pub patch: Arc<[Edit]>,
 }
 
 /// What differs between the runs of one test.
@@ -140,6 +142,8 @@ pub struct Observation {
     pub ignores_examples: bool,
     /// It was seen to use nothing that was built but its own program.
     pub uses_one_program: bool,
+    /// The sources with guards whose text it read. Sorted.
+    pub read_sources: Vec<Utf8PathBuf>,
     /// This cell or another has written in the copy.
     pub copy_changed: bool,
     pub ran_out_of_disk: bool,

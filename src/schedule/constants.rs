@@ -172,6 +172,7 @@ async fn evaluate(
         },
         needs: Needs::default(),
         resets: false,
+        patch: Arc::default(),
     };
     let claim = Claim::Cell(usize::MAX, Room::Usual, Vec::new());
     Ok(judging

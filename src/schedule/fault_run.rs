@@ -72,7 +72,7 @@ pub struct FaultRun<'a> {
 impl FaultRun<'_> {
     /// Adds the results of `tests` to `cells`, which are those of the tests faced so far.
     pub async fn face(&self, on: &Runner<'_>, tests: &[u32], cells: &mut Vec<Cell>) -> Result<()> {
-        let settled = cells.len();
+        let (on, settled) = (&on.with_patch(self.active, &self.fault.edits), cells.len());
         self.face_on_one_seed(on, tests, cells).await?;
         if cells.iter().all(|cell| cell.failure.is_none()) && !self.are_known(&cells[settled..]) {
             self.seeds(on).try_passes(&mut cells[settled..]).await?;

@@ -9,17 +9,24 @@ use std::collections::BTreeSet;
 pub struct Reach<'a> {
     plan: &'a Instrumentation<'a>,
     by_slot: Vec<Vec<(u32, u8)>>,
+    /// The tests that read the text of any source.
+    readers: Vec<&'a SuiteTest>,
 }
 
 impl<'a> Reach<'a> {
-    pub fn new(plan: &'a Instrumentation<'a>, tests: &[SuiteTest]) -> Reach<'a> {
+    pub fn new(plan: &'a Instrumentation<'a>, tests: &'a [SuiteTest]) -> Reach<'a> {
         let mut by_slot = vec![Vec::new(); plan.slots.count() as usize];
         for test in tests {
             for &(slot, bits) in &test.baseline.marks {
                 by_slot[slot as usize].push((test.id as u32, bits));
             }
         }
-        Reach { plan, by_slot }
+        let reads = |test: &&SuiteTest| !test.baseline.read_sources.is_empty();
+        Reach {
+            plan,
+            by_slot,
+            readers: tests.iter().filter(reads).collect(),
+        }
     }
 
     fn at(&self, slot: u32) -> impl Iterator<Item = (u32, u8)> {
@@ -58,14 +65,24 @@ impl<'a> Reach<'a> {
             .flat_map(|slot| self.at(slot).map(|(test, _)| test))
     }
 
+    pub fn tests_to_run(&self, fault: usize) -> Vec<u32> {
+        let edits = &self.plan.faults[fault].edits;
+        let reads_it = |test: &&&SuiteTest| {
+            (edits.iter()).any(|it| test.baseline.read_sources.contains(&it.file))
+        };
+        let readers = self.readers.iter().filter(reads_it).map(|it| it.id as u32);
+        let tests = readers.chain(self.may_run_otherwise(fault));
+        Vec::from_iter(tests.collect::<BTreeSet<u32>>())
+    }
+
     /// A run with no fault in which a guard changed nothing is also a run with its fault, and it passed.
     /// That holds for a test that varies too, which has had more such runs than a cell would add.
-    pub fn tests_to_run(&self, fault: usize) -> Vec<u32> {
+    fn may_run_otherwise(&self, fault: usize) -> Vec<u32> {
         let Placement::Guard(guard) = &self.plan.placements[fault] else {
             // A copy may type or capture something otherwise, even on paths that miss the edit.
             let functions = self.plan.functions_of(fault).into_iter();
             let entering = functions.flat_map(|function| self.at(self.entry(function)));
-            return Vec::from_iter(entering.map(|(test, _)| test).collect::<BTreeSet<u32>>());
+            return entering.map(|(test, _)| test).collect();
         };
         // Only an operator on primitives provably does nothing else when its value is the same.
         let is_provable = matches!(guard.shape, Shape::Operator { .. });

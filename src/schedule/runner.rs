@@ -7,14 +7,18 @@ use super::queue::{Claim, Company};
 use super::scheduler::Port;
 use super::suite_test::SuiteTest;
 use super::task::Task;
-use crate::model::{Cause, Failure, RunOptions};
+use crate::model::{Cause, Edit, Failure, RunOptions};
 use anyhow::Result;
+use std::sync::Arc;
 use tracing::debug;
 
+#[derive(Clone)]
 pub struct Runner<'a> {
     pub port: Port,
     pub options: &'a RunOptions,
     pub binaries: &'a Binaries,
+    /// That of the fault being judged, with the slot under which a cell has the fault.
+    patch: Option<(u32, Arc<[Edit]>)>,
 }
 
 impl<'a> Runner<'a> {
@@ -23,6 +27,14 @@ impl<'a> Runner<'a> {
             port: port.clone(),
             options,
             binaries,
+            patch: None,
+        }
+    }
+
+    pub fn with_patch(&self, active: u32, edits: &[Edit]) -> Runner<'a> {
+        Runner {
+            patch: Some((active, edits.into())),
+            ..self.clone()
         }
     }
 
@@ -39,7 +51,9 @@ impl<'a> Runner<'a> {
             Some(Launch::Compiled(None)) | None => return Ok(Observation::default()),
         };
         let before = test.isolation().clone();
+        let patch = self.patch.as_ref().filter(|it| it.0 == setup.active);
         let mut request = CellRequest {
+            patch: patch.map(|it| it.1.clone()).unwrap_or_default(),
             dir: self.binaries.request.dir,
             test: test.test.clone(),
             setup,

@@ -7,7 +7,9 @@ use super::lock::unpoisoned;
 use crate::model::Test;
 use crate::model::config::TestsConfig;
 use async_lock::OnceCell;
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub struct SuiteTest {
@@ -48,6 +50,9 @@ pub struct TestBaseline {
     pub hashes: bool,
     #[serde(default)]
     pub ignores_examples: bool,
+    /// The sources whose text it reads. It faces every fault in them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub read_sources: BTreeSet<Utf8PathBuf>,
 }
 
 impl SuiteTest {

@@ -1,6 +1,6 @@
 //! Builds and tests cannot harm the user's files, and leave nothing behind.
 
-use crate::support::{Project, Run, fault};
+use crate::support::{Project, Run, fault, killers};
 use std::process::Command;
 
 const DOUBLE: &str = "pub fn double(value: u32) -> u32 { value * 2 }\n";
@@ -147,4 +147,41 @@ fn git_sees_the_tree_under_test_and_never_changes_the_users_repository() {
     mutate(&project, &[]).exits(0);
     mutate(&project, &["--manifest-path=../linked/Cargo.toml"]).exits(0);
     assert_eq!(git("tag"), b"");
+}
+
+#[test]
+fn a_test_that_reads_a_source_finds_the_patch_there_and_no_guards() {
+    let project = Project::with_lib(
+        "pub fn sum(a: u8, b: u8) -> u8 { a + b }\npub const WIDTH: usize = 5 - 3;\npub type Row = [u8; WIDTH];\n",
+    );
+    project.write(
+        "tests/style.rs",
+        r#"
+        #[test] fn is_short() { assert!(std::fs::read("src/lib.rs").unwrap().len() < 120); }
+        #[test] fn never_multiplies() { assert!(!std::fs::read_to_string("tests/../src/lib.rs").unwrap().contains('*')); }
+        #[test] fn never_divides() {
+            let found = std::process::Command::new("grep").args(["-q", "/", "src/lib.rs"]).status();
+            assert_eq!(found.unwrap().code(), Some(1));
+        }
+        #[test] fn sums() { assert_eq!(demo::sum(2, 2), 4); }"#,
+    );
+    project
+        .run(&["mutate", "--families=classic", "--out=../out"])
+        .exits(2);
+    let evidence = project.json("../out/evidence.json");
+    assert_eq!(evidence["notices"], serde_json::json!([]));
+    for (name, engine, expected) in [
+        (
+            "replace + with * in sum",
+            "switch",
+            &["never_multiplies"][..],
+        ),
+        ("replace + with - in sum", "switch", &["sums"]),
+        ("replace - with /", "rebuild", &["never_divides"]),
+        ("replace - with +", "rebuild", &[]),
+    ] {
+        let fault = fault(&evidence, name);
+        assert_eq!(fault["engine"], engine, "{name}");
+        assert_eq!(killers(&evidence, fault), expected, "{name}");
+    }
 }

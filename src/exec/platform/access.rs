@@ -11,6 +11,8 @@ pub struct Access {
     pub usage: Use,
     /// Where a rename leads.
     pub to: Option<PathBuf>,
+    /// It opens the file only to read, so it can be given a text in its place.
+    pub takes_a_text: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +42,11 @@ pub enum Use {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
     Allow,
+    /// It gets a file that holds this.
+    Text(String),
     NotFound,
     ReadOnly,
     /// As for a rename from one disk to another.

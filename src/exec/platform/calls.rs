@@ -79,6 +79,10 @@ pub const CALLS: &[(c_long, Meaning)] = &[
     (libc::SYS_io_uring_setup, Pathless(Use::Unknown)),
 ];
 
+/// These have their flags in this argument. With `AT_EMPTY_PATH` they ask about a file that is open already.
+pub const LOOKS_WITH_FLAGS: [(c_long, usize); 2] =
+    [(libc::SYS_statx, 2), (libc::SYS_newfstatat, 3)];
+
 /// Later processors have only the calls that start from a folder.
 pub const OLD_CALLS: &[(c_long, Meaning)] = cfg_select! {
     target_arch = "x86_64" => &[
@@ -135,6 +139,7 @@ impl Call {
             path,
             usage,
             to: None,
+            takes_a_text: false,
         }
     }
 
@@ -143,34 +148,38 @@ impl Call {
     }
 
     fn uses(&self, meaning: Meaning) -> io::Result<Vec<Access>> {
-        let (place, uses) = match meaning {
-            Plain(place, usage) => (place, vec![usage]),
-            Open(place) => (place, uses_of_open(self.arguments[place.1 + 1])),
+        Ok(match meaning {
+            Plain(place, usage) => vec![self.access(self.path(place)?, usage)],
+            Open(place) => self.opens(place, self.arguments[place.1 + 1])?,
             OpenHow => {
                 let mut flags = [0; 8];
                 self.read(self.arguments[2], &mut flags)?;
-                (AT, uses_of_open(u64::from_ne_bytes(flags)))
+                self.opens(AT, u64::from_ne_bytes(flags))?
             }
             Rename(from, to) => {
                 let (from, to) = (
                     self.access(self.path(from)?, Use::Move),
                     Some(self.path(to)?),
                 );
-                return Ok(vec![Access { to, ..from }]);
+                vec![Access { to, ..from }]
             }
-            Bind => return self.bound(),
-            Listen => return Ok(Vec::from_iter(self.listens())),
+            Bind => self.bound()?,
+            Listen => Vec::from_iter(self.listens()),
             Connect => {
                 let unknown = |_| Some(self.access(PathBuf::new(), Use::Reach));
-                return Ok(Vec::from_iter(self.connects().unwrap_or_else(unknown)));
+                Vec::from_iter(self.connects().unwrap_or_else(unknown))
             }
-            Pathless(usage) => return Ok(vec![self.access(PathBuf::new(), usage)]),
+            Pathless(usage) => vec![self.access(PathBuf::new(), usage)],
+        })
+    }
+
+    fn opens(&self, place: Place, flags: u64) -> io::Result<Vec<Access>> {
+        let (path, uses) = (self.path(place)?, uses_of_open(flags));
+        let access = |&usage: &Use| Access {
+            takes_a_text: uses == [Use::Read] && flags as i32 & libc::O_DIRECTORY == 0,
+            ..self.access(path.clone(), usage)
         };
-        let path = self.path(place)?;
-        Ok(uses
-            .into_iter()
-            .map(|it| self.access(path.clone(), it))
-            .collect())
+        Ok(uses.iter().map(access).collect())
     }
 
     fn bound(&self) -> io::Result<Vec<Access>> {

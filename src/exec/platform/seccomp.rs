@@ -3,10 +3,13 @@
 //! seccomp's notifications need no privilege and no namespace, and see static programs too.
 
 use super::access::{Access, Answer, Observer, Use};
-use super::calls::{CALLS, Call, OLD_CALLS};
+use super::calls::{CALLS, Call, LOOKS_WITH_FLAGS, OLD_CALLS};
 use rustix::event::{PollFd, PollFlags};
+use rustix::fs::{MemfdFlags, Mode};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, Command};
 use std::sync::{Arc, LazyLock, mpsc};
 use std::thread;
@@ -94,15 +97,27 @@ fn filter() -> Vec<libc::sock_filter> {
     let load = |at: usize| step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, at as u32, 0, 0);
     let skip = |k, equal, other| step(libc::BPF_JMP | libc::BPF_JEQ, k, equal, other);
     let give = |action| step(libc::BPF_RET, action, 0, 0);
-    let count = CALLS.len() + OLD_CALLS.len();
+    let [allow, ask] = [libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF].map(give);
     let mut filter = vec![
         load(offset_of!(libc::seccomp_data, arch)),
-        skip(ARCHITECTURE, 0, count + 1),
+        skip(ARCHITECTURE, 1, 0),
+        allow,
         load(offset_of!(libc::seccomp_data, nr)),
     ];
+    for (number, flags) in LOOKS_WITH_FLAGS {
+        let is_open = libc::AT_EMPTY_PATH as u32;
+        filter.extend([
+            skip(number as u32, 0, 4),
+            load(offset_of!(libc::seccomp_data, args) + flags * size_of::<u64>()),
+            step(libc::BPF_JMP | libc::BPF_JSET, is_open, 0, 1),
+            allow,
+            ask,
+        ]);
+    }
+    let count = CALLS.len() + OLD_CALLS.len();
     let calls = CALLS.iter().chain(OLD_CALLS).enumerate();
     filter.extend(calls.map(|(index, &(number, _))| skip(number as u32, count - index, 0)));
-    filter.extend([libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF].map(give));
+    filter.extend([allow, ask]);
     filter
 }
 
@@ -147,7 +162,8 @@ fn receive(listener: &OwnedFd) -> Option<libc::seccomp_notif> {
 
 fn send(listener: &OwnedFd, id: u64, answer: Answer) -> io::Result<()> {
     let (error, flags) = match answer {
-        Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+        Answer::Text(text) if hand_over(listener, id, &text).is_ok() => return Ok(()),
+        Answer::Allow | Answer::Text(_) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
         Answer::NotFound => (-libc::ENOENT, 0),
         Answer::ReadOnly => (-libc::EROFS, 0),
         Answer::OtherDisk => (-libc::EXDEV, 0),
@@ -167,4 +183,23 @@ fn send(listener: &OwnedFd, id: u64, answer: Answer) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Ends a call with a new file as its result. A kernel before 5.14 cannot.
+fn hand_over(listener: &OwnedFd, id: u64, text: &str) -> io::Result<()> {
+    let file = File::from(rustix::fs::memfd_create("source", MemfdFlags::CLOEXEC)?);
+    rustix::fs::fchmod(&file, Mode::from_raw_mode(0o644))?;
+    file.write_all_at(text.as_bytes(), 0)?;
+    let gift = libc::seccomp_notif_addfd {
+        id,
+        flags: libc::SECCOMP_ADDFD_FLAG_SEND as u32,
+        srcfd: file.as_raw_fd() as u32,
+        newfd: 0,
+        newfd_flags: 0,
+    };
+    // SAFETY: the struct is the one that this request reads.
+    match unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &gift) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }

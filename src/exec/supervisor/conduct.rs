@@ -21,8 +21,10 @@ pub struct Conduct {
     pub wrote_outside: bool,
     /// It looked for one that cargo builds.
     pub sought_an_example: bool,
-    /// Those of the built files that it opened or ran.
+    /// The paths among the built files that it tried to open or run.
     pub built_files: HashSet<PathBuf>,
+    /// The sources that it was shown with no guards, from the workspace root.
+    pub read_sources: BTreeSet<Utf8PathBuf>,
     /// How often it has waited for the supervisor.
     pub(super) calls: u64,
     pub(super) has_leftovers: bool,
@@ -53,7 +55,7 @@ impl Conduct {
                     return;
                 };
                 self.sought_an_example |= below.iter().any(|it| it == "examples");
-                if access.usage == Use::Read && path.is_file() {
+                if access.usage == Use::Read {
                     self.built_files.insert(path.clone());
                 }
             }

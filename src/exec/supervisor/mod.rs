@@ -5,8 +5,10 @@ mod conduct;
 mod leftovers;
 mod policy;
 mod reads;
+mod unguarded;
 mod zones;
 
 pub use conduct::Places;
 pub use leftovers::put_back;
 pub use policy::{Supervised, Supervisor};
+pub use unguarded::Unguarded;

@@ -3,6 +3,7 @@
 use super::conduct::{Conduct, Places};
 use super::leftovers::Leftovers;
 use super::reads::Reads;
+use super::unguarded::Unguarded;
 use super::zones::{Zone, Zones, real_path};
 use crate::exec::platform::{self, Access, Answer, Observer, Use};
 use crate::model::config::ConfigFile;
@@ -11,7 +12,7 @@ use crate::project::{Project, git::Repository};
 use crate::schedule::unpoisoned;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -31,6 +32,8 @@ pub struct Supervisor {
     zones: Zones,
     /// Those that are compared function by function, as long as only the compiler reads them.
     pub sources: HashSet<Utf8PathBuf>,
+    /// The user's own text of each source that may hold guards.
+    originals: HashMap<Utf8PathBuf, String>,
     reads: Mutex<Reads>,
     leftovers: Mutex<Leftovers>,
 }
@@ -40,6 +43,7 @@ pub struct Supervised {
     supervisor: Arc<Supervisor>,
     reader: Reader,
     conduct: Mutex<Conduct>,
+    unguarded: Mutex<Option<Unguarded>>,
 }
 
 impl Supervisor {
@@ -51,11 +55,11 @@ impl Supervisor {
     ) -> Supervisor {
         let git = Repository::around(&project.root);
         let is_compiled = |file: &&SourceFile| {
-            matches!(file.role, Role::Code | Role::Test)
-                && file.compiled != Compiled::No
-                && !file.runs_in_compiler
+            matches!(file.role, Role::Code | Role::Test) && file.compiled != Compiled::No
         };
-        let sources = project.files.iter().filter(is_compiled);
+        let compiled = || project.files.iter().filter(is_compiled);
+        let sources = compiled().filter(|file| !file.runs_in_compiler);
+        let original = |file: &SourceFile| (file.path.clone(), file.text.as_str().to_owned());
         Supervisor {
             is_wanted: !config.config.files.unsupervised,
             root: project.root.clone(),
@@ -64,6 +68,7 @@ impl Supervisor {
             zones: Zones::new(project, config, git.as_ref()),
             git,
             sources: sources.map(|file| file.path.clone()).collect(),
+            originals: compiled().map(original).collect(),
             reads: Mutex::default(),
             leftovers: Mutex::new(Leftovers::new(leftovers)),
         }
@@ -97,6 +102,7 @@ impl Supervisor {
             supervisor: self.clone(),
             reader,
             conduct: Mutex::default(),
+            unguarded: Mutex::default(),
         })
     }
 
@@ -127,6 +133,11 @@ impl Supervised {
             own.answer(access, &places.copy)
         });
         self.supervisor.is_on().then_some(observer)
+    }
+
+    /// For the cells from now on. With `None` they find the copy as it is.
+    pub fn show(&self, unguarded: Option<Unguarded>) {
+        *unpoisoned(&self.unguarded) = unguarded;
     }
 
     /// For once the processes have ended. It puts back what they changed elsewhere.
@@ -174,8 +185,10 @@ impl Supervised {
             && !access.path.starts_with(copy);
         let real = match access.path.iter().any(|part| part == "..") {
             _ if is_in_temp => real_path(&access.path, Use::Write),
-            true => real_path(&access.path, Use::Look),
-            false => None,
+            true if self.passes_the_project(&access.path, copy) => {
+                real_path(&access.path, Use::Look)
+            }
+            _ => None,
         };
         let path = real.as_ref().unwrap_or(&access.path);
         let Some(path) = Utf8Path::from_path(path).map(tidy) else {
@@ -188,10 +201,9 @@ impl Supervised {
         let Some(input) = supervisor.input_path(&path, copy) else {
             return Answer::Allow;
         };
-        let program = match self.reader {
-            Reader::Build => std::fs::read_link(format!("/proc/{}/exe", access.thread)).ok(),
-            _ => None,
-        };
+        let program = (self.reader == Reader::Build)
+            .then(|| program_of(access))
+            .flatten();
         let is_by = |name: &str| program.as_ref().is_some_and(|it| it.ends_with(name));
         // Whatever seeks the outermost manifest would climb out of the copy.
         let is_above =
@@ -213,9 +225,34 @@ impl Supervised {
             supervisor.note(Input::Entry(input.clone()), self.reader);
         }
         if counts && is_read {
-            supervisor.note(Input::Content(input), self.reader);
+            supervisor.note(Input::Content(input.clone()), self.reader);
         }
-        Answer::Allow
+        self.unguarded_text(access, input)
+            .map_or(Answer::Allow, Answer::Text)
+    }
+
+    /// Compilers and linkers have thousands of paths with `..` that come nowhere near it.
+    fn passes_the_project(&self, path: &Path, copy: &Utf8Path) -> bool {
+        let Some(path) = Utf8Path::from_path(path) else {
+            return true;
+        };
+        let turns = path.ancestors().filter(|it| it.ends_with(".."));
+        let mut places = turns.filter_map(Utf8Path::parent).chain([path]).map(tidy);
+        places.any(|it| {
+            it.starts_with(copy) || self.supervisor.zones.of(it.as_ref()) == Zone::Protected
+        })
+    }
+
+    fn unguarded_text(&self, access: &Access, file: Utf8PathBuf) -> Option<String> {
+        let original = (self.supervisor.originals.get(&file)).filter(|_| access.takes_a_text)?;
+        let text = (unpoisoned(&self.unguarded).as_ref()?).text(&file, original, &access.path)?;
+        // A cargo that a test runs builds the guards, and would not see that the text has changed.
+        let compiles = |it: PathBuf| it.ends_with("rustc") || it.ends_with("rustdoc");
+        if program_of(access).is_some_and(compiles) {
+            return None;
+        }
+        unpoisoned(&self.conduct).read_sources.insert(file);
+        Some(text)
     }
 
     fn write(&self, access: &Access, copy: &Utf8Path) -> Answer {
@@ -283,6 +320,10 @@ impl Supervised {
         unpoisoned(&self.conduct).refusals.insert(refusal);
         Answer::ReadOnly
     }
+}
+
+fn program_of(access: &Access) -> Option<PathBuf> {
+    std::fs::read_link(format!("/proc/{}/exe", access.thread)).ok()
 }
 
 fn stores_failures(path: &Path) -> bool {

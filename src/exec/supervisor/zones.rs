@@ -47,9 +47,15 @@ impl Zones {
         Zones(zones.map(|(path, zone)| (real(path), zone)).collect())
     }
 
+    /// For a path that has no `.` in it and no doubled slash.
     pub fn of(&self, path: &Path) -> Zone {
-        let fitting = self.0.iter().filter(|(top, _)| path.starts_with(top));
-        let nearest = fitting.max_by_key(|(top, _)| top.components().count());
+        // Comparing part by part would take most of the time for which a process waits.
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let fits = |top: &Path| {
+            bytes.starts_with(top.as_os_str().as_encoded_bytes()) && path.starts_with(top)
+        };
+        let fitting = self.0.iter().filter(|(top, _)| fits(top));
+        let nearest = fitting.max_by_key(|(top, _)| top.as_os_str().len());
         nearest.map_or(Zone::Outside, |(_, zone)| *zone)
     }
 
