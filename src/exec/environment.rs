@@ -8,13 +8,14 @@ use std::process::Command;
 pub const WORKER_VARIABLE: &str = "TOUCHSTONE_WORKER";
 
 /// They keep a cell short and repeatable, and its snapshots unchanged.
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 8] = [
     ("RUST_BACKTRACE", "0"),
     ("RUST_LIB_BACKTRACE", "0"),
     ("INSTA_UPDATE", "no"),
     ("INSTA_FORCE_PASS", "0"),
     ("INSTA_FORCE_UPDATE", "0"),
     ("INSTA_FORCE_UPDATE_SNAPSHOTS", "0"),
+    ("INSTA_GLOB_FAIL_FAST", "1"),
     ("PROPTEST_MAX_SHRINK_ITERS", "0"),
 ];
 /// Without it, insta runs `cargo metadata` in every cell.
