@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tracing::info;
 
-/// A quicker test is mostly the cost of its process, and keeps the user's own build.
+/// So much of a test may be the cost of its processes, which no optimisation saves.
 const SLOW_TEST: Duration = Duration::from_millis(4);
 /// Most cells are kills, which end early.
 const CELLS_FOR_A_WHOLE_RUN: u32 = 3;
@@ -126,7 +126,8 @@ fn choose(
     let (mut own, mut outside) = (Duration::ZERO, Duration::ZERO);
     for (Usual { steps, time, .. }, cells) in loads {
         let steps = u32::try_from(steps).unwrap_or(u32::MAX);
-        let work = time.min(BUSY_STEP * steps) * cells / CELLS_FOR_A_WHOLE_RUN / share;
+        let busy = time.saturating_sub(SLOW_TEST).min(BUSY_STEP * steps);
+        let work = busy * cells / CELLS_FOR_A_WHOLE_RUN / share;
         *(if time > OWN_STEP * steps {
             &mut outside
         } else {
@@ -161,6 +162,7 @@ mod tests {
             (100_000, 1000, 300, Some(Members), Some(Everything)),
             (100_000, 1000, 300, Some(Everything), None),
             (10, 1000, 3000, None, None),
+            (2_000, 6, 16_000, None, None),
         ] {
             let usual = Usual {
                 spent: None,
