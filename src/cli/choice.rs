@@ -17,6 +17,8 @@ pub struct Chosen {
     pub scope: Scope,
     /// There are faults to run, but a diff or a shard chose none of them. That is no mistake.
     pub is_idle: bool,
+    /// A filter or a diff left faults out, which no merge of shards brings back.
+    pub is_narrowed: bool,
 }
 
 impl Chosen {
@@ -54,6 +56,7 @@ impl Session {
         }
         let had_work = has_work(&found.faults);
         left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
+        let is_narrowed = !left_out.is_empty();
         // A shard keeps the whole run's account of files, which the merge carries over.
         let shard_plan = which.shard.map(|shard| {
             let ids = Vec::from_iter(found.faults.iter().map(|fault| fault.id.as_str()));
@@ -64,6 +67,7 @@ impl Session {
         });
         Ok(Chosen {
             is_idle: had_work && !has_work(&found.faults),
+            is_narrowed,
             scope: Scope {
                 families: found.families.clone(),
                 other_families,

@@ -51,6 +51,7 @@ pub fn judge(
         fresh,
     )?;
     console::warnings(damage);
+    store.set_muted_runs(!job.options.skips_muted_runs);
     let recalled = store.recall(faults)?;
     let outcome = match recalled {
         Some(_) => Ok(()),

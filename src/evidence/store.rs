@@ -33,6 +33,7 @@ pub struct Store<'a> {
     /// The ids of the rows that are this run's results.
     judged: HashSet<String>,
     reuse: Reuse,
+    skips_muted_runs: bool,
 }
 
 /// How much of a run earlier ones had done.
@@ -87,6 +88,14 @@ impl<'a> Store<'a> {
         }
         store.path = Some(path);
         Ok((store, damage))
+    }
+
+    /// Tells whether this run makes them. If so, it must take up again the faults that lack them.
+    pub fn set_muted_runs(&mut self, are_made: bool) {
+        self.skips_muted_runs = !are_made;
+        for row in self.journal.rows.values_mut().filter(|_| are_made) {
+            row.is_whole &= !row.lacks_muted_runs;
+        }
     }
 
     /// Takes nothing from earlier runs, and leaves nothing for later ones.
@@ -179,10 +188,12 @@ impl<'a> Store<'a> {
 
     /// Takes the judgement of every fault after `record_suite`, also of one that was known.
     pub fn record(&mut self, fault: &Fault, judgement: Judgement) -> Result<()> {
-        let row = Row {
+        let mut failures = judgement.cells().iter().flat_map(|it| &it.failure);
+        let mut row = Row {
             id: fault.id.clone(),
             home: self.today.home_of(fault),
             is_whole: true,
+            lacks_muted_runs: self.skips_muted_runs && failures.any(|it| it.check.is_some()),
             judgement,
         };
         let mut earlier = self.journal.rows.remove(&row.id);
@@ -197,7 +208,8 @@ impl<'a> Store<'a> {
             );
         }
         let cells = row.judgement.cells();
-        if earlier.as_ref().is_some_and(|it| it.is_whole) {
+        if let Some(whole) = earlier.as_ref().filter(|it| it.is_whole) {
+            row.lacks_muted_runs = whole.lacks_muted_runs;
             self.count(fault, cells.len(), Some(cells.len()));
         } else {
             self.append(&Record::Row(&row))?;

@@ -179,7 +179,11 @@ impl FaultRun<'_> {
         }
         let is_killed = earlier.iter().any(Cell::is_kill);
         if !is_killed && !self.are_known(cells) {
-            self.seeds(on).try_kills(cells).await?;
+            let repeats = |cell: &Cell| match self.known_cell(cell.test) {
+                Some(_) => 0,
+                None => self.repeats(cell.test, stake),
+            };
+            self.seeds(on).try_kills(cells, repeats).await?;
         }
         self.confirm_stops(on, cells, is_killed).await?;
         (cells.iter().filter_map(kill)).for_each(|kill| self.seen_failing.note(self.id, kill));
@@ -200,7 +204,15 @@ impl FaultRun<'_> {
         }
     }
 
-    /// A kill must happen again where chance or leftovers could have caused it.
+    /// A kill must happen again where chance or leftovers could have caused it. Each time has the next seed.
+    fn repeats(&self, test: u32, stake: Stake) -> u32 {
+        let test = self.test(test);
+        let for_chance = if stake == Stake::OneKiller { 1 } else { 2 };
+        let needed = u32::from(stake == Stake::FewKillers || test.shares_state())
+            + for_chance * u32::from(test.baseline.varies);
+        needed.max(self.options.repeat.saturating_sub(1))
+    }
+
     async fn repeat_kill(&self, on: &Runner<'_>, cell: &mut Cell, stake: Stake) -> Result<()> {
         if !fails_by_itself(cell) {
             return Ok(());
@@ -210,10 +222,7 @@ impl FaultRun<'_> {
             alone: test.shares_state(),
             ..self.setup(cell.test, Patience::Long)
         };
-        let for_chance = if stake == Stake::OneKiller { 1 } else { 2 };
-        let reruns = u32::from(stake == Stake::FewKillers || setup.alone)
-            + for_chance * u32::from(test.baseline.varies);
-        for seed in 1..=reruns.max(self.options.repeat.saturating_sub(1)) {
+        for seed in 1..=self.repeats(cell.test, stake) {
             let setup = Setup { seed, ..setup };
             self.log_rerun(cell.test, "to see its kill recur");
             if let (None, Some(failure)) = (on.run(test, setup).await?.failure, &mut cell.failure) {
@@ -289,6 +298,7 @@ impl FaultRun<'_> {
             || failure.also_fails.is_some()
             || test.baseline.usual.steps > MAX_MUTED_STEPS
             || self.stops_at_first_kill()
+            || self.options.skips_muted_runs
         {
             return Ok(());
         }

@@ -9,10 +9,9 @@ use super::suite_test::SuiteTest;
 use crate::model::{Bits, Cause, Cell, Failure};
 use crate::runtime::layout::NONE;
 use anyhow::Result;
-use std::ops::RangeInclusive;
 
 /// A cell's first run has seed 0.
-const OTHER_SEEDS: RangeInclusive<u32> = 1..=5;
+const LAST_SEED: u32 = 5;
 /// Of the tests that let a fault pass, this many of the cheapest get the other seeds.
 const MAX_PASSES: usize = 2;
 
@@ -26,7 +25,8 @@ pub struct OtherSeeds<'a> {
 
 impl OtherSeeds<'_> {
     /// Until one kill has held for every seed. Those that do not are unstable.
-    pub async fn try_kills(&self, cells: &mut [Cell]) -> Result<()> {
+    /// `tried` gives the last seed with which a kill has recurred already.
+    pub async fn try_kills(&self, cells: &mut [Cell], tried: impl Fn(&Cell) -> u32) -> Result<()> {
         let kills = Vec::from_iter(cells.iter_mut().filter(|it| it.is_sure_kill()));
         if kills.iter().any(|it| !self.test(it).baseline.hashes) {
             return Ok(());
@@ -38,7 +38,7 @@ impl OtherSeeds<'_> {
                 continue;
             }
             let test = self.test(cell);
-            if self.first_where(test, true).await?.is_none() {
+            if self.first_where(test, tried(cell), true).await?.is_none() {
                 break;
             }
             (cell.failure.iter_mut()).for_each(|failure| failure.unstable = true);
@@ -50,7 +50,7 @@ impl OtherSeeds<'_> {
         let hashing = cells.iter_mut().filter(|it| self.test(it).baseline.hashes);
         for cell in self.cheapest_first(hashing.collect()).take(MAX_PASSES) {
             let test = self.test(cell);
-            let Some((seed, seen)) = self.first_where(test, false).await? else {
+            let Some((seed, seen)) = self.first_where(test, 0, false).await? else {
                 continue;
             };
             // The test may fail in that order with no fault too.
@@ -67,17 +67,18 @@ impl OtherSeeds<'_> {
         Ok(())
     }
 
-    /// The first of the other seeds with which the test passes, or else fails by itself.
+    /// The first seed after `tried` with which the test passes, or else fails by itself.
     async fn first_where(
         &self,
         test: &SuiteTest,
+        tried: u32,
         passes: bool,
     ) -> Result<Option<(u32, Observation)>> {
         tracing::debug!(fault = %self.fault, test = test.test.name, "runs again with other seeds");
         if self.active != NONE {
             recheck(self.on, test).await?;
         }
-        for seed in OTHER_SEEDS {
+        for seed in tried + 1..=LAST_SEED {
             let seen = self.run(test, self.active, seed).await?;
             if seen.end != End::OverLimit && seen.failure.is_none() == passes {
                 return Ok(Some((seed, seen)));

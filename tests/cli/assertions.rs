@@ -406,3 +406,25 @@ fn a_test_is_explained_with_its_checks() {
         assert!(explained.contains(words), "no `{words}` in:\n{explained}");
     }
 }
+
+#[test]
+fn a_filtered_run_mutes_no_check_and_a_whole_one_makes_up_for_it() {
+    let project = Project::with_lib(
+        "pub fn sum(a: u8, b: u8) -> u8 { a + b }
+        pub fn other() -> bool { true }
+        #[test] fn t() {
+            assert_eq!(sum(3, 2), 5);
+            assert_eq!(sum(5, 1), 6);
+        }",
+    );
+    let mutate = |more: &[&str]| {
+        project.run(&[&["mutate", "--families=classic", "--out=out"], more].concat());
+        let log = project.read("target/touchstone/debug.log");
+        let evidence = project.json("out/evidence.json");
+        let status = evidence["assertions"][1]["status"].clone();
+        (log.contains("with its assertions muted"), status)
+    };
+    assert_eq!(mutate(&["--re=sum"]), (false, Value::Null));
+    assert_eq!(mutate(&[]), (true, json!("masked")));
+    assert_eq!(mutate(&[]), (false, json!("masked")));
+}

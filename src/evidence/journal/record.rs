@@ -62,6 +62,9 @@ pub struct Row {
     pub home: Home,
     /// If not, only its cells hold, and there may be more to run.
     pub is_whole: bool,
+    /// Its kills were not run again with their checks muted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_muted_runs: bool,
     pub judgement: Judgement,
 }
 

@@ -57,3 +57,17 @@ fn an_overflow_that_a_deeper_stack_cures_is_judged_by_a_rebuild() {
         );
     }
 }
+
+#[test]
+fn no_seed_is_tried_twice_for_a_kill() {
+    let mut seeds = Vec::new();
+    let script = |call: &Call| {
+        seeds.extend(call.fault.map(|_| call.cell.setup.seed));
+        Observation {
+            hashes: true,
+            ..call.fault.map_or(passes(), |_| fails(Cause::Panic))
+        }
+    };
+    world("F").run(script).unwrap();
+    assert_eq!(seeds, [0, 1, 2, 3, 4, 5]);
+}
