@@ -63,10 +63,14 @@ impl<'a> Executor<'a> {
         if cell.resets {
             self.reset(dir)?;
         }
+        let macro_fault = dir.built()?.config.macro_fault.as_ref();
         let order = Order {
             program,
             invocation: harness::of(program.harness).invocation(cell, &self.arguments),
-            setup: cell.setup,
+            setup: Setup {
+                active: macro_fault.map_or(cell.setup.active, |it| it.slot),
+                ..cell.setup
+            },
             needs: cell.needs,
             patch: cell.patch.clone(),
         };

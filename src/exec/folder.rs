@@ -71,6 +71,11 @@ impl Folder {
         self.path.join("records")
     }
 
+    /// The orders for proc macros, and their reports.
+    pub fn expansions(&self) -> Utf8PathBuf {
+        self.path.join("expansions")
+    }
+
     /// The file of each worker's shared memory.
     pub fn memories(&self) -> Utf8PathBuf {
         self.memories.clone()

@@ -5,10 +5,12 @@ use super::linked::Linked;
 use super::process::Janitor;
 use super::supervisor::Supervisor;
 use super::tree::Tree;
-use super::{inputs, platform, runtime, shim};
+use super::{expansions, inputs, platform, runtime, shim};
 use crate::model::config::ConfigFile;
 use crate::model::{Input, Reader};
 use crate::project::Project;
+use crate::runtime::layout::Candidate;
+use crate::schedule::Compilation;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
@@ -19,6 +21,8 @@ pub struct Lab {
     pub(super) folder: Folder,
     pub(super) tree: Tree,
     pub(super) supervisor: Arc<Supervisor>,
+    /// The user's own.
+    target_dir: Utf8PathBuf,
     linked: Linked,
     counts_everything: Once,
 }
@@ -38,6 +42,7 @@ impl Lab {
         Ok(Lab {
             supervisor,
             counts_everything: Once::new(),
+            target_dir: project.target_dir.clone(),
             linked: Linked::find(project, &tree),
             tree,
             folder,
@@ -75,6 +80,7 @@ impl Lab {
         platform::forbid_core_files();
         folder::make_empty(&self.folder.temp())?;
         folder::make_empty(&self.folder.memories())?;
+        folder::remove(self.folder.expansions())?;
         // The user may have changed those paths since, and may yet want what was saved.
         if self.folder.leftovers().exists() {
             let aside = self
@@ -102,6 +108,16 @@ impl Lab {
 
     pub fn build_runtime(&self, project: &Project) -> Result<()> {
         runtime::build(&self.folder, project)
+    }
+
+    /// Gives the folder that the macros' sources must name. `None` if macros cannot be watched here.
+    pub fn watch_macros(&self, slots: u32, faults: &[Candidate]) -> Result<Option<Utf8PathBuf>> {
+        expansions::order(&self.folder, slots, faults)
+    }
+
+    /// What the macros have reported since the last call. After the last, they report no more.
+    pub fn take_compilations(&self, is_last: bool) -> Result<Vec<Compilation>> {
+        expansions::take(&self.folder, &self.target_dir, is_last)
     }
 
     /// The workspace root of the copy.

@@ -3,6 +3,7 @@
 mod build_dir;
 mod environment;
 mod executor;
+mod expansions;
 mod failure;
 mod folder;
 mod harness;

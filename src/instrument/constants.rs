@@ -155,8 +155,9 @@ impl<'a> Constants<'a> {
             if constants.len() > 1 && is_in_a_constant && !is_run {
                 mentions.extend(user.map(Mention::Fixes));
             }
-            let is_value =
-                names.values.contains(&offset) && can_instrument(file) && constants.len() == 1;
+            // A proc macro may only be quoting the name.
+            let may_rewrite = can_instrument(file) && !file.runs_in_compiler;
+            let is_value = names.values.contains(&offset) && may_rewrite && constants.len() == 1;
             for used in constants
                 .into_iter()
                 .filter(|_| !names.imports.contains(&offset))

@@ -39,7 +39,7 @@ pub struct Instrumentation<'a> {
     pub(super) withdrawn: Vec<Withdrawal>,
     pub slots: Slots,
     /// By function, whether it starts with the self-check's guard.
-    hosts: Vec<bool>,
+    pub(super) hosts: Vec<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -170,7 +170,7 @@ impl<'a> Instrumentation<'a> {
     }
 
     /// Those of all functions in the files that hold faults. A test that enters none of them is unlikely
-    /// to reach a fault in another run. `None` if some fault faces every test.
+    /// to reach a fault in another run. `None` if some fault may face every test.
     pub fn slots_near_faults(&self) -> Option<BTreeSet<u32>> {
         let holders = (0..self.faults.len()).flat_map(|it| self.functions_of(it));
         let files = BTreeSet::from_iter(holders.map(|it| self.survey.functions[it].0));
@@ -178,7 +178,8 @@ impl<'a> Instrumentation<'a> {
             .into_iter()
             .flat_map(|it| self.survey.functions_of(it));
         let slots = near.map(|it| self.probes.slot(Probed::Function(it)));
-        let is_narrow = self.is_guarded() && !self.placements.iter().any(Placement::is_rebuild);
+        let is_wide = |it: usize| self.placements[it].is_rebuild() || self.is_in_macro(it);
+        let is_narrow = self.is_guarded() && !(0..self.faults.len()).any(is_wide);
         is_narrow.then(|| slots.collect())
     }
 

@@ -11,6 +11,7 @@ mod hazards;
 mod instrumentation;
 mod keys;
 mod late;
+mod macros;
 mod operator;
 mod overflows;
 mod placement;

@@ -2,6 +2,7 @@
 
 use super::hazards::Hazards;
 use crate::model::{Compiled, FunctionSyntax, Role, SourceFile, Span};
+use crate::runtime::CAN_WATCH_MACROS;
 use camino::Utf8Path;
 use std::ops::Range;
 
@@ -83,9 +84,9 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Code that the compiler also runs has killers that no switch shows.
+/// Code that the compiler also runs has killers that no switch shows. Only a proc macro can be watched there.
 pub fn can_instrument(file: &SourceFile) -> bool {
     matches!(file.role, Role::Code | Role::Test)
         && file.compiled != Compiled::No
-        && !file.runs_in_compiler
+        && (!file.runs_in_compiler || file.is_in_macro && CAN_WATCH_MACROS)
 }

@@ -3,11 +3,13 @@
 use super::built_in;
 use super::guards::{Site, Writer};
 use super::instrumentation::Instrumentation;
+use super::macros;
 use super::placement::{BodyCopy, Placement};
 use super::probes::Probed;
 use super::splice::{Insert, Owner, Sources};
 use super::survey::can_instrument;
 use crate::model::{Edit, SourceFile, Span};
+use camino::Utf8Path;
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,9 +20,22 @@ impl Instrumentation<'_> {
         self.guarded_with(|_| None)
     }
 
+    /// The sources with guards in proc macros alone, which follow the orders in a folder.
+    pub fn watched(&self, folder: &Utf8Path) -> Sources {
+        let plan = self.for_macros();
+        plan.write_guards(Writers::new(&plan, Some(folder)), |_| None)
+    }
+
     /// `more` gives a statement for the start of a function.
     pub(super) fn guarded_with<'t>(&self, more: impl Fn(usize) -> Option<&'t str>) -> Sources {
-        let mut writers = Writers::new(self);
+        self.write_guards(Writers::new(self, None), more)
+    }
+
+    fn write_guards<'t>(
+        &self,
+        mut writers: Writers,
+        more: impl Fn(usize) -> Option<&'t str>,
+    ) -> Sources {
         let mut copies: Vec<Vec<(usize, u32, Cow<BodyCopy>)>> =
             vec![Vec::new(); self.survey.functions.len()];
         for (fault, placement) in self.placements.iter().enumerate() {
@@ -85,6 +100,7 @@ impl Instrumentation<'_> {
         writers.checks(|_, _| true);
         if self.is_guarded() {
             writers.previews();
+            writers.macros();
         }
         let has_late_constants = !self.late_constants().is_empty();
         // A file may use one and have no probe.
@@ -98,7 +114,7 @@ impl Instrumentation<'_> {
 
     /// The sources with plain `edits`, and with the probes that are clear of them if `probed`.
     pub fn patched(&self, index: usize, probed: bool, edits: &[Edit]) -> Sources {
-        let mut writers = Writers::new(self);
+        let mut writers = Writers::new(self, None);
         let is_clear = |file: &SourceFile, span: Span| probed && is_clear_of(edits, file, span);
         for (number, (file, function)) in self.survey.functions.iter().enumerate() {
             let source = &self.survey.files[*file];
@@ -116,6 +132,9 @@ impl Instrumentation<'_> {
             }
         }
         writers.checks(is_clear);
+        if probed {
+            writers.macros();
+        }
         for edit in edits {
             if let Some(file) = self.survey.file_index(&edit.file) {
                 writers.of(file).splices.replace(
@@ -157,12 +176,15 @@ fn is_clear_of(edits: &[Edit], file: &SourceFile, span: Span) -> bool {
 struct Writers<'a> {
     plan: &'a Instrumentation<'a>,
     by_file: BTreeMap<usize, Writer<'a>>,
+    /// Where proc macros report their expansions.
+    reports: Option<&'a Utf8Path>,
 }
 
 impl<'a> Writers<'a> {
-    fn new(plan: &'a Instrumentation<'a>) -> Writers<'a> {
+    fn new(plan: &'a Instrumentation<'a>, reports: Option<&'a Utf8Path>) -> Writers<'a> {
         Writers {
             plan,
+            reports,
             by_file: BTreeMap::new(),
         }
     }
@@ -212,6 +234,17 @@ impl<'a> Writers<'a> {
         for ((file, span), (first, before)) in by_constant {
             let after = Insert::of(Owner::Preview(first), " }");
             self.of(file).splices.wrap(span, 0, before, after);
+        }
+    }
+
+    fn macros(&mut self) {
+        let (plan, reports) = (self.plan, self.reports);
+        for root in plan.macro_roots().flatten() {
+            macros::end_root(self.of(root), &plan.survey.files[root], reports);
+        }
+        for entry in plan.macro_entries().filter(|_| reports.is_some()) {
+            let (file, function) = plan.survey.functions[entry];
+            macros::wrap_entry(self.of(file), entry, function);
         }
     }
 

@@ -44,6 +44,8 @@ pub struct SourceFile {
     pub compiled: Compiled,
     /// It is also in a build script or a proc macro, or in a library that one of those uses, or is included as text.
     pub runs_in_compiler: bool,
+    /// The compiler runs it only as a part of the workspace's own proc macros.
+    pub is_in_macro: bool,
     /// Every place where it is a module, or is pasted by `include!`.
     pub mounts: Vec<Mount>,
     /// Stretches that are not simply compiled into every build of the file. They may nest.

@@ -113,6 +113,12 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
                 _ = reply.send(executor.run(&dirs.get(cell.dir), &cell, on_sleep)?)
             }
             Task::OpenSpares(wanted, reply) => _ = reply.send(dirs.open_spares(wanted)?),
+            Task::WatchMacros(slots, faults, reply) => {
+                _ = reply.send(self.lab.watch_macros(slots, &faults)?)
+            }
+            Task::TakeCompilations { is_last, reply } => {
+                _ = reply.send(self.lab.take_compilations(is_last)?)
+            }
             Task::RecordSuite(record, reply) => _ = reply.send(self.record_suite(*record)?),
         }
         Ok(())

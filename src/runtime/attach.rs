@@ -3,6 +3,7 @@
 use crate::libc::getenv;
 use crate::{live, memory, system};
 use core::ffi::{c_char, c_int};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 // On Linux the low number puts this before other constructors, which may start threads.
 #[used]
@@ -17,7 +18,18 @@ use core::ffi::{c_char, c_int};
 #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
 static START: unsafe extern "C" fn(c_int, *mut *const c_char) = start;
 
+static STAYS_OUT: AtomicBool = AtomicBool::new(false);
+
+/// For an earlier constructor of a proc macro. If a compiler that a test runs took up the cell's fault,
+/// cargo would keep what it made for later cells.
+pub fn stay_out() {
+    STAYS_OUT.store(true, Relaxed);
+}
+
 unsafe extern "C" fn start(_count: c_int, _arguments: *mut *const c_char) {
+    if STAYS_OUT.load(Relaxed) {
+        return;
+    }
     // SAFETY: the loader calls this once, with the program's arguments, before its threads start.
     // `getenv` gives a C string, and nothing unmaps what `system` gives.
     unsafe {
@@ -50,7 +62,7 @@ unsafe extern "C" fn start(_count: c_int, _arguments: *mut *const c_char) {
                 target_env = "gnu",
                 not(target_feature = "crt-static")
             )))]
-            (memory::header().reads_all_variables).store(1, core::sync::atomic::Ordering::Relaxed);
+            (memory::header().reads_all_variables).store(1, Relaxed);
             live::turn_on();
         }
     }

@@ -5,7 +5,14 @@
 mod attach;
 pub mod checks;
 pub mod constant;
+pub mod digest;
 mod either;
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    not(target_feature = "crt-static")
+))]
+pub mod expansions;
 #[cfg(all(
     target_os = "linux",
     target_env = "gnu",
@@ -18,6 +25,7 @@ pub mod late;
 mod layout;
 mod libc;
 mod live;
+mod macros;
 mod memory;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod nearby;
@@ -35,6 +43,12 @@ mod serve;
     target_env = "gnu",
     not(target_feature = "crt-static")
 ))]
+mod shadow;
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    not(target_feature = "crt-static")
+))]
 mod stacks;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -47,6 +61,7 @@ mod threads;
 ))]
 mod variables;
 
+pub use attach::stay_out;
 pub use either::Either;
 pub use live::is_live;
 

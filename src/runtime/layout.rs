@@ -141,3 +141,30 @@ pub const VARIABLES_AT: usize = THREADS_AT + MAX_THREADS * size_of::<Thread>();
 /// Then comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.
 pub const GROUPS_AT: usize = VARIABLES_AT + MAX_VARIABLES * size_of::<Variable>();
 pub const MARKS_AT: usize = GROUPS_AT + GROUPS;
+
+/// A fault that a proc macro is to try out, if its run with no fault leaves any of these bits in a slot.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub active: u32,
+    pub slot: u32,
+    pub bits: u32,
+}
+
+/// The file of orders for a proc macro starts with this. The seccomp filter follows, and then the candidates.
+#[repr(C)]
+pub struct Orders {
+    pub slots: u32,
+    /// The fault that is on. There are then no candidates.
+    pub active: u32,
+    /// In instructions of eight bytes.
+    pub filter: u32,
+    pub candidates: u32,
+}
+
+/// What a candidate does to one compilation. A report has each of the compiler's arguments with a zero
+/// after it, and then one of these for each candidate.
+pub const UNKNOWN: u8 = b'?';
+pub const SAME: u8 = b'=';
+pub const CHANGES: u8 = b'c';
+pub const PANICS: u8 = b'p';

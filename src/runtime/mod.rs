@@ -11,17 +11,23 @@ mod guest;
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";
 
-pub const SOURCES: [(&str, &str); 20] = [
+/// It takes `fork`, seccomp, and constructors that run in a known order.
+pub const CAN_WATCH_MACROS: bool = cfg!(target_os = "linux");
+
+pub const SOURCES: [(&str, &str); 24] = [
     ("guest.rs", include_str!("guest.rs")),
     ("attach.rs", include_str!("attach.rs")),
     ("checks.rs", include_str!("checks.rs")),
     ("constant.rs", include_str!("constant.rs")),
+    ("digest.rs", include_str!("digest.rs")),
     ("either.rs", include_str!("either.rs")),
+    ("expansions.rs", include_str!("expansions.rs")),
     ("interpose.rs", include_str!("interpose.rs")),
     ("late.rs", include_str!("late.rs")),
     ("layout.rs", include_str!("layout.rs")),
     ("libc.rs", include_str!("libc.rs")),
     ("live.rs", include_str!("live.rs")),
+    ("macros.rs", include_str!("macros.rs")),
     ("memory.rs", include_str!("memory.rs")),
     ("nearby.rs", include_str!("nearby.rs")),
     ("observe.rs", include_str!("observe.rs")),
@@ -29,6 +35,7 @@ pub const SOURCES: [(&str, &str); 20] = [
     ("stacks.rs", include_str!("stacks.rs")),
     ("variables.rs", include_str!("variables.rs")),
     ("serve.rs", include_str!("serve.rs")),
+    ("shadow.rs", include_str!("shadow.rs")),
     ("threads.rs", include_str!("threads.rs")),
     ("unix.rs", include_str!("unix.rs")),
     ("windows.rs", include_str!("windows.rs")),

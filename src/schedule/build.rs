@@ -26,11 +26,24 @@ pub struct BuildConfig {
     pub takes_shortcuts: bool,
     /// It holds a fault, and must leave the incremental caches of the guarded build as they are.
     pub has_own_caches: bool,
+    /// What a cargo that a test runs has built stays for later cells, wherever in the copy it lies.
+    pub keeps_nested_builds: bool,
+    pub macro_fault: Option<MacroFault>,
     pub targets: Targets,
     /// It is a second build of the same sources, which leaves the first one's programs in place.
     pub optimisation: Option<Optimisation>,
     /// What the first good build showed. Later builds are held to it.
     pub first: Option<BuildFacts>,
+}
+
+/// A fault of a watched proc macro that is on in every compiler and every cell of a build, as if it were built in.
+#[derive(Clone, Debug)]
+pub struct MacroFault {
+    pub slot: u32,
+    /// Where the macro looks for its orders.
+    pub folder: Utf8PathBuf,
+    /// Of the compilations that it changes.
+    pub outputs: Vec<Utf8PathBuf>,
 }
 
 #[derive(Clone, Default)]

@@ -7,6 +7,7 @@ use super::event::{Event, Phase};
 use super::fault_run::ChecksSeenFailing;
 use super::judging::Judging;
 use super::listing::Listing;
+use super::macros::judge_in_macros;
 use super::notices::notices;
 use super::prepare::{Preparation, Prepared};
 use super::queue::Claim;
@@ -65,8 +66,12 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
     // A rebuild may take the place of the guarded build, so only a budget is worth a second round.
     let is_named = |fault: &usize| work.plan.faults[*fault].claims.is_some();
     let is_rebuilt = |fault: &usize| work.plan.placements[*fault].is_rebuild();
+    let is_in_macro = |fault: &usize| work.plan.is_in_macro(*fault);
     let is_urgent = |fault: &usize| work.options.deadline.is_some() && is_named(fault);
-    let rounds = match open.iter().any(|it| is_urgent(it) && is_rebuilt(it)) {
+    let rounds = match open
+        .iter()
+        .any(|it| is_urgent(it) && (is_rebuilt(it) || is_in_macro(it)))
+    {
         true => open.into_iter().partition(is_named),
         false => (open, Vec::new()),
     };
@@ -82,9 +87,21 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
             check_guards(&judging, &binaries).await?;
         }
         let (mut rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
+        let (in_macros, switched): (Vec<_>, Vec<_>) = switched.into_iter().partition(is_in_macro);
         rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, longest_build).await?);
+        let left = judge_in_macros(&mut judging, &mut binaries, &in_macros).await?;
+        rebuilt.extend(&left);
+        // They may be most of the run, and were counted as switched.
+        if !left.is_empty() {
+            port.emit(Event::Planned {
+                switched: 0,
+                rebuilt: rebuilt.len(),
+                tests: judging.tests.len(),
+            });
+        }
+        is_intact = in_macros.is_empty();
         if !rebuilt.is_empty() && !port.is_out_of_time() {
-            is_intact = judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
+            is_intact &= judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
         }
     }
     Ok(())

@@ -40,7 +40,13 @@ impl Judging<'_> {
         }
     }
 
-    pub fn record(&self, fault: usize, engine: Engine, outcome: Outcome) {
+    pub fn record(&self, fault: usize, engine: Engine, mut outcome: Outcome) {
+        // A test's marks do not show what the compiler ran for it.
+        if let Outcome::Ran(trial) = &mut outcome
+            && self.plan.is_in_macro(fault)
+        {
+            (trial.reached_by, trial.differs_in) = (None, None);
+        }
         self.port.advance();
         self.port
             .emit(Event::Judged(fault, Judgement { engine, outcome }));

@@ -73,7 +73,7 @@ impl Rebuild<'_> {
         })
     }
 
-    async fn run_tests(&self, binaries: &Binaries) -> Result<Outcome> {
+    pub async fn run_tests(&self, binaries: &Binaries) -> Result<Outcome> {
         let &Judging {
             options,
             plan,
@@ -101,7 +101,10 @@ impl Rebuild<'_> {
 
         let doubted = Vec::from_iter(cells.iter_mut().filter(|cell| run.needs_control(cell)));
         if !doubted.is_empty() {
-            let request = self.request(Arc::new(self.sources(&[])));
+            let mut request = self.template.clone();
+            if request.config.macro_fault.take().is_none() {
+                request = self.request(Arc::new(self.sources(&[])));
+            }
             let unfaulted = Binaries::build_again(&self.port, request).await?;
             for cell in doubted {
                 run.control(&Runner::new(&self.port, options, &unfaulted), cell)

@@ -20,6 +20,9 @@ pub struct SharedBaseline {
     /// The first release left this out, and gave other ids.
     #[serde(default)]
     has_todays_ids: bool,
+    /// Earlier releases left this out, and did not count the functions of proc macros.
+    #[serde(default)]
+    has_macros: bool,
     /// By the fault's id.
     faults: Vec<(String, Standing)>,
     /// Their marks are indexes into the probes, the faults and then the constants, since slots depend on which faults a run takes.
@@ -43,7 +46,7 @@ impl SharedBaseline {
             Placement::Copies(_) => Standing::Copies,
             _ => outcome_of(placement).map_or(Standing::Rebuild, Standing::Settled),
         };
-        let (constants, probes) = probes_of(plan);
+        let (constants, probes) = probes_of(plan, true);
         let slot = |it: &Probed| plan.probes.slot(*it);
         let are_on = |probed: &[Probed]| probed.iter().map(|&it| plan.probes.is_on(it)).collect();
         let faults = (0..plan.faults.len()).map(|it| plan.slots.of(it));
@@ -53,6 +56,7 @@ impl SharedBaseline {
         let ids = plan.faults.iter().map(|fault| fault.id.clone());
         SharedBaseline {
             has_todays_ids: true,
+            has_macros: true,
             probes: are_on(&probes),
             constants: are_on(&constants),
             faults: ids.zip(plan.placements.iter().map(standing)).collect(),
@@ -71,7 +75,7 @@ impl SharedBaseline {
 
     /// Takes from a plan every guard and probe that the baseline's build did not have.
     pub fn constrain(&self, plan: &mut Instrumentation) -> Result<()> {
-        let (constants, probes) = probes_of(plan);
+        let (constants, probes) = probes_of(plan, self.has_macros);
         ensure!(
             self.probes.len() == probes.len(),
             "the baseline is of other functions\n{RECORD_AGAIN}"
@@ -79,7 +83,9 @@ impl SharedBaseline {
         let were_late = self.constants.iter().chain(std::iter::repeat(&false));
         let probes =
             (probes.into_iter().zip(&self.probes)).chain(constants.into_iter().zip(were_late));
-        let off = Vec::from_iter(probes.filter_map(|(probed, is_on)| (!is_on).then_some(probed)));
+        let mut off =
+            Vec::from_iter(probes.filter_map(|(probed, is_on)| (!is_on).then_some(probed)));
+        off.extend((plan.probes.all()).filter(|it| !self.has_macros && is_in_macro(plan, it)));
         plan.leave_alone(&off, REASON);
         let standings: HashMap<_, _> = self.faults.iter().map(|(id, it)| (id, it)).collect();
         for (index, fault) in plan.faults.iter().enumerate() {
@@ -111,7 +117,7 @@ impl SharedBaseline {
         let taken: HashMap<_, _> = taken
             .map(|(at, it)| (self.id_of(it), plan.slots.of(at)))
             .collect();
-        let (constants, probes) = probes_of(plan);
+        let (constants, probes) = probes_of(plan, self.has_macros);
         let slot = |it: Probed| plan.probes.is_on(it).then(|| plan.probes.slot(it));
         let slots: Vec<Option<u32>> = (probes.into_iter().map(slot))
             .chain(self.faults.iter().map(|(id, _)| taken.get(id).copied()))
@@ -129,10 +135,15 @@ impl SharedBaseline {
 }
 
 /// Those of constants, and all others.
-fn probes_of(plan: &Instrumentation) -> (Vec<Probed>, Vec<Probed>) {
-    plan.probes.all().partition(|probed| {
+fn probes_of(plan: &Instrumentation, has_macros: bool) -> (Vec<Probed>, Vec<Probed>) {
+    let probes = (plan.probes.all()).filter(|it| has_macros || !is_in_macro(plan, it));
+    probes.partition(|probed| {
         matches!(probed, Probed::Function(it) if plan.survey.function(*it).1.constant.is_some())
     })
+}
+
+fn is_in_macro(plan: &Instrumentation, probed: &Probed) -> bool {
+    matches!(probed, Probed::Function(it) if plan.survey.function(*it).0.is_in_macro)
 }
 
 /// The outcome of a fault that needs no test.

@@ -34,6 +34,7 @@ pub fn sample_file(path: &str, text: &str) -> SourceFile {
         edition: 2024,
         compiled: Compiled::Yes,
         runs_in_compiler: false,
+        is_in_macro: false,
         path,
         text,
         role,

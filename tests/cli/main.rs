@@ -27,6 +27,8 @@ mod manual;
 mod mishaps;
 mod own_files;
 mod patience;
+#[cfg(target_os = "linux")]
+mod proc_macros;
 mod replay;
 mod reruns;
 mod self_check;

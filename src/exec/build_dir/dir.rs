@@ -2,7 +2,8 @@
 
 use super::cargo::Cargo;
 use super::regenerated::{self, Times};
-use super::{caches, dependencies};
+use super::{caches, dependencies, nested};
+use crate::exec::expansions;
 use crate::exec::folder::{self, Folder};
 use crate::exec::harness::rustdoc;
 use crate::exec::shim::Recorded;
@@ -11,11 +12,14 @@ use crate::exec::tree::{Tree, Watch};
 use crate::instrument::overflows;
 use crate::model::RunOptions;
 use crate::project::Project;
-use crate::schedule::{Build, BuildConfig, BuildRequest, Listed, Rejection, unpoisoned};
+use crate::schedule::{
+    Build, BuildConfig, BuildRequest, Listed, MacroFault, Rejection, unpoisoned,
+};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use tracing::info;
 
@@ -38,6 +42,10 @@ pub struct BuildDir<'a> {
     regenerated: Texts,
     /// The last build that passed and was not optimised, with how cargo would have run rustdoc.
     last: Option<(BuildRequest, Vec<Recorded>)>,
+    /// That of the last build, even if that failed.
+    macro_fault: Option<MacroFault>,
+    /// The folders that cells have made and that stay, since they lead to a nested build.
+    kept: Mutex<Vec<PathBuf>>,
     /// Made for the first cell after a build.
     watch: Mutex<Option<Watch>>,
 }
@@ -60,6 +68,8 @@ impl<'a> BuildDir<'a> {
             is_pruned: None,
             regenerated: Texts::new(),
             last: None,
+            macro_fault: None,
+            kept: Mutex::default(),
             watch: Mutex::default(),
         }
     }
@@ -70,6 +80,12 @@ impl<'a> BuildDir<'a> {
         } = request;
         self.generation += 1;
         self.watch = Mutex::default();
+        if !config.keeps_nested_builds {
+            (unpoisoned(&self.kept).drain(..)).try_for_each(folder::remove)?;
+        }
+        let before = std::mem::replace(&mut self.macro_fault, config.macro_fault.clone());
+        before.iter().try_for_each(expansions::turn_off)?;
+        self.macro_fault.iter().try_for_each(expansions::turn_on)?;
         let texts = sources.texts();
         let paths = Vec::from_iter(texts.keys().cloned());
         if config.takes_shortcuts && self.is_pruned != Some(true) {
@@ -153,7 +169,13 @@ impl<'a> BuildDir<'a> {
         };
         let has_changed = watch.saw_a_change();
         if has_changed && puts_back {
-            watch.put_back(&self.tree)?;
+            let keeps = (self.last.as_ref()).is_some_and(|it| it.0.config.keeps_nested_builds);
+            if keeps && !nested::find(&self.tree).is_empty() {
+                let kept = nested::put_back(watch, &self.tree, &self.folder)?;
+                unpoisoned(&self.kept).extend(kept);
+            } else {
+                watch.put_back(&self.tree)?;
+            }
         }
         Ok(has_changed)
     }

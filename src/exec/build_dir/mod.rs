@@ -6,6 +6,7 @@ mod dependencies;
 mod diagnostic;
 mod dir;
 mod dirs;
+mod nested;
 mod programs;
 mod pruning;
 mod regenerated;

@@ -20,9 +20,18 @@ pub(super) struct Node {
     /// It is one of the command's own packages.
     pub is_tested: bool,
     pub is_dependency: bool,
-    pub runs_in_compiler: bool,
+    pub host: Option<Host>,
     /// Its normal dependencies.
     uses: Vec<usize>,
+}
+
+/// What runs a package's code during a build. Of two, the later counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::project) enum Host {
+    /// A proc macro of the workspace.
+    OwnMacro,
+    /// A build script, or any other proc macro.
+    Other,
 }
 
 /// Between a package and its features; no name, version or feature holds it.
@@ -45,9 +54,8 @@ impl Graph {
             arguments.avoid_ambiguous_names();
             tree = Graph::print(workspace, arguments, options);
         }
-        Ok(Graph::read(&tree.context(
-            "cargo cannot resolve the dependencies and features",
-        )?))
+        let tree = tree.context("cargo cannot resolve the dependencies and features")?;
+        Ok(Graph::read(&tree, &workspace.members))
     }
 
     fn print(
@@ -76,7 +84,7 @@ impl Graph {
         tool::output(&mut command, &[])
     }
 
-    fn read(tree: &str) -> Graph {
+    fn read(tree: &str, members: &[Member]) -> Graph {
         let mut nodes: Vec<Node> = Vec::new();
         let mut known = HashMap::new();
         // For each level above the line: its package, and the heading that its dependencies are under.
@@ -92,26 +100,26 @@ impl Graph {
                 continue;
             };
             let index = *known.entry(entry).or_insert_with(|| {
-                nodes.push(Node::new(package, features));
+                nodes.push(Node::new(package, features, members));
                 nodes.len() - 1
             });
             above.truncate(depth);
             nodes[index].is_dependency |= depth > 0;
             match above.last() {
                 None => nodes[index].is_tested = true,
-                Some((_, "[build-dependencies]")) => nodes[index].runs_in_compiler = true,
+                Some((_, "[build-dependencies]")) => nodes[index].host = Some(Host::Other),
                 Some((_, "[dev-dependencies]")) => {}
                 Some(&(user, _)) => nodes[user].uses.push(index),
             }
             above.push((index, ""));
         }
-        let mut pending: Vec<usize> = (0..nodes.len())
-            .filter(|&index| nodes[index].runs_in_compiler)
-            .collect();
+        let mut pending = Vec::from_iter(0..nodes.len());
         while let Some(user) = pending.pop() {
-            for used in std::mem::take(&mut nodes[user].uses) {
-                nodes[used].runs_in_compiler = true;
-                pending.push(used);
+            for used in nodes[user].uses.clone() {
+                if nodes[used].host < nodes[user].host {
+                    nodes[used].host = nodes[user].host;
+                    pending.push(used);
+                }
             }
         }
         Graph { nodes }
@@ -143,7 +151,7 @@ impl Graph {
 
 impl Node {
     /// `package` reads `name v1.0.0 (proc-macro) (/its/folder)`, where both brackets are optional.
-    fn new(package: &str, features: &str) -> Node {
+    fn new(package: &str, features: &str, members: &[Member]) -> Node {
         let mut words = package.splitn(3, ' ');
         let name = words.next().unwrap_or_default().to_owned();
         let remarks = words.nth(1).unwrap_or_default();
@@ -152,16 +160,21 @@ impl Node {
         let source = source
             .strip_prefix('(')
             .and_then(|rest| rest.strip_suffix(')'));
+        let dir = source
+            .map(Utf8Path::new)
+            .filter(|path| path.is_absolute())
+            .map(paths::resolved);
+        let host = match members.iter().any(|it| Some(&it.dir) == dir.as_ref()) {
+            true => Host::OwnMacro,
+            false => Host::Other,
+        };
         Node {
             name,
-            dir: source
-                .map(Utf8Path::new)
-                .filter(|path| path.is_absolute())
-                .map(paths::resolved),
+            dir,
             features: features.split_terminator(',').map(str::to_owned).collect(),
             is_tested: false,
             is_dependency: false,
-            runs_in_compiler: after_macro.is_some(),
+            host: after_macro.map(|_| host),
             uses: Vec::new(),
         }
     }

@@ -20,7 +20,7 @@ pub use commands::Apart;
 pub(super) use commands::Commands;
 pub use compiler::Compiler;
 pub use config::CargoConfig;
-pub(super) use graph::Graph;
+pub(super) use graph::{Graph, Host};
 pub use options::CargoOptions;
 pub(super) use outside::outside_packages;
 pub use place::Place;

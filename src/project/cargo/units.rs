@@ -1,13 +1,13 @@
 //! The runs of rustc that `cargo test` makes for each target.
 
-use super::graph::Node;
+use super::graph::{Host, Node};
 use super::{Graph, Member, Settings, Toolchain, Workspace, kind_of};
 use crate::syntax::CfgSet;
 use cargo_metadata::Target;
 
 pub(in crate::project) struct Unit {
     pub cfgs: CfgSet,
-    pub runs_in_compiler: bool,
+    pub host: Option<Host>,
 }
 
 /// All that is known of the test build.
@@ -81,12 +81,15 @@ impl Build<'_> {
         };
         let plain = is_built_plain.then(|| Unit {
             cfgs: cfgs.clone(),
-            runs_in_compiler: kind == "custom-build"
-                || node.runs_in_compiler && ["lib", "proc-macro"].contains(&kind),
+            host: match kind {
+                "custom-build" => Some(Host::Other),
+                "lib" | "proc-macro" => node.host,
+                _ => None,
+            },
         });
         let testing = (is_wanted(target) && target.test).then(|| Unit {
             cfgs: cfgs.with("test", None),
-            runs_in_compiler: false,
+            host: None,
         });
         plain.into_iter().chain(testing).collect()
     }

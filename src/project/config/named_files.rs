@@ -264,6 +264,7 @@ fn data_file(project: &Project, path: Utf8PathBuf, text: Text) -> SourceFile {
         // Any build or test may read it.
         compiled: Compiled::Yes,
         runs_in_compiler: false,
+        is_in_macro: false,
         mounts: Vec::new(),
         regions: Vec::new(),
         items: Vec::new(),

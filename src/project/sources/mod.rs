@@ -7,7 +7,7 @@ mod read_file;
 
 pub(super) use modules::ModuleTree;
 
-use super::cargo::{Selection, Unit, Workspace, kind_of};
+use super::cargo::{Host, Selection, Unit, Workspace, kind_of};
 use super::paths;
 use crate::model::{Compiled, Mount, Role, SourceFile};
 use camino::Utf8Path;
@@ -65,9 +65,10 @@ impl Account<'_> {
             .map(|(unit, read)| (&unit.cfgs, *read))
             .collect();
         let mut file = source.into_file(paths::relative(&self.workspace.root, real), &units);
-        file.runs_in_compiler = readers
-            .iter()
-            .any(|(unit, read)| unit.runs_in_compiler && *read != Compiled::No);
+        let hosts = readers.iter().filter(|(_, read)| *read != Compiled::No);
+        let host = hosts.filter_map(|(unit, _)| unit.host).max();
+        file.runs_in_compiler = host.is_some();
+        file.is_in_macro = host == Some(Host::OwnMacro);
         for mount in routes.iter().map(|route| self.mount(route)) {
             if !file.mounts.contains(&mount) {
                 file.mounts.push(mount);

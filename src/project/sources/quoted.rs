@@ -15,7 +15,7 @@ pub(super) fn mark(workspace: &Workspace, files: &mut [SourceFile], notices: &mu
         .collect();
     for file in files.iter_mut() {
         if file.role == Role::Code && file.compiled != Compiled::No && quoted.contains(&file.path) {
-            file.runs_in_compiler = true;
+            (file.runs_in_compiler, file.is_in_macro) = (true, false);
             notices.push(format!(
                 "`{}` is also included as text, so its faults are rebuilt one by one",
                 file.path

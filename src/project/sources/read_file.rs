@@ -51,6 +51,7 @@ impl ReadFile {
                 .max()
                 .unwrap_or(Compiled::No),
             runs_in_compiler: false,
+            is_in_macro: false,
             mounts: Vec::new(),
             regions: self.indexed.regions(units),
             items: self.indexed.items.clone(),

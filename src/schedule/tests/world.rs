@@ -198,6 +198,8 @@ impl World {
                     };
                     reply.send(self.observe(&plan, &call, &mut script)).is_ok()
                 }
+                Task::WatchMacros(.., reply) => reply.send(None).is_ok(),
+                Task::TakeCompilations { reply, .. } => reply.send(Vec::new()).is_ok(),
                 Task::OpenSpares(wanted, reply) => reply.send(wanted).is_ok(),
                 Task::RecordSuite(record, reply) => {
                     seen.suite = record.suite;

@@ -1,0 +1,1 @@
+//! A proc macro that no test is built with.

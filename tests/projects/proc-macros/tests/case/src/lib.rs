@@ -1,0 +1,1 @@
+pub const FEE: u32 = macros::fee_for!(40);

@@ -1,0 +1,3 @@
+fn main() {
+    assert_eq!(case::FEE, 45);
+}

@@ -1,0 +1,4 @@
+#[test]
+fn squares() {
+    assert_eq!(macros::squared!(3), 9);
+}

@@ -1,0 +1,1 @@
+macros::leave_a_note!();
