@@ -5,11 +5,14 @@
 
 The rows are:
     cold        every fault, with nothing built
-    first       `--since HEAD` after an edit, in a tree that only cargo has built
+    first       `--since HEAD` after an edit, in a tree that only cargo has built, beside a
+                cold `cargo test`
     warm        the same, in a tree that both have built
     first-kill  as warm, with `--first-kill`
+    peer        `cargo mutants --in-diff --in-place` after such an edit
     failing     as warm, and the edit also adds a test that fails
 
+The warm and first-kill rows are so short that each is the median of three edits, by its ratio.
 Results are kept in WORK/applications.json, so a run of some rows keeps the figures of the others.
 `--rows ""` only prints them.
 """
@@ -20,6 +23,7 @@ import argparse
 import json
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,7 +32,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from crates import Measured, fresh_copy, measure, read_evidence, table, timings
+from crates import (
+    Measured,
+    fresh_copy,
+    measure,
+    mutants_tested,
+    peer,
+    read_evidence,
+    table,
+    timings,
+)
 
 
 @dataclass(frozen=True)
@@ -52,8 +65,11 @@ ROWS = {
     "first": ("First `--since`", ["--since=HEAD"]),
     "warm": ("Warm `--since`", ["--since=HEAD"]),
     "first-kill": ("Warm, `--first-kill`", ["--since=HEAD", "--first-kill"]),
+    "peer": ("cargo-mutants", ["mutants", "--in-place", "--in-diff=target/edit.diff"]),
     "failing": ("A failing test", ["--since=HEAD"]),
 }
+# In an order in which each row leaves the build that the next one needs, with its number of edits.
+EDITS = {"first": 1, "warm": 3, "first-kill": 3, "peer": 1, "failing": 1}
 # The caller's check catches some of this function's faults, and misses others.
 ADDED = """
 fn {name}(length: usize) -> usize {{
@@ -90,7 +106,7 @@ class Application:
         self.out = self.folder / "target" / "bench-out"
         self.git("init")
         with (self.folder / ".gitignore").open("a", encoding="utf-8") as ignored:
-            ignored.write("\n/target\n")
+            ignored.write("\n/target\n/mutants.out\n")
         self.commit()
         self.git("tag", "published")
 
@@ -130,32 +146,48 @@ class Application:
         return run
 
     def mutate(self, row: str, limit: float) -> Measured:
-        arguments = ["mutate", "-j2", "--timings", f"--out={self.out}", *ROWS[row][1]]
-        run = measure([self.binary, *arguments], self.folder, limit)
+        command: list[str | Path] = [self.binary, "mutate", "-j2", "--timings", f"--out={self.out}"]
+        if row == "peer":
+            self.git("diff", "--output=target/edit.diff")
+            command = [peer("cargo-mutants", self.folder.parent)]
+        run = measure([*command, *ROWS[row][1]], self.folder, limit)
         log = self.folder.parent / f"{self.folder.name}.{row}.log"
         log.write_text(run.output, encoding="utf-8")
         return run
 
 
 def run_rows(app: Application, rows: list[str], stop_at: float) -> Iterator[tuple[str, Result]]:
-    """In an order in which each row leaves the build that the next one needs."""
     cold = app.cargo_test()
     limit = min(stop_at * cold.seconds, LONGEST_SECONDS)
     is_warm = False
-    for row in (it for it in ("first", "warm", "first-kill", "failing") if it in rows):
+    for row in (it for it in EDITS if it in rows):
         if row != "first" and not is_warm:
             app.add_a_function()
             app.mutate("warm", LONGEST_SECONDS)
-        app.add_a_function()
-        if row == "failing":
-            app.add_a_failing_test()
-        plain, run = app.cargo_test(passes=row != "failing"), app.mutate(row, limit)
+        results = []
+        for _ in range(EDITS[row]):
+            app.add_a_function()
+            if row == "failing":
+                app.add_a_failing_test()
+            plain, run = app.cargo_test(passes=row != "failing"), app.mutate(row, limit)
+            # A first run compiles the project's own code from nothing, as a cold `cargo test` does.
+            results.append(result_of(run, cold if row == "first" else plain, app.out, stop_at))
         # A warm run that is stopped had its build from the start.
         is_warm = row != "first" or run.code is not None
-        yield row, result_of(run, plain, app.out, stop_at)
+        if row == "peer":
+            results[0] |= {
+                "faults": mutants_tested(run),
+                "rebuilt": mutants_tested(run),
+                "phases": {},
+            }
+        yield row, sorted(results, key=ratio)[len(results) // 2]
     if "cold" in rows:
         app.start_over()
         yield "cold", result_of(app.mutate("cold", limit), cold, app.out, stop_at)
+
+
+def ratio(result: Result) -> float:
+    return float(result["seconds"] / result["cargo_seconds"])
 
 
 def result_of(run: Measured, plain: Measured, out: Path, stop_at: float) -> Result:
@@ -201,7 +233,7 @@ def times(row: str, result: Result) -> list[str]:
     own = [
         f"{result['seconds']:.1f} s",
         f"{result['cpu_seconds']:.1f} s",
-        f"{result['seconds'] / result['cargo_seconds']:.1f}\N{MULTIPLICATION SIGN}",
+        f"{ratio(result):.2f}\N{MULTIPLICATION SIGN}",
     ]
     if result["stopped_at"] is not None:
         note = f"stopped at {result['stopped_at']:g} times a cold `cargo test`"
@@ -229,12 +261,22 @@ def report(results: Results) -> str:
         memory = [f"{result[kind]:.0f} MB" for kind in ("megabytes", "largest_megabytes")]
         return [*(f"{own[phase]:.1f}" if phase in own else "" for phase in phases), *memory]
 
+    def summary(row: str) -> list[str]:
+        own = [result for _, name, result in runs if name == row]
+        over = "over " if any(it["stopped_at"] is not None for it in own) else ""
+        each = [ratio(it) for it in own]
+        return [ROWS[row][0], *(f"{over}{f(each):.2f}" for f in (statistics.geometric_mean, max))]
+
     head = ["`cargo test`", "CPU", "Touchstone", "CPU", "Ratio", "Faults", "Rebuilt"]
     tables = [
         table(["Crate", "Run", *head], [[*names, *times(row, it)] for names, row, it in runs]),
         table(
             ["Crate", "Run", *phases, "Own memory", "Largest process"],
             [[*names, *breakdown(result)] for names, _, result in runs],
+        ),
+        table(
+            ["Ratio", "Geometric mean", "Worst"],
+            [summary(row) for row in ROWS if any(name == row for _, name, _ in runs)],
         ),
     ]
     return "\n\n".join(tables)

@@ -20,6 +20,7 @@ from typing import Any
 
 SAMPLE_SECONDS = 0.05
 PR_SET_CHILD_SUBREAPER = 36
+PEER_VERSIONS = {"cargo-mutants": "27.1.0", "cargo-gamma": "0.4.0"}
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,19 @@ def fresh_copy(crate: str, work: Path) -> Path:
         archive.extractall(work, filter="data")
     subprocess.run(["cargo", "fetch"], cwd=work / stem, check=True, capture_output=True)
     return work / stem
+
+
+def peer(name: str, work: Path) -> Path:
+    """Install another mutation tester under `work`, unless it is there."""
+    install = ["cargo", "install", name, "--locked", "--version", PEER_VERSIONS[name]]
+    subprocess.run([*install, "--root", str(work / "peers")], check=True, capture_output=True)
+    return work / "peers" / "bin" / name
+
+
+def mutants_tested(run: Measured) -> int | None:
+    """By cargo-mutants. None for a run that failed."""
+    tested = re.search(r"(\d+) mutants? tested", run.output)
+    return int(tested[1]) if tested and run.code in (0, 2, 3) else None
 
 
 def peak_megabytes(process: int) -> float:

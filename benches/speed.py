@@ -10,18 +10,25 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import resource
 import statistics
-import subprocess
 from pathlib import Path
 from typing import Any
 
-from crates import Measured, fresh_copy, measure, read_evidence, table, timings
+from crates import (
+    PEER_VERSIONS,
+    Measured,
+    fresh_copy,
+    measure,
+    mutants_tested,
+    peer,
+    read_evidence,
+    table,
+    timings,
+)
 
 LIGHT = ["strsim@0.11.1", "lru@0.19.2", "semver@1.0.28", "humantime@2.4.0"]
 HEAVY = ["fixedbitset@0.5.9", "textwrap@0.16.4", "rangemap@1.10.0", "indexmap@2.15.0"]
-PEER_VERSIONS = {"cargo-mutants": "27.1.0", "cargo-gamma": "0.4.0"}
 # cargo-gamma's nearest match to the `classic` family.
 GAMMA_MUTATORS = (
     "fn_value,!fn_value.err_default,!fn_value.two,!fn_value.stated,relational.eq_to_ne,"
@@ -63,11 +70,9 @@ Results = dict[str, dict[str, dict[str, Any]]]
 
 
 def program(name: str, binary: Path, work: Path) -> str | Path:
-    if name not in PEER_VERSIONS:
-        return binary if name == "touchstone" else name
-    install = ["cargo", "install", name, "--locked", "--version", PEER_VERSIONS[name]]
-    subprocess.run([*install, "--root", str(work / "peers")], check=True, capture_output=True)
-    return work / "peers" / "bin" / name
+    if name in PEER_VERSIONS:
+        return peer(name, work)
+    return binary if name == "touchstone" else name
 
 
 def faults_judged(name: str, run: Measured, out: Path) -> int | None:
@@ -77,8 +82,7 @@ def faults_judged(name: str, run: Measured, out: Path) -> int | None:
     if name == "touchstone":
         return len(read_evidence(out)["faults"]) if run.code in (0, 2) else None
     if name == "cargo-mutants":
-        tested = re.search(r"(\d+) mutants tested", run.output)
-        return int(tested[1]) if tested and run.code in (0, 2, 3) else None
+        return mutants_tested(run)
     reports = [json.loads(path.read_bytes()) for path in out.glob("*.json")]
     files = [file for report in reports for file in report.get("files", {}).values()]
     statuses = [mutant["status"] for file in files for mutant in file["mutants"]]
