@@ -74,7 +74,9 @@ pub fn adopt(project: &Project, to: &Folder, plan: impl FnOnce() -> Result<()>) 
     match copied {
         Ok(found) => {
             info!("finds {found} of {} units built in `{from}`", units.len());
-            fs_err::write(to.build().join(ADOPTED), "")?;
+            if found > 0 {
+                fs_err::write(to.build().join(ADOPTED), "")?;
+            }
         }
         Err(error) => {
             check_interrupt()?;
