@@ -51,7 +51,7 @@ pub fn judge(
         fresh,
     )?;
     console::warnings(damage);
-    store.set_muted_runs(!job.options.skips_muted_runs);
+    store.set_muted_runs(!job.options.is_narrowed);
     let recalled = store.recall(faults)?;
     let outcome = match recalled {
         Some(_) => Ok(()),

@@ -51,8 +51,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let options = RunOptions {
         rebuild_only: arguments.engine == EngineChoice::Rebuild,
         first_kill: arguments.first_kill,
-        // No check is called masked or inert once a filter or a diff has left faults out.
-        skips_muted_runs: chosen.is_narrowed,
+        is_narrowed: chosen.is_narrowed,
         deadline: arguments
             .budget
             .and_then(|budget| start.checked_add(budget)),

@@ -65,7 +65,7 @@ impl Session {
                 .map_or(1, usize::from),
             rebuild_only: false,
             first_kill: false,
-            skips_muted_runs: false,
+            is_narrowed: false,
             doctests: !how.no_doctests,
             repeat: how.repeat.get(),
             confirm_every_stop: false,

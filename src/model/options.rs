@@ -18,8 +18,8 @@ pub struct RunOptions {
     /// Nothing is instrumented, and every fault is rebuilt.
     pub rebuild_only: bool,
     pub first_kill: bool,
-    /// No kill is run again to see which later checks would fail too.
-    pub skips_muted_runs: bool,
+    /// A filter or a diff left faults out, so the run says nothing about the suite as a whole.
+    pub is_narrowed: bool,
     pub doctests: bool,
     /// How often each test runs with no fault, and each kill is seen.
     pub repeat: u32,

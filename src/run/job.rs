@@ -38,12 +38,18 @@ impl Job<'_> {
             if let Some(cached) = &mut cached {
                 cached.untouched = store.untouched();
             }
+            let mut stale = None;
             loop {
-                let work = self.assignment(survey, dirs, store, shared, cached.take())?;
+                let work = Assignment {
+                    cached: cached.take(),
+                    stale: stale.take(),
+                    ..self.assignment(survey, dirs, store, shared)?
+                };
                 let slots = work.plan.slots.count();
                 match self.run(dirs, slots, store, |port| schedule::judge(port, work)) {
-                    Err(stale) if stale.is::<StaleBaseline>() => {
-                        info!("takes the whole baseline anew, since {stale}");
+                    Err(error) if error.is::<StaleBaseline>() => {
+                        info!("takes the whole baseline anew, since {error}");
+                        stale = error.downcast().ok();
                     }
                     result => return result,
                 }
@@ -55,7 +61,7 @@ impl Job<'_> {
     pub fn record_baseline(&self) -> Result<SharedBaseline> {
         self.in_the_lab(|survey, dirs| {
             let store = &mut Store::in_memory();
-            let work = self.assignment(survey, dirs, store, None, None)?;
+            let work = self.assignment(survey, dirs, store, None)?;
             let slots = work.plan.slots.count();
             self.run(dirs, slots, store, |port| {
                 schedule::record_baseline(port, work)
@@ -96,7 +102,6 @@ impl Job<'_> {
         dirs: &BuildDirs,
         store: &Store,
         shared: Option<&'a SharedBaseline>,
-        cached: Option<CachedBaseline>,
     ) -> Result<Assignment<'a>> {
         let mut plan = self.instrument(survey, store);
         if let Some(shared) = shared {
@@ -113,7 +118,8 @@ impl Job<'_> {
             plan,
             options: self.options,
             shared,
-            cached,
+            cached: None,
+            stale: None,
             unviable: self
                 .faults
                 .iter()

@@ -3,10 +3,15 @@
 use super::cell::{End, HarnessKind, Listed, Needs, Observation, Setup};
 use super::limits::{Limits, Usual};
 use super::runner::Runner;
-use super::suite_test::{SuiteTest, TestBaseline};
+use super::scheduler::all;
+use super::suite_test::{Recheck, SuiteTest, TestBaseline};
+use crate::instrument::Instrumentation;
+use crate::model::Test;
 use crate::runtime::layout::{NONE, OBSERVE};
 use anyhow::{Result, ensure};
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::{Arc, OnceLock};
 use tracing::debug;
 
 const MORE_MEMORY: u64 = 16 << 30;
@@ -18,22 +23,45 @@ const MAX_RUNS: usize = 24;
 const MAX_STEPS_IN_ALL_RUNS: u64 = 10_000_000;
 
 #[derive(Debug, thiserror::Error)]
-#[error("`{0}` no longer runs as it did in the last run's baseline")]
-pub struct StaleBaseline(String);
+#[error("`{}` no longer runs as its baseline says", .test.name)]
+pub struct StaleBaseline {
+    pub test: Arc<Test>,
+    /// It has both passed and failed in this run, which further runs may not show again.
+    pub is_flaky: bool,
+}
 
-/// Whether a verdict may hang on a test that leaves these marks.
-pub type Matters<'a> = &'a (dyn Fn(&[(u32, u8)]) -> bool + Sync);
+/// Which tests get more than one run at once.
+#[derive(Default)]
+pub struct Thoroughness {
+    /// The slots of the code near the faults. With `None`, all code is.
+    pub near: Option<BTreeSet<u32>>,
+    /// Even those near a fault wait until a verdict hangs on them.
+    pub defers: bool,
+}
 
-/// Leaves out the tests whose baseline is cached.
+impl Thoroughness {
+    /// Whether another run of the test might reach a fault.
+    fn is_near(&self, baseline: &TestBaseline) -> bool {
+        let enters = |near: &BTreeSet<u32>| baseline.marks.iter().any(|it| near.contains(&it.0));
+        !baseline.read_sources.is_empty() || self.near.as_ref().is_none_or(enters)
+    }
+}
+
+/// Leaves out the tests whose baseline is cached. Like cargo, it starts no other program once a test has failed.
 pub async fn measure_all(
     runner: &Runner<'_>,
     tests: Vec<SuiteTest>,
-    matters: Matters<'_>,
+    thoroughness: &Thoroughness,
 ) -> Result<Vec<SuiteTest>> {
+    let broken = &OnceLock::<Arc<Test>>::new();
     let measure = |port, _, mut test: SuiteTest| async move {
-        if test.recheck.is_none() {
+        let is_needed = |first: &Arc<Test>| program(first) == program(&test.test);
+        if test.recheck.is_none() && broken.get().is_none_or(is_needed) {
             let runner = Runner::new(&port, runner.options, runner.binaries);
-            measure(&runner, &mut test, matters).await?;
+            measure(&runner, &mut test, thoroughness, None).await?;
+        }
+        if test.broken.is_some() {
+            broken.get_or_init(|| test.test.clone());
         }
         Ok(test)
     };
@@ -47,10 +75,14 @@ pub async fn measure_all(
     Ok(tests)
 }
 
-/// A test that fails anyway would seem to kill every fault, so a cached baseline is taken anew
-/// before the test's first cell. The runner's build must have no fault built in.
+fn program(test: &Test) -> [&str; 3] {
+    [&test.package, &test.target_kind, &test.binary]
+}
+
+/// A test that fails anyway would seem to kill every fault, so a cached or deferred baseline is
+/// completed before the test's first cell. The runner's build must have no fault built in.
 pub async fn recheck(runner: &Runner<'_>, test: &SuiteTest) -> Result<()> {
-    let Some(once) = &test.recheck else {
+    let Some(Recheck { first_run, found }) = &test.recheck else {
         return Ok(());
     };
     let again = || async {
@@ -61,22 +93,61 @@ pub async fn recheck(runner: &Runner<'_>, test: &SuiteTest) -> Result<()> {
         };
         let mut fresh = SuiteTest::new(test.id, listed, &runner.options.tests);
         fresh.baseline.needs = test.baseline.needs;
-        measure(runner, &mut fresh, &|_| true).await?;
+        measure(
+            runner,
+            &mut fresh,
+            &Thoroughness::default(),
+            first_run.clone(),
+        )
+        .await?;
         let (now, then) = (&fresh.baseline, &test.baseline);
+        let is_alike =
+            !now.varies && (now.usual.steps, &now.marks) == (then.usual.steps, &then.marks);
+        let is_apart = !(fresh.isolation().leaves_traces() || fresh.isolation().may_share);
         ensure!(
             fresh.broken.is_none()
-                && !now.varies
-                && !fresh.isolation().leaves_traces()
-                && (now.needs, now.usual.steps, &now.marks)
-                    == (then.needs, then.usual.steps, &then.marks),
-            StaleBaseline(test.test.name.clone())
+                && !now.flaky
+                && is_apart
+                && now.needs == then.needs
+                && (is_alike || then.is_deferred),
+            StaleBaseline {
+                test: test.test.clone(),
+                is_flaky: now.flaky,
+            }
         );
-        Ok(())
+        Ok(fresh.baseline)
     };
-    once.get_or_try_init(again).await.copied()
+    found.get_or_try_init(again).await.map(drop)
 }
 
-async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>) -> Result<()> {
+/// Makes the deferred runs of every test that might reach a fault in one of them.
+pub async fn settle(
+    runner: &Runner<'_>,
+    plan: &Instrumentation<'_>,
+    tests: &[SuiteTest],
+) -> Result<()> {
+    let thoroughness = Thoroughness {
+        near: plan.slots_near_faults(),
+        defers: false,
+    };
+    let is_open = |it: &&SuiteTest| it.baseline.is_deferred && thoroughness.is_near(&it.baseline);
+    let mut open = Vec::from_iter(tests.iter().filter(is_open));
+    // The longest first, so that no processor waits at the end.
+    open.sort_by_key(|it| Reverse(it.baseline.usual.time));
+    all(Vec::from_iter(
+        open.into_iter().map(|it| recheck(runner, it)),
+    ))
+    .await?;
+    Ok(())
+}
+
+/// `earlier` is a run that has passed, and counts as the first.
+async fn measure(
+    runner: &Runner<'_>,
+    test: &mut SuiteTest,
+    thoroughness: &Thoroughness,
+    mut earlier: Option<Observation>,
+) -> Result<()> {
     let wanted = runner.options.repeat.max(2) as usize;
     let (mut runs, mut marks) = (Vec::<Usual>::new(), BTreeMap::new());
     let (mut calm, mut paths, mut reach_varies) = (0, HashSet::new(), false);
@@ -87,18 +158,10 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>
     while runs.len() < wanted + usize::from(paths.len() > 1 || reach_varies)
         || (reach_varies && calm < CALM_RUNS && can_afford_more(&runs))
     {
-        let mut seen = observe(runner, test, false, runs.len()).await?;
-        // A test that is near the limit passes on some runs, and would look flaky.
-        if seen.ran_out_of_memory && test.baseline.needs.memory == Needs::default().memory {
-            test.baseline.needs.memory = MORE_MEMORY;
-            seen = observe(runner, test, false, runs.len()).await?;
-        }
-        if seen.failure.is_some() {
-            seen = recover(runner, test, seen, !runs.is_empty()).await?;
-        }
-        if seen.only_took_a_port && seen.failure.is_none() && runs.is_empty() {
-            seen = try_own_network(runner, test).await?.unwrap_or(seen);
-        }
+        let seen = match earlier.take() {
+            Some(seen) => seen,
+            None => best_run(runner, test, runs.len()).await?,
+        };
         let known = marks.len();
         for &(slot, bits) in &seen.marks {
             *marks.entry(slot).or_insert(0) |= bits;
@@ -117,9 +180,22 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>
             time: seen.took,
             spent: Some(seen.spent),
         });
-        let is_far = seen.read_sources.is_empty() && !matters(&seen.marks);
-        let is_enough = runs.len() == 1 && runner.options.repeat <= 1 && is_far;
-        if is_enough || seen.failure.is_some() || seen.end == End::NotStarted {
+        test.baseline.marks = marks.iter().map(|(&slot, &bits)| (slot, bits)).collect();
+        let may_stop = runs.len() == 1 && runner.options.repeat <= 1;
+        let is_plain = !(test.baseline.varies || test.isolation().leaves_traces());
+        if seen.failure.is_some() || seen.end == End::NotStarted {
+            break;
+        } else if may_stop && is_plain && thoroughness.defers {
+            test.baseline.is_deferred = true;
+            test.recheck = Some(Recheck {
+                first_run: Some(Observation {
+                    output: String::new(),
+                    ..seen
+                }),
+                ..Recheck::default()
+            });
+            break;
+        } else if may_stop && !thoroughness.is_near(&test.baseline) {
             break;
         }
     }
@@ -137,12 +213,28 @@ async fn measure(runner: &Runner<'_>, test: &mut SuiteTest, matters: Matters<'_>
     test.set_baseline(TestBaseline {
         micros: least.as_micros() as u64,
         usual,
-        marks: marks.into_iter().collect(),
         varies,
         reach_varies,
         ..test.baseline.clone()
     });
     Ok(())
+}
+
+/// One run, made in the way that suits the test best. `number` counts from 0.
+async fn best_run(runner: &Runner<'_>, test: &mut SuiteTest, number: usize) -> Result<Observation> {
+    let mut seen = observe(runner, test, false, number).await?;
+    // A test that is near the limit passes on some runs, and would look flaky.
+    if seen.ran_out_of_memory && test.baseline.needs.memory == Needs::default().memory {
+        test.baseline.needs.memory = MORE_MEMORY;
+        seen = observe(runner, test, false, number).await?;
+    }
+    if seen.failure.is_some() {
+        seen = recover(runner, test, seen, number > 0).await?;
+    }
+    if seen.only_took_a_port && seen.failure.is_none() && number == 0 {
+        seen = try_own_network(runner, test).await?.unwrap_or(seen);
+    }
+    Ok(seen)
 }
 
 /// Looks for a way in which a test that has just failed passes.

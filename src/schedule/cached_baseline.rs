@@ -79,9 +79,10 @@ impl CachedBaseline {
 }
 
 impl StillValid {
-    pub fn apply(&self, test: &mut SuiteTest) {
+    pub fn apply(&self, test: &mut SuiteTest, may_defer: bool) {
         if let Some(baseline) = self.tests.get(&test.test.key())
             && !is_only_compiled(test)
+            && (may_defer || !baseline.is_deferred)
         {
             test.set_baseline(baseline.clone());
             test.recheck = Some(Default::default());

@@ -197,7 +197,7 @@ impl FaultRun<'_> {
         let mut failing = cells.iter().filter(|cell| fails_by_itself(cell));
         if failing.clone().count() <= FEW_KILLERS {
             Stake::FewKillers
-        } else if failing.all(|cell| self.test(cell.test).baseline.varies) {
+        } else if failing.all(|cell| self.test(cell.test).settled().varies) {
             Stake::Verdict
         } else {
             Stake::OneKiller
@@ -209,7 +209,7 @@ impl FaultRun<'_> {
         let test = self.test(test);
         let for_chance = if stake == Stake::OneKiller { 1 } else { 2 };
         let needed = u32::from(stake == Stake::FewKillers || test.shares_state())
-            + for_chance * u32::from(test.baseline.varies);
+            + for_chance * u32::from(test.settled().varies);
         needed.max(self.options.repeat.saturating_sub(1))
     }
 
@@ -298,7 +298,7 @@ impl FaultRun<'_> {
             || failure.also_fails.is_some()
             || test.baseline.usual.steps > MAX_MUTED_STEPS
             || self.stops_at_first_kill()
-            || self.options.skips_muted_runs
+            || self.options.is_narrowed
         {
             return Ok(());
         }
@@ -376,7 +376,7 @@ impl FaultRun<'_> {
     }
 
     fn setup(&self, test: u32, patience: Patience) -> Setup {
-        let usual = self.test(test).baseline.usual;
+        let usual = self.test(test).settled().usual;
         Setup::new(
             self.active,
             Limits::of_cell(patience, usual, self.options.timeout),
@@ -414,7 +414,7 @@ impl FaultRun<'_> {
 /// all of that. So does that of a test whose next run may take another way.
 fn missed(test: &SuiteTest, seen: &Observation, entered: &[u32]) -> Bits {
     let is_clear = seen.steps <= MIN_STEPS && !matches!(seen.end, End::OverLimit | End::NotStarted);
-    if test.baseline.varies || !is_clear {
+    if test.settled().varies || !is_clear {
         return Bits::default();
     }
     let usual = test.test.functions.iter().flatten().enumerate();

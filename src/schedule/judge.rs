@@ -1,5 +1,6 @@
 //! A whole run: the guarded build and the baseline, then each engine's faults.
 
+use super::baseline::StaleBaseline;
 use super::binaries::Binaries;
 use super::build::Build;
 use super::cached_baseline::CachedBaseline;
@@ -30,6 +31,8 @@ pub struct Assignment<'a> {
     /// It stands in for all runs with no fault.
     pub shared: Option<&'a SharedBaseline>,
     pub cached: Option<CachedBaseline>,
+    /// Why an earlier start of this run was given up.
+    pub stale: Option<StaleBaseline>,
     /// The faults that are known not to compile, with the engine that found it and the compiler's complaint.
     pub unviable: HashMap<usize, (Engine, String)>,
     /// How many spare build folders the project may have.
@@ -117,7 +120,7 @@ async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<Prepared> {
     for (&fault, (_, error)) in &work.unviable {
         work.plan.placements[fault] = Placement::Rejected(error.clone());
     }
-    let mut preparation = Preparation::new(port, work.options, work.shared);
+    let mut preparation = Preparation::new(port, work.options, work.shared, work.stale.as_ref());
     let prepared = preparation
         .run(&mut work.plan, work.cached.as_ref())
         .await?;
@@ -132,7 +135,7 @@ async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<Prepared> {
     let times = tests
         .iter()
         .map(|it| (&*it.test.name, it.baseline.usual.time));
-    if let Some(advice) = slow_tests::advice(times) {
+    if let Some(advice) = slow_tests::advice(times, work.options.first_kill) {
         port.emit(Event::Advice(advice));
     }
     Ok(prepared)

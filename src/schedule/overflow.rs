@@ -30,7 +30,7 @@ pub async fn is_in_doubt(
     // The longest tests are the likeliest to go deep with no fault.
     tests.sort_by_key(|test| (std::cmp::Reverse(test.baseline.usual.steps), test.id));
     for test in tests.into_iter().take(MAX_TRIES) {
-        let limits = Limits::of_cell(Patience::Long, test.baseline.usual, on.options.timeout);
+        let limits = Limits::of_cell(Patience::Long, test.settled().usual, on.options.timeout);
         let setup = Setup {
             mode: DEEP_STACKS,
             ..Setup::new(active, limits)

@@ -1,6 +1,6 @@
 //! Gets to a build that compiles and whose tests pass with no fault on, giving up as little as possible.
 
-use super::baseline::measure_all;
+use super::baseline::{StaleBaseline, Thoroughness, measure_all};
 use super::binaries::Binaries;
 use super::build::{BuildConfig, BuildRequest, Rejection, Targets};
 use super::cached_baseline::{CachedBaseline, StillValid};
@@ -33,6 +33,8 @@ pub struct Preparation<'a> {
     port: &'a Port,
     options: &'a RunOptions,
     shared: Option<&'a SharedBaseline>,
+    /// Why an earlier start of this run was given up.
+    stale: Option<&'a StaleBaseline>,
     config: BuildConfig,
     longest_build: Duration,
 }
@@ -56,11 +58,13 @@ impl<'a> Preparation<'a> {
         port: &'a Port,
         options: &'a RunOptions,
         shared: Option<&'a SharedBaseline>,
+        stale: Option<&'a StaleBaseline>,
     ) -> Self {
         Preparation {
             port,
             options,
             shared,
+            stale,
             config: BuildConfig {
                 takes_shortcuts: !options.rebuild_only,
                 ..BuildConfig::default()
@@ -255,14 +259,19 @@ impl<'a> Preparation<'a> {
         if let Some(shared) = self.shared {
             shared.apply(plan, &mut listing.tests)?;
         } else {
-            listing.tests.iter_mut().for_each(|test| cached.apply(test));
-            let runner = Runner::new(port, self.options, &binaries);
-            let near = plan.slots_near_faults();
-            let is_near = |marks: &[(u32, u8)]| {
-                near.as_ref()
-                    .is_none_or(|near| marks.iter().any(|it| near.contains(&it.0)))
-            };
-            listing.tests = measure_all(&runner, listing.tests, &is_near).await?;
+            let (options, near) = (self.options, plan.slots_near_faults());
+            // With all faults in a run, some fault is sure to outlive the quick tests.
+            let may_end_early = options.first_kill && options.is_narrowed && near.is_some();
+            let defers = may_end_early && self.stale.is_none();
+            let flaky = self.stale.filter(|it| it.is_flaky).map(|it| it.test.key());
+            for test in &mut listing.tests {
+                test.baseline.flaky = flaky == Some(test.test.key());
+                test.baseline.varies = test.baseline.flaky;
+                cached.apply(test, defers);
+            }
+            let runner = Runner::new(port, options, &binaries);
+            let thoroughness = Thoroughness { near, defers };
+            listing.tests = measure_all(&runner, listing.tests, &thoroughness).await?;
         }
         let broken = Vec::from_iter(listing.tests.extract_if(.., |it| it.broken.is_some()));
         Ok(match broken.is_empty() {

@@ -17,11 +17,11 @@ impl<'a> Reach<'a> {
     pub fn new(plan: &'a Instrumentation<'a>, tests: &'a [SuiteTest]) -> Reach<'a> {
         let mut by_slot = vec![Vec::new(); plan.slots.count() as usize];
         for test in tests {
-            for &(slot, bits) in &test.baseline.marks {
+            for &(slot, bits) in &test.settled().marks {
                 by_slot[slot as usize].push((test.id as u32, bits));
             }
         }
-        let reads = |test: &&SuiteTest| !test.baseline.read_sources.is_empty();
+        let reads = |test: &&SuiteTest| !test.settled().read_sources.is_empty();
         Reach {
             plan,
             by_slot,
@@ -68,7 +68,7 @@ impl<'a> Reach<'a> {
     pub fn tests_to_run(&self, fault: usize) -> Vec<u32> {
         let edits = &self.plan.faults[fault].edits;
         let reads_it = |test: &&&SuiteTest| {
-            (edits.iter()).any(|it| test.baseline.read_sources.contains(&it.file))
+            (edits.iter()).any(|it| test.settled().read_sources.contains(&it.file))
         };
         let readers = self.readers.iter().filter(reads_it).map(|it| it.id as u32);
         let tests = readers.chain(self.may_run_otherwise(fault));

@@ -1,6 +1,6 @@
 //! Runs some tests against one plain patch, with nothing instrumented, and keeps what they print.
 
-use super::baseline::measure_all;
+use super::baseline::{Thoroughness, measure_all};
 use super::binaries::Binaries;
 use super::build::{BuildConfig, BuildRequest};
 use super::cell::{Dir, Listed, Setup};
@@ -84,7 +84,7 @@ async fn passing(on: &Runner<'_>, keys: &[&str]) -> Result<Vec<SuiteTest>> {
         let found = find(&listed, key).with_context(missing)?.clone();
         tests.push(SuiteTest::new(tests.len(), found, &on.options.tests));
     }
-    let tests = measure_all(on, tests, &|_| true).await?;
+    let tests = measure_all(on, tests, &Thoroughness::default()).await?;
     for it in &tests {
         let flaky = (it.test.flaky).then(|| "it passes only some of the time".into());
         if let Some(output) = it.complaint().or(flaky) {

@@ -28,7 +28,7 @@ impl OtherSeeds<'_> {
     /// `tried` gives the last seed with which a kill has recurred already.
     pub async fn try_kills(&self, cells: &mut [Cell], tried: impl Fn(&Cell) -> u32) -> Result<()> {
         let kills = Vec::from_iter(cells.iter_mut().filter(|it| it.is_sure_kill()));
-        if kills.iter().any(|it| !self.test(it).baseline.hashes) {
+        if kills.iter().any(|it| !self.test(it).settled().hashes) {
             return Ok(());
         }
         for cell in self.cheapest_first(kills) {
@@ -47,7 +47,7 @@ impl OtherSeeds<'_> {
     }
 
     pub async fn try_passes(&self, cells: &mut [Cell]) -> Result<()> {
-        let hashing = cells.iter_mut().filter(|it| self.test(it).baseline.hashes);
+        let hashing = cells.iter_mut().filter(|it| self.test(it).settled().hashes);
         for cell in self.cheapest_first(hashing.collect()).take(MAX_PASSES) {
             let test = self.test(cell);
             let Some((seed, seen)) = self.first_where(test, 0, false).await? else {
@@ -88,7 +88,7 @@ impl OtherSeeds<'_> {
     }
 
     async fn run(&self, test: &SuiteTest, active: u32, seed: u32) -> Result<Observation> {
-        let limits = Limits::of_cell(Patience::First, test.baseline.usual, None);
+        let limits = Limits::of_cell(Patience::First, test.settled().usual, None);
         let setup = Setup {
             seed,
             ..Setup::new(active, limits)

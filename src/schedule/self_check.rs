@@ -29,7 +29,7 @@ pub async fn self_check(
     candidates.sort_by_key(|it| {
         (
             it.launch.is_none(),
-            it.recheck.is_some(),
+            it.recheck.as_ref().is_some_and(|it| it.first_run.is_none()),
             it.baseline.usual.time,
         )
     });
@@ -43,6 +43,9 @@ pub async fn self_check(
             continue;
         }
         recheck(on, test).await?;
+        if test.settled().varies {
+            continue;
+        }
         let killed = on.run(test, Setup::new(fatal, limits)).await?;
         let setup = Setup {
             mode: OBSERVE,

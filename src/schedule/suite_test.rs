@@ -21,9 +21,17 @@ pub struct SuiteTest {
     pub baseline: TestBaseline,
     /// Its first failure, if it never passes.
     pub broken: Option<Observation>,
-    /// Present if the baseline is the last run's. It is set once the test has done the same again.
-    pub recheck: Option<OnceCell<()>>,
+    /// Present if the baseline is deferred, or is the last run's.
+    pub recheck: Option<Recheck>,
     isolation: Mutex<Isolation>,
+}
+
+/// The runs with no fault that a test has yet to make before its first cell.
+#[derive(Default)]
+pub struct Recheck {
+    /// If it was made in this run.
+    pub first_run: Option<Observation>,
+    pub found: OnceCell<TestBaseline>,
 }
 
 /// What a test's runs with no fault have shown. Shared and cached baselines store it as it is.
@@ -50,6 +58,9 @@ pub struct TestBaseline {
     pub hashes: bool,
     #[serde(default)]
     pub ignores_examples: bool,
+    /// It is of one run, and the others wait until a verdict hangs on them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_deferred: bool,
     /// The sources whose text it reads. It faces every fault in them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub read_sources: BTreeSet<Utf8PathBuf>,
@@ -81,7 +92,16 @@ impl SuiteTest {
         self.isolation().alone |= baseline.alone;
         self.isolation().outward |= baseline.outward;
         self.isolation().is_contained |= baseline.is_contained;
+        if baseline.is_deferred {
+            self.recheck.get_or_insert_default();
+        }
         self.baseline = baseline;
+    }
+
+    /// With the runs that were deferred, once they have been made.
+    pub fn settled(&self) -> &TestBaseline {
+        let found = self.recheck.as_ref().and_then(|it| it.found.get());
+        found.unwrap_or(&self.baseline)
     }
 
     /// In the form in which it is stored.

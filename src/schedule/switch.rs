@@ -1,5 +1,6 @@
 //! The switch engine: all faults are in one build, and each faces the tests that reach it.
 
+use super::baseline::settle;
 use super::binaries::Binaries;
 use super::constants;
 use super::fault_run::FaultRun;
@@ -11,6 +12,7 @@ use super::runner::Runner;
 use super::scheduler::Port;
 use crate::model::{Engine, Outcome};
 use anyhow::Result;
+use async_lock::OnceCell;
 use std::time::Duration;
 
 /// With more faults under way than workers, one that waits for a lock leaves no worker idle.
@@ -45,13 +47,17 @@ pub async fn judge_switched(
     Ok(doubted)
 }
 
-async fn judge_all(
-    judging: &Judging<'_>,
-    reach: &Reach<'_>,
+async fn judge_all<'a>(
+    judging: &Judging<'a>,
+    reach: &Reach<'a>,
     guarded: &Binaries,
     faults: Vec<usize>,
 ) -> Result<Vec<usize>> {
     let &Judging { options, plan, .. } = judging;
+    let (settled, has_deferred) = (
+        &OnceCell::new(),
+        judging.tests.iter().any(|it| it.baseline.is_deferred),
+    );
     let judge = |port: Port, _, fault| async move {
         if port.is_out_of_time() {
             return Ok(None);
@@ -65,9 +71,21 @@ async fn judge_all(
             active: plan.slots.of(fault),
             ..judging.fault_run(fault)
         };
-        let (tests, mut cells) = (reach.tests_to_run(fault), Vec::new());
+        let (mut reach, mut tests, mut cells) = (reach, reach.tests_to_run(fault), Vec::new());
         let on = Runner::new(&port, options, guarded);
         run.face(&on, &tests, &mut cells).await?;
+        // A test may reach it only in some runs.
+        if has_deferred && !run.is_over(&cells) {
+            let after_all_runs = || async {
+                settle(&on, plan, judging.tests).await?;
+                anyhow::Ok(Reach::new(plan, judging.tests))
+            };
+            reach = settled.get_or_try_init(after_all_runs).await?;
+            let mut more = reach.tests_to_run(fault);
+            more.retain(|it| tests.binary_search(it).is_err());
+            run.face(&on, &more, &mut cells).await?;
+            tests.extend(more);
+        }
         if overflow::is_in_doubt(&on, judging.tests, run.active, &cells).await? {
             let (id, name) = (&run.fault.id, &run.fault.name);
             tracing::info!(fault = %id, "`{name}` is rebuilt, since its guards may have filled the stack");

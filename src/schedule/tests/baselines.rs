@@ -104,3 +104,54 @@ fn a_cached_test_runs_with_no_fault_only_once_a_cell_needs_it() {
         assert!(error.is::<StaleBaseline>(), "{tests}: {error}");
     }
 }
+
+#[test]
+fn for_a_few_first_kills_a_test_runs_again_only_when_a_verdict_hangs_on_it() {
+    let mut world = world("P P P");
+    (world.options.first_kill, world.options.is_narrowed) = (true, true);
+    for (tests, baseline_runs, runs, row) in [
+        ("F F F", [2, 1, 1], "0 0+", "killed 0 ..."),
+        ("P V/F F", [2, 3, 1], "0 1 1+ 1+ 1+", "killed 1 ..."),
+        ("P P P", [2, 2, 2], "0 1 2", "survived"),
+        ("F O/P P", [2, 2, 1], "0 0+", "killed 0 ..."),
+    ] {
+        let played = play(&mut world, tests).unwrap();
+        assert_eq!(played.baseline_runs, baseline_runs, "{tests}");
+        assert_eq!((&*played.runs, &*played.row()), (runs, row), "{tests}");
+    }
+    // The run starts again, and remembers the failure even if it never recurs.
+    world.stale = play(&mut world, "P PFP/F P").err().unwrap().downcast().ok();
+    let played = play(&mut world, "P F P").unwrap();
+    assert_eq!(
+        (played.row(), played.baseline_runs),
+        ("flaky 1~".into(), vec![2; 3])
+    );
+}
+
+#[test]
+fn a_fault_that_only_a_deferred_run_reaches_still_faces_that_test() {
+    let mut world = world("P P");
+    (world.options.first_kill, world.options.is_narrowed) = (true, true);
+    let seen = world.run(|call| match (call.test, call.fault) {
+        (1, Some(_)) => fails(Cause::Panic),
+        (1, None) if call.cell.setup.seed == 0 => Observation {
+            // That of the first function.
+            marks: vec![(1, 1)],
+            ..passes()
+        },
+        _ => passes(),
+    });
+    assert_eq!(seen.unwrap().outcome(0).verdict().as_str(), "killed");
+}
+
+#[test]
+fn no_other_program_is_started_once_a_test_has_failed() {
+    let (mut world, mut started) = (world("P P P"), [false; 3]);
+    world.tests[2] = "doc".into();
+    let ended = world.run(|call| {
+        started[call.test] = true;
+        fails(Cause::Panic)
+    });
+    assert!(ended.err().unwrap().to_string().contains("too: t1\n"));
+    assert_eq!(started, [true, true, false]);
+}

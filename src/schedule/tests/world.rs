@@ -33,6 +33,7 @@ pub struct World {
     pub known: HashMap<usize, Known>,
     /// As the last run stored it.
     pub cached: Option<String>,
+    pub stale: Option<StaleBaseline>,
     pub is_past_deadline: bool,
     pub has_broken_switch: bool,
     /// What each build says that it took.
@@ -96,6 +97,7 @@ impl World {
             seed: 0,
             known: HashMap::new(),
             cached: None,
+            stale: None,
             is_past_deadline: false,
             has_broken_switch: false,
             build_time: Duration::ZERO,
@@ -118,6 +120,7 @@ impl World {
             options: &self.options,
             shared: None,
             cached: self.cached.as_deref().map(|it| self.untouched(it)),
+            stale: self.stale.take(),
             unviable: HashMap::new(),
             max_spares: if self.options.jobs > 1 { 2 } else { 0 },
         };
