@@ -32,5 +32,4 @@ pub use placement::{Placement, Shape};
 pub use probes::{Probed, Probes};
 pub use splice::Sources;
 pub use survey::Survey;
-pub use trial::ends_a_trial;
 pub use withdrawals::Withdrawals;

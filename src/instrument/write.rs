@@ -26,7 +26,7 @@ impl Instrumentation<'_> {
         plan.write_guards(Writers::new(&plan, Some(folder)), |_| None)
     }
 
-    /// `more` gives a statement for the start of a function.
+    /// `more` gives what goes before a function's copies and its own body.
     pub(super) fn guarded_with<'t>(&self, more: impl Fn(usize) -> Option<&'t str>) -> Sources {
         self.write_guards(Writers::new(self, None), more)
     }
@@ -66,7 +66,7 @@ impl Instrumentation<'_> {
                     copy.to_mut().body = copy.body.clone().between(&writer.extension(), ")");
                 }
             }
-            let mut entry = writer.witness(witness.as_deref()) + more(index).unwrap_or_default();
+            let mut entry = writer.witness(witness.as_deref());
             if self.hosts_built_in_faults(index) {
                 entry +=
                     &built_in::statement(self.survey.files[*file].edition, self.slots.built_in());
@@ -77,7 +77,7 @@ impl Instrumentation<'_> {
                 self.survey.entry_of(index),
                 function,
                 &copies[index],
-                &entry,
+                &(entry + more(index).unwrap_or_default()),
             );
             function
                 .loop_heads

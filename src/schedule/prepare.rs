@@ -11,7 +11,7 @@ use super::runner::Runner;
 use super::scheduler::Port;
 use super::shared_baseline::SharedBaseline;
 use super::suite_test::SuiteTest;
-use crate::instrument::{Instrumentation, Probed, blame, ends_a_trial};
+use crate::instrument::{Instrumentation, Probed, blame};
 use crate::model::{RunOptions, Stop, Test};
 use anyhow::Result;
 use itertools::Itertools;
@@ -321,13 +321,10 @@ impl<'a> Preparation<'a> {
                 Err(rejection) => rejection,
             };
             self.longest_build = self.longest_build.max(rejection.took);
-            let errors = Vec::from_iter(
-                rejection
-                    .errors
-                    .iter()
-                    .filter(|it| !ends_a_trial(it))
-                    .cloned(),
-            );
+            let mut errors = rejection.errors.clone();
+            if is_a_trial {
+                plan.keep_errors_of_trial(&sources, &suspects, &mut errors);
+            }
             // Withdrawing parses bodies, and only rayon's threads have a stack for any of them.
             suspects = match rayon::scope(|_| blame::withdraw(plan, &sources, &errors)) {
                 true => blame::functions_with(plan, &sources, &errors),

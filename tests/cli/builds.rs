@@ -288,12 +288,23 @@ fn errors_that_hide_each_other_are_found_in_trials() {
             a = Some(1);
             b = Some(2);
             c = Some(3);
+            let _ = (items().count(), u8::from(Held), [0; width()]);
         }}
+        // A trial needs these bodies.
+        pub struct Held;
+        fn items() -> impl Iterator<Item = u8> {{ std::iter::empty() }}
+        fn holder() {{ impl From<Held> for u8 {{ fn from(_: Held) -> u8 {{ u8::MIN }} }} }}
+        const fn width() -> usize {{ usize::MIN }}
         #[test] fn runs() {{ open(); }}",
         String::from_iter((0..60).map(plain))
     ));
     project
-        .run(&["mutate", "--no-doctests", "--out=out"])
+        .run(&[
+            "mutate",
+            "--no-doctests",
+            "--out=out",
+            "-Eitems|holder|width|from",
+        ])
         .exits(2);
     let evidence = project.json("out/evidence.json");
     let faults = evidence["faults"].as_array().unwrap().iter();
