@@ -64,7 +64,9 @@ impl<'a> Changes<'a> {
     /// Whether they may show in a test. A doctest has no `own` among the `programs` that hold tests.
     pub fn reach(&self, own: Option<&Utf8Path>, uses: Uses, programs: &[&Utf8Path]) -> bool {
         let is_used = |(it, _): &(&Compilation, Effect)| match it.kind {
-            Kind::Tests if programs.contains(&&*it.output) => own == Some(&it.output),
+            Kind::Tests if programs.contains(&&*it.output) => {
+                own == Some(&it.output) || uses.programs
+            }
             Kind::Example => uses.examples,
             Kind::Binary => uses.programs,
             Kind::Tests | Kind::Library => true,
