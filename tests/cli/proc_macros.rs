@@ -115,6 +115,7 @@ fn only_what_a_fault_changes_is_compiled_again() {
 }
 
 #[test]
+#[ignore = "is slow; `.ci/run macros` runs it"]
 fn the_rebuild_engine_agrees() {
     let project = Project::copy_of("projects/proc-macros");
     assert_eq!(
@@ -184,6 +185,7 @@ fn a_library_that_a_build_script_uses_too_is_rebuilt() {
 }
 
 #[test]
+#[ignore = "is slow; `.ci/run macros` runs it"]
 fn a_nested_build_is_kept_unless_a_test_counts_on_making_it_anew() {
     let project = Project::copy_of("projects/proc-macros");
     let chosen = [
