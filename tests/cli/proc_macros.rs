@@ -171,11 +171,11 @@ fn an_expansion_that_never_ends_is_left_to_a_build_of_its_patch() {
 #[test]
 fn a_library_that_a_build_script_uses_too_is_rebuilt() {
     let project = Project::copy_of("projects/proc-macros");
-    let manifest = project.read("Cargo.toml") + "[build-dependencies]\nshared.path = 'shared'";
+    let manifest = project.read("Cargo.toml") + "[build-dependencies]\ncommon.path = 'common'";
     project.write("Cargo.toml", manifest);
     project.write(
         "build.rs",
-        "fn main() { assert_eq!(shared::doubled(101), 200); }",
+        "fn main() { assert_eq!(common::doubled(101), 200); }",
     );
     let evidence = mutate(&project, &[QUICK[0], QUICK[1], "--re=only a test sees it"]);
     assert_eq!(

@@ -10,7 +10,7 @@ fn usual() {
 
 #[test]
 fn doubles_when_run() {
-    assert_eq!([shared::doubled(4), shared::doubled(101)], [8, 200]);
+    assert_eq!([common::doubled(4), common::doubled(101)], [8, 200]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub fn fee_for(input: TokenStream) -> TokenStream {
 
 #[proc_macro]
 pub fn twice(input: TokenStream) -> TokenStream {
-    literal(shared::doubled(number(input)))
+    literal(common::doubled(number(input)))
 }
 
 #[proc_macro]
