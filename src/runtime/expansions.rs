@@ -7,7 +7,7 @@
 
 use crate::digest::Digest;
 use crate::layout::*;
-use crate::libc::{_exit, close, getenv, open};
+use crate::libc::{_exit, close, fork, getenv, getpid, open, waitpid, write};
 use crate::memory::{self, header};
 use crate::shadow::{self, Outcome};
 use crate::{live, system};
@@ -17,15 +17,11 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize};
 
 unsafe extern "C" {
-    fn fork() -> c_int;
-    fn getpid() -> c_int;
     safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn pipe2(ends: &mut [c_int; 2], flags: c_int) -> c_int;
-    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     safe fn lseek64(file: c_int, offset: i64, whence: c_int) -> i64;
     fn mkstemp(template: *mut u8) -> c_int;
     fn read(file: c_int, into: *mut c_void, length: usize) -> isize;
-    fn write(file: c_int, from: *const c_void, length: usize) -> isize;
 }
 
 /// With more calls than this in one compilation, no fault is tried.

@@ -3,29 +3,25 @@
 //! Standard input is a socket. The lab sends a test's selector as a length and bytes, and gets the
 //! cell's wait status back.
 
-use crate::libc::{_exit, close, getenv, open, setrlimit64};
+use crate::libc::{
+    _exit, RLIMIT_DATA, close, dup2, fork, getenv, getpid, open, setenv, setrlimit64, waitpid,
+    write,
+};
 use crate::memory::header;
 use crate::nearby;
 use core::ffi::{c_char, c_int, c_void};
 use core::sync::atomic::Ordering::Relaxed;
 
 unsafe extern "C" {
-    fn fork() -> c_int;
-    fn getpid() -> c_int;
-    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     fn kill(process: c_int, signal: c_int) -> c_int;
     fn setpgid(process: c_int, group: c_int) -> c_int;
-    fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int;
     fn unsetenv(name: *const c_char) -> c_int;
     fn recv(socket: c_int, into: *mut c_void, length: usize, flags: c_int) -> isize;
-    fn write(file: c_int, from: *const c_void, length: usize) -> isize;
-    fn dup2(from: c_int, to: c_int) -> c_int;
     fn malloc(length: usize) -> *mut c_void;
     fn free(block: *mut c_void);
 }
 
 const SIGKILL: c_int = 9;
-const RLIMIT_DATA: c_int = 2;
 const MSG_WAITALL: c_int = 0x100;
 const FORK_FAILED: c_int = -1;
 

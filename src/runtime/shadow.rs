@@ -2,7 +2,7 @@
 
 use crate::digest::Digest;
 use crate::layout::{SAME, UNKNOWN};
-use crate::libc::{_exit, open, setrlimit64};
+use crate::libc::{_exit, RLIMIT_DATA, dup2, fork, open, setenv, setrlimit64, waitpid};
 use crate::live;
 use crate::memory::header;
 use core::ffi::{CStr, c_char, c_int, c_uint, c_ulong, c_void};
@@ -10,16 +10,12 @@ use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
 unsafe extern "C" {
     static mut environ: *const *const c_char;
-    fn fork() -> c_int;
-    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     safe fn alarm(seconds: c_uint) -> c_uint;
     safe fn time(into: Option<&mut isize>) -> isize;
-    fn dup2(from: c_int, to: c_int) -> c_int;
     fn fcntl(file: c_int, command: c_int, ...) -> c_int;
     fn prctl(option: c_int, ...) -> c_int;
     fn memfd_create(name: *const c_char, flags: c_uint) -> c_int;
     fn pread64(file: c_int, into: *mut c_void, length: usize, offset: i64) -> isize;
-    fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int;
 }
 
 /// It is set in a shadow, for the other macros that run there.
@@ -32,7 +28,6 @@ const MAX_OUTPUT: u64 = 32 << 20;
 const MAX_FILES: c_int = 1024;
 
 const RLIMIT_FSIZE: c_int = 1;
-const RLIMIT_DATA: c_int = 2;
 const F_GETFD: c_int = 1;
 const PR_SET_SECCOMP: c_int = 22;
 const PR_SET_NO_NEW_PRIVS: c_int = 38;
