@@ -39,7 +39,9 @@ impl Instrumentation<'_> {
             .iter()
             .filter(|it| it.is_switched())
             .count();
-        let pays = left_out >= kept.max(MIN_LEFT_OUT);
+        if left_out < kept.max(MIN_LEFT_OUT) {
+            return None;
+        }
         // A fault may edit other functions besides a suspect.
         let holders =
             BTreeSet::from_iter((0..self.faults.len()).flat_map(|it| narrow.functions_of(it)));
@@ -49,7 +51,7 @@ impl Instrumentation<'_> {
                 (!holders.contains(&function) && self.can_do_without(function)).then_some(NO_BODY)
             }
         };
-        pays.then(|| narrow.guarded_with(start))
+        Some(narrow.guarded_with(start))
     }
 
     /// A macro may object to a body that is gone, so only the suspects' errors count.

@@ -245,12 +245,14 @@ impl Supervised {
 
     fn unguarded_text(&self, access: &Access, file: Utf8PathBuf) -> Option<String> {
         let original = (self.supervisor.originals.get(&file)).filter(|_| access.takes_a_text)?;
-        let text = (unpoisoned(&self.unguarded).as_ref()?).text(&file, original, &access.path)?;
+        let shown = unpoisoned(&self.unguarded);
+        let unguarded = shown.as_ref()?;
         // A cargo that a test runs builds the guards, and would not see that the text has changed.
         let compiles = |it: PathBuf| it.ends_with("rustc") || it.ends_with("rustdoc");
         if program_of(access).is_some_and(compiles) {
             return None;
         }
+        let text = unguarded.text(&file, original, &access.path)?;
         unpoisoned(&self.conduct).read_sources.insert(file);
         Some(text)
     }
