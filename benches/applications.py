@@ -101,7 +101,7 @@ class Application:
     """A fresh copy of a crate, in a git repository of its own."""
 
     def __init__(self, crate: str, binary: Path, work: Path) -> None:
-        self.place, self.binary, self.edits = CRATES[crate], binary, 0
+        self.crate, self.binary, self.edits = crate, binary, 0
         self.folder = fresh_copy(crate, work)
         self.out = self.folder / "target" / "bench-out"
         self.git("init")
@@ -123,16 +123,17 @@ class Application:
         """Each edit adds another one, so that no row finds its results stored."""
         self.commit()
         self.edits += 1
-        name, path = f"padding_{self.edits}", self.folder / self.place.file
-        call = CALL.format(name=name, number=self.place.number)
-        heading = rf"\bfn {self.place.function}\b[^{{]*\{{"
+        place = CRATES[self.crate]
+        name, path = f"padding_{self.edits}", self.folder / place.file
+        call = CALL.format(name=name, number=place.number)
+        heading = rf"\bfn {place.function}\b[^{{]*\{{"
         text, count = re.subn(heading, lambda it: it[0] + call, path.read_text(encoding="utf-8"))
         if count != 1:
-            sys.exit(f"{path} has {count} functions called {self.place.function}")
+            sys.exit(f"{path} has {count} functions called {place.function}")
         path.write_text(text + ADDED.format(name=name), encoding="utf-8")
 
     def add_a_failing_test(self) -> None:
-        with (self.folder / self.place.file).open("a", encoding="utf-8") as file:
+        with (self.folder / CRATES[self.crate].file).open("a", encoding="utf-8") as file:
             file.write(FAILING)
 
     def start_over(self) -> None:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Check sampled verdicts and killers against plain cargo, on the applications of the benchmark.
+"""Check sampled verdicts and killers against plain cargo, on the applications and on bitflags.
 
-    benches/plain_cargo.py BINARY WORK [--crates hexyl] [--sample 50]
+    benches/plain_cargo.py BINARY WORK [--crates hexyl] [--sample 50] [--catalogue 2]
 
 Each fault's patch is applied with git and built with cargo, and each test is run alone. Nothing
 here is shared with Touchstone's engines, so it sees a mistake that both of them make.
@@ -22,10 +22,13 @@ from typing import Any
 from applications import CRATES, Application
 from crates import read_evidence, table
 
+# Most of its code is in the rules of macros.
+MADE_OF_MACROS = "bitflags@2.10.0"
 # A test that takes longer than this hangs.
 TEST_SECONDS = 10
 # Most tests that hang are asleep, so more may run than there are processors.
 TESTS_AT_ONCE = 8
+PUNCTUATION, ESCAPED = re.compile(r"[\\.+*?()|\[\]{}^$]"), r"\\\g<0>"
 JUDGED = ("killed", "timeout", "survived", "unreached", "unviable", "flaky")
 
 # A test's binary and name. Doctests are named without their line, which a patch may move.
@@ -93,12 +96,22 @@ def difference(
     return f"differs in {sorted(wrong)}" if wrong else None
 
 
-def check(app: Application, sample: int) -> tuple[int, int]:
-    """Tells how many faults were compared, and how many of them differ."""
+def chosen(app: Application, sample: int, catalogue: int | None) -> list[str]:
+    """The flags that take a fair sample, since ids are hashes. Some of it is not compiled."""
     listed = json.loads(output([str(app.binary), "list", "--json"], app.folder).stdout)
-    # A shard is chosen by a hash of the ids, so it is a fair sample. Some of it is not compiled.
-    shards = max(1, len(listed["faults"]) * 2 // (sample * 3))
-    arguments = ["mutate", "-j8", f"--shard=0/{shards}", f"--out={app.out}"]
+    wanted = [
+        fault
+        for fault in listed["faults"]
+        if fault["verdict"] is None and catalogue in (None, fault["catalogue"])
+    ]
+    first = sorted(wanted, key=lambda fault: fault["id"])[: sample * 2]
+    labels = [f"{it['file']}:{it['line']}:{it['column']}: {it['name']}" for it in first]
+    return [f"--re=^{PUNCTUATION.sub(ESCAPED, label)}$" for label in labels]
+
+
+def check(app: Application, sample: int, catalogue: int | None) -> tuple[int, int]:
+    """Tells how many faults were compared, and how many of them differ."""
+    arguments = ["mutate", "-j8", f"--out={app.out}", *chosen(app, sample, catalogue)]
     run = output([str(app.binary), *arguments], app.folder)
     if run.returncode not in (0, 2) or failing_tests(app.folder) != set():
         sys.exit(f"{run.stderr}\n{app.folder} does not pass with no fault")
@@ -118,7 +131,7 @@ def check(app: Application, sample: int) -> tuple[int, int]:
 
 
 def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in CRATES}
+    names = {crate.partition("@")[0]: crate for crate in [*CRATES, MADE_OF_MACROS]}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -126,6 +139,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
     parser.add_argument("--crates", default=",".join(names), help="names without versions")
     parser.add_argument("--sample", type=int, default=50)
+    parser.add_argument("--catalogue", type=int, help="take only the faults that it added")
     options = parser.parse_args()
     if unknown := set(options.crates.split(",")) - set(names):
         parser.error(f"no such crate: {', '.join(sorted(unknown))}")
@@ -133,6 +147,7 @@ def main() -> None:
         name: check(
             Application(names[name], options.binary.resolve(), options.work.resolve()),
             options.sample,
+            options.catalogue,
         )
         for name in options.crates.split(",")
     }

@@ -1,11 +1,12 @@
 //! Fills in all that follows from the matrix.
 
-use super::{Tally, assertions, rank, survivors, weak_tests};
+use super::{Tally, assertions, judge_branches, rank, survivors, weak_tests};
 use crate::evidence::{Evidence, Findings};
 
 /// Sets each assertion's status and faults, and the findings. What they held before is ignored.
 pub fn analyse(evidence: &mut Evidence) {
     assertions::judge(evidence);
+    judge_branches(&mut evidence.branches, &evidence.faults, &evidence.scope);
     let tally = Tally::of(&evidence.faults);
 
     evidence.findings = Findings {

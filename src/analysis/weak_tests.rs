@@ -29,11 +29,15 @@ pub(super) fn find(evidence: &Evidence) -> Findings {
     let checks = evidence.assertions.iter();
     let by_holder = checks.into_group_map_by(|check| check.function.as_deref());
     Findings {
-        tests_that_kill_nothing: known
-            .then(|| tests_where(&|index, test| !may_kill(index) && !test.flaky)),
+        tests_that_kill_nothing: known.then(|| {
+            tests_where(&|index, test| !may_kill(index) && !test.flaky && !test.only_compiles)
+        }),
         tests_with_no_check: tests_where(&|index, test| {
             let runs_none = test.assertions.as_ref().is_some_and(Vec::is_empty);
-            runs_none && !kills_on_purpose[index] && !may_hold_a_check(test, &by_holder)
+            runs_none
+                && !test.uses_test_crates
+                && !kills_on_purpose[index]
+                && !may_hold_a_check(test, &by_holder)
         }),
         tests_that_only_panic: known
             .then(|| tests_where(&|index, _| kills[index] && !kills_on_purpose[index])),

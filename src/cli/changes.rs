@@ -45,9 +45,14 @@ pub fn narrow(
         rulebook: &faults::rules(&session.project, &session.config)?,
         earlier: &earlier,
     };
-    let reach = diff.reach(&found.faults);
-    let mut is_reached = reach.iter().map(Option::is_some);
-    found.faults.retain(|_| is_reached.next() == Some(true));
+    let (reach, code) = diff.reach(&found.faults);
+    let mut ways = reach.iter().copied();
+    found.faults.retain_mut(|fault| {
+        let way = ways.next().flatten();
+        fault.in_changed_code = way == Some(Affected::Code);
+        way.is_some()
+    });
+    found.narrow_branches(|it| code.touches(&it.file, it.span));
     found.exclude_bare_files("the diff affects none of its faults");
 
     let mut sentences = vec![summary(&reach)];

@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::evidence::Scope;
 use crate::faults::{self, Discovery, Selection};
 use crate::model::config::GenerateConfig;
-use crate::model::{Fault, NAMED};
+use crate::model::{CATALOGUE, Fault, NAMED};
 use anyhow::Result;
 use camino::Utf8Path;
 use itertools::Itertools;
@@ -53,6 +53,7 @@ impl Session {
             let dropped = all - found.faults.len();
             left_out.push(format!("Filters left out {dropped} of {all} faults."));
             found.exclude_bare_files("a filter left out its faults");
+            found.narrow_branches(|_| false);
         }
         let had_work = has_work(&found.faults);
         left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
@@ -70,6 +71,7 @@ impl Session {
             is_narrowed,
             scope: Scope {
                 families: found.families.clone(),
+                catalogue: CATALOGUE,
                 other_families,
                 left_out,
                 shard: which.shard,

@@ -55,7 +55,7 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
     let is_of_family =
         |it: &&FaultEntry| it.family == subject || it.also_in.contains(&arguments.subject);
     let own_family = today.iter().filter(is_of_family).cloned().collect_vec();
-    texts.extend((!own_family.is_empty()).then(|| terminal::list(&own_family, &[])));
+    texts.extend((!own_family.is_empty()).then(|| terminal::list(&own_family, &[], &[])));
     if texts.is_empty() {
         let faults = today.iter().flat_map(|it| [&it.id, &it.name, &it.family]);
         let tests = evidence.tests.iter().map(|test| &test.stable_name);

@@ -52,7 +52,8 @@ pub fn judge(
     )?;
     console::warnings(damage);
     store.set_muted_runs(!job.options.is_narrowed);
-    let recalled = store.recall(faults)?;
+    store.set_test_crates(&project.test_crates.named);
+    let recalled = store.recall(faults, job.branches)?;
     let outcome = match recalled {
         Some(_) => Ok(()),
         None => job.judge(&mut store, shared),

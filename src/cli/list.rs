@@ -1,10 +1,12 @@
-//! `list`: the faults and the account of files, with no build.
+//! `list`: the faults and the accounts of files and branches, with no build.
 
 use super::arguments::List;
+use super::choice::Chosen;
 use super::session::Session;
 use super::{Exit, console};
-use crate::evidence::{FORMAT, FaultEntry, entries_without_patches, unjudged_entries};
-use crate::model::Fault;
+use crate::analysis::judge_branches;
+use crate::evidence::{BranchEntry, FORMAT, FaultEntry, entries_without_patches, unjudged_entries};
+use crate::model::{Fault, Suite};
 use crate::report::terminal;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -12,20 +14,25 @@ use serde_json::json;
 
 pub fn list(arguments: &List) -> Result<Exit> {
     let mut session = Session::load(&arguments.project)?;
-    let found = session.choose(&arguments.which, None)?.found;
+    let Chosen { found, scope, .. } = session.choose(&arguments.which, None)?;
     let (project, faults) = (&session.project, Vec::from_iter(&found.faults));
     console::warnings(&project.notices);
+    let entries = match arguments.json {
+        true => unjudged_entries(project, &faults),
+        false => entries_without_patches(project, &faults),
+    };
+    let mut branches = BranchEntry::all(project, &found.branches, &Suite::default());
+    judge_branches(&mut branches, &entries, &scope);
     if arguments.json {
-        let entries = unjudged_entries(project, &faults).into_par_iter();
-        let lines = entries.zip(faults).map(unmeasured);
+        let lines = entries.into_par_iter().zip(faults).map(unmeasured);
         console::print(&format!(
-            "{{\"format\":{FORMAT},\"faults\":[\n{}\n],\"files\":{}}}",
+            "{{\"format\":{FORMAT},\"faults\":[\n{}\n],\"files\":{},\"branches\":{}}}",
             lines.collect::<serde_json::Result<Vec<_>>>()?.join(",\n"),
-            json!(found.files)
+            json!(found.files),
+            serde_json::to_string(&branches)?
         ));
     } else {
-        let entries = entries_without_patches(project, &faults);
-        console::print(&terminal::list(&entries, &found.files));
+        console::print(&terminal::list(&entries, &found.files, &branches));
     }
     // The process ends here, and freeing a large project's faults one by one would only delay that.
     std::mem::forget(found);

@@ -7,7 +7,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, baseline, console};
-use crate::evidence::{BASELINE_FILE, Evidence, FORMAT, Fingerprint, Matrix, Scope};
+use crate::evidence::{BASELINE_FILE, BranchEntry, Evidence, FORMAT, Fingerprint, Matrix, Scope};
 use crate::model::{Fault, RunOptions, Stop};
 use crate::report::unparsed;
 use crate::run::Job;
@@ -64,6 +64,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         project,
         faults: &to_judge,
         checks: &checks,
+        branches: &chosen.found.branches,
         options: &options,
         on_event: &|event| progress.show(event),
     };
@@ -100,6 +101,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         )));
     }
     let mut evidence = Evidence {
+        branches: BranchEntry::all(project, &chosen.found.branches, &judged.suite),
         format: FORMAT,
         fingerprint,
         complete: true,
@@ -157,7 +159,7 @@ pub fn nothing_to_judge(chosen: &Chosen) -> String {
         ));
     }
     notes.extend((in_macros > 0).then(|| {
-        format!("{in_macros} lines of code are inside macros, where only named faults reach")
+        format!("{in_macros} lines are inside macros in which no code was found, where only named faults reach")
     }));
     notes.extend(unparsed(files));
     let families = chosen.found.families.join(", ");

@@ -57,6 +57,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
     let job = Job {
         project: &session.project,
         faults: &[],
+        branches: &[],
         checks: &faults::checks(&session.project, &session.config.config),
         options: &options(&session, &bundle, arguments),
         lab: &lab,

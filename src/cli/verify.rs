@@ -36,6 +36,7 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
             project: &session.project,
             faults,
             checks: &checks,
+            branches: &[],
             options,
             lab: &lab,
             on_event: &|event| progress.show(event),

@@ -1,6 +1,6 @@
 //! `mutants-accepted.toml`: the survivors that the gate lets pass.
 
-use crate::model::{Problem, Problems, Span, Text};
+use crate::model::{CATALOGUE, Problem, Problems, Span, Text};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -9,13 +9,25 @@ use toml::Spanned;
 /// Its name. It lies beside the config.
 pub const ACCEPTED_FILE: &str = "mutants-accepted.toml";
 
-const FORMAT: u32 = 1;
+/// The first has no `catalogue`, and stands for the first catalogue.
+const FORMATS: [u32; 2] = [1, 2];
 const HEADER: &str =
     "# Survivors that the gate lets pass. `cargo touchstone accept` rewrites this file.\n";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Accepted {
+    /// The faults of later ones were not looked at.
+    pub catalogue: u32,
     pub survivors: Vec<AcceptedSurvivor>,
+}
+
+impl Default for Accepted {
+    fn default() -> Accepted {
+        Accepted {
+            catalogue: CATALOGUE,
+            survivors: Vec::new(),
+        }
+    }
 }
 
 /// The order of the fields is the order of the file.
@@ -44,6 +56,7 @@ struct Version {
 #[serde(deny_unknown_fields)]
 struct Written<Entry> {
     format: u32,
+    catalogue: Option<Spanned<u32>>,
     #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
     survivor: Vec<Entry>,
 }
@@ -63,12 +76,13 @@ impl Accepted {
         };
         // Read first, since a later format may have keys that this one would call mistakes.
         let Version { format } = toml::from_str(content).map_err(unreadable)?;
-        if format != Some(FORMAT) {
+        if !format.is_some_and(|it| FORMATS.contains(&it)) {
             let problem = match format {
-                Some(other) => Problem::new(format!("{path} is in format {other}, not {FORMAT}"))
+                Some(other) => Problem::new(format!("{path} is in format {other}, not 1 or 2"))
                     .help("use the version of Touchstone that wrote it"),
-                None => Problem::new(format!("{path} does not say what format it is in"))
-                    .help(format!("begin it with `format = {FORMAT}`")),
+                None => Problem::new(format!("{path} does not say what format it is in")).help(
+                    "begin it with `format = 1`, or with `format = 2` if it has a `catalogue`",
+                ),
             };
             return Err(Problems(vec![problem]));
         }
@@ -77,6 +91,11 @@ impl Accepted {
             toml::from_str(content).map_err(unreadable)?;
         let mut ids = HashSet::new();
         let mut problems = Vec::new();
+        let catalogue = written.catalogue.as_ref().map_or(1, |it| *it.get_ref());
+        if let Some(stated) = written.catalogue.filter(|_| catalogue == 0) {
+            let problem = at(Problem::new("there is no catalogue 0"), stated.span());
+            problems.push(problem.help(format!("the first is 1, and the latest is {CATALOGUE}")));
+        }
         for entry in &written.survivor {
             let AcceptedSurvivor { id, equivalent, .. } = entry.get_ref();
             if !ids.insert(id) {
@@ -90,6 +109,7 @@ impl Accepted {
         }
         let survivors = written.survivor.into_iter().map(Spanned::into_inner);
         Problems(problems).or(Accepted {
+            catalogue,
             survivors: survivors.collect(),
         })
     }
@@ -97,8 +117,11 @@ impl Accepted {
     pub fn print(&self) -> String {
         let mut survivor: Vec<&AcceptedSurvivor> = self.survivors.iter().collect();
         survivor.sort();
+        // Earlier releases can then still read a file that none of this one's faults have reached.
+        let catalogue = (self.catalogue > 1).then(|| Spanned::new(0..0, self.catalogue));
         let written = Written {
-            format: FORMAT,
+            format: FORMATS[usize::from(catalogue.is_some())],
+            catalogue,
             survivor,
         };
         HEADER.to_owned() + &toml::to_string(&written).expect("TOML holds any string")
@@ -139,7 +162,11 @@ mod tests {
     fn mistakes_are_named() {
         let cases = [
             (String::new(), "does not say what format"),
-            ("format = 2\nnew = 1".into(), "is in format 2, not 1"),
+            ("format = 3\nnew = 1".into(), "is in format 3, not 1 or 2"),
+            (
+                "format = 2\ncatalogue = 0".into(),
+                "x.toml:2: there is no catalogue 0",
+            ),
             ("format = 1\n<<<<<<< HEAD\n".into(), "x.toml:2: "),
             (
                 format!("format = 1\n{ENTRY}why = 1"),

@@ -1,6 +1,6 @@
 //! `evidence.json`. What was not measured is `null`, never zero or an empty list.
 
-use super::{Findings, RuleEntry};
+use super::{BranchEntry, Findings, RuleEntry};
 use crate::model::config::Campaign;
 use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, FormerId, TestKind, Verdict};
 use schemars::JsonSchema;
@@ -31,6 +31,9 @@ pub struct Evidence {
     #[serde(default)]
     pub specs: crate::model::Specs,
     pub files: Vec<FileEntry>,
+    /// By file and place. A filter or a diff keeps those of the functions that it takes faults from.
+    #[serde(default)]
+    pub branches: Vec<BranchEntry>,
     pub campaigns: Vec<Campaign>,
     pub findings: Findings,
     /// What a reader should know about this run. It may vary between runs.
@@ -44,6 +47,8 @@ pub struct Scope {
     /// The packages that got generated faults.
     pub packages: Vec<String>,
     pub families: Vec<String>,
+    /// That of the release which found the faults; 0 in the first release's evidence.
+    pub catalogue: u32,
     /// The families that `--families` left out. What is said of tests holds for the others alone.
     pub other_families: Vec<String>,
     /// The packages, features and profile that `cargo test` was given.
@@ -105,6 +110,12 @@ pub struct TestEntry {
     pub flaky: bool,
     /// The checks that it runs, as indexes into `assertions`; `null` where they cannot be seen.
     pub assertions: Option<Vec<u32>>,
+    /// It may ask a dev-dependency to check something, which shows only when that fails.
+    #[serde(default)]
+    pub uses_test_crates: bool,
+    /// It is a doctest that is compiled and not run.
+    #[serde(default)]
+    pub only_compiles: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -120,6 +131,9 @@ pub struct FaultEntry {
     /// Other families that give the same patch.
     pub also_in: Vec<String>,
     pub operator: String,
+    /// The first catalogue that has it.
+    #[serde(default = "first_catalogue")]
+    pub catalogue: u32,
     pub function: Option<String>,
     pub file: String,
     pub line: u32,
@@ -133,6 +147,9 @@ pub struct FaultEntry {
     pub conditions: Vec<String>,
     /// It is in a macro's body, and so changes every expansion at once.
     pub in_macro_body: bool,
+    /// The run's diff changes the code that it is in.
+    #[serde(default)]
+    pub in_changed_code: bool,
     /// It replaces its function's whole body.
     pub whole_body: bool,
     /// A hash of its function's tokens, less the function's name: it outlasts moves and renames.
@@ -204,6 +221,10 @@ pub enum AssertionStatus {
     /// It runs, and no fault makes it fail.
     Inert,
     NeverRan,
+}
+
+fn first_catalogue() -> u32 {
+    1
 }
 
 impl Scope {

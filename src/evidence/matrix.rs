@@ -41,7 +41,7 @@ impl Matrix {
         let tests: Vec<TestEntry> = suite
             .tests
             .iter()
-            .map(|test| test_entry(test, &places, checks))
+            .map(|test| test_entry(project, test, &places, checks))
             .collect();
         let ran: HashSet<u32> = tests
             .iter()
@@ -142,6 +142,8 @@ fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
         end_column: end.column,
         conditions: fault.conditions.clone(),
         in_macro_body: fault.in_macro_body,
+        catalogue: fault.catalogue,
+        in_changed_code: fault.in_changed_code,
         whole_body: matches!(fault.form, Form::Body { .. }),
         claims: fault.claims.clone(),
         verdict: match fault.compiled {
@@ -236,7 +238,7 @@ fn test_places(project: &Project) -> TestPlaces<'_> {
     places
 }
 
-fn test_entry(test: &Test, places: &TestPlaces, checks: &[Check]) -> TestEntry {
+fn test_entry(project: &Project, test: &Test, places: &TestPlaces, checks: &[Check]) -> TestEntry {
     let place = places
         .get(&(&test.package, &test.binary, test.name.clone()))
         .filter(|_| test.kind != TestKind::Doctest);
@@ -279,6 +281,9 @@ fn test_entry(test: &Test, places: &TestPlaces, checks: &[Check]) -> TestEntry {
             .filter(|doc| !doc.is_empty()),
         seconds: test.micros as f64 / 1e6,
         flaky: test.flaky,
+        uses_test_crates: place
+            .is_some_and(|(file, _)| project.test_crates.are_used_in(&file.path)),
+        only_compiles: test.only_compiles,
         assertions,
     }
 }

@@ -1,6 +1,7 @@
 //! From cells to the journal and the matrix.
 
 mod accepted;
+mod branches;
 mod bundle;
 mod data_files;
 mod document;
@@ -16,6 +17,7 @@ mod shard;
 mod store;
 
 pub use accepted::*;
+pub use branches::*;
 pub use bundle::{Bundle, Expected};
 pub use data_files::BASELINE_FILE;
 pub use document::*;

@@ -1,6 +1,8 @@
 //! Sample evidence for tests: `evidence(&["adds"], [fault("f").killed_by(&[0]), fault("g")])`.
 
+use super::BranchEntry;
 use super::{AssertionEntry, Evidence, FORMAT, FaultEntry, Killer, Scope, TestEntry};
+use crate::model::BranchKind;
 use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, FileStatus, NAMED, Verdict};
 
 /// The text of `src/lib.rs`, which every sample fault patches.
@@ -82,6 +84,21 @@ pub fn kill(test: u32, cause: Cause) -> Killer {
         assertion: None,
         also_fails: None,
         unconfirmed: false,
+    }
+}
+
+/// An `if` block that tests enter, with these faults.
+pub fn branch(line: u32, faults: Vec<String>) -> BranchEntry {
+    BranchEntry {
+        file: "src/lib.rs".into(),
+        line,
+        column: 5,
+        end_line: line,
+        kind: BranchKind::If,
+        function: Some("f".into()),
+        faults,
+        status: None,
+        entered: Some(true),
     }
 }
 

@@ -8,7 +8,9 @@ use super::journal::record::{Journal, Record, Row, SeenInput};
 use super::journal::reuse;
 use super::journal::snapshot::Snapshot;
 use crate::change::ChangeSet;
-use crate::model::{Cell, Fault, Input, Judgement, Known, Reader, Stop, Suite, Untouched};
+use crate::model::{
+    Branch, Cause, Cell, Fault, Input, Judgement, Known, Outcome, Reader, Stop, Suite, Untouched,
+};
 use crate::project::sealed;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,7 +18,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::btree_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use tracing::{debug, info};
 
 #[derive(Default)]
@@ -98,17 +100,42 @@ impl<'a> Store<'a> {
         }
     }
 
+    /// Which failures are checks depends on them, so with others some cells must run again.
+    pub fn set_test_crates(&mut self, crates: &BTreeSet<String>) {
+        let is_in_doubt = |cell: &Cell| {
+            (cell.failure.as_ref()).is_some_and(|it| {
+                matches!(it.cause, Cause::Assertion | Cause::Panic) && it.check.is_none()
+            })
+        };
+        let have_changed = self.journal.basis.suite.test_crates != *crates;
+        for row in self.journal.rows.values_mut().filter(|_| have_changed) {
+            if let Outcome::Ran(trial) = &mut row.judgement.outcome
+                && trial.cells.iter().any(is_in_doubt)
+            {
+                trial.cells.retain(|it| !is_in_doubt(it));
+                (trial.complete, row.is_whole) = (false, false);
+            }
+        }
+    }
+
     /// Takes nothing from earlier runs, and leaves nothing for later ones.
     pub fn in_memory() -> Store<'a> {
         Store::default()
     }
 
     /// If nothing has changed and every fault is known, takes them all and gives that run's notices.
-    pub fn recall(&mut self, faults: &[&Fault]) -> Result<Option<Vec<String>>> {
+    pub fn recall(
+        &mut self,
+        faults: &[&Fault],
+        branches: &[Branch],
+    ) -> Result<Option<Vec<String>>> {
         self.follow_former_ids(faults);
         let is_whole = |fault: &&Fault| self.row_of(fault).is_some_and(|row| row.is_whole);
         let is_known = self.journal.notices.is_some()
             && self.today.is_exactly(&self.journal.basis)
+            && branches
+                .iter()
+                .all(|it| self.journal.basis.suite.entry(it).is_some())
             && faults.iter().all(is_whole);
         if !is_known {
             return Ok(None);

@@ -82,6 +82,7 @@ impl<'a> Executor<'a> {
             tree: &dir.tree,
             sources: &built.sources,
             probes: &built.probes,
+            test_crates: &dir.test_crates,
         };
         let says =
             |signs: &[&str]| end != End::Success && signs.iter().any(|it| ran.output.contains(it));
@@ -101,6 +102,7 @@ impl<'a> Executor<'a> {
             ignores_examples: ran.ignores_examples,
             uses_one_program: ran.uses_one_program,
             only_took_a_port: ran.only_took_a_port,
+            has_kept_builds: dir.has_kept_builds(),
             copy_changed: dir.has_changed(alone)?,
             ran_out_of_disk: says(&FULL_DISK),
             ran_out_of_memory: says(&FULL_MEMORY),

@@ -11,7 +11,6 @@ mod inputs;
 mod interrupts;
 mod lab;
 mod linked;
-mod panics;
 mod platform;
 mod process;
 mod runtime;

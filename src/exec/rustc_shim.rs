@@ -104,6 +104,10 @@ pub fn command(role: Role, folder: &Folder, words: &[OsString]) -> Result<Option
     }
     let variable = |name| env::var(name).unwrap_or_default();
     let is_in_the_copy = Utf8Path::new(&variable("CARGO_MANIFEST_DIR")).starts_with(folder.tree());
+    if role == Role::Nested && is_cargo_unit && !is_in_the_copy {
+        // A test's own crate may expand a macro whose rules have guards.
+        command.args(externs(folder));
+    }
     if role == Role::Outer || !is_in_the_copy {
         return Ok(Some(command));
     }

@@ -2,9 +2,9 @@
 //!
 //! Such faults are still listed, as `excluded`, with the filter's reason.
 
-use super::operators::{BOUND, CLASSIC, IGNORED_AGGREGATION};
+use super::operators::{BOUND, BRANCH, CLASSIC, IGNORED_AGGREGATION};
 use super::site::{Node, Site};
-use crate::syntax::{KnownMacro, callee, last_ident};
+use crate::syntax::{KnownMacro, Piece, callee, last_ident};
 use syn::{Expr, Stmt};
 
 /// An array with more entries than this is data, not logic.
@@ -45,7 +45,7 @@ impl Filter {
         match self {
             Filter::InitialCapacity | Filter::SkippedCall => true,
             Filter::Table => family == BOUND,
-            Filter::Lookup => family == IGNORED_AGGREGATION,
+            Filter::Lookup => family == IGNORED_AGGREGATION || family == BRANCH,
             Filter::Logging | Filter::CapacityHint | Filter::DebugAssertion => {
                 family != CLASSIC || site.scope.in_macro
             }
@@ -157,6 +157,14 @@ fn is_table(array: &syn::ExprArray) -> bool {
         }
     }
     array.elems.iter().map(entries).sum::<usize>() > LARGE_TABLE
+}
+
+/// Whether a macro that stands as an item is given data.
+pub fn is_table_of(code: &[Piece]) -> bool {
+    code.iter()
+        .filter(|it| matches!(it, Piece::Expression(_)))
+        .count()
+        > LARGE_TABLE
 }
 
 fn is_lookup(choice: &syn::ExprMatch) -> bool {

@@ -19,6 +19,14 @@ pub fn check(proposer: &dyn Proposer, snippet: &str, expected: &[&str]) {
     assert_eq!(variants(proposer, snippet), expected, "from `{snippet}`");
 }
 
+#[track_caller]
+pub fn check_in_edition(edition: u16, proposer: &dyn Proposer, body: &str, expected: &[&str]) {
+    let source = as_file(body);
+    let found = faults_in_edition(edition, proposer, body);
+    let found = Vec::from_iter(found.iter().map(|fault| squeeze(&patched(&source, fault))));
+    assert_eq!(found, Vec::from_iter(expected.iter().map(|it| as_file(it))));
+}
+
 /// Everything that a snippet becomes, with each run of white space as one space.
 pub fn variants(proposer: &dyn Proposer, snippet: &str) -> Vec<String> {
     let source = as_file(snippet);
@@ -36,8 +44,13 @@ pub fn variants(proposer: &dyn Proposer, snippet: &str) -> Vec<String> {
 
 /// The faults that one operator proposes for a snippet, before any are merged or get ids.
 pub fn faults(proposer: &dyn Proposer, snippet: &str) -> Vec<Fault> {
+    faults_in_edition(2024, proposer, snippet)
+}
+
+fn faults_in_edition(edition: u16, proposer: &dyn Proposer, snippet: &str) -> Vec<Fault> {
     let source = as_file(snippet);
-    let file = sample_file("src/lib.rs", &source);
+    let mut file = sample_file("src/lib.rs", &source);
+    file.edition = edition;
     let tree = syn::parse_file(&source).expect("the snippet parses");
     let name = proposer.name();
     let has_it = |family: &super::Family| family.operators.iter().any(|it| it.name == name);

@@ -19,13 +19,14 @@ pub fn ids(
     faults: &[&[Candidate]],
     surroundings: &Surroundings,
     index: &TokenIndex,
-) -> Vec<(String, FormerId)> {
+) -> Vec<(String, Option<FormerId>)> {
     let (mut lookalikes, mut twins) = (HashMap::new(), HashMap::new());
     let mut keyed = Vec::with_capacity(faults.len());
     for candidates in faults {
-        // A pattern that repeats a built-in fault must not change that fault's id.
+        // Neither a pattern nor a later operator that repeats a fault may change that fault's id.
         let classic = candidates.iter().find(|it| it.fault.family == CLASSIC);
-        let candidate = classic.unwrap_or(&candidates[candidates.len() - 1]);
+        let oldest = candidates.iter().rev().min_by_key(|it| it.fault.catalogue);
+        let candidate = classic.or(oldest).expect("a patch has a candidate");
         let look = look(candidate, index);
         let nth: &mut u32 = lookalikes.entry(look).or_default();
         *nth += 1;
@@ -38,16 +39,19 @@ pub fn ids(
             .iter()
             .filter(|it| it.fault.operator == *operator);
         let count: &mut usize = twins.entry(key.clone()).or_default();
-        keyed.push((key, *count, former));
+        keyed.push((key, *count, former, candidate.fault.catalogue));
         *count += places.count();
     }
     // Nothing tells which of several twins is new, so none keeps its id when their number changes.
-    let id = |(key, nth, former): (_, usize, FormerId)| match (twins[&key], key) {
-        (1, (_, None)) => (former.first.clone(), former),
-        (count, (look, place)) => {
-            let text = format!("{look} {nth} of {count} {}", place.unwrap_or_default());
-            (digits(&text, ID_DIGITS), former)
-        }
+    let id = |(key, nth, former, catalogue): (_, usize, FormerId, u32)| {
+        let id = match (twins[&key], key) {
+            (1, (_, None)) => former.first.clone(),
+            (count, (look, place)) => {
+                let text = format!("{look} {nth} of {count} {}", place.unwrap_or_default());
+                digits(&text, ID_DIGITS)
+            }
+        };
+        (id, (catalogue == 1).then_some(former))
     };
     keyed.into_iter().map(id).collect()
 }
@@ -77,9 +81,12 @@ fn look(Candidate { fault, cfgs, .. }: &Candidate, index: &TokenIndex) -> blake3
         Form::DropUnary { operand } => {
             parts.extend(code(fault.span.join(operand)).take(NEAR_TOKENS))
         }
+        Form::Try { operand, .. } => parts.extend(code(operand).rev().take(NEAR_TOKENS)),
         Form::DropArm { pattern, .. } => parts.extend(code(pattern).take(NEAR_TOKENS)),
         _ => parts.extend(code(fault.span).take(NEAR_TOKENS)),
     }
+    // A later catalogue's fault is no lookalike of an earlier one's, whose number it would change.
+    parts.extend((fault.catalogue > 1).then_some("later"));
     parts.push("becomes");
     for edit in &fault.edits {
         parts.extend(tokens(&edit.replacement).filter(is_significant));
@@ -99,7 +106,10 @@ fn place(candidate: &Candidate, surroundings: &Surroundings, index: &TokenIndex)
         Form::DropArm { pattern, .. } => Marker::Head("arm", pattern),
         Form::Operator { left, right, .. } => Marker::Code(left, right),
         Form::DropUnary { operand } => Marker::Code(fault.span, operand),
-        Form::Literal | Form::Other => Marker::Code(fault.span, Span::default()),
+        Form::Try { operand, .. } => Marker::Code(operand, fault.span),
+        Form::Branch { .. } | Form::Literal | Form::Other => {
+            Marker::Code(fault.span, Span::default())
+        }
     };
     let around = surroundings.of(fault.span).map(|hash| hash.to_string());
     Some(around.unwrap_or_default() + &own.text(index))
@@ -120,14 +130,15 @@ pub fn make_unique(faults: &mut [Fault]) {
     }
 }
 
-/// A hash of the tokens of the function around an offset, less its name.
+/// A hash of the tokens of the function or macro around an offset, less its name.
 ///
 /// It reads the whole function, so keep the answer for its other faults.
 pub fn function_hash(file: &SourceFile, offset: usize) -> Option<String> {
     let function = file
         .items_at(offset)
-        .find(|it| it.kind == ItemKind::Function)?;
-    let from_keyword = tokens(&file.text[function.span]).skip_while(|&token| token != "fn");
+        .find(|it| matches!(it.kind, ItemKind::Function | ItemKind::Macro))?;
+    let keyword = if function.is_function() { "fn" } else { "!" };
+    let from_keyword = tokens(&file.text[function.span]).skip_while(|&token| token != keyword);
     let unnamed: Vec<&str> = from_keyword.skip(2).filter(|&token| token != ",").collect();
     Some(digits(&unnamed.join("\0"), FUNCTION_HASH_DIGITS))
 }

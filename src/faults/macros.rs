@@ -1,4 +1,4 @@
-//! The code inside macro calls, where its meaning is known.
+//! The code inside macro calls whose grammar is known, or that hold plain items.
 
 use crate::syntax::macros::{argument_list, cfg_branches};
 use crate::syntax::{KnownMacro, path_ends_with};
@@ -20,15 +20,12 @@ pub enum Position {
     ImplItem,
 }
 
-/// What a macro call holds, or `None` if only the macro can tell.
+/// What a macro call holds, or `None` if that must be searched for.
 pub fn contents(call: &syn::Macro, position: Position) -> Option<Contents> {
     let known = KnownMacro::of(call);
     let is_cfg_if = path_ends_with(&call.path, "cfg_if");
     let contents = match (known, position) {
-        _ if path_ends_with(&call.path, "macro_rules") => return None,
-        (Some(KnownMacro::NoCode | KnownMacro::Stringify), _) => {
-            Ok(Contents::Expressions(Vec::new()))
-        }
+        (Some(known), _) if !known.holds_code() => Ok(Contents::Expressions(Vec::new())),
         (_, Position::ImplItem) if is_cfg_if => {
             return branches(call, many).map(Contents::ImplItems);
         }

@@ -1,10 +1,12 @@
 //! From source text to patches with stable ids, and the places of checks and rule tags. No I/O.
 
+mod branches;
 mod checks;
 mod clues;
 mod conditions;
 mod discover;
 mod filters;
+mod flow;
 #[cfg(test)]
 mod harness;
 mod identity;
@@ -27,6 +29,7 @@ mod selection;
 mod site;
 mod skips;
 mod surroundings;
+mod tests_own_macros;
 mod token_index;
 mod walk;
 

@@ -17,6 +17,7 @@ pub fn never_seen(project: &Project, fault: &Fault) -> Option<String> {
             sign => format!("`{sign}{0}` never differed from `{0}`", code(operand)),
         },
         Form::Condition { span, value } => format!("`{}` was never {}", code(span), !value),
+        Form::Try { operand, .. } => format!("`{}` never failed", code(operand)),
         _ => return None,
     };
     Some(format!("{seen} here"))

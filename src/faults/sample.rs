@@ -48,6 +48,7 @@ pub fn project(files: &[(&str, &str)]) -> Project {
         apart: Vec::new(),
         cargo_config: Default::default(),
         aliases: Default::default(),
+        test_crates: Default::default(),
         toolchain: String::new(),
         files,
         specs: Vec::new(),

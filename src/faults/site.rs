@@ -4,7 +4,7 @@ use super::clues::Declarations;
 use super::integers::Constants;
 use super::print;
 use crate::model::config::GenerateConfig;
-use crate::model::{Edit, SourceFile, Span};
+use crate::model::{Edit, Repetition, SourceFile, Span};
 use crate::syntax::{Extent, span_of};
 use syn::{Expr, Pat};
 
@@ -14,7 +14,7 @@ pub enum Node<'a> {
     Expr(&'a Expr),
     Stmt(&'a syn::Stmt),
     Function(Function<'a>),
-    Block,
+    Block(&'a syn::Block),
     Arm(&'a syn::Arm),
     /// A field of a struct literal.
     Field(&'a syn::FieldValue),
@@ -61,6 +61,10 @@ pub struct ItemScope<'a> {
     /// It is in an impl of this trait.
     pub implements: Option<&'a syn::Ident>,
     pub in_macro: bool,
+    /// Present in a macro's rule. Outer ones come first.
+    pub repetitions: Option<Vec<Repetition>>,
+    /// The first catalogue that looked here, if that is not the first of all.
+    pub catalogue: u32,
 }
 
 /// Something that holds wherever control has come this far.
@@ -118,13 +122,15 @@ impl<'a> Site<'a> {
         (0..self.parents.len()).rev().filter_map(move |at| {
             let inner = self.parents.get(at + 1).copied().unwrap_or(node);
             Some(match (&self.parents[..=at], inner) {
-                ([.., Node::Expr(Expr::If(branch))], Node::Block) => Guard::If(&branch.cond),
+                ([.., Node::Expr(Expr::If(branch))], Node::Block(_)) => Guard::If(&branch.cond),
                 ([.., Node::Expr(Expr::If(branch))], Node::Expr(inner))
                     if !std::ptr::eq(inner, &*branch.cond) =>
                 {
                     Guard::Else(&branch.cond)
                 }
-                ([.., Node::Expr(Expr::While(repeat))], Node::Block) => Guard::While(&repeat.cond),
+                ([.., Node::Expr(Expr::While(repeat))], Node::Block(_)) => {
+                    Guard::While(&repeat.cond)
+                }
                 ([.., Node::Expr(Expr::Match(choice)), Node::Arm(arm)], Node::Expr(inner))
                     if std::ptr::eq(inner, &*arm.body) =>
                 {
@@ -158,9 +164,10 @@ impl<'a> Site<'a> {
 
     /// A fault's name: `what`, and the function that it is in.
     pub fn name(&self, what: impl std::fmt::Display) -> String {
-        match &self.scope.function {
-            Some((_, function)) => format!("{what} in {function}"),
-            None => what.to_string(),
+        match (&self.scope.function, &self.scope.holder) {
+            (Some((_, function)), _) => format!("{what} in {function}"),
+            (None, Some(holder)) if holder.ends_with('!') => format!("{what} in {holder}"),
+            (None, _) => what.to_string(),
         }
     }
 

@@ -28,6 +28,8 @@ struct Remedies {
     unviable: BTreeMap<usize, String>,
     escalate: BTreeMap<usize, String>,
     leave_alone: BTreeSet<Probed>,
+    /// Macro calls, each with its function.
+    close: BTreeSet<(usize, Span)>,
 }
 
 impl Remedies {
@@ -90,13 +92,20 @@ pub fn withdraw(plan: &mut Instrumentation, sources: &Sources, errors: &[Compile
         unviable,
         escalate,
         leave_alone,
+        close,
     } = blame.remedies;
-    let found = !(unviable.is_empty() && escalate.is_empty() && leave_alone.is_empty());
+    let found = unviable.len() + escalate.len() + leave_alone.len() + close.len() > 0;
     for (fault, error) in unviable {
         plan.withdraw(Withdrawal::Unviable(fault, error), "");
     }
     for (fault, error) in escalate {
         plan.withdraw(Withdrawal::Escalate(fault), &error);
+    }
+    for (function, call) in close {
+        plan.withdraw(
+            Withdrawal::Close(function, call),
+            "its macro rejects a guard or a probe",
+        );
     }
     let probed = Vec::from_iter(leave_alone);
     plan.withdraw(
@@ -132,7 +141,8 @@ fn function_at(
     (plan.survey).item_around(plan.survey.file_index(file)?, origin)
 }
 
-/// Leaves alone each late constant that a doctest uses, and each `const fn` that it had the compiler evaluate. Tells whether there was one.
+/// Leaves alone each late constant that a doctest uses, each `const fn` that it had the compiler evaluate,
+/// and the rules of each macro whose expansion it failed in. Tells whether there was one.
 pub fn withdraw_from_doctests(
     plan: &mut Instrumentation,
     sources: &Sources,
@@ -158,16 +168,28 @@ pub fn withdraw_from_doctests(
     };
     let late = complaints.iter().flat_map(|it| plan.late_constants_in(it));
     let failed = complaints.iter().filter(|it| it.contains(CONSTANT_FAILED));
+    let origin =
+        Regex::new(r"originates in the macro `(?:[^`]*::)?(\w+)`").expect("a valid pattern");
+    let names = complaints.iter().flat_map(|it| origin.captures_iter(it));
+    let names = BTreeSet::from_iter(names.map(|it| it[1].to_owned()));
+    let expanded = (0..survey.functions.len()).filter(|&index| {
+        let (file, function) = survey.function(index);
+        let is_named = || {
+            file.item_at(function.body.start)
+                .is_some_and(|it| names.contains(it.name()))
+        };
+        function.is_in_rules && plan.probes.functions[index] && is_named()
+    });
     let probed = Vec::from_iter(
         failed
             .flat_map(|it| arrow.captures_iter(it))
             .filter_map(evaluated)
-            .chain(late.map(Probed::Function)),
+            .chain(late.chain(expanded).map(Probed::Function)),
     );
     let found = !probed.is_empty();
     plan.withdraw(
         Withdrawal::LeaveAlone(probed),
-        "a doctest has the compiler evaluate it",
+        "a doctest does not compile with its guards",
     );
     found
 }
@@ -214,8 +236,13 @@ impl Blame<'_> {
                         || (code == OTHER_ITEMS && replaces_body)
                 }
                 Placement::Guard(guard) => {
-                    matches!(guard.shape, Shape::Operator { .. } | Shape::Statement(_))
-                        && code == TRAIT_NOT_IMPLEMENTED
+                    matches!(
+                        guard.shape,
+                        Shape::Operator { .. }
+                            | Shape::Statement(_)
+                            | Shape::Block(_)
+                            | Shape::Try { .. }
+                    ) && code == TRAIT_NOT_IMPLEMENTED
                 }
                 // Its preview.
                 Placement::Rebuild(_) => [TRAIT_NOT_IMPLEMENTED, MISMATCHED_TYPES].contains(&code),
@@ -289,6 +316,10 @@ impl Blame<'_> {
                 .leave_alone
                 .extend(late.into_iter().map(Probed::Function));
         }
+        // A macro tells only of the first token that it does not expect, and such an error has no code.
+        if error.code.is_none() && self.blame_macro(error) {
+            return;
+        }
         if own.iter().any(|function| mended.contains(function)) {
             return;
         }
@@ -309,9 +340,28 @@ impl Blame<'_> {
                 return;
             }
         }
-        if let Some(&function) = own.first().or(mentioned.first()) {
+        if !self.blame_macro(error)
+            && let Some(&function) = own.first().or(mentioned.first())
+        {
             self.blame_function(function, error);
         }
+    }
+
+    /// Closes the innermost macro call around an error that has guards or probes in its input.
+    fn blame_macro(&mut self, error: &CompileError) -> bool {
+        let open_call = |place: &(Utf8PathBuf, Span)| {
+            let origin = self.sources.get(&place.0)?.origin_of(place.1.start);
+            let function = self.function_at(place)?;
+            let inputs = self.plan.survey.function(function).1.macro_inputs.iter();
+            let mut around = inputs.rev().filter(|it| it.call.holds(origin));
+            Some((
+                function,
+                around.find(|it| self.plan.is_open(function, it.call))?.call,
+            ))
+        };
+        let found = error.places.iter().find_map(open_call);
+        self.remedies.close.extend(found);
+        found.is_some()
     }
 
     /// The late constants without which there might be no such error.
@@ -348,19 +398,17 @@ impl Blame<'_> {
                 _ => Vec::new(),
             })
             .collect();
-        let checks: Vec<Probed> = owners
-            .iter()
-            .filter_map(|owner| {
-                if let Owner::Check(check) = owner {
-                    Some(Probed::Check(*check))
-                } else {
-                    None
-                }
-            })
-            .collect();
-        let found = !faults.is_empty() || !checks.is_empty();
+        let is_fragment = |it: usize| self.plan.survey.function(it).1.fragment.is_some();
+        let probes = Vec::from_iter(owners.iter().filter_map(|&owner| match owner {
+            Owner::Check(check) => Some(Probed::Check(check)),
+            Owner::Branch(branch) => Some(Probed::Branch(branch)),
+            // Its loops are in a constant.
+            Owner::Function(function) if is_fragment(function) => Some(Probed::Function(function)),
+            _ => None,
+        }));
+        let found = !faults.is_empty() || !probes.is_empty();
         self.remedies.escalate(faults, error);
-        self.remedies.leave_alone.extend(checks);
+        self.remedies.leave_alone.extend(probes);
         found
     }
 
@@ -383,7 +431,13 @@ impl Blame<'_> {
                 && check.file == file.path
                 && function.body.encloses(check.span)
         });
-        let inside: Vec<Probed> = inside.map(|(index, _)| Probed::Check(index)).collect();
+        let branches = self
+            .plan
+            .survey
+            .branches_of(index)
+            .filter(|&it| self.plan.probes.branches[it]);
+        let inside = inside.map(|(index, _)| Probed::Check(index));
+        let inside = Vec::from_iter(inside.chain(branches.map(Probed::Branch)));
         if !inside.is_empty() {
             self.remedies.leave_alone.extend(inside);
         } else if self.plan.probes.functions[index] {

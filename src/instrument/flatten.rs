@@ -1,6 +1,7 @@
 //! Puts patched code on one line, so that a copy of it moves no line of the original.
 
 use crate::model::{Edit, Span, apply_edits};
+use crate::syntax::macro_rules::readable;
 use crate::syntax::{code_tokens, with_later_keywords_escaped};
 use proc_macro2::TokenStream;
 
@@ -34,7 +35,10 @@ pub fn flatten(
     is_sound: fn(TokenStream) -> bool,
 ) -> Option<Flat> {
     let patched = apply_edits(source, span, edits.iter().copied());
-    if !is_sound(with_later_keywords_escaped(patched.parse().ok()?, edition)) {
+    if !is_sound(readable(with_later_keywords_escaped(
+        patched.parse().ok()?,
+        edition,
+    ))) {
         return None;
     }
     let (mut flat, mut written_to) = (Flat::default(), 0);

@@ -14,11 +14,11 @@ fn guards_parse_and_add_no_line() {
     };
     fuzz::run(&fuzz::rust_seeds(), |source| {
         let project = faults::sample_project(&[("src/lib.rs", source)]);
-        let found = faults::discover(&project, &config, None).unwrap().faults;
+        let found = faults::discover(&project, &config, None).unwrap();
         let survey = Survey::new(&project.files);
-        let faults = Vec::from_iter(found.iter().filter(|it| it.needs_judging()));
+        let faults = Vec::from_iter(found.faults.iter().filter(|it| it.needs_judging()));
         let checks = faults::checks(&project, &config.config);
-        let guarded = Instrumentation::new(&project, &survey, &faults, &checks)
+        let guarded = Instrumentation::new(&project, &survey, &faults, &checks, &found.branches)
             .guarded()
             .texts();
         for text in guarded.values() {

@@ -1,9 +1,9 @@
 //! The text of each guard and probe. None adds or drops a line.
 
 use super::operator::Operator;
-use super::placement::{BodyCopy, Guard, Probe, Shape};
+use super::placement::{BodyCopy, Guard, Shape};
 use super::splice::{Insert, Owner, Splices};
-use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Returns, Span, Text};
+use crate::model::{Check, CheckKind, CheckSyntax, FunctionSyntax, Probe, Returns, Span, Text};
 use crate::runtime;
 use std::borrow::Cow;
 
@@ -97,18 +97,48 @@ impl<'a> Writer<'a> {
             Insert::of(owner, format!("{} }}", closers(copies.len()))),
         );
         for (_, slot, copy) in copies {
-            let hit = format!("{calls}::hit({slot}); ");
-            match copy.probe {
-                Some(Probe::Before(offset)) => self.splices.insert(offset, Insert::of(owner, hit)),
-                Some(Probe::Around(span)) => self.splices.wrap(
-                    span,
-                    PROBE_RANK,
-                    Insert::of(owner, format!("{{ {hit}")),
-                    Insert::of(owner, " }"),
-                ),
-                None => {}
+            if let Some(probe) = copy.probe {
+                self.probe(owner, probe, &format!("{calls}::hit({slot}); "));
             }
         }
+    }
+
+    pub fn branch(
+        &mut self,
+        index: usize,
+        slot: u32,
+        function: &FunctionSyntax,
+        probe: Probe,
+        witness: Option<&str>,
+    ) {
+        let hit = format!(
+            "{}::hit({slot}); {}",
+            self.calls(function),
+            self.witness(witness)
+        );
+        self.probe(Owner::Branch(index), probe, &hit);
+    }
+
+    fn probe(&mut self, owner: Owner, probe: Probe, statements: &str) {
+        match probe {
+            Probe::Before(offset) => self.splices.insert(offset, Insert::of(owner, statements)),
+            Probe::Around(span) => self.splices.wrap(
+                span,
+                PROBE_RANK,
+                Insert::of(owner, format!("{{ {statements}")),
+                Insert::of(owner, " }"),
+            ),
+        }
+    }
+
+    /// Notes that a statement of a test begins.
+    pub fn statement(&mut self, index: usize, slot: u32, function: &FunctionSyntax, start: usize) {
+        let mark = format!(
+            "{}::checks::at({slot}, {}); ",
+            self.runtime,
+            start - function.body.start
+        );
+        self.probe(Owner::Function(index), Probe::Before(start), &mark);
     }
 
     pub fn loop_head(&mut self, index: usize, function: &FunctionSyntax, offset: usize) {
@@ -163,15 +193,15 @@ impl<'a> Writer<'a> {
             .join(" | ");
 
         let (before, after) = match *shape {
-            Shape::Statement(_) | Shape::Value(_) => {
-                let (open, close) = if matches!(shape, Shape::Value(_)) {
-                    ("(", ")")
-                } else {
-                    ("", "")
+            Shape::Statement(_) | Shape::Value(_) | Shape::Block(_) => {
+                let (open, close) = match shape {
+                    Shape::Value(_) => ("(", ")"),
+                    Shape::Block(_) => ("{ ", " }"),
+                    _ => ("", ""),
                 };
                 let mut after = text(" }");
                 for (number, fault, guard) in live() {
-                    if let Shape::Statement(patched) | Shape::Value(patched) = &guard.shape {
+                    if let Some(patched) = guard.shape.patched() {
                         after = after
                             .then(owner, arm(number) + "{ ")
                             .then_flat(fault, patched)
@@ -226,6 +256,23 @@ impl<'a> Writer<'a> {
                     owner,
                     format!("{symbol}__v, _ => __v }} }})"),
                 );
+                (text("(match ("), after)
+            }
+            Shape::Try { mark, is_statement } => {
+                self.splices.replace(mark, Insert::default());
+                let (ignored, passed_on) = match is_statement {
+                    true => ("", "__v?;"),
+                    false => ("__v.unwrap_or_default()", "__v?"),
+                };
+                let ignores = witnessed(format!("{}::ignores({first}, &__v)", self.runtime));
+                let fault = live().next().map_or(owner, |it| Owner::Fault(it.1));
+                let after = text(&format!(") {{ __v => if {ignores} {{ "))
+                    .then_from(Some(mark.start), fault, ignored)
+                    .then_from(
+                        Some(mark.start),
+                        owner,
+                        format!(" }} else {{ {passed_on} }} }})"),
+                    );
                 (text("(match ("), after)
             }
             Shape::Operator {

@@ -1,12 +1,13 @@
 //! Code in which a run-time switch would lie, found by the names that the project's text mentions.
 
 use crate::model::{
-    Edit, FunctionSyntax, Item, ItemFacts, ItemKind, Returns, SourceFile, Span, items_of, words,
+    Edit, FunctionSyntax, Item, ItemFacts, ItemKind, Returns, Role, SourceFile, Span, items_of,
+    words,
 };
 use crate::syntax::NonLocalEffects;
 use rayon::prelude::*;
 use regex::Regex;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 const LOOKS_AT_A_PLACE: &str = r"\.(?:line|column)\(\)|\bline!|\.rs:\d|\bLocation\b";
 
@@ -22,6 +23,10 @@ pub struct Hazards<'a> {
     /// Constants that can fail a build when they are evaluated.
     asserting_constants: HashSet<&'a str>,
     const_fns: HashSet<&'a str>,
+    /// The project's own macros, each with whether it chooses a rule by what an expression is made of.
+    macros: HashMap<&'a str, bool>,
+    /// Those whose expansions may be what some test expects the compiler to reject.
+    macros_that_must_fail: HashSet<&'a str>,
 }
 
 impl<'a> Hazards<'a> {
@@ -45,7 +50,13 @@ impl<'a> Hazards<'a> {
                     .any(|word| word.starts_with("assert") || word == "panic")
         });
         let effects = NonLocalEffects::find(files);
+        let mut macros = HashMap::new();
+        for (_, item) in items_of(files).filter(|(_, it)| it.kind == ItemKind::Macro) {
+            *macros.entry(item.name()).or_default() |= item.facts.matches_tokens;
+        }
         Hazards {
+            macros,
+            macros_that_must_fail: macros_that_must_fail(files, &in_compile_fail),
             places: places(files, &effects),
             effects,
             const_fns: const_fns(files).map(|(name, _)| name).collect(),
@@ -62,6 +73,12 @@ impl<'a> Hazards<'a> {
         if function.is_const && self.evaluated_in_doctests.contains(name) {
             return true;
         }
+        let item = file
+            .item_at(function.body.start)
+            .filter(|_| function.is_in_rules);
+        if item.is_some_and(|it| self.macros_that_must_fail.contains(it.name())) {
+            return true;
+        }
         let can_fail_a_build = || {
             facts_of(file, function).is_some_and(|facts| self.effects.has_inline_const(facts))
                 || words(&file.text[function.body])
@@ -74,10 +91,20 @@ impl<'a> Hazards<'a> {
 
     /// A copy would declare a global twice. It also has no doc comments, which a macro may read.
     pub fn prevents_copies(&self, file: &SourceFile, function: &FunctionSyntax) -> bool {
-        function.constant.is_none()
-            && facts_of(file, function).is_none_or(|facts| {
-                self.effects.declares_globals(facts) || facts.holds_macro_input && facts.holds_docs
-            })
+        let would_differ = |facts: &ItemFacts| {
+            self.effects.declares_globals(facts) || facts.holds_macro_input && facts.holds_docs
+        };
+        function.fragment.is_some()
+            || function.constant.is_none() && facts_of(file, function).is_none_or(would_differ)
+    }
+
+    pub fn is_an_own_macro(&self, name: &str) -> bool {
+        self.macros.contains_key(name)
+    }
+
+    /// Whether a guard among a macro's arguments could make it choose another rule.
+    pub fn matches_tokens(&self, name: &str) -> bool {
+        self.macros.get(name) == Some(&true)
     }
 
     pub fn is_in_an_example(&self, name: &str) -> bool {
@@ -141,8 +168,30 @@ fn examples(text: &str) -> impl Iterator<Item = (&str, &str)> {
     examples.filter_map(|example| example.split_once('\n'))
 }
 
-fn facts_of<'a>(file: &'a SourceFile, function: &FunctionSyntax) -> Option<&'a ItemFacts> {
-    Some(&file.item_at(function.body.start)?.facts)
+/// The macros that `compile_fail` doctests call, at any depth, or files that only a test compiles.
+fn macros_that_must_fail<'a>(
+    files: &'a [SourceFile],
+    in_doctests: &HashSet<&'a str>,
+) -> HashSet<&'a str> {
+    let is_a_case =
+        |it: &&SourceFile| it.role == Role::Orphan && it.path.iter().any(|it| it == "tests");
+    let cases = files
+        .iter()
+        .filter(is_a_case)
+        .flat_map(|it| words(it.text.as_str()));
+    let mut named = HashSet::<&str>::from_iter(in_doctests.iter().copied().chain(cases));
+    let mut waiting = Vec::from_iter(items_of(files).filter(|(_, it)| it.kind == ItemKind::Macro));
+    let mut found = HashSet::new();
+    while let Some(next) = waiting.iter().position(|(_, it)| named.contains(it.name())) {
+        let (_, item) = waiting.swap_remove(next);
+        found.insert(item.name());
+        named.extend(item.facts.macros_called.iter().map(String::as_str));
+    }
+    found
+}
+
+fn facts_of<'a>(file: &'a SourceFile, function: &'a FunctionSyntax) -> Option<&'a ItemFacts> {
+    (function.facts.as_ref()).or_else(|| Some(&file.item_at(function.body.start)?.facts))
 }
 
 /// The name and the body of each.
@@ -197,7 +246,7 @@ mod tests {
                 "src/lib.rs",
                 &format!("{rules} fn f() {{ {body} }}"),
             )];
-            let function = &files[0].bodies.functions[0];
+            let function = files[0].bodies.functions.last().unwrap();
             assert_eq!(
                 Hazards::find(&files).prevents_copies(&files[0], function),
                 expected,

@@ -7,7 +7,7 @@ use super::probes::{Probed, Probes};
 use super::slots::Slots;
 use super::splice::{Sources, WITNESS};
 use super::survey::Survey;
-use crate::model::{Check, CompileError, Compiled, Fault, ItemKind};
+use crate::model::{Branch, Check, CompileError, Compiled, Fault, ItemKind, Span};
 use crate::project::Project;
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
@@ -26,6 +26,8 @@ pub struct Instrumentation<'a> {
     /// They are taken up in this order.
     pub faults: &'a [&'a Fault],
     pub checks: &'a [Check],
+    /// Those that the run asks about.
+    pub branches: &'a [Branch],
     pub survey: &'a Survey<'a>,
     /// Empty if no fault lies in a constant or a `const fn`.
     pub constants: Arc<Constants<'a>>,
@@ -48,6 +50,8 @@ pub(super) enum Withdrawal {
     Unviable(usize, String),
     Escalate(usize),
     LeaveAlone(Vec<Probed>),
+    /// A macro call in this function is to get its input as it is written.
+    Close(usize, Span),
 }
 
 impl<'a> Instrumentation<'a> {
@@ -56,6 +60,7 @@ impl<'a> Instrumentation<'a> {
         survey: &'a Survey<'a>,
         faults: &'a [&'a Fault],
         checks: &'a [Check],
+        branches: &'a [Branch],
     ) -> Instrumentation<'a> {
         let first_choice = |fault: &&Fault| {
             // Parsed text stays on its thread until it is let go.
@@ -67,6 +72,7 @@ impl<'a> Instrumentation<'a> {
             project,
             faults,
             checks,
+            branches,
             survey,
             constants: Arc::default(),
             probes: Probes::new(survey, checks),
@@ -77,7 +83,9 @@ impl<'a> Instrumentation<'a> {
             slots: Slots::default(),
             hosts: hosts(survey),
         };
+        plan.watch_branches();
         plan.choose_late_constants();
+        plan.close_telling_macros();
         plan.share_out_copies();
         let (slots, crowded) = Slots::share_out(&plan.placements, plan.probes.room());
         plan.slots = slots;
@@ -178,6 +186,8 @@ impl<'a> Instrumentation<'a> {
             .into_iter()
             .flat_map(|it| self.survey.functions_of(it));
         let slots = near.map(|it| self.probes.slot(Probed::Function(it)));
+        // A fragment has no entry.
+        let slots = slots.chain((0..self.faults.len()).map(|it| self.slots.of(it)));
         let is_wide = |it: usize| self.placements[it].is_rebuild() || self.is_in_macro(it);
         let is_narrow = self.is_guarded() && !(0..self.faults.len()).any(is_wide);
         is_narrow.then(|| slots.collect())
@@ -201,6 +211,7 @@ impl<'a> Instrumentation<'a> {
             }
             Withdrawal::Escalate(fault) => self.escalate(*fault, reason),
             Withdrawal::LeaveAlone(probed) => self.leave_alone(probed, reason),
+            &Withdrawal::Close(function, call) => self.close(function, call, reason),
         }
         self.withdrawn.push(withdrawal);
     }
@@ -224,6 +235,9 @@ impl<'a> Instrumentation<'a> {
         probed.iter().for_each(|&it| self.probes.turn_off(it));
         for needed in self.constants.needed_by(self.early_constants()) {
             self.probes.functions[needed] &= !self.is_late(needed);
+        }
+        for (is_on, (function, _)) in self.probes.branches.iter_mut().zip(&self.survey.branches) {
+            *is_on &= self.probes.functions[*function];
         }
         for fault in 0..self.placements.len() {
             let mut functions = self.functions_of(fault).into_iter();
@@ -251,6 +265,7 @@ impl<'a> Instrumentation<'a> {
         probed.retain(|&probed| match probed {
             Probed::Function(function) => files.contains(&self.survey.function(function).0.path),
             Probed::Check(check) => files.contains(&self.checks[check].file),
+            Probed::Branch(_) => false,
         });
         self.leave_alone(&probed, "a build script writes its file anew");
     }
@@ -285,6 +300,10 @@ impl<'a> Instrumentation<'a> {
             Placement::Copies(copies) => (copies[0].function, 0),
             _ => return None,
         };
+        Some(self.witness_at(function, offset))
+    }
+
+    pub(super) fn witness_at(&self, function: usize, offset: usize) -> String {
         let (file, function) = self.survey.function(function);
         // Dependency files of earlier builds stay around, so the name stands for all that decides the answer.
         let identity = format!(
@@ -297,7 +316,7 @@ impl<'a> Instrumentation<'a> {
             .update(identity.as_bytes())
             .update(file.text[function.item].as_bytes())
             .finalize();
-        Some(format!("{WITNESS}{}", &hash.to_hex()[..16]))
+        format!("{WITNESS}{}", &hash.to_hex()[..16])
     }
 }
 
@@ -306,10 +325,15 @@ fn hosts(survey: &Survey) -> Vec<bool> {
     let functions = || (0..survey.functions.len()).map(|it| survey.function(it));
     let tests = Vec::from_iter(functions().map(|(file, function)| {
         let item = file.item_at(function.body.start);
-        item.is_some_and(|it| matches!(it.kind, ItemKind::Test { .. })) && !function.is_const
+        let is_its_own = function.facts.is_none() && function.fragment.is_none();
+        item.is_some_and(|it| matches!(it.kind, ItemKind::Test { .. }))
+            && !function.is_const
+            && is_its_own
     }));
     match tests.contains(&true) {
         true => tests,
-        false => functions().map(|(_, it)| !it.is_const).collect(),
+        false => functions()
+            .map(|(_, it)| !it.is_const && it.fragment.is_none())
+            .collect(),
     }
 }

@@ -22,7 +22,19 @@ impl SlotKeys {
         for probed in plan.probes.all() {
             match plan.probes.is_on(probed) {
                 true => by_slot[plan.probes.slot(probed) as usize] = Some(plan.probed_key(probed)),
+                false if matches!(probed, Probed::Branch(_)) => {}
                 false => unwatched.push(plan.probed_key(probed)),
+            }
+            // Its probe counts a step.
+            if let Probed::Branch(branch) = probed
+                && plan.probes.is_on(probed)
+            {
+                let (function, syntax) = plan.survey.branches[branch];
+                let offset = syntax.body.start - plan.survey.function(function).1.body.start;
+                let slot = plan.probes.slot(Probed::Function(function));
+                if let Some(own) = &mut by_slot[slot as usize] {
+                    *own = hash(&format!("{own}{offset}"));
+                }
             }
         }
         for (slot, key) in plan.slots.built_in().into_iter().zip(["fatal", "harmless"]) {
@@ -89,11 +101,26 @@ impl Instrumentation<'_> {
             .then(|| hash(&format!("{}{signature}{value}", fault.id)))
     }
 
+    /// For a stretch of a function.
+    pub(super) fn key_within(&self, function: usize, span: Span) -> String {
+        let (file, function) = self.survey.function(function);
+        let offset = span.start - function.item.start;
+        hash(&format!(
+            "{}{offset} {}",
+            place_key(file, function.body),
+            span.len()
+        ))
+    }
+
     pub(super) fn probed_key(&self, probed: Probed) -> String {
         match probed {
             Probed::Function(function) => {
                 let (file, function) = self.survey.function(function);
                 place_key(file, function.body)
+            }
+            Probed::Branch(branch) => {
+                let (function, branch) = self.survey.branches[branch];
+                self.key_within(function, branch.body) + "branch"
             }
             Probed::Check(check) => {
                 let check = &self.checks[check];

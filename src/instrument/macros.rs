@@ -37,6 +37,7 @@ impl Instrumentation<'_> {
             *has_probe &= !function.is_const;
         }
         plan.hosts.clear();
+        plan.probes.branches.fill(false);
         plan
     }
 

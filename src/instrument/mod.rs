@@ -1,6 +1,7 @@
 //! Decides where each fault is compiled in, and writes the guarded sources. It does no I/O.
 
 pub mod blame;
+mod branches;
 mod built_in;
 mod constants;
 mod flatten;
@@ -11,6 +12,7 @@ mod hazards;
 mod instrumentation;
 mod keys;
 mod late;
+mod macro_inputs;
 mod macros;
 mod operator;
 mod overflows;
@@ -28,7 +30,7 @@ pub use constants::ACCESSORS;
 pub use instrumentation::Instrumentation;
 pub use keys::SlotKeys;
 pub use overflows::{OVERFLOW_LINT, overflows};
-pub use placement::{Placement, Shape};
+pub use placement::Placement;
 pub use probes::{Probed, Probes};
 pub use splice::Sources;
 pub use survey::Survey;

@@ -5,7 +5,9 @@ use super::flatten::{Flat, flatten};
 use super::operator::Operator;
 use super::previews::adds_no_name;
 use super::survey::Survey;
-use crate::model::{Compiled, Edit, Fault, Form, FunctionSyntax, Returns, SourceFile, Span, words};
+use crate::model::{
+    Compiled, Edit, Fault, Form, FunctionSyntax, Probe, Returns, SourceFile, Span, words,
+};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 
@@ -54,6 +56,8 @@ pub enum Shape {
     /// The wrapped code, or this in its place.
     Statement(Flat),
     Value(Flat),
+    /// As a value, in braces.
+    Block(Flat),
     Condition(bool),
     /// The arm's pattern, or its guard, fails.
     Arm {
@@ -74,6 +78,10 @@ pub enum Shape {
     Unary {
         operator: Span,
     },
+    Try {
+        mark: Span,
+        is_statement: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -84,21 +92,19 @@ pub struct BodyCopy {
     pub probe: Option<Probe>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Probe {
-    Before(usize),
-    Around(Span),
-}
-
 impl Shape {
     /// Guards of one rank and span share a site; of two ranks on one span the lower is outside.
     pub fn rank(&self) -> u8 {
         match self {
+            Shape::Block(_) => 2,
             Shape::Statement(_) => 4,
             Shape::Arm { .. } => 5,
             Shape::Condition(_) => 6,
             Shape::Value(_) => 8,
-            Shape::Operator { .. } | Shape::Logic { .. } | Shape::Unary { .. } => 9,
+            Shape::Operator { .. }
+            | Shape::Logic { .. }
+            | Shape::Unary { .. }
+            | Shape::Try { .. } => 9,
         }
     }
 
@@ -106,8 +112,25 @@ impl Shape {
     pub fn changes_flow(&self) -> bool {
         matches!(
             self,
-            Shape::Statement(_) | Shape::Arm { .. } | Shape::Condition(_) | Shape::Logic { .. }
+            Shape::Statement(_)
+                | Shape::Block(_)
+                | Shape::Arm { .. }
+                | Shape::Condition(_)
+                | Shape::Logic { .. }
         )
+    }
+
+    /// Whether a run in which it saw no other value is just what a run with its fault would be.
+    pub fn proves_sameness(&self) -> bool {
+        matches!(self, Shape::Operator { .. } | Shape::Try { .. })
+    }
+
+    /// The code that it holds beside the original.
+    pub fn patched(&self) -> Option<&Flat> {
+        match self {
+            Shape::Statement(code) | Shape::Value(code) | Shape::Block(code) => Some(code),
+            _ => None,
+        }
     }
 }
 
@@ -213,6 +236,8 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
         function.body,
         edits,
         match function.constant {
+            // Only its expansions must parse, and rustc tells whose code keeps one from it.
+            _ if function.is_in_rules => |_| true,
             Some(_) => |tokens| syn::parse2::<syn::Expr>(tokens).is_ok(),
             None => |tokens| syn::parse2::<syn::Block>(tokens).is_ok(),
         },
@@ -228,18 +253,29 @@ fn copy(survey: &Survey, fault: &Fault, index: usize, edits: &[&Edit]) -> Option
     Some(BodyCopy {
         function: index,
         body,
-        probe: probe(function, all_edits).filter(|_| !replaces_body && inner_item.is_none()),
+        probe: (entry(function, fault).or_else(|| probe(function, all_edits)))
+            .filter(|_| !replaces_body && inner_item.is_none()),
     })
 }
 
+/// The start of the branch that a fault changes as a whole.
+fn entry(function: &FunctionSyntax, fault: &Fault) -> Option<Probe> {
+    let mut branches = function.branches.iter();
+    match fault.form {
+        Form::Branch { body } => branches.find(|it| it.body == body)?.probe,
+        Form::DropArm { .. } => branches.find(|it| it.span == fault.span)?.probe,
+        _ => None,
+    }
+}
+
 /// The nearest place before `span` that runs whenever it does.
-fn probe(function: &FunctionSyntax, span: Span) -> Option<Probe> {
+pub(super) fn probe(function: &FunctionSyntax, span: Span) -> Option<Probe> {
     let block = function
         .blocks
         .iter()
         .rfind(|block| block.span.start < span.start && span.end < block.span.end)?;
     if let Some(&branch) = function
-        .branches
+        .bare_bodies
         .iter()
         .rfind(|branch| branch.encloses(span) && block.span.encloses(**branch))
     {
@@ -277,10 +313,15 @@ fn guard(survey: &Survey, fault: &Fault) -> Option<Guard> {
     let (span, shape) = site
         .own_guard()
         .filter(|(span, _)| !site.is_frozen(*span))
-        .or_else(|| site.statement_guard())?;
-    let is_copied = matches!(shape, Shape::Statement(_) | Shape::Value(_));
-    if is_copied && survey.hazards.depends_on_its_place(file_index, span) {
-        return None;
+        .or_else(|| site.statement_guard())
+        .or_else(|| site.fragment_guard())?;
+    if let Some(patched) = shape.patched() {
+        // Each step of a macro that calls itself would multiply the code.
+        let may_recur = function.fragment.is_some()
+            && words(&patched.text).any(|it| survey.hazards.is_an_own_macro(it));
+        if may_recur || survey.hazards.depends_on_its_place(file_index, span) {
+            return None;
+        }
     }
     let removed = if matches!(shape, Shape::Statement(_)) {
         span
@@ -330,6 +371,17 @@ impl Site<'_> {
                 guard: Some(guard), ..
             } => (!self.is_pinned(guard)).then_some((guard, Shape::Arm { has_guard: true })),
             Form::Operator { left, right, to } => self.operator_guard(left, right, to),
+            Form::Branch { body } => self.block_guard(body),
+            Form::Try {
+                operand,
+                is_statement,
+            } => {
+                let shape = Shape::Try {
+                    mark: operator,
+                    is_statement,
+                };
+                Some((operand.join(operator), shape))
+            }
             Form::Body { .. } | Form::Other => None,
         }
     }
@@ -376,10 +428,23 @@ impl Site<'_> {
         ))
     }
 
+    fn block_guard(&self, span: Span) -> Option<(Span, Shape)> {
+        let is_sound = |tokens| syn::parse2::<syn::Expr>(tokens).is_ok();
+        Some((span, Shape::Block(self.patched(span, is_sound)?)))
+    }
+
+    /// A fragment can have no copy, so the smallest value that holds the edit is copied.
+    fn fragment_guard(&self) -> Option<(Span, Shape)> {
+        let mut values = self.function.values.iter();
+        let value = *values.rfind(|it| it.encloses(self.changed))?;
+        self.block_guard(value)
+            .filter(|_| !self.is_frozen(self.changed))
+    }
+
     /// For an edit within one statement, if the edit is reached whenever the statement is.
     fn statement_guard(&self) -> Option<(Span, Shape)> {
         let Some(Probe::Before(start)) = probe(self.function, self.changed)
-            .filter(|_| !matches!(self.fault.form, Form::Body { .. }))
+            .filter(|_| !matches!(self.fault.form, Form::Body { .. } | Form::Branch { .. }))
         else {
             return None;
         };
@@ -439,7 +504,7 @@ impl Site<'_> {
     /// Whether the code that the fault removes may decide a type or a capture elsewhere.
     fn steers(&self, removed: Span, shape: &Shape) -> bool {
         let within = |spans: &[Span]| spans.iter().any(|span| span.encloses(removed));
-        let gives_a_value = matches!(shape, Shape::Arm { .. })
+        let gives_a_value = matches!(shape, Shape::Arm { .. } | Shape::Block(_))
             || words(&self.file.text[removed]).any(|word| word == "break" || word == "return");
         let body = &self.file.text[self.function.body];
         let uses = |text: &str, name: &str| words(text).filter(|word| *word == name).count();
@@ -450,7 +515,18 @@ impl Site<'_> {
                 .any(|start| body.contains(start))
                 && uses(body, name) <= uses(&self.file.text[removed], name) + 1
         };
-        within(&self.function.closures)
+        // What the statements before an exit have moved, the code after it may need.
+        let statements = self
+            .function
+            .blocks
+            .iter()
+            .flat_map(|it| it.statements.iter().skip(1));
+        let first_word = words(&self.file.text[removed]).next().unwrap_or_default();
+        let lets_moves_through = ["return", "break", "continue"].contains(&first_word)
+            && self.function.fragment.is_none()
+            && statements.map(|it| it.span).any(|it| it == removed);
+        lets_moves_through
+            || within(&self.function.closures)
             || words(&self.file.text[removed])
                 .any(|word| self.function.open_locals.contains(word) || loses_its_last_use(word))
             || (gives_a_value

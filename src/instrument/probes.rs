@@ -1,4 +1,4 @@
-//! The slots that tell which functions and checks a cell ran.
+//! The slots that tell which functions, checks and branches a cell ran.
 //!
 //! The numbers are part of the guarded text. Each file's have room to spare, so that a new function or
 //! check leaves the text of every other file as it was, and rustc need not compile those again.
@@ -9,15 +9,21 @@ use itertools::Itertools;
 
 /// The functions of a file take a multiple of these, and so do its checks.
 const ROOM: usize = 32;
+/// Edits add branches more often, so each function's have room to spare as well.
+const ROOM_FOR_BRANCHES: (usize, usize) = (4, 64);
 
 #[derive(Clone, Debug, Default)]
 pub struct Probes {
     /// Whether each of the survey's functions is instrumented at all.
     pub functions: Vec<bool>,
     pub checks: Vec<bool>,
+    /// Of the survey's branches, only those that the run asks about are on.
+    pub branches: Vec<bool>,
     by_slot: Vec<Option<Probed>>,
-    /// Of each function, and then of each check.
+    /// In the order of `all`.
     slots: Vec<u32>,
+    /// Of each function: its file, and where its body starts.
+    starts: Vec<(usize, usize)>,
     /// Each function's index in the suite's list, which leaves out those that a rebuild does not observe.
     listed_as: Vec<Option<u32>>,
 }
@@ -27,6 +33,7 @@ pub struct Probes {
 pub enum Probed {
     Function(usize),
     Check(usize),
+    Branch(usize),
 }
 
 impl Probes {
@@ -40,27 +47,49 @@ impl Probes {
         let mut probes = Probes {
             functions: vec![true; survey.functions.len()],
             checks: checks.iter().map(can_watch).collect(),
+            branches: vec![false; survey.branches.len()],
+            starts: survey
+                .functions
+                .iter()
+                .map(|(file, it)| (*file, it.body.start))
+                .collect(),
             ..Probes::default()
         };
         let file = |probed: &Probed| match *probed {
-            Probed::Function(function) => (false, &survey.function(function).0.path),
-            Probed::Check(check) => (true, &checks[check].file),
+            Probed::Function(function) => (0, ROOM, &survey.function(function).0.path),
+            Probed::Check(check) => (1, ROOM, &checks[check].file),
+            Probed::Branch(it) => (
+                2,
+                ROOM_FOR_BRANCHES.1,
+                &survey.function(survey.branches[it].0).0.path,
+            ),
         };
-        for (_, together) in &probes.all().chunk_by(file) {
+        for ((_, room, _), together) in &probes.all().chunk_by(file) {
             for probed in together {
+                if let Probed::Branch(it) = probed
+                    && survey.branches_of(survey.branches[it].0).start == it
+                {
+                    probes.fill_up(ROOM_FOR_BRANCHES.0);
+                }
                 probes.slots.push(probes.room());
                 probes.by_slot.push(Some(probed));
             }
-            let end = probes.by_slot.len().next_multiple_of(ROOM);
-            probes.by_slot.resize(end, None);
+            probes.fill_up(room);
         }
         probes
     }
 
-    /// The functions, and then the checks.
+    fn fill_up(&mut self, room: usize) {
+        (self.by_slot).resize(self.by_slot.len().next_multiple_of(room), None);
+    }
+
+    /// The functions, then the checks, then the branches.
     pub fn all(&self) -> impl Iterator<Item = Probed> + use<> {
         let functions = (0..self.functions.len()).map(Probed::Function);
-        functions.chain((0..self.checks.len()).map(Probed::Check))
+        let checks = (0..self.checks.len()).map(Probed::Check);
+        functions
+            .chain(checks)
+            .chain((0..self.branches.len()).map(Probed::Branch))
     }
 
     /// How many slots they take.
@@ -72,7 +101,12 @@ impl Probes {
         match probed {
             Probed::Function(function) => self.slots[function],
             Probed::Check(check) => self.slots[self.functions.len() + check],
+            Probed::Branch(it) => self.slots[self.functions.len() + self.checks.len() + it],
         }
+    }
+
+    pub fn start_of(&self, function: usize) -> (usize, usize) {
+        self.starts[function]
     }
 
     pub fn probed_in(&self, slot: u32) -> Option<Probed> {
@@ -82,14 +116,14 @@ impl Probes {
     pub fn function_in(&self, slot: u32) -> Option<usize> {
         match self.probed_in(slot)? {
             Probed::Function(function) => Some(function),
-            Probed::Check(_) => None,
+            _ => None,
         }
     }
 
     pub fn check_in(&self, slot: u32) -> Option<u32> {
         match self.probed_in(slot)? {
             Probed::Check(check) => Some(check as u32),
-            Probed::Function(_) => None,
+            _ => None,
         }
     }
 
@@ -102,6 +136,7 @@ impl Probes {
         match probed {
             Probed::Function(function) => self.functions[function],
             Probed::Check(check) => self.checks[check],
+            Probed::Branch(branch) => self.branches[branch],
         }
     }
 
@@ -109,6 +144,7 @@ impl Probes {
         match probed {
             Probed::Function(function) => self.functions[function] = false,
             Probed::Check(check) => self.checks[check] = false,
+            Probed::Branch(branch) => self.branches[branch] = false,
         }
     }
 
@@ -121,14 +157,16 @@ impl Probes {
         let mut listed = Vec::new();
         let list = |index: usize| {
             let (file, function) = survey.function(index);
-            (self.functions[index] && !function.is_const).then(|| {
-                listed.push(Function {
-                    file: file.path.clone(),
-                    start: function.body.start,
-                    end: function.body.end,
-                });
-                listed.len() as u32 - 1
-            })
+            (self.functions[index] && !function.is_const && function.fragment.is_none()).then(
+                || {
+                    listed.push(Function {
+                        file: file.path.clone(),
+                        start: function.body.start,
+                        end: function.body.end,
+                    });
+                    listed.len() as u32 - 1
+                },
+            )
         };
         self.listed_as = (0..self.functions.len()).map(list).collect();
         listed

@@ -60,7 +60,12 @@ impl Slots {
             for sharing in together.chunk_by(|one, other| site(one) == site(other)) {
                 let room = match guard(&sharing[0]).map(|guard| &guard.shape) {
                     None => continue,
-                    Some(Shape::Logic { .. } | Shape::Unary { .. } | Shape::Arm { .. }) => 1,
+                    Some(
+                        Shape::Logic { .. }
+                        | Shape::Unary { .. }
+                        | Shape::Arm { .. }
+                        | Shape::Try { .. },
+                    ) => 1,
                     Some(_) => MAX_FAULTS_AT_A_SITE as usize,
                 };
                 let (guarded, rest) = sharing.split_at(room.min(sharing.len()));

@@ -19,6 +19,8 @@ pub enum Owner {
     Guard(u32, u32),
     Function(usize),
     Check(usize),
+    /// The probe of one of the survey's branches.
+    Branch(usize),
     /// What compares a faulty constant with the real one, by the fault's index.
     Preview(usize),
 }

@@ -1,7 +1,9 @@
-//! The functions of the whole project, numbered. A constant's value counts as one.
+//! The functions of the whole project, numbered. A constant's value counts as one, and so does a fragment.
 
 use super::hazards::Hazards;
-use crate::model::{Compiled, FunctionSyntax, Role, SourceFile, Span};
+use crate::model::{
+    Branch, BranchSyntax, Compiled, FunctionSyntax, MacroInput, Role, SourceFile, Span,
+};
 use crate::runtime::CAN_WATCH_MACROS;
 use camino::Utf8Path;
 use std::ops::Range;
@@ -10,6 +12,8 @@ pub struct Survey<'a> {
     pub files: &'a [SourceFile],
     /// Those that may hold guards and probes, by file and place.
     pub functions: Vec<(usize, &'a FunctionSyntax)>,
+    /// Each with its function, in the order of those.
+    pub branches: Vec<(usize, &'a BranchSyntax)>,
     pub hazards: Hazards<'a>,
 }
 
@@ -23,12 +27,19 @@ impl<'a> Survey<'a> {
             .filter(|(_, it)| can_instrument(it))
         {
             let safe = file.bodies.functions.iter().filter(|function| {
+                let is_macro_code = function.is_in_rules || function.fragment.is_some();
                 file.compiled_at(function.body.start) != Compiled::No
+                    && !(is_macro_code && file.is_test_at(function.body.start))
                     && !hazards.shows_in_doctest_builds(file, function)
             });
             functions.extend(safe.map(|function| (index, function)));
         }
+        let with_index = |(&(file, function), index): (&(usize, &'a FunctionSyntax), usize)| {
+            let is_code = !files[file].is_test_at(function.body.start);
+            (function.branches.iter().filter(move |_| is_code)).map(move |it| (index, it))
+        };
         Survey {
+            branches: functions.iter().zip(0..).flat_map(with_index).collect(),
             files,
             functions,
             hazards,
@@ -62,6 +73,26 @@ impl<'a> Survey<'a> {
     pub fn functions_of(&self, file: usize) -> Range<usize> {
         let before = |file| self.functions.partition_point(|(other, _)| *other < file);
         before(file)..before(file + 1)
+    }
+
+    /// Each with its function.
+    pub fn macro_inputs(&self) -> impl Iterator<Item = (usize, &'a MacroInput)> {
+        let functions = self.functions.iter().enumerate();
+        functions.flat_map(|(index, &(_, it))| it.macro_inputs.iter().map(move |it| (index, it)))
+    }
+
+    pub fn branch_index(&self, branch: &Branch) -> Option<usize> {
+        let functions = self.functions_of(self.file_index(&branch.file)?);
+        let around = functions
+            .rev()
+            .filter(|&it| self.functions[it].1.body.holds(branch.start));
+        let mut near = around.flat_map(|it| self.branches_of(it));
+        near.find(|&it| self.branches[it].1.body.start == branch.start)
+    }
+
+    pub fn branches_of(&self, function: usize) -> Range<usize> {
+        let before = |function| self.branches.partition_point(|(it, _)| *it < function);
+        before(function)..before(function + 1)
     }
 
     /// The innermost function whose body holds all of a span.

@@ -12,7 +12,7 @@ const REASON: &str = "rustc rejected it in the last run";
 pub struct Withdrawals {
     /// Only faults that replace a whole body, which outlast an edit to it. The journal knows the others.
     unviable: HashMap<String, String>,
-    /// How often each fault was escalated, or that a function or check was left alone.
+    /// How often each fault was escalated, or that something was left alone or closed.
     steps: HashMap<String, usize>,
 }
 
@@ -27,6 +27,9 @@ impl Instrumentation<'_> {
                 }
                 Withdrawal::Escalate(fault) => {
                     *stored.steps.entry(self.fault_key(*fault)).or_default() += 1;
+                }
+                &Withdrawal::Close(function, call) => {
+                    stored.steps.insert(self.key_within(function, call), 1);
                 }
                 Withdrawal::LeaveAlone(probed) => {
                     let keys = probed.iter().map(|&probed| (self.probed_key(probed), 1));
@@ -47,6 +50,18 @@ impl Instrumentation<'_> {
                 && matches!(self.placements[fault], Placement::Copies(_))
             {
                 self.withdraw(Withdrawal::Unviable(fault, error.clone()), REASON);
+            }
+        }
+        for (function, input) in self
+            .survey
+            .macro_inputs()
+            .filter(|_| !stored.steps.is_empty())
+        {
+            if stored
+                .steps
+                .contains_key(&self.key_within(function, input.call))
+            {
+                self.withdraw(Withdrawal::Close(function, input.call), REASON);
             }
         }
         let mut probed = self.probes.on();

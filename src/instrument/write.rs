@@ -8,7 +8,7 @@ use super::placement::{BodyCopy, Placement};
 use super::probes::Probed;
 use super::splice::{Insert, Owner, Sources};
 use super::survey::can_instrument;
-use crate::model::{Edit, SourceFile, Span};
+use crate::model::{Edit, ItemKind, SourceFile, Span};
 use camino::Utf8Path;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -67,6 +67,34 @@ impl Instrumentation<'_> {
                 }
             }
             let mut entry = writer.witness(witness.as_deref());
+            let mut probed = Vec::new();
+            for branch in self
+                .survey
+                .branches_of(index)
+                .filter(|&it| self.probes.branches[it])
+            {
+                let (slot, witness) = (
+                    self.probes.slot(Probed::Branch(branch)),
+                    self.branch_witness(branch),
+                );
+                match self.survey.branches[branch].1.probe {
+                    Some(probe) => {
+                        writer.branch(branch, slot, function, probe, witness.as_deref());
+                        probed.push(probe.start());
+                    }
+                    None => entry += &writer.witness(witness.as_deref()),
+                }
+            }
+            // A branch's probe counts a step too.
+            for &head in function.loop_heads.iter().filter(|it| !probed.contains(it)) {
+                writer.loop_head(index, function, head);
+            }
+            for start in self.marked_statements(index) {
+                writer.statement(index, slot, function, start);
+            }
+            if function.fragment.is_some() {
+                continue;
+            }
             if self.hosts_built_in_faults(index) {
                 entry +=
                     &built_in::statement(self.survey.files[*file].edition, self.slots.built_in());
@@ -79,10 +107,6 @@ impl Instrumentation<'_> {
                 &copies[index],
                 &(entry + more(index).unwrap_or_default()),
             );
-            function
-                .loop_heads
-                .iter()
-                .for_each(|&head| writers.of(*file).loop_head(index, function, head));
         }
         for sharing in &self.slots.sites {
             let guard = |&fault: &usize| Some((fault, self.placements[fault].guard()?));
@@ -129,6 +153,10 @@ impl Instrumentation<'_> {
                     .iter()
                     .filter(|&&head| is_clear(source, Span::at(head)));
                 heads.for_each(|&head| writers.of(*file).loop_head(number, function, head));
+                let starts = self
+                    .marked_statements(number)
+                    .filter(|&it| is_clear(source, Span::at(it)));
+                starts.for_each(|start| writers.of(*file).statement(number, slot, function, start));
             }
         }
         writers.checks(is_clear);
@@ -144,6 +172,43 @@ impl Instrumentation<'_> {
             }
         }
         writers.finish(false)
+    }
+
+    /// Where a test's statements start, if a test crate may fail it and tell no place. A macro may make any function a test.
+    fn marked_statements(&self, index: usize) -> impl Iterator<Item = usize> {
+        let (file, function) = self.survey.function(index);
+        let is_a_test = || {
+            let item = file
+                .item_at(function.body.start)
+                .filter(|it| it.body == Some(function.body));
+            item.is_some_and(|it| {
+                function.is_in_a_declaration || matches!(it.kind, ItemKind::Test { .. })
+            })
+        };
+        let is_marked = self.project.test_crates.are_used_in(&file.path)
+            && !function.is_const
+            && file.is_test_at(function.body.start)
+            && is_a_test();
+        let blocks = function.blocks.iter().filter(move |_| is_marked);
+        let starts = blocks.flat_map(|it| &it.statements).map(|it| it.span.start);
+        // Any macro may show its input.
+        let first = file
+            .bodies
+            .macro_calls
+            .partition_point(|it| it.path.start < function.body.start);
+        let calls = move || {
+            file.bodies.macro_calls[first..]
+                .iter()
+                .take_while(|it| it.path.start < function.body.end)
+        };
+        let is_in_a_macro = move |start: usize| {
+            calls().any(|it| it.input.holds(start))
+                || function
+                    .macro_inputs
+                    .iter()
+                    .any(|it| it.call.start < start && start < it.call.end)
+        };
+        starts.filter(move |&start| !is_in_a_macro(start))
     }
 
     /// The suite's functions that may run unseen under a fault's plain patch. Sorted.
@@ -163,6 +228,7 @@ impl Instrumentation<'_> {
         ];
         self.probes.functions[index]
             && !function.is_const
+            && function.fragment.is_none()
             && edges.iter().all(|&edge| is_clear_of(edits, file, edge))
     }
 }

@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 /// The family of the faults in `mutants.toml`.
 pub const NAMED: &str = "named";
 
+/// Counts the changes that give unchanged code more faults. The first release's catalogue is 1.
+pub const CATALOGUE: u32 = 2;
+
 #[derive(Clone, Debug)]
 pub struct Fault {
     /// Ten hex digits that do not change when lines move or other functions are edited.
     pub id: String,
-    /// Present for generated faults.
+    /// Present for the generated faults of the first catalogue.
     pub former_id: Option<FormerId>,
     pub name: String,
     pub family: String,
@@ -20,6 +23,8 @@ pub struct Fault {
     pub also_in: Vec<String>,
     /// The operator's name in the catalogue, `named`, or a pattern's family.
     pub operator: String,
+    /// The first catalogue that has it.
+    pub catalogue: u32,
     /// The function, constant or macro that holds it.
     pub function: Option<String>,
     pub file: Utf8PathBuf,
@@ -37,6 +42,8 @@ pub struct Fault {
     pub conditions: Vec<String>,
     /// It is in a macro's body, and so changes every expansion at once.
     pub in_macro_body: bool,
+    /// The run's diff changes the code that it is in.
+    pub in_changed_code: bool,
     /// Present for named faults.
     pub claims: Option<Claims>,
 }
@@ -82,6 +89,10 @@ pub enum Form {
     Condition { span: Span, value: bool },
     /// A match arm is deleted. `guard` is the expression after its `if`.
     DropArm { pattern: Span, guard: Option<Span> },
+    /// Nothing changes until control would enter this body of a branch.
+    Branch { body: Span },
+    /// A `?` goes on in spite of an error. The fault's span is the `?`.
+    Try { operand: Span, is_statement: bool },
     /// Anything else: only the edits tell.
     Other,
 }

@@ -1,6 +1,7 @@
 //! The plain types that every stage shares.
 
 mod bits;
+mod branch;
 mod check;
 mod compile_error;
 pub mod config;
@@ -18,6 +19,7 @@ mod test;
 mod text;
 
 pub use bits::*;
+pub use branch::*;
 pub use check::*;
 pub use compile_error::*;
 pub use error::*;

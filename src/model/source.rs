@@ -141,7 +141,7 @@ pub struct FileEntry {
     pub status: FileStatus,
     /// Why it is excluded or unparsed.
     pub reason: Option<String>,
-    /// Lines of code inside macros that got no generated faults.
+    /// The lines of macro calls and rules in which no code was found.
     pub lines_in_macros: Option<u32>,
 }
 

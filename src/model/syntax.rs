@@ -1,6 +1,6 @@
 //! What the syntax index knows about a file, as plain spans and names.
 
-use super::{CheckKind, CheckSyntax, Span};
+use super::{BranchKind, CheckKind, CheckSyntax, Span};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashSet};
 
@@ -77,6 +77,8 @@ pub struct ItemFacts {
     pub declares_globals: bool,
     pub has_inline_const: bool,
     pub macros_called: BTreeSet<String>,
+    /// It is a macro that chooses a rule by what an expression is made of.
+    pub matches_tokens: bool,
 }
 
 /// What lies inside a file's items.
@@ -114,7 +116,7 @@ pub struct ConstantSyntax {
     pub is_promotable: bool,
 }
 
-/// Where guards and probes can stand in a function, or in a constant's value.
+/// Where guards and probes can stand in a function, in a constant's value, or in a fragment.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FunctionSyntax {
     pub name: String,
@@ -125,17 +127,29 @@ pub struct FunctionSyntax {
     /// It is a `const fn` or a constant.
     pub is_const: bool,
     pub constant: Option<ConstantSyntax>,
+    pub fragment: Option<Fragment>,
+    /// Present if it is in a macro's rules or among the arguments of a call, where it has no item.
+    pub facts: Option<ItemFacts>,
+    /// It is in the rules of a `macro_rules!`.
+    pub is_in_rules: bool,
+    /// It is in those, or in a macro call that stands as an item.
+    pub is_in_a_declaration: bool,
     pub returns: Returns,
     /// The type of the items, if it returns an iterator.
     pub yields: Option<String>,
     /// Where each loop's body starts.
     pub loop_heads: Vec<usize>,
     pub blocks: Vec<BlockSyntax>,
+    pub branches: Vec<BranchSyntax>,
     /// The bodies of arms and closures that are no blocks.
-    pub branches: Vec<Span>,
+    pub bare_bodies: Vec<Span>,
+    /// In a fragment, the expressions that can move into a block. Outer ones come first.
+    pub values: Vec<Span>,
+    /// The calls of macros whose meaning is not known. Outer ones come first.
+    pub macro_inputs: Vec<MacroInput>,
     /// Closures and `async` blocks, which capture only what they mention.
     pub closures: Vec<Span>,
-    /// Where no guard may stand: constants, what may be promoted to one, and other macros' arguments.
+    /// Where no guard may stand: constants, what may be promoted to one, and what a macro is known to show as text.
     pub frozen: Vec<Span>,
     /// Items and `const` blocks inside it, which are not run where they stand.
     pub inner_items: Vec<Span>,
@@ -147,6 +161,80 @@ pub struct FunctionSyntax {
     pub untyped_values: Vec<Span>,
     /// Local variables whose type may come from how they are used.
     pub open_locals: HashSet<String>,
+}
+
+/// Code in a macro that belongs to no function. It can hold guards, but has no entry and no copies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fragment {
+    /// The input of a call that stands as an item.
+    Input,
+    /// The body of one rule of a `macro_rules!`.
+    Rule,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MacroInput {
+    /// The last name in the macro's path.
+    pub name: String,
+    pub call: Span,
+}
+
+/// A `$( .. )*` in a macro's rule.
+#[derive(Clone, Debug)]
+pub struct Repetition {
+    pub whole: Span,
+    pub brackets: Span,
+    /// The metavariables that could tell how often it repeats. It needs one of them.
+    pub drivers: Vec<String>,
+}
+
+impl Repetition {
+    pub fn moved(mut self, by: usize) -> Repetition {
+        (self.whole, self.brackets) = (self.whole.moved(by), self.brackets.moved(by));
+        self
+    }
+
+    /// Whether a stretch of code starts or ends in it, but not both.
+    pub fn cuts(&self, span: Span) -> bool {
+        self.whole.overlaps(span) && !self.brackets.encloses(span) && !span.encloses(self.whole)
+    }
+
+    /// A stretch with all of each repetition that cuts it. Outer ones must come first.
+    pub fn widen(all: &[Repetition], span: Span) -> Span {
+        (all.iter()).fold(span, |span, it| match it.cuts(span) {
+            true => span.join(it.whole),
+            false => span,
+        })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BranchSyntax {
+    pub kind: BranchKind,
+    /// An arm's includes its pattern.
+    pub span: Span,
+    pub body: Span,
+    /// The condition that decides on it, and the value that keeps control out.
+    pub closed_by: Option<(Span, bool)>,
+    /// `None` where none may stand, and for a function's body, which has the function's.
+    pub probe: Option<Probe>,
+}
+
+/// Where a probe is written.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Probe {
+    /// As a statement.
+    Before(usize),
+    /// In a block with this expression.
+    Around(Span),
+}
+
+impl Probe {
+    pub fn start(self) -> usize {
+        match self {
+            Probe::Before(start) | Probe::Around(Span { start, .. }) => start,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

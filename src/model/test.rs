@@ -1,7 +1,9 @@
 //! A test, as it behaves with no fault.
 
+use super::{Branch, Entry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -29,6 +31,9 @@ pub struct Test {
     pub micros: u64,
     /// It both passed and failed with no fault, and so is never a killer.
     pub flaky: bool,
+    /// It is a doctest that is compiled and not run.
+    #[serde(default)]
+    pub only_compiles: bool,
     /// The functions that it enters, as indexes into [`Suite::functions`]. Sorted.
     pub functions: Option<Vec<u32>>,
     /// The checks that it runs, as indexes into the run's checks. Sorted.
@@ -80,8 +85,20 @@ pub struct Suite {
     pub functions: Vec<Function>,
     /// The checks that are observed when they run. Sorted.
     pub watched_checks: Vec<u32>,
+    /// For each file, the branches that were asked about, by their starts.
+    #[serde(default)]
+    pub branches: BTreeMap<camino::Utf8PathBuf, BTreeMap<usize, Entry>>,
+    /// The crates whose failures were taken for checks.
+    #[serde(default)]
+    pub test_crates: BTreeSet<String>,
     /// Tests that did not run: their names, and why.
     pub left_out: Vec<(String, String)>,
+}
+
+impl Suite {
+    pub fn entry(&self, branch: &Branch) -> Option<Entry> {
+        self.branches.get(&branch.file)?.get(&branch.start).copied()
+    }
 }
 
 /// A function's body, by its file and the bytes of its block.

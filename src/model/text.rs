@@ -46,6 +46,10 @@ impl Span {
         self.start < other.end && other.start < self.end
     }
 
+    pub fn moved(self, by: usize) -> Span {
+        Span::new(self.start + by, self.end + by)
+    }
+
     /// The smallest span that encloses both.
     pub fn join(self, other: Span) -> Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))

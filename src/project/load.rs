@@ -1,11 +1,14 @@
 //! Putting the project together.
 
-use super::cargo::{self, Build, Commands, Selection, Settings, Toolchain, Workspace};
+use super::cargo::{self, Build, Commands, Graph, Selection, Settings, Toolchain, Workspace};
 use super::config::{self, Inherited};
 use super::sources::{Account, ModuleTree};
+use super::test_crates::{TestCrates, in_code};
 use super::{CargoOptions, Project};
+use crate::model::SourceFile;
 use crate::model::config::ConfigFile;
 use crate::syntax::{SyntaxIndex, start_workers};
+use std::collections::BTreeSet;
 use std::panic::resume_unwind;
 
 /// Asks cargo about the workspace, and reads its sources and the files that the config names.
@@ -15,7 +18,7 @@ pub fn load(options: &CargoOptions, config: &ConfigFile) -> anyhow::Result<Proje
     let mut options = options.clone();
     let notices = Inherited::find(manifest.as_deref())?.add_to_options(&mut options);
     let workspace = Workspace::find(manifest.as_deref(), &options)?;
-    let mut project = rayon::scope(|_| survey(&workspace, &options, notices))?;
+    let mut project = rayon::scope(|_| survey(&workspace, &options, config, notices))?;
     config::add_named_files(&mut project, config)?;
     let (packages, files) = (project.packages.len(), project.files.len());
     tracing::info!(packages, files, "read the project at `{}`", project.root);
@@ -25,6 +28,7 @@ pub fn load(options: &CargoOptions, config: &ConfigFile) -> anyhow::Result<Proje
 fn survey(
     workspace: &Workspace,
     options: &CargoOptions,
+    config: &ConfigFile,
     mut notices: Vec<String>,
 ) -> anyhow::Result<Project> {
     let selection = Selection::new(workspace, options)?;
@@ -86,6 +90,10 @@ fn survey(
             ));
         }
     }
+    let configured = &config.config.tests.assertion_crates;
+    for name in configured.iter().filter(|it| !graph.has(it)) {
+        notices.push(format!("`assertion_crates` names `{name}`, which is not among the packages that the tests are built from"));
+    }
     notices.dedup();
     Ok(Project {
         root: workspace.root.clone(),
@@ -97,6 +105,7 @@ fn survey(
         apart,
         cargo_config: toolchain.config,
         toolchain: toolchain.version,
+        test_crates: test_crates(workspace, &graph, configured, &files),
         aliases: Default::default(),
         files,
         specs: Vec::new(),
@@ -105,4 +114,26 @@ fn survey(
         notices,
         syntax: syntax.into(),
     })
+}
+
+fn test_crates(
+    workspace: &Workspace,
+    graph: &Graph,
+    configured: &[String],
+    files: &[SourceFile],
+) -> TestCrates {
+    let names = graph
+        .only_for_tests()
+        .chain(configured.iter().map(String::as_str));
+    let all = BTreeSet::from_iter(names.map(in_code));
+    let direct = workspace
+        .members
+        .iter()
+        .flat_map(|it| &it.about.dependencies);
+    let direct = direct.filter(|it| all.contains(&in_code(&it.name)));
+    let named = direct
+        .map(|it| it.rename.as_ref().unwrap_or(&it.name))
+        .chain(configured);
+    let named = named.map(|it| in_code(it)).collect();
+    TestCrates::new(all, named, files)
 }

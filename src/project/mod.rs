@@ -9,6 +9,7 @@ mod paths;
 pub mod read;
 pub mod sealed;
 mod sources;
+mod test_crates;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -17,6 +18,7 @@ pub use cargo::package::*;
 pub use cargo::{Apart, CargoConfig, CargoOptions};
 pub use config::load_config;
 pub use load::load;
+pub use test_crates::TestCrates;
 
 use crate::model::{Document, SourceFile};
 use crate::syntax::SyntaxIndex;
@@ -41,6 +43,7 @@ pub struct Project {
     /// The dependants that those arguments leave to other commands.
     pub apart: Vec<Apart>,
     pub cargo_config: CargoConfig,
+    pub test_crates: TestCrates,
     /// What `rustc -vV` prints here.
     pub toolchain: String,
     /// Sorted by path.

@@ -70,11 +70,13 @@ pub fn assertion_counts(evidence: &Evidence) -> String {
     total_and_parts(statuses.map(|(status, word)| (with(status), word)))
 }
 
-/// `unwrap` and `?` come last: most of them only set a test up.
+/// Most `unwrap`s and `?`s only set a test up. So they come last, and none is held to be inert.
 pub fn assertions_with(evidence: &Evidence, status: AssertionStatus) -> Vec<&AssertionEntry> {
     let checks = evidence.assertions.iter();
     let mut checks = Vec::from_iter(checks.filter(|it| it.status == Some(status)));
-    checks.sort_by_key(|it| matches!(it.kind, CheckKind::Unwrap | CheckKind::Try));
+    let sets_up = |it: &&AssertionEntry| matches!(it.kind, CheckKind::Unwrap | CheckKind::Try);
+    checks.retain(|it| status != AssertionStatus::Inert || !sets_up(it));
+    checks.sort_by_key(sets_up);
     checks
 }
 

@@ -4,7 +4,7 @@ use super::run_loop::{RunLoop, State};
 use crate::evidence::{Cache, Store};
 use crate::exec::{BuildDirs, Executor, Lab, with_interrupts_held};
 use crate::instrument::{Instrumentation, Survey};
-use crate::model::{Check, Edit, Fault, Judgement, Known, Outcome, RunOptions};
+use crate::model::{Branch, Check, Edit, Fault, Judgement, Known, Outcome, RunOptions};
 use crate::project::Project;
 use crate::schedule::{
     self, Assignment, CachedBaseline, Capacity, Event, Phase, Port, Replayed, Scheduler,
@@ -25,6 +25,7 @@ pub struct Job<'a> {
     /// They are taken up in this order.
     pub faults: &'a [&'a Fault],
     pub checks: &'a [Check],
+    pub branches: &'a [Branch],
     pub options: &'a RunOptions,
     pub on_event: &'a (dyn Fn(&Event) + Sync),
 }
@@ -73,7 +74,7 @@ impl Job<'_> {
     pub fn replay(&self, edits: &[Edit], keys: &[&str]) -> Result<Replayed> {
         self.lab.discard_copy()?;
         self.in_the_lab(|survey, dirs| {
-            let mut plan = Instrumentation::new(self.project, survey, &[], self.checks);
+            let mut plan = Instrumentation::new(self.project, survey, &[], self.checks, &[]);
             plan.leave_alone(&plan.probes.on(), "a replay has no guards");
             let script = |port| schedule::replay(port, &plan, self.options, edits, keys);
             self.run(dirs, plan.slots.count(), &mut Store::in_memory(), script)
@@ -137,7 +138,7 @@ impl Job<'_> {
         let may_switch = !options.rebuild_only && project.cargo_config.allows_guards();
         let (runtime, mut plan) = rayon::join(
             || may_switch.then(|| self.lab.build_runtime(project)),
-            || Instrumentation::new(project, survey, self.faults, self.checks),
+            || Instrumentation::new(project, survey, self.faults, self.checks, self.branches),
         );
         if options.tests.no_assertion_coverage {
             plan.probes.checks.fill(false);

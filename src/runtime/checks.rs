@@ -1,7 +1,7 @@
 //! Probes around a test's own checks.
 
 use crate::layout::{FAILED, MUTE, NONE, REACHED};
-use crate::memory::{mark, mode};
+use crate::memory::{header, mark, mode};
 use crate::threads;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -16,6 +16,12 @@ pub fn begin(slot: u32) {
 #[inline(never)]
 pub fn end() {
     threads::own().check.store(NONE, Relaxed);
+}
+
+#[inline(never)]
+pub fn at(function: u32, offset: u32) {
+    let statement = u64::from(function) << 32 | u64::from(offset);
+    header().statement.store(statement, Relaxed);
 }
 
 /// Whether failures are noted instead of raised.

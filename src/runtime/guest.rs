@@ -129,6 +129,38 @@ pub fn saw(first: u32, count: u32, forced: u32, value: bool) -> bool {
     value
 }
 
+/// What a `?` is put after.
+pub trait Fallible {
+    fn has_failed(&self) -> bool;
+}
+
+impl<T, E> Fallible for Result<T, E> {
+    fn has_failed(&self) -> bool {
+        self.is_err()
+    }
+}
+
+impl<T> Fallible for Option<T> {
+    fn has_failed(&self) -> bool {
+        self.is_none()
+    }
+}
+
+/// Whether a `?` has an error that it is not to pass on.
+pub fn ignores(slot: u32, value: &impl Fallible) -> bool {
+    is_ignored(slot, value.has_failed())
+}
+
+#[inline(never)]
+fn is_ignored(slot: u32, has_failed: bool) -> bool {
+    let bits = if has_failed {
+        REACHED | DIFFERS
+    } else {
+        REACHED
+    };
+    reach(slot, 1, bits) == 1 && has_failed
+}
+
 /// `pick` for a binary operator. `operators` has four bits for the real one, then for each fault's.
 ///
 /// Types are told by name, because a trait bound would take part in inference.

@@ -10,6 +10,8 @@ pub const SERVE_VARIABLE: &str = "TOUCHSTONE_SERVE";
 /// No fault, or no check.
 pub const NONE: u32 = u32::MAX;
 
+pub const NO_STATEMENT: u64 = u64::MAX;
+
 /// Modes.
 pub const OBSERVE: u32 = 1;
 pub const MUTE: u32 = 2;
@@ -63,6 +65,8 @@ pub struct Header<Wide = u64, Narrow = u32> {
     pub stretch_start: Wide,
     /// Of those stretches that have ended.
     pub longest_stretch: Wide,
+    /// That of a test which began last: the slot of its function, and in the low half its offset in the body.
+    pub statement: Wide,
     /// The limit on the data segment in bytes, or 0.
     pub memory: Wide,
     /// The slot of the fault that is on.
@@ -98,6 +102,7 @@ impl Header {
         stop_after: u64::MAX,
         stretch_start: 0,
         longest_stretch: 0,
+        statement: NO_STATEMENT,
         memory: 0,
         active: NONE,
         mode: 0,

@@ -229,6 +229,7 @@ async fn best_run(runner: &Runner<'_>, test: &mut SuiteTest, number: usize) -> R
         seen = observe(runner, test, false, number).await?;
     }
     if seen.failure.is_some() {
+        test.failed_beside_kept_builds |= seen.has_kept_builds;
         seen = recover(runner, test, seen, number > 0).await?;
     }
     if seen.only_took_a_port && seen.failure.is_none() && number == 0 {

@@ -28,6 +28,8 @@ pub struct BuildConfig {
     pub has_own_caches: bool,
     /// What a cargo that a test runs has built stays for later cells, wherever in the copy it lies.
     pub keeps_nested_builds: bool,
+    /// What is compiled is searched for guards that a macro has turned into text.
+    pub looks_for_shown: bool,
     pub macro_fault: Option<MacroFault>,
     pub targets: Targets,
     /// It is a second build of the same sources, which leaves the first one's programs in place.
@@ -103,6 +105,10 @@ pub struct Build {
     pub overflows: BTreeMap<usize, CompileError>,
     /// The names by which guards show that they were compiled.
     pub witnesses: HashSet<String>,
+    /// The slots of the guards and probes that a macro has turned into text.
+    pub shown: BTreeSet<u32>,
+    /// The folders of the test crates' sources.
+    pub test_crates: Vec<Utf8PathBuf>,
     pub notices: Vec<String>,
 }
 

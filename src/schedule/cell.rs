@@ -146,6 +146,8 @@ pub struct Observation {
     pub read_sources: Vec<Utf8PathBuf>,
     /// This cell or another has written in the copy.
     pub copy_changed: bool,
+    /// The copy held a target folder that a cell had made.
+    pub has_kept_builds: bool,
     pub ran_out_of_disk: bool,
     pub ran_out_of_memory: bool,
     /// Another cell ran at some moment of it. The scheduler fills this in.

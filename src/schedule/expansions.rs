@@ -63,10 +63,7 @@ pub async fn watch(
     };
     // It has no limit, since it has no fault and takes as long as its candidates do.
     request.config.first = None;
-    (
-        request.config.has_own_caches,
-        request.config.keeps_nested_builds,
-    ) = (true, true);
+    request.config.has_own_caches = true;
     let mut watched = match Binaries::build(port, request).await? {
         Ok(binaries) => binaries,
         Err(rejection) => return give_up(&format!("the build fails: {}", rejection.summary())),
@@ -80,7 +77,6 @@ pub async fn watch(
     let nested = take_compilations(judging, true).await?;
 
     let uses = Vec::from_iter(seen.iter().map(Uses::of));
-    let compiling = || (0..tests.len()).filter(|&it| uses[it].compilers);
     let is_broken =
         |&it: &usize| seen[it].failure.is_some() && (uses[it].compilers || !tests[it].test.flaky);
     if let Some(broken) = (0..tests.len()).find(is_broken) {
@@ -93,12 +89,6 @@ pub async fn watch(
         return give_up("a compiler ended before its macro had reported");
     }
     watched.request.config.first = guarded.request.config.first;
-    // A test may count on its cargo having all to do, as it had in the baseline.
-    let again = run_with_no_fault(judging, &watched, compiling()).await?;
-    if again.iter().any(|it| it.failure.is_some()) {
-        watched.request.config.keeps_nested_builds = false;
-        watched = Binaries::build_again(port, watched.request).await?;
-    }
     let expansions = Expansions {
         folder,
         built,

@@ -4,6 +4,7 @@ use super::baseline::StaleBaseline;
 use super::binaries::Binaries;
 use super::build::Build;
 use super::cached_baseline::CachedBaseline;
+use super::cell::Launch;
 use super::event::{Event, Phase};
 use super::fault_run::ChecksSeenFailing;
 use super::judging::Judging;
@@ -22,7 +23,7 @@ use super::task::{SuiteRecord, Task};
 use crate::instrument::{Instrumentation, Placement};
 use crate::model::{Engine, Fault, Judgement, Known, Outcome, RunOptions, Suite};
 use anyhow::{Result, ensure};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub struct Assignment<'a> {
@@ -47,7 +48,7 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
         longest_build,
     } = prepare(&port, &mut work).await?;
     let record = Box::new(SuiteRecord {
-        suite: suite(&mut work, &mut listing),
+        suite: suite(&mut work, &mut listing, &binaries.build),
         withdrawals: work.plan.withdrawals(),
         baseline: CachedBaseline::of(&work.plan, &listing),
     });
@@ -153,7 +154,11 @@ async fn check_guards(judging: &Judging<'_>, guarded: &Binaries) -> Result<()> {
 }
 
 /// Fills in what each test ran.
-fn suite(Assignment { plan, options, .. }: &mut Assignment, listing: &mut Listing) -> Suite {
+fn suite(
+    Assignment { plan, options, .. }: &mut Assignment,
+    listing: &mut Listing,
+    build: &Build,
+) -> Suite {
     let functions = plan.probes.list_functions(plan.survey);
     let (probes, is_guarded) = (&plan.probes, plan.is_guarded());
     for it in listing.tests.iter_mut().filter(|_| is_guarded) {
@@ -162,8 +167,22 @@ fn suite(Assignment { plan, options, .. }: &mut Assignment, listing: &mut Listin
         let checks = marks.iter().filter_map(|&(slot, _)| probes.check_in(slot));
         test.checks = (!options.tests.no_assertion_coverage).then(|| checks.collect());
     }
+    for it in &mut listing.tests {
+        Arc::make_mut(&mut it.test).only_compiles = matches!(it.launch, Some(Launch::Compiled(_)));
+    }
+    let marks = listing.tests.iter().flat_map(|it| &it.baseline.marks);
+    let (marked, mut branches) = (
+        marks.map(|it| it.0).collect(),
+        BTreeMap::<_, BTreeMap<_, _>>::new(),
+    );
+    for branch in plan.branches {
+        let entry = plan.entry(branch, &marked, &build.witnesses);
+        (branches.entry(branch.file.clone()).or_default()).insert(branch.start, entry);
+    }
     let checks = (0..).zip(&probes.checks);
     Suite {
+        branches,
+        test_crates: plan.project.test_crates.named.clone(),
         tests: listing.tests.iter().map(|it| (*it.test).clone()).collect(),
         functions,
         watched_checks: checks

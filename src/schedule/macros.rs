@@ -15,7 +15,7 @@ use super::rebuild::Rebuild;
 use super::scheduler::all;
 use super::suite_test::SuiteTest;
 use super::switch::judge_switched;
-use crate::instrument::{Instrumentation, Placement, Probed, Shape};
+use crate::instrument::{Instrumentation, Placement, Probed};
 use crate::model::{Bits, Cell, Engine, Fault, Outcome};
 use crate::runtime::layout::{Candidate, DIFFERS, REACHED, UNSEEN};
 use anyhow::Result;
@@ -69,7 +69,6 @@ async fn judge_round(
         ranges.push(first..listed.len());
     }
     let (seen, mut watched) = expansions::watch(judging, guarded, listed).await?;
-    guarded.request.config.keeps_nested_builds = watched.request.config.keeps_nested_builds;
 
     let reach = Reach::new(plan, judging.tests);
     let (mut switched, mut changing, mut rebuilt) = (Vec::new(), Vec::new(), Vec::new());
@@ -179,7 +178,7 @@ fn candidates(plan: &Instrumentation, fault: usize) -> Vec<Candidate> {
     };
     let entry = |function| when(plan.probes.slot(Probed::Function(function)), REACHED);
     match &plan.placements[fault] {
-        Placement::Guard(guard) if matches!(guard.shape, Shape::Operator { .. }) => {
+        Placement::Guard(guard) if guard.shape.proves_sameness() => {
             vec![when(active, DIFFERS | UNSEEN)]
         }
         Placement::Guard(_) => vec![when(active, REACHED)],

@@ -67,6 +67,7 @@ impl<'a> Preparation<'a> {
             stale,
             config: BuildConfig {
                 takes_shortcuts: !options.rebuild_only,
+                keeps_nested_builds: !options.rebuild_only,
                 ..BuildConfig::default()
             },
             longest_build: Duration::ZERO,
@@ -273,6 +274,13 @@ impl<'a> Preparation<'a> {
             let thoroughness = Thoroughness { near, defers };
             listing.tests = measure_all(&runner, listing.tests, &thoroughness).await?;
         }
+        if listing.tests.iter().any(|it| it.failed_beside_kept_builds) {
+            info!(
+                "keeps no build that a test makes, since a test may count on its cargo having all to do"
+            );
+            self.config.keeps_nested_builds = false;
+            return Box::pin(self.attempt(plan, tests)).await;
+        }
         let broken = Vec::from_iter(listing.tests.extract_if(.., |it| it.broken.is_some()));
         Ok(match broken.is_empty() {
             true => Ok(Prepared {
@@ -303,12 +311,20 @@ impl<'a> Preparation<'a> {
                 dir: Dir::MAIN,
                 sources: sources.clone(),
                 probes: Arc::new(plan.probes.clone()),
-                config: self.config.clone(),
+                config: BuildConfig {
+                    looks_for_shown: !is_a_trial && plan.may_be_shown(),
+                    ..self.config.clone()
+                },
             };
             let rejection = match Binaries::build(self.port, request).await? {
                 // A trial lacks most faults, so the whole build comes next.
                 Ok(_) if is_a_trial => Rejection::default(),
+                Ok(binaries) if rayon::scope(|_| plan.withdraw_shown(&binaries.build.shown)) => {
+                    suspects.clear();
+                    continue;
+                }
                 Ok(mut binaries) => {
+                    binaries.request.config.looks_for_shown = false;
                     self.longest_build = self.longest_build.max(binaries.build.facts.took);
                     self.config.first = binaries.request.config.first;
                     for notice in binaries.build.notices.drain(..) {
@@ -349,6 +365,13 @@ fn explain(plan: &Instrumentation, setback: &Setback, culprits: &[Probed]) -> St
             "{harm} with a probe on a check in {}, so that check is not watched",
             plan.checks[*check].file
         ),
+        [Probed::Branch(branch)] => {
+            let (file, function) = plan.survey.function(plan.survey.branches[*branch].0);
+            format!(
+                "{harm} with a probe on a branch in `{}` ({}), so that branch is not watched",
+                function.name, file.path
+            )
+        }
         _ => format!(
             "{harm} with guards in place, so {} functions and checks are left alone, and their faults are rebuilt one by one",
             culprits.len()

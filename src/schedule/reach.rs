@@ -1,7 +1,7 @@
 //! Which tests marked each slot with no fault on, and so which must face a switched fault.
 
 use super::suite_test::SuiteTest;
-use crate::instrument::{Instrumentation, Placement, Probed, Shape};
+use crate::instrument::{Instrumentation, Placement, Probed};
 use crate::model::{Cell, Trial};
 use crate::runtime::layout::{DIFFERS, UNSEEN};
 use std::collections::BTreeSet;
@@ -51,7 +51,7 @@ impl<'a> Reach<'a> {
         }
     }
 
-    fn reached_by(&self, fault: usize) -> impl Iterator<Item = u32> {
+    pub fn reached_by(&self, fault: usize) -> impl Iterator<Item = u32> {
         let own = self.plan.slots.of(fault);
         let slots = match &self.plan.placements[fault] {
             Placement::Copies(copies) => copies
@@ -84,8 +84,7 @@ impl<'a> Reach<'a> {
             let entering = functions.flat_map(|function| self.at(self.entry(function)));
             return entering.map(|(test, _)| test).collect();
         };
-        // Only an operator on primitives provably does nothing else when its value is the same.
-        let is_provable = matches!(guard.shape, Shape::Operator { .. });
+        let is_provable = guard.shape.proves_sameness();
         self.at(self.plan.slots.of(fault))
             .filter(|(_, bits)| !is_provable || bits & (DIFFERS | UNSEEN) != 0)
             .map(|(test, _)| test)

@@ -168,9 +168,13 @@ fn errors_in_place_of(fault: &Fault) -> Vec<Edit> {
     };
     if let Form::Operator { right: span, .. }
     | Form::DropUnary { operand: span }
+    | Form::Try { operand: span, .. }
     | Form::DropArm { pattern: span, .. } = fault.form
     {
         return vec![error_at(&fault.edits[0], span, ("", ""))];
+    }
+    if let Form::Branch { body } = fault.form {
+        return vec![error_at(&fault.edits[0], body, ("{ ", " }"))];
     }
     let around = |edit: &Edit| match edit.replacement.trim_end() {
         _ if edit.span.is_empty() && edit.replacement.starts_with(' ') => (" + ", ""),

@@ -21,6 +21,8 @@ pub struct SuiteTest {
     pub baseline: TestBaseline,
     /// Its first failure, if it never passes.
     pub broken: Option<Observation>,
+    /// It failed with no fault while a nested build of an earlier cell was there.
+    pub failed_beside_kept_builds: bool,
     /// Present if the baseline is deferred, or is the last run's.
     pub recheck: Option<Recheck>,
     isolation: Mutex<Isolation>,
@@ -75,6 +77,7 @@ impl SuiteTest {
             launch,
             baseline: TestBaseline::default(),
             broken: None,
+            failed_beside_kept_builds: false,
             recheck: None,
             isolation: Mutex::new(Isolation {
                 resets: !config.reset.is_empty()

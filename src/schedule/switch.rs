@@ -63,7 +63,10 @@ async fn judge_all<'a>(
             return Ok(None);
         }
         let witness = plan.witness(fault);
-        if witness.is_some_and(|it| !guarded.build.witnesses.contains(&it)) {
+        // A macro may be expanded in a doctest alone, which leaves no witness.
+        if witness.is_some_and(|it| !guarded.build.witnesses.contains(&it))
+            && reach.reached_by(fault).next().is_none()
+        {
             judging.record(fault, Engine::Switch, Outcome::NotCompiled);
             return Ok(None);
         }

@@ -4,6 +4,9 @@ use super::attributes::Attributes;
 use super::cfg::Cfg;
 use super::extent::{self, span_of};
 use super::facts;
+use super::known_macros::KnownMacro;
+use super::macro_code::{Piece, code_in};
+use super::macro_rules::{matches_tokens, rules};
 use super::macros::{self, Fragment};
 use super::modules::{Destination, Link, Module, Modules, Nesting};
 use super::nodes::{braces, path_ends_with};
@@ -211,6 +214,21 @@ impl ItemWalk<'_> {
         }
     }
 
+    /// Takes the conditions in code whose items and modules may not exist as they are written.
+    fn gates_in(&mut self, code: &[Piece]) {
+        let mut walk = ItemWalk {
+            items: Vec::new(),
+            gates: Vec::new(),
+            modules: Modules::default(),
+            condition: self.condition.clone(),
+            path: Vec::new(),
+            nesting: Vec::new(),
+            text: self.text,
+        };
+        code.iter().for_each(|piece| piece.visit(&mut walk));
+        self.gates.extend(walk.gates);
+    }
+
     /// They belong where the macro is called, which may be in any file.
     fn modules_in_rules(&mut self, name: &Ident, mac: &syn::Macro) {
         for node in macros::module_declarations(mac.tokens.clone()) {
@@ -345,8 +363,18 @@ impl<'ast> Visit<'ast> for ItemWalk<'_> {
         let mut entry = self.entry(ItemKind::Macro, self.name(ident) + "!", node);
         entry.body = Some(self.span(node.mac.delimiter.span().join()));
         entry.facts = facts::of_tokens(node.mac.tokens.clone());
+        entry.facts.matches_tokens = matches_tokens(&node.mac);
+        // Any other is compiled only if a call of it is.
+        let used = match Attributes::of(&node.attrs).has("macro_export") {
+            true => Cfg::ALWAYS,
+            false => Cfg::Unknown,
+        };
         self.item(entry, &node.attrs, |walk| {
-            walk.modules_in_rules(ident, &node.mac)
+            walk.modules_in_rules(ident, &node.mac);
+            for rule in rules(&node.mac) {
+                let body = rule.body.moved(walk.text.code_start());
+                walk.under(used.clone(), body, |walk| walk.gates_in(&rule.code));
+            }
         });
     }
 
@@ -371,9 +399,10 @@ impl<'ast> Visit<'ast> for ItemWalk<'_> {
                         .for_each(|it| walk.visit_stmt(it));
                 });
             }
-        } else {
-            let arguments = macros::arguments(mac).unwrap_or_default();
+        } else if let Some(arguments) = macros::arguments(mac) {
             arguments.iter().for_each(|it| self.visit_expr(it));
+        } else if KnownMacro::of(mac).is_none_or(KnownMacro::runs_its_arguments) {
+            self.gates_in(&code_in(mac));
         }
     }
 

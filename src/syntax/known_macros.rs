@@ -70,6 +70,15 @@ impl KnownMacro {
         matches!(self, Self::Stringify | Self::Quote)
     }
 
+    /// Whether it may hold code that a test could tell from other code.
+    pub fn holds_code(self) -> bool {
+        !matches!(self, Self::NoCode | Self::StaticAssertion)
+    }
+
+    pub fn runs_its_arguments(self) -> bool {
+        self.holds_code() && !self.quotes()
+    }
+
     /// Whether guards can stand in its arguments, and a call of it can move into a block.
     pub fn is_plain(self) -> bool {
         matches!(

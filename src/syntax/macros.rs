@@ -200,7 +200,7 @@ fn scan<T>(tokens: TokenStream, wanted: fn(ParseStream) -> syn::Result<T>) -> Ve
     found
 }
 
-fn starts_an_item(input: ParseStream) -> bool {
+pub(super) fn starts_an_item(input: ParseStream) -> bool {
     const FIRST_WORDS: &str =
         "async const enum extern fn impl macro_rules mod pub static struct trait type union unsafe";
     let word = input.cursor().ident();
@@ -212,7 +212,7 @@ fn starts_an_item(input: ParseStream) -> bool {
 }
 
 /// Up to a `;`, or to braces that are no part of a value.
-fn up_to_item_end(input: ParseStream) -> syn::Result<TokenStream> {
+pub(super) fn up_to_item_end(input: ParseStream) -> syn::Result<TokenStream> {
     let mut tokens = TokenStream::new();
     let (mut has_no_value, mut in_value) = (false, false);
     loop {

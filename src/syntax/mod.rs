@@ -3,6 +3,7 @@
 //! A syn tree never leaves the thread that parsed it, so the index holds plain spans and names.
 
 mod attributes;
+pub mod branches;
 mod cfg;
 mod checks;
 mod constant_names;
@@ -17,7 +18,9 @@ mod items;
 mod known_macros;
 mod lexer;
 mod limits;
+mod macro_code;
 mod macro_input;
+pub mod macro_rules;
 pub mod macros;
 pub mod modules;
 mod nodes;
@@ -37,6 +40,7 @@ pub use index::{IndexedFile, SyntaxIndex};
 pub use known_macros::KnownMacro;
 pub use lexer::{Token, code_tokens, doc_comment, is_word_character, lex, tokens};
 pub use limits::{MAX_FILE_BYTES, start_workers};
+pub use macro_code::{Piece, code_in};
 pub use macro_input::lex_file;
 pub use nodes::*;
 pub use parse::{excess, parse};

@@ -152,6 +152,17 @@ check(
   },
 );
 
+check("a branch with no fault is listed, and marked in its source", url, async (page) => {
+  const bare = data.branches.weak.filter((branch) => branch.has_no_fault);
+  const card = page.locator(".card", { hasText: "Branches with no viable fault" });
+  assertHolds((await card.textContent()) ?? "", `${bare.length} of ${data.branches.count}`);
+  await act(page, card.locator("summary").click());
+  await card.locator("li").first().waitFor();
+  assert.equal(await card.locator("li").count(), bare.length);
+  await act(page, card.locator("li a").first().click());
+  assertHolds(await text(page, ".line.chosen"), "no fault");
+});
+
 check(
   "the matrix has a cell for each kill, and takes arrow keys",
   `${url}#matrix?rows=fault&q=${killed.id}`,

@@ -7,6 +7,7 @@ mod after_an_edit;
 mod as_cargo_would;
 mod assertions;
 mod awkward;
+mod blind_spots;
 #[cfg(target_os = "linux")]
 mod blocked;
 mod builds;
@@ -40,5 +41,6 @@ mod supervisor;
 #[cfg(unix)]
 mod surroundings;
 mod switch_lies;
+mod test_crates;
 mod threads;
 mod undecided;

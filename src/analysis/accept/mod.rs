@@ -7,7 +7,7 @@ mod tests;
 
 pub use review::{Review, Standing};
 
-use super::has_every_fault;
+use super::{has_every_fault, has_whole_families};
 use crate::evidence::{Accepted, AcceptedSurvivor, Evidence, FaultEntry};
 use crate::model::{Problem, Problems, nearest};
 use std::collections::HashMap;
@@ -31,6 +31,10 @@ pub fn accept_all(evidence: &Evidence, accepted: &Accepted) -> Amended {
             amendment.record(fault, None);
             added += 1;
         }
+    }
+    // Only a run that looked everywhere can vouch for the faults of a later catalogue.
+    if has_whole_families(evidence) {
+        amendment.catalogue = accepted.catalogue.max(evidence.scope.catalogue);
     }
     let mut messages = amendment.review.remarks();
     let named = named.into_iter().filter(|fault| !fault.is_equivalent());
@@ -137,6 +141,7 @@ fn named_is_strict(fault: &FaultEntry) -> String {
 
 struct Amendment<'a> {
     review: Review<'a>,
+    catalogue: u32,
     keys: HashMap<&'a str, String>,
     /// By the id that each had in the file, or has as a new entry.
     survivors: HashMap<&'a str, AcceptedSurvivor>,
@@ -148,6 +153,7 @@ impl<'a> Amendment<'a> {
         let old = accepted.survivors.iter();
         let mut amendment = Amendment {
             review: Review::of(evidence, accepted),
+            catalogue: accepted.catalogue,
             keys: patch_key::patch_keys(evidence),
             survivors: old.map(|old| (old.id.as_str(), old.clone())).collect(),
         };
@@ -182,7 +188,10 @@ impl<'a> Amendment<'a> {
         survivors.sort();
         messages.push(format!("{summary}; the file now holds {}", survivors.len()));
         Amended {
-            accepted: Accepted { survivors },
+            accepted: Accepted {
+                catalogue: self.catalogue,
+                survivors,
+            },
             messages,
         }
     }

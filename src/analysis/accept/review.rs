@@ -11,6 +11,7 @@ pub struct Review<'a> {
     /// In the order of the accepted survivors.
     pub entries: Vec<Reviewed<'a>>,
     by_fault: HashMap<&'a str, usize>,
+    catalogue: u32,
 }
 
 pub struct Reviewed<'a> {
@@ -53,7 +54,11 @@ impl<'a> Review<'a> {
         let indexed = entries.iter().zip(0..);
         let by_fault = indexed.filter_map(|(entry, index)| Some((entry.fault?.id.as_str(), index)));
         let by_fault = by_fault.collect();
-        Review { entries, by_fault }
+        Review {
+            entries,
+            by_fault,
+            catalogue: accepted.catalogue,
+        }
     }
 
     /// The entry that stands for a fault, whether or not it still holds.
@@ -66,6 +71,11 @@ impl<'a> Review<'a> {
     pub fn accepts(&self, fault: &FaultEntry) -> bool {
         let standing = self.entry(fault).map(|entry| entry.standing);
         matches!(standing, Some(Standing::Debt | Standing::Equivalent))
+    }
+
+    /// It is newer than the accepted survivors, and nobody has touched its code, so the gate leaves it out.
+    pub fn does_not_bind(&self, fault: &FaultEntry) -> bool {
+        fault.catalogue > self.catalogue && !fault.in_changed_code && self.entry(fault).is_none()
     }
 
     /// Why it is equivalent, if that was accepted and still holds.

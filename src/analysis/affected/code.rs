@@ -44,10 +44,12 @@ impl<'a> ChangedCode<'a> {
     pub fn holds(&self, fault: &Fault) -> bool {
         let edits = fault.edits.iter().map(|edit| (&edit.file, edit.span));
         let mut places = edits.chain([(&fault.file, fault.span)]);
-        places.any(|(file, place)| {
-            let mut spans = self.0.get(file.as_path()).into_iter().flatten();
-            spans.any(|span| span.overlaps(place) || (place.is_empty() && span.encloses(place)))
-        })
+        places.any(|(file, place)| self.touches(file, place))
+    }
+
+    pub fn touches(&self, file: &Utf8Path, place: Span) -> bool {
+        let mut spans = self.0.get(file).into_iter().flatten();
+        spans.any(|span| span.overlaps(place) || (place.is_empty() && span.encloses(place)))
     }
 }
 

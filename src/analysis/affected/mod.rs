@@ -24,9 +24,9 @@ pub enum Affected {
     Settings,
 }
 
-impl Diff<'_> {
-    /// For each fault, the first way in which it is affected.
-    pub fn reach(&self, faults: &[Fault]) -> Vec<Option<Affected>> {
+impl<'a> Diff<'a> {
+    /// For each fault, the first way in which it is affected. It gives the changed code too.
+    pub fn reach(&self, faults: &[Fault]) -> (Vec<Option<Affected>>, code::ChangedCode<'a>) {
         let marks = marks(self.changes, self.project);
         let code = code::ChangedCode::new(self.project, &marks);
         let killers = killers::ChangedKillers::new(self, &marks, faults);
@@ -44,7 +44,7 @@ impl Diff<'_> {
                 way.get_or_insert(Affected::Settings);
             }
         }
-        ways
+        (ways, code)
     }
 
     /// The changed files that steer the whole build, whose effect no diff can show.

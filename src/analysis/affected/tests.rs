@@ -178,7 +178,7 @@ fn affected(path: &str, from: &str, to: &str) -> BTreeSet<&'static str> {
         earlier: &[earlier()],
     };
     let faults = faults::discover(&project, &config, None).unwrap().faults;
-    let reached = faults.iter().zip(diff.reach(&faults));
+    let reached = faults.iter().zip(diff.reach(&faults).0);
     let names = Vec::from_iter(reached.filter_map(|(fault, reach)| reach.map(|_| &*fault.name)));
     let watched = WATCHED.iter().filter(|(_, name)| names.contains(name));
     watched.map(|(short, _)| *short).collect()

@@ -11,7 +11,7 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
     let (mut viable, mut accepted) = (0, 0);
     let mut details = Vec::new();
     for (fault, index) in evidence.faults.iter().zip(0..) {
-        if !check.covers(fault) {
+        if !check.covers(fault) || review.does_not_bind(fault) {
             continue;
         }
         viable += usize::from(fault.verdict.is_viable());
@@ -49,6 +49,7 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
 /// Debt still counts against a score. An accepted equivalent counts in none.
 pub fn floor(evidence: &Evidence, check: &Planned, review: &Review) -> Finding {
     let covered = evidence.faults.iter().filter(|fault| check.covers(fault));
+    let covered = covered.filter(|fault| !review.does_not_bind(fault));
     let (equivalent, counted): (Vec<_>, Vec<_>) =
         covered.partition(|fault| review.argument(fault).is_some());
     let tally = Tally::of(counted);

@@ -46,7 +46,12 @@ pub fn gate(
     GateReport {
         refusals: refusals::of(evidence, &checks),
         lines: checks.iter().filter(|_| was_run).map(judge).collect(),
-        notes: [notes(evidence), review.remarks()].concat(),
+        notes: [
+            notes(evidence),
+            upgrade_note(evidence, &review),
+            review.remarks(),
+        ]
+        .concat(),
     }
 }
 
@@ -80,4 +85,12 @@ fn notes(evidence: &Evidence) -> Vec<String> {
         notes.push("this partial run selected no fault, so there is nothing to judge".to_owned());
     }
     notes
+}
+
+fn upgrade_note(evidence: &Evidence, review: &Review) -> Vec<String> {
+    let new = evidence.faults.iter().filter(|it| review.does_not_bind(it));
+    let missed = new.filter(|it| it.verdict.is_missed()).count();
+    Vec::from_iter((missed > 0).then(|| {
+        format!("faults that are newer than the accepted survivors bind from the next `cargo touchstone accept`; {missed} of them are not caught")
+    }))
 }

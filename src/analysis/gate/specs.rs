@@ -33,14 +33,18 @@ pub fn rules(evidence: &Evidence, review: &Review) -> Finding {
     }
 }
 
-/// It would be enforced but for survivors that are accepted, and only new survivors fail.
+/// It would be enforced but for survivors that are accepted, or for faults that do not bind yet.
 fn is_excused(evidence: &Evidence, entry: &RuleEntry, review: &Review) -> bool {
     let faults = entry.faults.iter();
     let faults = faults.map(|&index| &evidence.faults[index as usize]);
-    let rest: Vec<_> = faults.filter(|fault| !review.accepts(fault)).collect();
+    let rest: Vec<_> = faults
+        .filter(|fault| !review.accepts(fault) && !review.does_not_bind(fault))
+        .collect();
     // With none left, nothing shows that a test would notice the rule being broken.
-    entry.status == Some(RuleStatus::Inert)
-        && (!rest.is_empty() || is_reduced(evidence))
+    matches!(
+        entry.status,
+        Some(RuleStatus::Inert | RuleStatus::Incidental)
+    ) && (!rest.is_empty() || is_reduced(evidence))
         && rest.iter().all(|fault| match proof_by(fault) {
             Some(proof) => proof == RuleStatus::Enforced,
             None => is_reduced(evidence),

@@ -20,8 +20,8 @@ pub enum Cache {
 impl Cache {
     pub fn version(self) -> &'static str {
         match self {
-            Cache::Withdrawals => "1",
-            Cache::Baseline => "4",
+            Cache::Withdrawals => "2",
+            Cache::Baseline => "5",
         }
     }
 

@@ -78,6 +78,8 @@ impl Sample {
             }],
             file,
             span,
+            catalogue: 1,
+            in_changed_code: false,
             form: Form::Other,
             compiled: Compiled::Yes,
             excluded: None,
@@ -114,6 +116,8 @@ impl Sample {
             }
         };
         Suite {
+            branches: Default::default(),
+            test_crates: Default::default(),
             tests: TESTS.map(test).into(),
             functions: bodies.map(function).collect(),
             ..Suite::default()

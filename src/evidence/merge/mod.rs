@@ -9,10 +9,12 @@ mod union;
 pub use shards::merge_shards;
 pub use union::merge_union;
 
-use super::{Evidence, FaultEntry};
+use super::{BranchEntry, Evidence, FaultEntry};
 use crate::model::{Cause, Verdict};
 use anyhow::{Result, bail};
+use camino::Utf8Path;
 use itertools::Itertools;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 /// Evidence, with the name by which the user knows it.
@@ -39,6 +41,29 @@ fn all_of<'a, T: Clone + Eq + Hash + 'a>(
 ) -> Vec<T> {
     let all = parts.iter().flat_map(|part| list(&part.evidence));
     all.unique().cloned().collect()
+}
+
+/// A branch is compiled, and entered, if it is in any part.
+fn branches(parts: &[Part]) -> Vec<BranchEntry> {
+    let mut all = BTreeMap::new();
+    for branch in parts.iter().flat_map(|part| &part.evidence.branches) {
+        let place = (Utf8Path::new(&branch.file), branch.line, branch.column);
+        let known: &mut BranchEntry = all.entry(place).or_insert_with(|| branch.clone());
+        known.entered = known.entered.max(branch.entered);
+        known.faults = known
+            .faults
+            .iter()
+            .chain(&branch.faults)
+            .unique()
+            .cloned()
+            .collect();
+        if branch.entered.is_some() && branch.counts() {
+            known.status = None;
+        } else if known.entered.is_none() && !branch.counts() {
+            known.status = branch.status;
+        }
+    }
+    all.into_values().collect()
 }
 
 /// The verdict of a fault that was run, from its killers.

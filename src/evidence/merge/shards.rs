@@ -1,6 +1,6 @@
 //! Puts the shards of one run together, as if one machine had made it.
 
-use super::{Part, all_of, both, refuse, suite, unfinished, verdict_of};
+use super::{Part, all_of, both, branches, refuse, suite, unfinished, verdict_of};
 use crate::evidence::{Evidence, FaultEntry, Scope, Shard, TestEntry};
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -27,6 +27,7 @@ pub fn merge_shards(mut parts: Vec<Part>) -> Result<Evidence> {
 
     let notices = all_of(&parts, |it| &it.notices);
     let tests_left_out = all_of(&parts, |it| &it.scope.tests_left_out);
+    let branches = branches(&parts);
     let first = parts.into_iter().next().context("no shard was given")?;
     Ok(Evidence {
         scope: Scope {
@@ -36,6 +37,7 @@ pub fn merge_shards(mut parts: Vec<Part>) -> Result<Evidence> {
         tests: joined.tests,
         faults,
         assertions: joined.assertions,
+        branches,
         notices,
         ..first.evidence
     })

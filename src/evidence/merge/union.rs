@@ -1,6 +1,6 @@
 //! Joins runs of the same sources under different features or platforms.
 
-use super::{Part, all_of, both, refuse, suite, unfinished, verdict_of};
+use super::{Part, all_of, both, branches, refuse, suite, unfinished, verdict_of};
 use crate::evidence::{Evidence, FaultEntry, Killer, Scope};
 use crate::model::{FileEntry, Verdict};
 use anyhow::{Context, Result};
@@ -22,6 +22,7 @@ pub fn merge_union(mut parts: Vec<Part>) -> Result<Evidence> {
     let prints = parts.iter().map(|part| part.evidence.fingerprint.as_str());
     let prints = prints.sorted().dedup().join(" ");
     let (files, notices) = (files(&parts), all_of(&parts, |it| &it.notices));
+    let branches = branches(&parts);
     let first = parts.into_iter().next().context("no run was given")?;
     Ok(Evidence {
         fingerprint: blake3::hash(prints.as_bytes()).to_hex()[..32].to_owned(),
@@ -30,6 +31,7 @@ pub fn merge_union(mut parts: Vec<Part>) -> Result<Evidence> {
         faults: faults(joined.faults),
         assertions: joined.assertions,
         files,
+        branches,
         notices,
         ..first.evidence
     })

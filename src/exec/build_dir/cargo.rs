@@ -1,7 +1,7 @@
 //! The one door to cargo: builds the copy's tests, and learns how cargo would run them.
 
 use super::programs::program_of;
-use super::{caches, diagnostic};
+use super::{caches, diagnostic, shown};
 use crate::exec::folder::{self, Folder};
 use crate::exec::process::run_tool;
 use crate::exec::rustc_shim::{Orders, PLAN_VARIABLE, Role};
@@ -12,6 +12,7 @@ use crate::model::RunOptions;
 use crate::project::Project;
 use crate::schedule::{Build, BuildConfig, BuildFacts, Optimisation, Program, Rejection, Targets};
 use anyhow::{Result, ensure};
+use cargo_metadata::Artifact;
 use std::collections::{BTreeSet, HashSet};
 use std::process::Command;
 use std::time::Instant;
@@ -79,6 +80,24 @@ impl Cargo<'_> {
             warnings,
             ..Build::default()
         };
+        for Artifact {
+            target, filenames, ..
+        } in &artifacts
+        {
+            if self.project.test_crates.has(&target.name) {
+                build
+                    .test_crates
+                    .extend(target.src_path.parent().map(Into::into));
+            }
+            if config.looks_for_shown && target.src_path.starts_with(self.folder.tree()) {
+                for file in filenames
+                    .iter()
+                    .filter(|it| it.is_file() && it.extension() != Some("rmeta"))
+                {
+                    build.shown.extend(shown::slots_in(file)?);
+                }
+            }
+        }
         if config.first.is_none() {
             build.notices = unseen_sources(self.tree, self.project, &artifacts);
         }

@@ -2,6 +2,7 @@
 
 use super::cargo::Cargo;
 use super::regenerated::{self, Times};
+use super::test_crates::TestCrateSources;
 use super::{caches, dependencies, nested};
 use crate::exec::expansions;
 use crate::exec::folder::{self, Folder};
@@ -34,6 +35,7 @@ pub struct BuildDir<'a> {
     pub tree: Tree,
     /// Counts the builds, each of which may replace the programs.
     pub generation: u64,
+    pub test_crates: TestCrateSources,
     /// The manifests that lack unused dev-dependencies.
     pub(super) pruned: Texts,
     /// Whether the copy has those, once it has been made whole.
@@ -64,6 +66,7 @@ impl<'a> BuildDir<'a> {
             tree: tree.in_folder(&folder),
             folder,
             generation: 0,
+            test_crates: TestCrateSources::default(),
             pruned,
             is_pruned: None,
             regenerated: Texts::new(),
@@ -118,6 +121,7 @@ impl<'a> BuildDir<'a> {
             Ok(built) => built,
             Err(rejection) => return Ok(Err(rejection)),
         };
+        self.test_crates.add(&build.test_crates);
         if config.optimisation.is_none() {
             self.last = Some((request.clone(), rustdocs));
         }
@@ -178,6 +182,10 @@ impl<'a> BuildDir<'a> {
             }
         }
         Ok(has_changed)
+    }
+
+    pub fn has_kept_builds(&self) -> bool {
+        !unpoisoned(&self.kept).is_empty()
     }
 
     fn last(&self) -> Result<&(BuildRequest, Vec<Recorded>)> {

@@ -10,8 +10,11 @@ mod nested;
 mod programs;
 mod pruning;
 mod regenerated;
+mod shown;
+mod test_crates;
 mod units;
 
 pub use diagnostic::source_named;
 pub use dir::BuildDir;
 pub use dirs::BuildDirs;
+pub use test_crates::TestCrateSources;

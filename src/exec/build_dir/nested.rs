@@ -1,7 +1,7 @@
 //! The target folders that a cargo which a test runs has made in the copy.
 //!
-//! One that lies in a new folder, as trybuild's does, goes with that folder when the copy is put back.
-//! The test then compiles all its dependencies in every cell.
+//! One that lies in a new folder, as trybuild's does, would go with that folder when the copy is put back.
+//! The test would then compile all its dependencies in every cell.
 
 use crate::exec::folder::{self, Folder};
 use crate::exec::tree::{Tree, Watch};

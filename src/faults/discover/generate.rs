@@ -1,6 +1,7 @@
 //! One file's generated faults: proposed, merged, given ids, and marked where they are skipped.
 
 use super::families::Families;
+use super::last_resorts;
 use crate::faults::filters::NO_OP;
 use crate::faults::identity::ids;
 use crate::faults::layers::Layers;
@@ -9,6 +10,7 @@ use crate::faults::operators::catalogue;
 use crate::faults::pattern::UserPattern;
 use crate::faults::skips::skip_comments;
 use crate::faults::surroundings::Surroundings;
+use crate::faults::tests_own_macros::TestsOwnMacros;
 use crate::faults::token_index::{Digest, TokenIndex};
 use crate::faults::walk::{Candidate, walk};
 use crate::model::config::GenerateConfig;
@@ -23,6 +25,7 @@ pub struct Generator<'a> {
     pub families: &'a Families,
     pub named: &'a [Fault],
     pub patterns: &'a [UserPattern<'a>],
+    pub tests_own: &'a TestsOwnMacros<'a>,
 }
 
 #[derive(Default)]
@@ -33,6 +36,8 @@ pub struct Generated {
     /// Modules that are skipped with their files, by their path within this file, and why.
     pub skipped_modules: Vec<(Vec<String>, String)>,
     pub lines_in_macros: Option<u32>,
+    /// The skipped stretches, and why. Present if the file was walked.
+    pub skips: Option<Layers<String>>,
 }
 
 #[derive(Clone)]
@@ -71,7 +76,12 @@ impl Generator<'_> {
             proposers.extend(family.operators.iter().map(|it| (family.name, it as _)));
         }
         proposers.extend(self.patterns.iter().map(|it| (it.name(), it as _)));
-        let found = walk(file, &tree, self.config, &proposers);
+        let mut found = walk(file, &tree, self.config, &proposers);
+        let tests_own = self.tests_own.spans_in(file);
+        let is_wanted = |offset: usize| !tests_own.iter().any(|it| it.holds(offset));
+        found.candidates.retain(|it| is_wanted(it.anchor));
+        found.opaque_macros.retain(|it| is_wanted(it.start));
+        last_resorts::drop_needless(file, &mut found.candidates);
 
         let index = TokenIndex::of(&file.text);
         let by_attribute = found
@@ -111,7 +121,7 @@ impl Generator<'_> {
             let Some(mut fault) = merge(candidates) else {
                 continue;
             };
-            (fault.id, fault.former_id) = (id, Some(former_id));
+            (fault.id, fault.former_id) = (id, former_id);
             if digest == unchanged {
                 fault.excluded = Some(NO_OP.to_owned());
             }
@@ -119,6 +129,7 @@ impl Generator<'_> {
             generated.faults.push(fault);
         }
         generated.faults.sort_by_key(|fault| fault.span.start);
+        generated.skips = Some(skips);
         Ok(generated)
     }
 
@@ -182,6 +193,7 @@ fn merge(candidates: Vec<Candidate>) -> Option<Fault> {
         }
         fault.excluded = other.excluded.and(fault.excluded);
         fault.noise = fault.noise.or(other.noise);
+        fault.catalogue = fault.catalogue.min(other.catalogue);
         fault
     })
 }

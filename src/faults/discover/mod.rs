@@ -3,17 +3,21 @@
 mod account;
 mod families;
 mod generate;
+mod last_resorts;
 #[cfg(test)]
 mod tests;
 
+use super::layers::Layers;
 use super::operator::Proposer;
 use super::pattern::UserPattern;
-use super::{Selection, identity, named, print};
+use super::tests_own_macros::TestsOwnMacros;
+use super::{Selection, branches, identity, named, print};
 use crate::model::config::{ConfigFile, GenerateConfig};
-use crate::model::{Fault, FileEntry, FileStatus, NAMED, Problem, Problems};
+use crate::model::{Branch, Fault, FileEntry, FileStatus, NAMED, Problem, Problems, SourceFile};
 use crate::project::Project;
 use families::Families;
 use generate::{Generated, Generator};
+use itertools::Itertools;
 use rayon::prelude::*;
 use std::collections::HashSet;
 
@@ -21,11 +25,23 @@ pub struct Discovery {
     /// Named faults in the config's order, then generated ones by file and place.
     pub faults: Vec<Fault>,
     pub files: Vec<FileEntry>,
+    /// By file and place, in the files that get generated faults.
+    pub branches: Vec<Branch>,
     /// The selected families, in the order in which they name a shared patch.
     pub families: Vec<String>,
 }
 
 impl Discovery {
+    /// Keeps the branches of the functions that still have a fault, and any others that are wanted.
+    pub fn narrow_branches(&mut self, is_wanted: impl Fn(&Branch) -> bool) {
+        let ids: HashSet<&String> = self.faults.iter().map(|fault| &fault.id).collect();
+        let holder = |branch: &Branch| (branch.file.clone(), branch.function.clone());
+        let chosen = self.branches.iter();
+        let chosen = chosen.filter(|it| it.faults.iter().any(|id| ids.contains(id)));
+        let holders: HashSet<_> = chosen.map(holder).collect();
+        (self.branches).retain(|it| holders.contains(&holder(it)) || is_wanted(it));
+    }
+
     /// Keeps the account of files true once faults have been taken out.
     pub fn exclude_bare_files(&mut self, reason: &str) {
         let edits = self.faults.iter().flat_map(|fault| &fault.edits);
@@ -53,11 +69,13 @@ pub fn discover(
         false => Vec::new(),
     };
 
+    let tests_own = TestsOwnMacros::find(&project.files);
     let generator = Generator {
         config: &settings,
         families: &families,
         named: &faults,
         patterns: &patterns,
+        tests_own: &tests_own,
     };
     let results: Vec<_> = project
         .files
@@ -76,16 +94,29 @@ pub fn discover(
     Problems(problems).or(())?;
 
     let files = account::settle(project, &selection, &faults, &mut generated);
+    let mut skips = Vec::new();
     for of_file in generated {
         for (index, twin) in of_file.same_as_named {
             twin.inform(&mut faults[index]);
         }
         faults.extend(of_file.faults);
+        skips.push(of_file.skips.filter(|_| families.has_generated()));
     }
     identity::make_unique(&mut faults);
+    let by_file = faults.iter().into_group_map_by(|fault| &fault.file);
+    let of_file = |((file, entry), skips): ((&SourceFile, &FileEntry), Option<Layers<String>>)| {
+        let (own, tests_own) = (by_file.get(&file.path), tests_own.spans_in(file));
+        let is_tests_own = |offset| tests_own.iter().any(|it| it.holds(offset));
+        let skips = skips.filter(|_| entry.status != FileStatus::Excluded)?;
+        let own = own.into_iter().flatten().copied();
+        Some(branches::account(file, own, is_tests_own, &skips))
+    };
+    let each = project.files.par_iter().zip(&files).zip(skips);
+    let branches = each.filter_map(of_file).flatten_iter().collect();
     Ok(Discovery {
         faults,
         files,
+        branches,
         families: families.into_selected(),
     })
 }

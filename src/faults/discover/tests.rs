@@ -323,7 +323,7 @@ fn conditions_run_from_the_outside_in() {
 #[test]
 fn every_file_is_accounted_for() {
     let code = "fn f() { g() }";
-    let lib = "#[mutants::skip] mod skipped;\nmacro_rules! m {\n () => {\n\n 1 }\n}\nfn f() { env!(\"A\") }";
+    let lib = "#[mutants::skip] mod skipped;\nmacro_rules! m {\n () => {\n\n ~ }\n}\nfn f() { env!(\"A\") }";
     let mut project = project(&[
         ("src/broken.rs", "fn ("),
         ("src/empty.rs", "struct S;"),
@@ -354,7 +354,7 @@ fn every_file_is_accounted_for() {
             Test
         ]
     );
-    assert_eq!(found.files[2].lines_in_macros, Some(2));
+    assert_eq!(found.files[2].lines_in_macros, Some(1));
     let faults: Vec<_> = found
         .faults
         .iter()
@@ -368,4 +368,23 @@ fn every_file_is_accounted_for() {
             ("src/skipped/inner.rs", true)
         ]
     );
+}
+
+#[test]
+fn no_fault_cuts_a_repetition_or_leaves_it_with_nothing_to_repeat() {
+    let source = "macro_rules! m { ($once:expr, $($n:expr),*) => {
+        fn f() { $( add($n); )* $( one($once); two($n); )* let _ = 0 $(+ $n)*; }
+    } }";
+    let faults = crate::faults::harness::discovered(source);
+    let names = Vec::from_iter(faults.iter().map(|it| &*it.name));
+    assert_eq!(
+        names,
+        [
+            "replace m!::f with ()",
+            "delete statement one($once) in m!::f",
+            "replace 0 with 1 in m!::f"
+        ]
+    );
+    let body = crate::faults::harness::patched(source, &faults[0]);
+    assert!(body.contains("fn f() { () }"), "{body}");
 }

@@ -123,6 +123,8 @@ fn assemble(
         file: file.path.clone(),
         span,
         edits: sorted_edits(context, fault, changes)?,
+        catalogue: 1,
+        in_changed_code: false,
         form: Form::Other,
         compiled: places().map(compiled).fold(Compiled::No, Compiled::max),
         excluded: None,

@@ -103,7 +103,7 @@ mod tests {
     }
 
     #[test]
-    fn the_arguments_of_known_macros_are_reached() {
+    fn the_arguments_of_macros_are_reached() {
         check(&OPERATOR, "vec![0; a << b]", &["vec![0; a >> b]"]);
         check(
             &OPERATOR,
@@ -115,6 +115,7 @@ mod tests {
             "matches!(a, B | C if d == e)",
             &["matches!(a, B | C if d != e)"],
         );
-        check(&OPERATOR, "stringify!(a == b)", &[]);
+        check(&OPERATOR, "any!(a: b == c)", &["any!(a: b != c)"]);
+        check(&OPERATOR, "const_assert!(A == B)", &[]);
     }
 }

@@ -2,7 +2,7 @@ use crate::faults::integers::Integer;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print;
 use crate::faults::site::{Function, Site};
-use crate::model::Form;
+use crate::model::{Form, Repetition};
 use crate::syntax::{generic_arguments, last_name, path_ends_with, trait_path};
 use syn::{GenericArgument, ReturnType, Type};
 
@@ -25,7 +25,8 @@ fn propose(site: &Site, function: &Function) -> Vec<Proposal> {
     else {
         return Vec::new();
     };
-    let span = site.span(first).join(site.span(last));
+    let repetitions = site.scope.repetitions.as_deref().unwrap_or_default();
+    let span = Repetition::widen(repetitions, site.span(first).join(site.span(last)));
     let (arrow, values) = match &function.sig.output {
         ReturnType::Default => (String::new(), plain(&["()"])),
         ReturnType::Type(_, ty) => (
@@ -43,7 +44,7 @@ fn propose(site: &Site, function: &Function) -> Vec<Proposal> {
 }
 
 /// Expressions that may have this type, going by its name alone.
-fn values(ty: &Type, errors: &[String]) -> Vec<String> {
+pub(super) fn values(ty: &Type, errors: &[String]) -> Vec<String> {
     match ty {
         Type::Path(named) => of_path(&named.path, errors),
         Type::Never(_) => Vec::new(),

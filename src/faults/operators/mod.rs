@@ -1,6 +1,7 @@
 //! The operators, one to a file, and the families that they make up.
 
 mod binary_operator;
+mod branch;
 mod constant;
 mod drop_statement;
 mod dropped_retraction;
@@ -19,9 +20,12 @@ mod unary_operator;
 
 use super::Operator;
 
+pub use branch::LAST_RESORTS;
+
 pub const IGNORED_AGGREGATION: &str = "ignored-aggregation";
 pub const CLASSIC: &str = "classic";
 pub const BOUND: &str = "bound";
+pub const BRANCH: &str = "branch";
 
 pub struct Family {
     pub name: &'static str,
@@ -40,7 +44,13 @@ pub fn catalogue() -> Vec<Family> {
         family("statement", &[drop_statement::OPERATOR]),
         family("condition", &[force_condition::OPERATOR]),
         family(BOUND, BOUND_OPERATORS),
+        family(BRANCH, branch::OPERATORS),
     ]
+}
+
+/// The first catalogue that had a family.
+pub fn first_catalogue(family: &str) -> u32 {
+    if family == BRANCH { 2 } else { 1 }
 }
 
 const CLASSIC_OPERATORS: &[Operator] = &[

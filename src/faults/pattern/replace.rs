@@ -4,6 +4,7 @@ use super::find::{Filled, Find, Match};
 use super::skeleton::{Kind, Skeleton};
 use super::syntax::{Code, Mistake, hole};
 use crate::model::{Span, Text, nearest};
+use crate::syntax::macro_rules::readable;
 use syn::parse::Parser;
 
 #[derive(Clone, Debug)]
@@ -111,7 +112,8 @@ impl Replace {
 pub(super) fn stays_whole(before: &str, code: &str, after: &str) -> bool {
     // `if a { b } else { c } - 1` has the node, but a new statement starts after it.
     let starts_after = |code: &str| {
-        let statements = syn::Block::parse_within.parse_str(&[before, code, after].concat());
+        let tokens = [before, code, after].concat().parse().ok()?;
+        let statements = syn::Block::parse_within.parse2(readable(tokens));
         let skeleton = Skeleton::of_statements(&statements.ok()?);
         let next = skeleton.after_node(Span::new(before.len(), before.len() + code.len()))?;
         Some(next.first().map_or(0, |token| token.starts.len()))

@@ -69,8 +69,13 @@ impl<'a> UserPattern<'a> {
         (!has_matched()).then(|| {
             let family = self.name();
             Problem::new(format!("a pattern of `{family}` matches nothing"))
-                .at(&config.path, &config.text, span_of(&self.written.find), "not in the code")
-                .help("mend or remove it; test code and the bodies of `macro_rules!` are not searched")
+                .at(
+                    &config.path,
+                    &config.text,
+                    span_of(&self.written.find),
+                    "not in the code",
+                )
+                .help("mend or remove it; test code is not searched")
         })
     }
 

@@ -44,7 +44,10 @@ impl<'a> Walker<'a> {
                 visit::visit_item_trait(walker, item);
             }
             Item::Mod(item) => walker.module(item),
-            Item::Macro(item) => walker.macro_call(&item.mac, Position::Item),
+            Item::Macro(item) => match &item.ident {
+                Some(name) => walker.macro_definition(name, &item.mac),
+                None => walker.macro_call(&item.mac, Position::Item),
+            },
             _ => visit::visit_item(walker, item),
         });
     }

@@ -1,21 +1,23 @@
 //! The one walk over a file that offers every node to every operator.
 
 mod items;
+mod macros;
 
 use super::clues::Declarations;
 use super::conditions::conditions;
 use super::filters::{self, Filter};
 use super::integers::Constants;
 use super::layers::Layers;
-use super::macros::{self, Contents, Position};
+use super::macros::Position;
 use super::noise::noise;
 use super::operator::{Proposal, Proposer};
-use super::operators::CLASSIC;
+use super::operators::{CLASSIC, first_catalogue};
 use super::site::{ItemScope, Node, Site};
 use super::skips::has_skip;
 use super::surroundings::{Landmark, add_landmarks};
 use crate::model::config::GenerateConfig;
 use crate::model::{Compiled, Fault, Form, SourceFile, Span};
+use crate::syntax::macro_rules::as_written;
 use crate::syntax::{Extent, split_guard};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
@@ -25,7 +27,7 @@ use syn::{Expr, Stmt};
 pub struct Found {
     pub candidates: Vec<Candidate>,
     pub landmarks: Vec<Landmark>,
-    /// Macro calls and definitions whose contents were offered to no operator.
+    /// Macro calls and rules in which no code was found.
     pub opaque_macros: Vec<Span>,
     /// Code under `#[mutants::skip]`.
     pub skipped: Vec<Span>,
@@ -124,7 +126,10 @@ impl<'a> Walker<'a> {
     }
 
     fn record(&mut self, family: &str, operator: &str, node: Node<'a>, mut proposal: Proposal) {
-        let site = &self.site;
+        proposal.edits.sort_by_key(|edit| edit.span);
+        let (Some(proposal), site) = (self.fitted_to_its_rule(proposal), &self.site) else {
+            return;
+        };
         // A body's first statement may be under a `cfg` or a skip of its own.
         let anchor = match (&proposal.form, node) {
             (Form::Body { .. }, Node::Function(function)) => site.span(function.block).start,
@@ -143,20 +148,29 @@ impl<'a> Walker<'a> {
         };
         let mut filters = self.filters.iter();
         let filter = filters.find(|filter| filter.covers(site, family));
-        proposal.edits.sort_by_key(|edit| edit.span);
+        let in_macro_body = site.scope.repetitions.is_some();
+        let spell = |text: &String| {
+            if in_macro_body {
+                as_written(text)
+            } else {
+                text.clone()
+            }
+        };
         let fault = Fault {
             id: String::new(),
             former_id: None,
             family: family.to_owned(),
             also_in: Vec::new(),
             operator: operator.to_owned(),
-            function: site.scope.holder.clone(),
+            catalogue: first_catalogue(family).max(site.scope.catalogue),
+            function: site.scope.holder.as_ref().map(spell),
             file: site.file.path.clone(),
             compiled: compiled.min(site.file.compiled),
             excluded: filter.map(|filter| filter.reason().to_owned()),
             noise: noise(site, node, &proposal.form),
             conditions: conditions(site, node),
-            in_macro_body: false,
+            in_macro_body,
+            in_changed_code: false,
             claims: None,
             name: proposal.name,
             span: proposal.span,
@@ -181,30 +195,6 @@ impl<'a> Walker<'a> {
         inside(self);
         self.site.parents.pop();
     }
-
-    fn macro_call(&mut self, call: &'a syn::Macro, position: Position) {
-        let Some(contents) = macros::contents(call, position) else {
-            let span = self.site.span(&call.delimiter.span().join());
-            if self.settings.tests.at(span.start).is_none() {
-                self.found.opaque_macros.push(span);
-            }
-            return;
-        };
-        // The contents live only for this call, so they need a walker of their own.
-        let mut walker = Walker {
-            site: self.site.clone(),
-            filters: self.filters.clone(),
-            modules: self.modules.clone(),
-            settings: self.settings,
-            found: self.found,
-        };
-        walker.site.scope.in_macro = true;
-        walker.enter(Node::Macro(call), |walker| match &contents {
-            Contents::Expressions(all) => all.iter().for_each(|expr| walker.visit_expr(expr)),
-            Contents::Statements(all) => all.iter().for_each(|stmt| walker.visit_stmt(stmt)),
-            Contents::ImplItems(all) => all.iter().for_each(|item| walker.visit_impl_item(item)),
-        });
-    }
 }
 
 impl<'a> Visit<'a> for Walker<'a> {
@@ -221,7 +211,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_block(&mut self, block: &'a syn::Block) {
-        self.enter(Node::Block, |walker| {
+        self.enter(Node::Block(block), |walker| {
             let outer_exits = walker.site.exits.len();
             for stmt in &block.stmts {
                 walker.visit_stmt(stmt);

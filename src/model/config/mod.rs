@@ -82,6 +82,8 @@ pub struct TestsConfig {
     pub args: Vec<String>,
     /// More macros that count as a test's own check. `*` matches any text.
     pub assertion_macros: Vec<String>,
+    /// More crates whose failures count as a test's own check, as those of a dev-dependency do.
+    pub assertion_crates: Vec<String>,
     /// Do not watch which checks run, fail or are masked. Verdicts and killers stay as they are.
     pub no_assertion_coverage: bool,
     /// Stop generated faults at their first killer. Named faults keep the full matrix.

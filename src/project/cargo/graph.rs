@@ -1,10 +1,11 @@
 //! The packages that `cargo test` builds, with the features that cargo's resolver gives them.
 
 use super::{CargoArguments, Member, Workspace};
+use crate::project::test_crates::in_code;
 use crate::project::{CargoOptions, paths, tool};
 use anyhow::Context;
 use camino::{Utf8Path, Utf8PathBuf};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(in crate::project) struct Graph {
     nodes: Vec<Node>,
@@ -127,13 +128,38 @@ impl Graph {
 
     /// Takes in the builds of another command.
     pub(super) fn add(&mut self, other: Graph) {
-        self.nodes.extend(other.nodes);
+        let first = self.nodes.len();
+        self.nodes.extend(other.nodes.into_iter().map(|mut node| {
+            node.uses.iter_mut().for_each(|it| *it += first);
+            node
+        }));
     }
 
     pub(super) fn builds_of(&self, member: &Member) -> impl Iterator<Item = &Node> {
         self.nodes
             .iter()
             .filter(|node| node.dir.as_ref() == Some(&member.dir))
+    }
+
+    /// The names of the packages that no tested package needs without its dev-dependencies.
+    pub fn only_for_tests(&self) -> impl Iterator<Item = &str> {
+        let mut pending = Vec::from_iter(self.nodes.iter().filter(|it| it.is_tested));
+        let (mut needed, mut seen) = (HashSet::new(), HashSet::new());
+        while let Some(node) = pending.pop() {
+            needed.insert(&node.name);
+            let new = node.uses.iter().filter(|&&it| seen.insert(it));
+            pending.extend(new.map(|&it| &self.nodes[it]));
+        }
+        let names = self.nodes.iter().map(|it| &it.name);
+        names
+            .filter(move |it| !needed.contains(it))
+            .map(String::as_str)
+    }
+
+    pub fn has(&self, package: &str) -> bool {
+        self.nodes
+            .iter()
+            .any(|it| in_code(&it.name) == in_code(package))
     }
 
     pub(super) fn has_feature(&self, package: &str, feature: &str) -> bool {

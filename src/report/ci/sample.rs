@@ -92,7 +92,10 @@ pub fn failing() -> SampleRun {
     SampleRun {
         evidence,
         gate,
-        accepted: Accepted { survivors },
+        accepted: Accepted {
+            survivors,
+            ..Accepted::default()
+        },
     }
 }
 

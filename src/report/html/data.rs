@@ -25,6 +25,7 @@ pub struct Report<'a> {
     tests_left_out: &'a [crate::evidence::LeftOutTest],
     assertions: &'a [AssertionEntry],
     rules: &'a [RuleEntry],
+    branches: Value,
     unchecked_functions: Value,
     files: Vec<Value>,
 }
@@ -72,9 +73,29 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
         tests_left_out: &evidence.scope.tests_left_out,
         assertions: &evidence.assertions,
         rules: &evidence.rules,
+        branches: branches(evidence),
         unchecked_functions: json!(evidence.findings.unchecked_functions),
         files: files(evidence, sources),
     }
+}
+
+/// How many count, and those that need a look.
+fn branches(evidence: &Evidence) -> Value {
+    let counted = evidence.branches.iter().filter(|it| it.counts());
+    let weak = counted
+        .clone()
+        .filter(|it| it.has_no_fault() || it.is_not_entered());
+    let weak = weak.map(|it| {
+        json!({
+            "file": it.file,
+            "line": it.line,
+            "kind": it.kind.as_str().replace('`', ""),
+            "function": it.function,
+            "has_no_fault": it.has_no_fault(),
+            "is_not_entered": it.is_not_entered(),
+        })
+    });
+    json!({ "count": counted.count(), "weak": Value::from_iter(weak) })
 }
 
 fn run_facts(evidence: &Evidence) -> Vec<(&'static str, String)> {

@@ -3,8 +3,8 @@
 use super::screen::Screen;
 use crate::analysis::{Tally, grouped};
 use crate::evidence::AssertionStatus::{Inert, NeverRan};
-use crate::evidence::{Evidence, FaultEntry};
-use crate::model::{Engine, FileEntry, FileStatus, Verdict};
+use crate::evidence::{BranchEntry, Evidence, FaultEntry};
+use crate::model::{BranchKind, Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
     assertion_counts, assertions_with, counts, file_counts, label_with_id, limits, test_counts,
     total_and_parts, weak_tests,
@@ -35,6 +35,10 @@ pub fn summary(evidence: &Evidence) -> String {
     screen.fields("Flaky tests", flaky.map(|test| &test.name));
     screen.fields("Not run", tests_left_out(evidence));
     screen.field("Assertions", assertion_counts(evidence));
+    screen.fields(
+        "Branches",
+        branch_counts(&evidence.branches, "viable fault"),
+    );
     files(&mut screen, &evidence.files, MAX_ORPHANS);
     screen.fields("Notices", &evidence.notices);
     screen.fields("Partial", limits(evidence));
@@ -44,7 +48,7 @@ pub fn summary(evidence: &Evidence) -> String {
 
 /// Faults as `PATH:LINE:COL: NAME [ID]`, one to a line, and then the account of files. Of the
 /// verdicts it reads only `excluded` and `not-compiled`, which need no build.
-pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
+pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry], branches: &[BranchEntry]) -> String {
     let mut screen = Screen::default();
     for fault in faults {
         let remark = match (fault.verdict, &fault.reason) {
@@ -56,6 +60,8 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
         };
         screen.line(label_with_id(fault) + &remark);
     }
+    let bare = branches.iter().filter(|it| it.has_no_fault());
+    screen.short_list("Branches with no fault", bare.map(branch_label), usize::MAX);
     screen.gap();
     let with = |verdict| faults.iter().filter(|it| it.verdict == verdict).count();
     let (excluded, off) = (with(Verdict::Excluded), with(Verdict::NotCompiled));
@@ -65,6 +71,7 @@ pub fn list(faults: &[FaultEntry], file_entries: &[FileEntry]) -> String {
         (excluded, "excluded"),
     ]);
     screen.field("Faults", parts);
+    screen.fields("Branches", branch_counts(branches, "fault"));
     files(&mut screen, file_entries, usize::MAX);
     screen.finish()
 }
@@ -73,6 +80,18 @@ pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) 
     let functions = evidence.findings.unchecked_functions.iter().flatten();
     let functions = functions.map(|it| format!("{}: {}", it.file, it.function));
     screen.short_list("Functions that run but are not checked", functions, most);
+    let bare = evidence.branches.iter().filter(|it| it.has_no_fault());
+    screen.short_list(
+        "Branches with no viable fault",
+        bare.map(branch_label),
+        most,
+    );
+    let unentered = outermost(evidence.branches.iter().filter(|it| it.is_not_entered()));
+    screen.short_list(
+        "Branches that no test enters",
+        unentered.map(branch_label),
+        most,
+    );
     let names = TestNames::of(evidence);
     for (heading, tests) in weak_tests(evidence) {
         screen.short_list(heading, tests.iter().map(|&test| names.get(test)), most);
@@ -84,6 +103,53 @@ pub(super) fn weak_spots(screen: &mut Screen, evidence: &Evidence, most: usize) 
         let checks = assertions_with(evidence, status).into_iter();
         let checks = checks.map(|it| format!("{}:{}: {}", it.file, it.line, it.text));
         screen.short_list(heading, checks, most);
+    }
+}
+
+fn branch_label(branch: &BranchEntry) -> String {
+    let BranchEntry {
+        file,
+        line,
+        column,
+        kind,
+        ..
+    } = branch;
+    let holder = match (&branch.function, kind) {
+        (Some(name), BranchKind::Function) => format!(" {name}"),
+        (Some(name), _) => format!(" in {name}"),
+        (None, _) => String::new(),
+    };
+    format!("{file}:{line}:{column}: {}{holder}", kind.as_str())
+}
+
+/// What lies in a branch that no test enters goes without saying.
+fn outermost<'a>(
+    branches: impl Iterator<Item = &'a BranchEntry>,
+) -> impl Iterator<Item = &'a BranchEntry> {
+    let mut outer: Option<&BranchEntry> = None;
+    branches.filter(move |&it| {
+        let is_inside =
+            outer.is_some_and(|outer| outer.file == it.file && it.line < outer.end_line);
+        outer = outer.filter(|_| is_inside).or(Some(it));
+        !is_inside
+    })
+}
+
+/// `120 (2 with no viable fault, 7 that no test enters)`. `None` if there are none.
+fn branch_counts(branches: &[BranchEntry], fault: &str) -> Option<String> {
+    let with = |holds: fn(&BranchEntry) -> bool| branches.iter().filter(|it| holds(it)).count();
+    let parts = counts([
+        (
+            with(BranchEntry::has_no_fault),
+            &*format!("with no {fault}"),
+        ),
+        (with(|it| it.status.is_none()), "whose faults were left out"),
+        (with(BranchEntry::is_not_entered), "that no test enters"),
+    ]);
+    match with(BranchEntry::counts) {
+        0 => None,
+        all if parts.is_empty() => Some(format!("{all}, each with a {fault}")),
+        all => Some(format!("{all} ({parts})")),
     }
 }
 

@@ -29,7 +29,7 @@ fn every_report(evidence: &Evidence) -> String {
     let reports = [
         survivors_and_step(evidence, &Accepted::default()).0,
         summary(evidence),
-        list(&evidence.faults[..3], &evidence.files),
+        list(&evidence.faults[..3], &evidence.files, &[]),
         explain_fault(evidence, &evidence.faults[0]),
         explain_fault(evidence, &evidence.faults[2]),
         explain_unjudged_fault(&evidence.faults[2]),

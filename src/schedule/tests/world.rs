@@ -111,7 +111,7 @@ impl World {
             Survey::new(&self.project.files),
             Vec::from_iter(&self.faults),
         );
-        let mut plan = Instrumentation::new(&self.project, &survey, &faults, &self.checks);
+        let mut plan = Instrumentation::new(&self.project, &survey, &faults, &self.checks, &[]);
         if self.options.rebuild_only {
             plan.leave_alone(&plan.probes.on(), "");
         }

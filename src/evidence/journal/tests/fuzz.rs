@@ -30,7 +30,7 @@ fn journals() {
         let reuses = |sample: &Sample| {
             fs_err::write(path, sealed(text)).unwrap();
             let (mut journal, fault) = (sample.journal(&folder), sample.fault("+"));
-            journal.recall(&[&fault]).unwrap();
+            journal.recall(&[&fault], &[]).unwrap();
             journal.record_suite(sample.suite()).unwrap();
             let known = match journal.known(&fault) {
                 Known::Whole(judgement) => judgement.cells().to_vec(),

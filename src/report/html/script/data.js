@@ -87,6 +87,15 @@ import { byId, groupBy } from "report/dom";
  * @property {number | null} score
  * @property {number | null} assertion_score
  */
+/**
+ * @typedef {object} Branch
+ * @property {string} file
+ * @property {number} line
+ * @property {string} kind
+ * @property {string | null} function
+ * @property {boolean} has_no_fault
+ * @property {boolean} is_not_entered
+ */
 /** @typedef {{ path: string, status: string, reason: string | null, text: string | null }} SourceFile */
 /** @typedef {{ text: string, at: [string, number] | null, fault: number | null }} GateDetail */
 /** @typedef {{ name: string, status: string, outcome: string, summary: string, details: GateDetail[] }} GateLine */
@@ -104,6 +113,7 @@ import { byId, groupBy } from "report/dom";
  * @property {{ name: string, reason: string }[]} tests_left_out
  * @property {Assertion[]} assertions
  * @property {Rule[]} rules
+ * @property {{ count: number, weak: Branch[] }} branches
  * @property {{ file: string, function: string }[] | null} unchecked_functions
  * @property {SourceFile[]} files
  */

@@ -9,7 +9,7 @@ import { faultLine, opener } from "report/links";
 import { list, paged } from "report/parts";
 import { ASSERTION_STATUSES, VERDICTS, badge, rank } from "report/status";
 
-/** @import { Fault, SourceFile } from "report/data" */
+/** @import { Branch, Fault, SourceFile } from "report/data" */
 
 const LINES_A_PAGE = 2000;
 
@@ -104,9 +104,15 @@ function fileView(file) {
     (index) => report.assertions[index].file === file.path,
   );
   const checksAt = groupBy(checks, (index) => report.assertions[index].line);
+  const branches = report.branches.weak.filter((branch) => branch.file === file.path);
+  const branchesAt = groupBy(branches, (branch) => branch.line);
   const rows = shown.map(({ content, start, number }) => {
     const own = faultsAt.get(number) ?? [];
-    const pins = [...own.map(faultPin), ...(checksAt.get(number) ?? []).map(assertionPin)];
+    const pins = [
+      ...own.map(faultPin),
+      ...(checksAt.get(number) ?? []).map(assertionPin),
+      ...(branchesAt.get(number) ?? []).flatMap(branchPins),
+    ];
     return h(
       "div",
       {
@@ -153,6 +159,14 @@ function marked(content, colours, faults) {
 function faultPin(fault) {
   const [sign, tone] = VERDICTS[verdictOf(fault)];
   return pin(opener("fault", fault.id, sign), tone, `${verdictOf(fault)}: ${fault.name}`);
+}
+
+/** @param {Branch} branch */
+function branchPins({ kind, has_no_fault, is_not_entered }) {
+  const remarks = [has_no_fault && "no fault", is_not_entered && "not entered"];
+  return remarks
+    .filter((remark) => remark !== false)
+    .map((remark) => pin(h("span", {}, remark), "warn", `${kind}: ${remark}`));
 }
 
 /** @param {number} index */

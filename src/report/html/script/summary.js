@@ -8,7 +8,7 @@ import { faultLine, faultLink, place } from "report/links";
 import { facts, list, table } from "report/parts";
 import { VERDICTS, badge } from "report/status";
 
-/** @import { GateDetail, GateLine, Scores } from "report/data" */
+/** @import { Branch, GateDetail, GateLine, Scores } from "report/data" */
 /** @import { Statuses } from "report/status" */
 
 const SURVIVORS_SHOWN = 5;
@@ -54,6 +54,8 @@ export function summaryView() {
       survivors(),
     ),
     uncheckedFunctions(),
+    branches("with no viable fault", (branch) => branch.has_no_fault),
+    branches("that no test enters", (branch) => branch.is_not_entered),
     scoreTable("Family", report.by_family, (family) => to("faults", { family })),
     scoreTable("File", report.by_file, (file) => to("source", { file })),
     card("This run", facts(report.run)),
@@ -82,6 +84,8 @@ function figures() {
   /** @type {(items: { status: string | null }[], status: string | null) => number} */
   const count = (items, status) => items.filter((item) => item.status === status).length;
   const known = assertions.length - count(assertions, null);
+  // Most of the others only set a test up.
+  const checks = assertions.filter(({ kind }) => kind !== "unwrap" && kind !== "try");
   const named = rules.filter((rule) => rule.mentions.length > 0).length;
   const accepted = report.faults.filter((fault) => fault.accepted).length;
   const checked =
@@ -107,7 +111,7 @@ function figures() {
     known > 0 &&
       figure(
         "Inert assertions",
-        number(count(assertions, "inert")),
+        number(count(checks, "inert")),
         `of ${number(known)}; ${number(count(assertions, "never-ran"))} never ran`,
         "#assertions",
       ),
@@ -179,6 +183,23 @@ function uncheckedFunctions() {
     h("span", { class: "sub" }, ` ${file}`),
   ]);
   return card("Functions that nothing checks", about, functions);
+}
+
+/**
+ * @param {string} what
+ * @param {(branch: Branch) => boolean} holds
+ */
+function branches(what, holds) {
+  const found = report.branches.weak.filter(holds);
+  if (found.length === 0) return null;
+  const title = `${number(found.length)} of ${number(report.branches.count)}`;
+  const more = h("details", {}, h("summary", {}, title));
+  const entry = (/** @type {Branch} */ branch) => [
+    place(branch.file, branch.line),
+    h("span", { class: "sub" }, ` ${branch.kind}`, branch.function && `, ${branch.function}`),
+  ];
+  more.addEventListener("toggle", () => more.append(list(found, entry)), { once: true });
+  return card(`Branches ${what}`, more);
 }
 
 function survivors() {

@@ -1,8 +1,10 @@
 //! Reads from a finished cell whether the test failed, why, and where in the user's source.
 
-use super::build_dir::source_named;
+mod asked;
+mod panics;
+
+use super::build_dir::{TestCrateSources, source_named};
 use super::harness;
-use super::panics::{Panic, decisive_panic, property_check};
 use super::tree::Tree;
 use super::worker::{Ran, Termination};
 use crate::instrument::{Probes, Sources};
@@ -10,6 +12,7 @@ use crate::model::{Cause, Check, CheckKind, CheckSyntax, Failure, SourceFile, Te
 use crate::project::Project;
 use crate::schedule::{CellRequest, STACK_OVERFLOW};
 use camino::Utf8Path;
+use panics::{Panic, decisive_panic, property_check, with_test_crates};
 
 pub struct FailureReader<'a> {
     pub project: &'a Project,
@@ -17,6 +20,7 @@ pub struct FailureReader<'a> {
     pub tree: &'a Tree,
     pub sources: &'a Sources,
     pub probes: &'a Probes,
+    pub test_crates: &'a TestCrateSources,
 }
 
 impl FailureReader<'_> {
@@ -63,10 +67,39 @@ impl FailureReader<'_> {
             .find(|line| line.starts_with("Error: "));
         let overflowed = output.contains("has overflowed its stack");
         let panic = decisive_panic(output, |panic| self.locate(panic).is_none());
-        let begun = begun_on_failed_thread(cell, panic.as_ref(), ran)
-            .and_then(|slot| self.probes.check_in(slot));
+        let begun_at = |panic: Option<&Panic>| {
+            begun_on_failed_thread(cell, panic, ran).and_then(|slot| self.probes.check_in(slot))
+        };
+        let is_asked_for = |it: &Panic| !is_accident(it.message) && self.is_asked_for(it);
+        let is_watched = begun_at(panic.as_ref())
+            .is_some_and(|it| self.checks[it as usize].kind == CheckKind::Macro);
+        let panic = (!is_watched)
+            .then(|| with_test_crates(output, is_asked_for))
+            .flatten()
+            .or(panic);
+        let (begun, statement) = (
+            begun_at(panic.as_ref()),
+            self.statement(ran.header.statement),
+        );
         Some(match (panic, returned) {
             _ if overflowed => Failure::new(Cause::Crash, Some(STACK_OVERFLOW)),
+            (Some(panic), _) if !is_watched && is_asked_for(&panic) => {
+                let place = self.locate(&panic).map(|(file, offset)| {
+                    (
+                        file.is_test_at(offset),
+                        (file.path.clone(), file.text.line_of(offset)),
+                    )
+                });
+                let in_test = place.clone().filter(|it| it.0).map(|it| it.1);
+                let message = self.tree.without_its_path(panic.message);
+                Failure {
+                    at: in_test
+                        .or(test.doctest_place())
+                        .or(statement)
+                        .or(place.map(|it| it.1)),
+                    ..Failure::new(Cause::Assertion, Some(&message))
+                }
+            }
             (Some(panic), _) => self.of_panic(test, &panic, begun),
             // A test that returns an error, or an own `main` that returns a failure, has looked at something.
             (None, _) if status.code().is_some() && harness.reports_a_failure(output) => {
@@ -74,7 +107,7 @@ impl FailureReader<'_> {
                     begun.filter(|&check| self.checks[check as usize].kind == CheckKind::Try);
                 let message = returned.map(|line| self.tree.without_its_path(line));
                 let failure = Failure {
-                    at: test.doctest_place(),
+                    at: test.doctest_place().or(statement),
                     ..Failure::new(Cause::Assertion, message.as_deref())
                 };
                 self.at_check(failure, check)
@@ -110,10 +143,7 @@ impl FailureReader<'_> {
             let check = begun.filter(|&check| {
                 self.checks[check as usize].kind == CheckKind::Macro && !by_accident
             });
-            let is_property = panic
-                .message
-                .starts_with("[quickcheck] Test failed. Arguments");
-            return self.at_check(failure(check.is_some() || is_property), check);
+            return self.at_check(failure(check.is_some()), check);
         };
         let at = Some((file.path.clone(), file.text.line_of(offset)));
         if !file.is_test_at(offset) || by_accident {

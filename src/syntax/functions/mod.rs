@@ -1,27 +1,29 @@
 //! The walk that finds where guards and probes can stand in each function.
 
+mod macros;
+
+use super::branches::{Body, Way, let_else, ways};
 use super::extent::{Extent, span_of};
-use super::facts::is_const;
+use super::facts::{is_const, of_function};
 use super::inference::open_locals;
 use super::known_macros::KnownMacro;
-use super::macros::arguments;
 use super::nodes::last_name;
 use super::returns::returns;
-use crate::model::{BlockSyntax, ConstantSyntax, FunctionSyntax, Span, StatementSyntax, Text};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use crate::model::{
+    BlockSyntax, BranchKind, BranchSyntax, ConstantSyntax, Fragment, FunctionSyntax, Probe,
+    Repetition, Span, StatementSyntax, Text,
+};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
-/// The functions and constants of a file, outer before inner.
+/// The functions, constants and fragments of a file, outer before inner.
 pub fn functions(text: &Text, tree: &syn::File) -> Vec<FunctionSyntax> {
     let mut walk = FunctionWalk {
         text,
         done: Vec::new(),
         current: None,
-        frozen: false,
-        owner: None,
-        is_in_a_macro: false,
+        place: Place::default(),
     };
     walk.visit_file(tree);
     walk.done.sort_by_key(|function| function.body.start);
@@ -32,10 +34,25 @@ struct FunctionWalk<'a> {
     text: &'a Text,
     done: Vec<FunctionSyntax>,
     current: Option<FunctionSyntax>,
-    frozen: bool,
+    place: Place,
+}
+
+/// What is around the node that is visited.
+#[derive(Clone, Default)]
+struct Place {
+    is_frozen: bool,
     /// The type of the `impl` around, if that has no trait and no parameters.
     owner: Option<String>,
-    is_in_a_macro: bool,
+    /// In a macro that stands as an item, or in a macro's rules.
+    is_in_a_declaration: bool,
+    /// In a macro's rules, or in a call that stands as an expression or a statement.
+    is_in_macro_code: bool,
+    is_in_rules: bool,
+    /// In the input of an unknown macro, within the current function.
+    is_in_an_input: bool,
+    /// In the input of a macro that is known to show it.
+    is_text: bool,
+    repetitions: Vec<Repetition>,
 }
 
 impl FunctionWalk<'_> {
@@ -45,9 +62,25 @@ impl FunctionWalk<'_> {
 
     /// Adds a node to one of the current function's lists, unless no guard can stand there anyway.
     fn note(&mut self, node: &impl Extent, list: fn(&mut FunctionSyntax) -> &mut Vec<Span>) {
-        if let Some(function) = self.current.as_mut().filter(|_| !self.frozen) {
+        if let Some(function) = self.current.as_mut().filter(|_| !self.place.is_frozen) {
             list(function).push(span_of(self.text, node));
         }
+    }
+
+    /// As `note`, for a node that a guard or a probe may wrap.
+    fn note_whole(&mut self, node: &impl Extent, list: fn(&mut FunctionSyntax) -> &mut Vec<Span>) {
+        if self.is_whole(self.span(node)) {
+            self.note(node, list);
+        }
+    }
+
+    fn is_whole(&self, span: Span) -> bool {
+        !self.place.repetitions.iter().any(|it| it.cuts(span))
+    }
+
+    /// In a macro's rule, a block may be a metavariable.
+    fn is_written(&self, block: &syn::Block) -> bool {
+        !self.text[self.span(block)].starts_with('$')
     }
 
     fn function(
@@ -56,6 +89,9 @@ impl FunctionWalk<'_> {
         signature: &syn::Signature,
         block: &syn::Block,
     ) {
+        if self.place.is_text || !self.is_written(block) {
+            return;
+        }
         let body = self.span(block);
         let start = attributes.first().map(|first| self.span(&first.span()));
         let item = self.span(&signature.span()).join(body);
@@ -68,14 +104,22 @@ impl FunctionWalk<'_> {
             returns,
             yields,
             open_locals: open_locals(block),
+            facts: (self.place.is_in_macro_code)
+                .then(|| of_function(attributes, signature, Some(block))),
             ..FunctionSyntax::default()
         };
-        self.walk(function, |walk| walk.visit_block(block));
+        self.walk(function, |walk| {
+            walk.branch(Way::of_block(BranchKind::Function, block));
+            walk.visit_block(block);
+        });
     }
 
     /// One inside a function is copied with that, and a macro may make anything of one.
     fn constant(&mut self, name: &syn::Ident, kind: &syn::Type, value: &Expr, is_static: bool) {
-        if self.current.is_some() || self.is_in_a_macro || matches!(kind, syn::Type::Infer(_)) {
+        if self.current.is_some()
+            || self.place.is_in_a_declaration
+            || matches!(kind, syn::Type::Infer(_))
+        {
             return self.visit_expr(value);
         }
         let borrowed = match value {
@@ -87,7 +131,7 @@ impl FunctionWalk<'_> {
         let constant = ConstantSyntax {
             name: self.span(&name.span()),
             kind: self.span(kind),
-            owner: self.owner.clone(),
+            owner: self.place.owner.clone(),
             is_place: is_static || matches!(kind, syn::Type::Array(_)),
             borrows_a_temporary: borrowed.is_some_and(is_temporary),
             is_promotable: borrowed.is_some_and(is_constant),
@@ -108,23 +152,61 @@ impl FunctionWalk<'_> {
         self.walk(function, |walk| walk.visit_expr(value));
     }
 
-    fn walk(&mut self, function: FunctionSyntax, inside: impl FnOnce(&mut Self)) {
-        let outer = (
-            self.current.replace(function),
-            std::mem::take(&mut self.frozen),
-        );
+    fn walk(&mut self, mut function: FunctionSyntax, inside: impl FnOnce(&mut Self)) {
+        if self.place.is_text {
+            return;
+        }
+        function.is_in_rules = self.place.is_in_rules;
+        function.is_in_a_declaration = self.place.is_in_a_declaration;
+        let outer = (self.current.replace(function), self.place.clone());
+        (self.place.is_frozen, self.place.is_in_an_input) = (false, false);
         inside(self);
         self.done.extend(self.current.take());
-        (self.current, self.frozen) = outer;
+        (self.current, self.place) = outer;
     }
 
     fn freeze(&mut self, node: &impl Extent) {
         self.note(node, |function| &mut function.frozen);
     }
 
-    fn branch(&mut self, body: &Expr) {
+    fn bare_body(&mut self, body: &Expr) {
         if !matches!(body, Expr::Block(_)) {
-            self.note(body, |function| &mut function.branches);
+            self.note_whole(body, |function| &mut function.bare_bodies);
+            self.value(body);
+        }
+    }
+
+    /// A block around a place would move or copy what is there.
+    fn value(&mut self, value: &Expr) {
+        let is_place = match value {
+            Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Paren(_) => true,
+            _ => false,
+        };
+        let is_in_a_fragment = self
+            .current
+            .as_ref()
+            .is_some_and(|it| it.fragment.is_some());
+        if is_in_a_fragment && !is_place && !super::has_let(value) {
+            self.note_whole(value, |function| &mut function.values);
+        }
+    }
+
+    fn branch(&mut self, way: Way) {
+        let (body, probe) = match way.body {
+            Body::Block(block) => (self.span(block), Probe::Before(self.span(block).start + 1)),
+            Body::Bare(value) => (self.span(value), Probe::Around(self.span(value))),
+        };
+        let has_probe = way.kind != BranchKind::Function && !self.place.is_frozen;
+        let branch = BranchSyntax {
+            kind: way.kind,
+            span: way.arm.map_or(body, |arm| self.span(arm)),
+            body,
+            closed_by: way.closed_by.map(|(it, value)| (self.span(it), value)),
+            probe: (has_probe && self.is_whole(body)).then_some(probe),
+        };
+        if let Some(function) = self.current.as_mut().filter(|_| !way.body.is_vacant()) {
+            function.branches.push(branch);
         }
     }
 
@@ -139,26 +221,12 @@ impl FunctionWalk<'_> {
                     types.push(&cast.ty);
                     &cast.expr
                 }
-                Expr::Lit(_) => return self.note(whole, |function| &mut function.literals),
+                Expr::Lit(_) => return self.note_whole(whole, |it| &mut it.literals),
                 _ => break,
             };
         }
         self.visit_expr(inner);
         types.into_iter().rev().for_each(|kind| self.freeze(kind));
-    }
-
-    /// Finds the items in a macro such as `cfg_if!`, wherever its braces hold some.
-    fn items_in(&mut self, tokens: TokenStream) {
-        if let Ok(file) = syn::parse2::<syn::File>(tokens.clone()) {
-            return self.visit_file(&file);
-        }
-        for token in tokens {
-            if let TokenTree::Group(group) = token
-                && group.delimiter() == Delimiter::Brace
-            {
-                self.items_in(group.stream());
-            }
-        }
     }
 }
 
@@ -189,7 +257,7 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
     }
 
     fn visit_impl_item_const(&mut self, item: &'ast syn::ImplItemConst) {
-        match self.owner {
+        match self.place.owner {
             Some(_) => self.constant(&item.ident, &item.ty, &item.expr, false),
             None => self.visit_expr(&item.expr),
         }
@@ -200,28 +268,50 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
             syn::Type::Path(own) if item.trait_.is_none() => own.path.get_ident(),
             _ => None,
         };
-        let outer = std::mem::replace(&mut self.owner, name.map(ToString::to_string));
+        let outer = std::mem::replace(&mut self.place.owner, name.map(ToString::to_string));
         visit::visit_item_impl(self, item);
-        self.owner = outer;
+        self.place.owner = outer;
     }
 
     fn visit_item(&mut self, item: &'ast syn::Item) {
+        // A macro such as `thread_local!` evaluates it at run time. Else rustc rejects the guards.
+        if let syn::Item::Static(item) = item
+            && self.current.as_ref().and_then(|it| it.fragment) == Some(Fragment::Input)
+            && !self.place.is_frozen
+        {
+            self.value(&item.expr);
+            return self.visit_expr(&item.expr);
+        }
         self.note(item, |function| &mut function.inner_items);
         self.freeze(item);
-        let before = std::mem::replace(&mut self.frozen, true);
+        let before = std::mem::replace(&mut self.place.is_frozen, true);
         visit::visit_item(self, item);
-        self.frozen = before;
+        self.place.is_frozen = before;
     }
 
     fn visit_item_macro(&mut self, item: &'ast syn::ItemMacro) {
-        if item.ident.is_none() {
-            let outer = std::mem::replace(&mut self.is_in_a_macro, true);
-            self.items_in(item.mac.tokens.clone());
-            self.is_in_a_macro = outer;
+        match &item.ident {
+            Some(name) => self.definition(name, &item.mac),
+            None => self.declaration(&item.mac),
         }
     }
 
+    fn visit_impl_item_macro(&mut self, item: &'ast syn::ImplItemMacro) {
+        let outer = std::mem::replace(&mut self.place.is_in_macro_code, true);
+        self.declaration(&item.mac);
+        self.place.is_in_macro_code = outer;
+    }
+
+    fn visit_trait_item_macro(&mut self, item: &'ast syn::TraitItemMacro) {
+        let outer = std::mem::replace(&mut self.place.is_in_macro_code, true);
+        self.declaration(&item.mac);
+        self.place.is_in_macro_code = outer;
+    }
+
     fn visit_block(&mut self, block: &'ast syn::Block) {
+        if !self.is_written(block) {
+            return;
+        }
         let statement = |statement: &Stmt| {
             let span = self.span(statement);
             let declares_nothing = match statement {
@@ -230,15 +320,17 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
                 Stmt::Local(_) | Stmt::Item(_) => false,
             };
             StatementSyntax {
-                span,
-                is_plain: declares_nothing && !self.text[span].starts_with(['#', '/']),
+                span: Repetition::widen(&self.place.repetitions, span),
+                is_plain: declares_nothing
+                    && self.is_whole(span)
+                    && !self.text[span].starts_with(['#', '/']),
             }
         };
         let outlined = BlockSyntax {
             span: self.span(block),
             statements: block.stmts.iter().map(statement).collect(),
         };
-        if let Some(function) = self.current.as_mut().filter(|_| !self.frozen) {
+        if let Some(function) = self.current.as_mut().filter(|_| !self.place.is_frozen) {
             function.blocks.push(outlined);
         }
         visit::visit_block(self, block);
@@ -250,11 +342,25 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
         {
             self.note(&value.expr, |function| &mut function.untyped_values);
         }
+        match (let_else(local), &local.init) {
+            (Some(otherwise), _) => self.branch(Way::of_block(BranchKind::Else, otherwise)),
+            (None, Some(value)) => self.value(&value.expr),
+            (None, None) => {}
+        }
         visit::visit_local(self, local);
     }
 
+    fn visit_stmt(&mut self, statement: &'ast Stmt) {
+        if let Stmt::Expr(value, _) = statement
+            && super::extent::attributes(super::extent::first_operand(value)).is_empty()
+        {
+            self.value(value);
+        }
+        visit::visit_stmt(self, statement);
+    }
+
     fn visit_arm(&mut self, arm: &'ast syn::Arm) {
-        self.branch(&arm.body);
+        self.bare_body(&arm.body);
         visit::visit_arm(self, arm);
     }
 
@@ -267,25 +373,26 @@ impl<'ast> Visit<'ast> for FunctionWalk<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast syn::Macro) {
-        match plain_arguments(call) {
-            Some(arguments) => arguments.iter().for_each(|it| self.visit_expr(it)),
-            None => self.freeze(&call.delimiter.span().join()),
-        }
+        self.call(call);
     }
 
     fn visit_expr(&mut self, expression: &'ast Expr) {
+        ways(expression).into_iter().for_each(|it| self.branch(it));
         match expression {
             Expr::ForLoop(syn::ExprForLoop { body, .. })
             | Expr::While(syn::ExprWhile { body, .. })
             | Expr::Loop(syn::ExprLoop { body, .. }) => {
                 let head = self.span(body).start + 1;
-                if let Some(function) = self.current.as_mut().filter(|_| !self.frozen) {
+                // In a macro, only the branch's own probe counts steps, since that can be withdrawn alone.
+                let is_free =
+                    !self.place.is_frozen && !self.place.is_in_an_input && self.is_written(body);
+                if let Some(function) = self.current.as_mut().filter(|_| is_free) {
                     function.loop_heads.push(head);
                 }
             }
             Expr::Closure(closure) => {
                 self.note(expression, |function| &mut function.closures);
-                self.branch(&closure.body);
+                self.bare_body(&closure.body);
             }
             Expr::Async(_) => self.note(expression, |function| &mut function.closures),
             Expr::Let(test) => self.note(&test.let_token.span, |function| &mut function.pinned),
@@ -318,12 +425,6 @@ fn is_plain(call: &syn::Macro) -> bool {
     KnownMacro::of(call).is_some_and(KnownMacro::is_plain)
 }
 
-/// `None` also for an `assert!` with no message, which turns its argument into text.
-fn plain_arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
-    let arguments = is_plain(call).then(|| arguments(call))??;
-    (!last_name(&call.path).ends_with("assert") || arguments.len() > 1).then_some(arguments)
-}
-
 /// Whether a reference to it may be promoted to a `'static` one.
 pub fn is_constant(expression: &Expr) -> bool {
     match expression {
@@ -348,13 +449,10 @@ mod tests {
     use crate::syntax::sample_file;
 
     #[test]
-    fn guards_can_stand_in_the_arguments_of_plain_macros_only() {
+    fn no_guard_stands_where_a_macro_is_known_to_show_it() {
         let source = r#"fn f() { unimplemented!("{}", a); vec![b; c]; assert!(d); other!(e); }"#;
         let file = sample_file("src/lib.rs", source);
         let frozen = file.bodies.functions[0].frozen.iter();
-        assert_eq!(
-            Vec::from_iter(frozen.map(|&it| &file.text[it])),
-            ["(d)", "(e)"]
-        );
+        assert_eq!(Vec::from_iter(frozen.map(|&it| &file.text[it])), ["(d)"]);
     }
 }

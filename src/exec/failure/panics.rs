@@ -39,6 +39,20 @@ pub fn decisive_panic(output: &str, is_foreign: impl Fn(&Panic) -> bool) -> Opti
     origin.or(Some(last))
 }
 
+/// `None` if no test crate raised any. Such a crate may only be telling of a panic that it caught,
+/// or that a program it started has printed.
+pub fn with_test_crates(output: &str, is_asked_for: impl Fn(&Panic) -> bool) -> Option<Panic<'_>> {
+    // Only the last few can be what it tells of, and a test that shrinks its input panics many thousand times.
+    const NEAREST: usize = 8;
+    let (asked, others): (Vec<_>, Vec<_>) =
+        last_first(output).take(NEAREST).partition(is_asked_for);
+    let first_asked = *asked.last()?;
+    let mut origins = others.into_iter();
+    origins
+        .find(|it| !passes_on(it) && !misses_a_thread(it))
+        .or(Some(first_asked))
+}
+
 fn last_first(output: &str) -> impl Iterator<Item = Panic<'_>> {
     static HEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(.+):(\d+):(\d+):\r?\n").expect("a valid pattern"));
@@ -48,7 +62,9 @@ fn last_first(output: &str) -> impl Iterator<Item = Panic<'_>> {
         .rmatch_indices(" panicked at ")
         .filter_map(move |(at, words)| {
             let line_start = output[..at].rfind('\n').map_or(0, |end| end + 1);
-            let (_, thread) = output[line_start..at].split_once("thread '")?;
+            // A test crate may quote a program's output with its quotation marks escaped.
+            let (_, thread) = output[line_start..at].split_once("thread ")?;
+            let thread = thread.trim_start_matches('\\').strip_prefix('\'')?;
             let rest = output.get(at + words.len()..later)?;
             let heading = HEADING.captures(rest)?;
             later = line_start;
@@ -66,12 +82,7 @@ fn last_first(output: &str) -> impl Iterator<Item = Panic<'_>> {
 }
 
 fn passes_on(panic: &Panic) -> bool {
-    let starts = [
-        "Test failed: ",
-        "[quickcheck] Test failed (runtime",
-        "a scoped thread panicked",
-        "panic in a ",
-    ];
+    let starts = ["Test failed: ", "a scoped thread panicked", "panic in a "];
     starts.iter().any(|start| panic.message.starts_with(start))
         && property_check(panic.message).is_none()
 }

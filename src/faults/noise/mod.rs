@@ -1,10 +1,14 @@
 //! Why a fault would be likely noise, should it survive. A label never changes a verdict.
 
+mod applications;
+
 use super::integers;
 use super::precedence::symbol;
 use super::site::{Guard, Node, Site};
 use crate::model::{Form, Span};
-use crate::syntax::{callee, else_block, inverted, path_ends_with, tokens, unparenthesised};
+use crate::syntax::{
+    callee, else_block, inverted, path_ends_with, split_guard, tokens, unparenthesised,
+};
 use syn::{Expr, Stmt};
 
 /// How many of the conditions around a fault are looked at.
@@ -17,8 +21,9 @@ pub fn noise<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<String>
         }
         _ => None,
     };
-    let of_place = || of_place(site, node, form).map(str::to_owned);
-    of_operator.or_else(of_place)
+    let other =
+        || of_place(site, node, form).or_else(|| applications::of_applications(site, node, form));
+    of_operator.or_else(|| other().map(str::to_owned))
 }
 
 fn of_place<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<&'static str> {
@@ -159,10 +164,30 @@ fn known_to_differ<'a>(site: &Site<'a>, expr: &'a Expr, compared: &syn::ExprBina
         .rev()
         .take(NEAREST)
         .map(|&exit| (exit, false));
-    around.chain(passed).any(|(condition, holds)| {
-        rules_out_equality(condition, holds, compared)
-            && !is_assigned_since(site, condition, compared)
-    })
+    let refused = earlier_guards(site).into_iter().map(|guard| (guard, false));
+    around
+        .chain(passed)
+        .chain(refused)
+        .any(|(condition, holds)| {
+            rules_out_equality(condition, holds, compared)
+                && !is_assigned_since(site, condition, compared)
+        })
+}
+
+/// Those of the arms just before this one that have its pattern.
+fn earlier_guards<'a>(site: &Site<'a>) -> Vec<&'a Expr> {
+    let mut pairs = site.parents.array_windows().rev();
+    let Some((choice, arm)) = pairs.find_map(|pair| match *pair {
+        [Node::Expr(Expr::Match(choice)), Node::Arm(arm)] => Some((choice, arm)),
+        _ => None,
+    }) else {
+        return Vec::new();
+    };
+    let start = |it: &syn::Arm| site.span(&it.fat_arrow_token.spans[0]).start;
+    let earlier = &choice.arms[..choice.arms.partition_point(|it| start(it) < start(arm))];
+    let near = earlier.iter().rev().take(NEAREST).map(split_guard);
+    let alike = near.filter(|(pattern, _)| *pattern == split_guard(arm).0);
+    alike.filter_map(|(_, guard)| guard).collect()
 }
 
 fn rules_out_equality(condition: &Expr, holds: bool, compared: &syn::ExprBinary) -> bool {
@@ -317,6 +342,11 @@ mod tests {
                 "< with <=",
                 "known to differ",
             ),
+            (
+                "match x { A(a) if a >= b => 0, A(a) if a < b => 1 }",
+                "< with <=",
+                "known to differ",
+            ),
             ("if a > most { most = a; }", "> with >=", "either branch"),
             ("if a < b { a } else { b }", "< with <=", "either branch"),
             ("(a << 8) | b", "| with ^", "share no bits"),
@@ -373,6 +403,10 @@ mod tests {
             ("if a != b || c { a > b }", "> with >="),
             ("if a == b { g(); } a > b", "> with >="),
             ("if a == b { return; } a += 1; a > b", "> with >="),
+            (
+                "match x { A(a) if a >= b => 0, B(a) if a < b => 1 }",
+                "< with <=",
+            ),
             ("if a > most { most = a; at = i; }", "> with >="),
             ("if p.is_null() { handle_alloc_error(l); }", "with true"),
             (

@@ -1,0 +1,3 @@
+fn main() {
+    print!("{}", fees::fee(4));
+}

@@ -1,0 +1,4 @@
+#[test]
+fn has_no_check() {
+    fees::never_faulted();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    std::process::exit(i32::from(fees::fee(4) != 8));
+}
