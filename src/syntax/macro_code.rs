@@ -17,7 +17,7 @@ pub enum Piece {
     /// All that lies between the macro's brackets, which stand in for the block's braces.
     Statements(syn::Block),
     Expression(Expr),
-    Item(syn::Item),
+    Item(Box<syn::Item>),
 }
 
 impl Piece {
@@ -89,7 +89,7 @@ fn next<'a>(input: &syn::parse::ParseBuffer<'a>) -> Option<(Option<Piece>, Curso
         && let Ok(item) = up_to_item_end(&ahead).and_then(syn::parse2::<syn::Item>)
         && !matches!(&item, syn::Item::Macro(call) if call.ident.is_none())
     {
-        return Some((Some(Piece::Item(item)), ahead.cursor()));
+        return Some((Some(Piece::Item(Box::new(item))), ahead.cursor()));
     }
     let ahead = input.fork();
     if input.peek(Token![#]) && input.peek2(token::Bracket) {
