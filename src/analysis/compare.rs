@@ -21,6 +21,18 @@ pub struct Comparison<'a> {
     pub weakened: Vec<Weakened<'a>>,
     /// Caught faults that stopped at a first kill, so that a lost killer would not show.
     pub killers_unknown: usize,
+    /// The faults that count in the scores of both runs, each as it was and as it is.
+    pub shared: Vec<(&'a FaultEntry, &'a FaultEntry)>,
+    /// The ids of those among `opened` that are of a kind which the older run did not look for.
+    never_sought: HashSet<&'a str>,
+}
+
+impl<'a> Comparison<'a> {
+    /// The survivors that a change to the code or the tests has brought.
+    pub fn new_survivors(&self) -> impl Iterator<Item = &'a FaultEntry> {
+        let opened = self.opened.iter().map(|&(fault, _)| fault);
+        opened.filter(|it| !self.never_sought.contains(&*it.id))
+    }
 }
 
 #[derive(Debug)]
@@ -41,6 +53,14 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
     let mut comparison = Comparison::default();
     for fault in &new.faults {
         let before = (older.remove(fault.id.as_str())).or_else(|| older.remove(fault.oldest_id()));
+        let counts = |it: &FaultEntry| it.verdict.is_viable() && !it.is_equivalent();
+        let shared = before.filter(|it| counts(it) && counts(fault));
+        comparison.shared.extend(shared.map(|it| (it, fault)));
+        let was_sought = !old.scope.other_families.contains(&fault.family)
+            && fault.catalogue <= old.scope.catalogue.max(1);
+        if before.is_none() && is_open(fault) && !was_sought {
+            comparison.never_sought.insert(&fault.id);
+        }
         match (before.is_some_and(is_open), is_open(fault)) {
             (true, true) => comparison.still_open += 1,
             (true, false) if fault.verdict.is_caught() => comparison.closed.push(fault),

@@ -50,7 +50,7 @@ pub enum Command {
     /// Apply the gate to stored evidence
     Gate(Gate),
     /// Show each rule with its code, faults, tests and assertions
-    Specs(StoredEvidence),
+    Specs(Specs),
     /// Rank the tests by the faults that they kill
     Tests(Tests),
     /// Record survivors, so that only new ones fail the gate
@@ -63,7 +63,7 @@ pub enum Command {
     Verify(Verify),
     /// Write a short, commented mutants.toml for this project
     Init(Where),
-    /// Print the JSON Schema of mutants.toml or evidence.json
+    /// Print the JSON Schema of a file, or of what a command prints
     Schema { of: SchemaOf },
     /// Print a shell's completions for `cargo-touchstone`
     Completions { shell: clap_complete::Shell },
@@ -75,6 +75,24 @@ pub enum SchemaOf {
     Config,
     /// evidence.json
     Evidence,
+    /// A line of `mutate --message-format json`
+    Message,
+    /// `explain --json`
+    Explain,
+    /// `gate --json`
+    Gate,
+    /// `specs --json`
+    Specs,
+    /// `tests --json`
+    Tests,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    /// Text for people
+    Human,
+    /// One JSON object on each line of standard output, as cargo prints them
+    Json,
 }
 
 /// The project, and cargo's own options.
@@ -148,6 +166,9 @@ pub struct Which {
         allow_hyphen_values = true
     )]
     pub exclude_names: Vec<String>,
+    /// Only these faults, by id or name; `mutate` then fails if any is not caught
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    pub only: Vec<String>,
     /// Also make functions that return a `Result` give `Err(EXPR)`
     #[arg(long = "error", value_name = "EXPR")]
     pub error_values: Vec<String>,
@@ -208,6 +229,9 @@ pub struct Mutate {
     /// More reports to write
     #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
     pub formats: Vec<Format>,
+    /// What is printed on standard output
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
     /// How faults are run
     #[arg(long, default_value = "auto")]
     pub engine: EngineChoice,
@@ -288,7 +312,7 @@ pub struct Verify {
 
 #[derive(Args)]
 pub struct List {
-    /// Print JSON with `faults` and `files`
+    /// Print JSON with `faults`, `files` and `branches`
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -311,6 +335,18 @@ pub struct StoredEvidence {
 pub struct Explain {
     /// A fault's id, name or `FILE:LINE`, a test, a rule, a family or an operator
     pub subject: String,
+    /// Print JSON with `faults`, `tests`, `rules` and `operators`
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub stored: StoredEvidence,
+}
+
+#[derive(Args)]
+pub struct Specs {
+    /// Print JSON with `rules`
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub stored: StoredEvidence,
 }
@@ -335,6 +371,9 @@ pub struct Report {
 
 #[derive(Args)]
 pub struct Gate {
+    /// Print JSON with `verdict` and `checks`
+    #[arg(long)]
+    pub json: bool,
     /// More reports to write
     #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
     pub formats: Vec<Format>,

@@ -7,7 +7,7 @@ use super::session::Session;
 use super::stored::read_evidence;
 use crate::analysis::{self, Affected, Diff};
 use crate::change::diff::{FileChange, WorkingTree, changes, changes_from_git};
-use crate::evidence::{EVIDENCE_FILE, Evidence};
+use crate::evidence::{EVIDENCE_FILE, Evidence, Scope};
 use crate::faults::{self, Discovery};
 use crate::model::{Text, relative};
 use crate::project::git;
@@ -17,9 +17,6 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::Read;
 use tracing::debug;
-
-/// Holds the evidence of the last whole run, wherever that was written.
-const LAST_WHOLE_RUN: &str = "last-whole-run";
 
 /// Keeps the faults that the diff affects, if there is one, and tells what was left out.
 pub fn narrow(
@@ -77,7 +74,7 @@ pub fn narrow(
 /// Keeps a whole run's evidence for later diffs, whose own evidence may take its place.
 pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Result<()> {
     if analysis::has_whole_families(evidence) {
-        let kept = session.folder().join(LAST_WHOLE_RUN);
+        let kept = session.last_whole_run();
         let mut written = fs_err::File::open(folder.join(EVIDENCE_FILE))?;
         Draft::new(&kept, EVIDENCE_FILE, |file| {
             Ok(std::io::copy(&mut written, file).map(drop)?)
@@ -85,6 +82,22 @@ pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Re
         .commit()?;
     }
     Ok(())
+}
+
+/// What new survivors are told from. Evidence that cannot be read only means that none is called new.
+pub fn last_whole_run(session: &Session, which: &Which, scope: &Scope) -> Option<Evidence> {
+    let usual = session.last_whole_run().join(EVIDENCE_FILE);
+    let evidence = read_evidence(&named_earlier(which).unwrap_or(usual)).ok();
+    let is_alike =
+        |it: &Scope| it.packages == scope.packages && it.test_command() == scope.test_command();
+    evidence.filter(|it| analysis::has_whole_families(it) && is_alike(&it.scope))
+}
+
+fn named_earlier(which: &Which) -> Option<Utf8PathBuf> {
+    which.earlier.as_ref().map(|named| match named.is_dir() {
+        true => named.join(EVIDENCE_FILE),
+        false => named.clone(),
+    })
 }
 
 fn summary(reach: &[Option<Affected>]) -> String {
@@ -101,15 +114,11 @@ fn summary(reach: &[Option<Affected>]) -> String {
 }
 
 fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<Vec<Evidence>> {
-    if let Some(named) = &which.earlier {
-        let file = match named.is_dir() {
-            true => named.join(EVIDENCE_FILE),
-            false => named.clone(),
-        };
+    if let Some(file) = named_earlier(which) {
         let evidence = read_evidence(&file).context("cannot use the earlier evidence")?;
         return Ok(vec![evidence]);
     }
-    let usual = [session.full_out(), session.folder().join(LAST_WHOLE_RUN)];
+    let usual = [session.full_out(), session.last_whole_run()];
     let files = usual.iter().map(Utf8PathBuf::as_path).chain(out);
     let files = files.map(|folder| folder.join(EVIDENCE_FILE));
     let mut found = Vec::new();

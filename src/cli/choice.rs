@@ -2,13 +2,15 @@
 
 use super::arguments::Which;
 use super::session::Session;
-use crate::evidence::Scope;
+use crate::evidence::{Scope, entries_without_patches};
 use crate::faults::{self, Discovery, Selection};
 use crate::model::config::GenerateConfig;
 use crate::model::{CATALOGUE, Fault, NAMED};
-use anyhow::Result;
+use crate::report::is_called;
+use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use itertools::Itertools;
+use std::collections::HashSet;
 
 /// The faults that a command takes.
 pub struct Chosen {
@@ -45,9 +47,9 @@ impl Session {
             ..GenerateConfig::default()
         })?;
         let all = found.faults.len();
-        found
-            .faults
-            .retain(|fault| filter.admits(&self.project, fault));
+        let named = self.ids_named(&which.only, &found.faults)?;
+        let is_named = |fault: &Fault| which.only.is_empty() || named.contains(&fault.id);
+        (found.faults).retain(|fault| is_named(fault) && filter.admits(&self.project, fault));
         let mut left_out = Vec::new();
         if found.faults.len() < all {
             let dropped = all - found.faults.len();
@@ -72,6 +74,7 @@ impl Session {
             scope: Scope {
                 families: found.families.clone(),
                 catalogue: CATALOGUE,
+                only: !which.only.is_empty(),
                 other_families,
                 left_out,
                 shard: which.shard,
@@ -80,6 +83,27 @@ impl Session {
             },
             found,
         })
+    }
+
+    /// A fault that is gone must not pass for one that is caught.
+    fn ids_named(&self, subjects: &[String], faults: &[Fault]) -> Result<HashSet<String>> {
+        let mut ids = HashSet::new();
+        if subjects.is_empty() {
+            return Ok(ids);
+        }
+        let entries = entries_without_patches(&self.project, &faults.iter().collect_vec());
+        for subject in subjects {
+            let called = entries
+                .iter()
+                .filter(|it| is_called(it, subject))
+                .collect_vec();
+            ensure!(
+                !called.is_empty(),
+                "no fault in today's sources is called `{subject}`\nhelp: an id changes with the code that it stands for; `cargo touchstone list` shows them all"
+            );
+            ids.extend(called.into_iter().map(|it| it.id.clone()));
+        }
+        Ok(ids)
     }
 
     /// Those that a run with no `--families` takes.

@@ -2,18 +2,23 @@
 //!
 //! A closed pipe is no error: the run goes on, and its exit code still tells the truth.
 
+use crate::report::json::Message;
 use crate::report::words::bold;
 use anstyle::AnsiColor;
 use anyhow::{Result, bail};
 use clap::ColorChoice;
 use indicatif::{ProgressBar, WeakProgressBar};
 use itertools::Itertools;
+use serde::Serialize;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use tracing::debug;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
+/// Standard output is for JSON alone.
+static IS_FOR_PROGRAMS: AtomicBool = AtomicBool::new(false);
+static SENDS_MESSAGES: AtomicBool = AtomicBool::new(false);
 static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// Takes the defaults that cargo takes from the environment.
@@ -43,9 +48,40 @@ pub fn is_quiet() -> bool {
     QUIET.load(Relaxed)
 }
 
+/// From here on, what is printed for people goes to standard error.
+pub fn reserve_stdout() {
+    IS_FOR_PROGRAMS.store(true, Relaxed);
+}
+
+pub fn send_messages() {
+    reserve_stdout();
+    SENDS_MESSAGES.store(true, Relaxed);
+}
+
 pub fn print(text: &str) {
-    if !text.is_empty() {
-        let _ = writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n'));
+    match IS_FOR_PROGRAMS.load(Relaxed) {
+        _ if text.is_empty() => {}
+        true => complain(text),
+        false => _ = writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n')),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let _ = writeln!(
+        std::io::stdout(),
+        "{}",
+        serde_json::to_string_pretty(value)?
+    );
+    Ok(())
+}
+
+/// They are sent only if a program has asked for them.
+pub fn messages<'a>(messages: impl IntoIterator<Item = Message<'a>>) {
+    if SENDS_MESSAGES.load(Relaxed) {
+        for message in messages {
+            let line = serde_json::to_string(&message).expect("a message has only text as keys");
+            let _ = writeln!(std::io::stdout(), "{line}");
+        }
     }
 }
 
@@ -55,6 +91,14 @@ pub fn status(verb: &str, text: &str) {
     if !is_quiet() {
         let style = bold(AnsiColor::Green);
         complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text)));
+    }
+}
+
+/// As a status, for bad news while the bar is drawn.
+pub fn alert(verb: &str, text: &str) {
+    if !is_quiet() {
+        let style = bold(AnsiColor::Yellow);
+        with_bar_hidden(|| complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text))));
     }
 }
 
@@ -86,9 +130,13 @@ pub fn set_bar(bar: &ProgressBar) {
 
 /// For a line of the log, which may come from any thread while the bar is drawn.
 pub fn above_bar(text: &str) {
+    with_bar_hidden(|| complain(&harmless(text)));
+}
+
+fn with_bar_hidden(write: impl FnOnce()) {
     let bar = BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let bar = bar.and_then(|bar| bar.upgrade());
-    (bar.unwrap_or_else(ProgressBar::hidden)).suspend(|| complain(&harmless(text)));
+    (bar.unwrap_or_else(ProgressBar::hidden)).suspend(write);
 }
 
 /// A test's output must neither steer the terminal nor read as a command to a CI runner.

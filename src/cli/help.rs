@@ -7,12 +7,15 @@ mutate -f src/parse.rs                        Judge the faults of one file
 mutate --since main                           Judge the faults that your changes affect
 mutate --families named                       Judge the faults in mutants.toml
 mutate --first-kill                           Get the verdicts sooner, with no kill matrix
+mutate --only 3f9a1c07d2                      See whether a new test kills a survivor
+mutate --message-format json                  Give each verdict to a program as it is found
 list                                          Show every fault and every file
 list --families classic -F parse              Show one family's faults whose names match
 list --json                                   Give the same to a script, with the patches
 check                                         Check mutants.toml
 check --config other.toml                     Check another config
 explain 3f9a1c07d2                            A fault: its killers, or why it survived
+explain 3f9a1c07d2 --json                     The same for a program
 explain src/lib.rs:42                         The faults of a line
 explain tests::adds                           A test: what it kills
 explain nan-zero                              A family: what it changes

@@ -1,8 +1,8 @@
 //! Judges faults through the store, and says what was reused and what is left.
 
-use super::console;
 use super::progress::Progress;
 use super::session::Session;
+use super::{Exit, console};
 use crate::evidence::{Fingerprint, InputState, Reuse, Snapshot, Store};
 use crate::model::{Fault, Judgement, Suite};
 use crate::report::words::{count, printable_line};
@@ -14,10 +14,11 @@ use std::collections::HashMap;
 #[derive(Default)]
 pub struct Judged {
     pub suite: Suite,
-    /// By fault id. Some are missing if the budget ran out.
+    /// By fault id. Some are missing if the run was stopped.
     pub judgements: HashMap<String, Judgement>,
     pub notices: Vec<String>,
     pub reuse: Reuse,
+    pub is_interrupted: bool,
 }
 
 /// With nothing changed and nothing left to judge, the lab is not entered.
@@ -59,8 +60,13 @@ pub fn judge(
         None => job.judge(&mut store, shared),
     };
     let (notices, reuse) = (progress.finish(), store.reuse());
-    outcome?;
-    if recalled.is_none() && reuse.faults == faults.len() {
+    let is_interrupted = outcome
+        .as_ref()
+        .is_err_and(|it| Exit::after(it) == Exit::Interrupted);
+    if !is_interrupted {
+        outcome?;
+    }
+    if !is_interrupted && recalled.is_none() && reuse.faults == faults.len() {
         store.finish(&notices)?;
     }
     let (suite, judgements) = store.into_results();
@@ -69,37 +75,26 @@ pub fn judge(
         judgements,
         notices: recalled.unwrap_or(notices),
         reuse,
+        is_interrupted,
     })
 }
 
-/// What a run that ended on its budget has found so far, and how to go on.
-pub fn what_is_left(all: &[&Fault], judged: &Judged, fresh: bool) -> String {
-    let verdict = |fault: &Fault| Some(judged.judgements.get(&fault.id)?.outcome.verdict());
-    let faults = || all.iter().copied();
-    let named = || faults().filter(|fault| fault.claims.is_some());
-    let left = |fault: &&Fault| verdict(fault).is_none();
-    let verdicts = || faults().filter_map(verdict).filter(|it| it.is_viable());
-    let mut lines = vec![
-        format!(
-            "The budget ran out with {} of {} left, {} of them named. No report was written.",
-            faults().filter(left).count(),
-            count(all.len(), "fault"),
-            named().filter(left).count(),
-        ),
-        format!(
-            "So far: {} caught, {} not caught.",
-            verdicts().filter(|it| it.is_caught()).count(),
-            verdicts().filter(|it| !it.is_caught()).count(),
-        ),
-    ];
-    lines.extend(named().filter_map(|fault| {
-        let verdict = verdict(fault).filter(|verdict| !verdict.is_caught())?;
-        let name = printable_line(&fault.name);
-        Some(format!("  {}: {name}", verdict.as_str()))
-    }));
+/// Why a run stopped early, and how to go on. `None` if it has judged every fault.
+pub fn what_is_left(all: &[&Fault], judged: &Judged, fresh: bool) -> Option<String> {
+    let left = all
+        .iter()
+        .filter(|it| !judged.judgements.contains_key(&it.id));
+    let named = left.clone().filter(|it| it.claims.is_some()).count();
+    let left = Some(left.count()).filter(|&it| it > 0)?;
+    let cause = match judged.is_interrupted {
+        true => "The run was interrupted",
+        false => "The budget ran out",
+    };
+    let all = count(all.len(), "fault");
     let without = if fresh { ", without --fresh," } else { "" };
-    lines.push(format!("Run the same command again{without} to go on."));
-    lines.join("\n")
+    Some(format!(
+        "{cause} with {left} of {all} left, {named} of them named.\nRun the same command again{without} to go on."
+    ))
 }
 
 /// Empty for a first run.

@@ -46,5 +46,5 @@ pub fn merge(arguments: &Merge) -> Result<Exit> {
         "these runs were made from other sources than those in `{}`, so its gate cannot speak for them\nhelp: merge in a checkout of the same commit, or name it with the --manifest-path and --config that the runs had",
         session.project.root
     );
-    output.conclude(&evidence, &session.accepted()?, &arguments.formats)
+    output.conclude(&evidence, None, &session.accepted()?, &arguments.formats)
 }

@@ -1,6 +1,7 @@
 //! The commands, which wire the stages together.
 
 mod accept;
+mod announcer;
 mod arguments;
 mod baseline;
 mod changes;
@@ -30,6 +31,7 @@ mod verify;
 mod views;
 
 use crate::model::{Problems, Stop};
+use crate::report::json::Message;
 use crate::{exec, report};
 use anyhow::Result;
 use arguments::{Arguments, Command};
@@ -64,6 +66,10 @@ fn run_command() -> Result<Exit> {
         .unwrap_or_else(|_| Err(Stop::Bug("Touchstone panicked".into()).into()));
     let exit = result.unwrap_or_else(|error| complain(&error));
     tracing::debug!("exit code {}", exit as u8);
+    console::messages([Message::BuildFinished {
+        success: exit == Exit::Holds,
+        exit_code: exit as u8,
+    }]);
     Ok(exit)
 }
 

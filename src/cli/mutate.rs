@@ -1,16 +1,18 @@
 //! `mutate`: judges the faults, writes the evidence, applies the gate.
 
-use super::arguments::{EngineChoice, Mutate};
+use super::announcer::Announcer;
+use super::arguments::{EngineChoice, MessageFormat, Mutate};
 use super::choice::{Chosen, has_work};
 use super::incremental::{self, Judged, reuse_line, what_is_left};
 use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, baseline, console};
+use super::{Exit, baseline, changes, console};
 use crate::evidence::{BASELINE_FILE, BranchEntry, Evidence, FORMAT, Fingerprint, Matrix, Scope};
 use crate::model::{Fault, RunOptions, Stop};
 use crate::report::unparsed;
 use crate::run::Job;
+use crate::schedule::Event;
 use crate::{analysis, exec, faults};
 use anyhow::{Result, bail};
 use camino::Utf8Path;
@@ -20,6 +22,9 @@ use std::time::Instant;
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let start = Instant::now();
     exec::exit_on_interrupt()?;
+    if arguments.message_format == MessageFormat::Json {
+        console::send_messages();
+    }
     let progress = Progress::new(start);
     let mut session = Session::load(&arguments.project)?;
     let chosen = session.choose(&arguments.which, arguments.out.as_deref())?;
@@ -59,6 +64,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     };
     let sources = session.sources_hash(&lab);
     let fingerprint = Fingerprint::of_run(&sources, project, &options);
+    let announcer = Announcer::new(project, &accepted);
     let job = Job {
         lab: &lab,
         project,
@@ -66,7 +72,12 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         checks: &checks,
         branches: &chosen.found.branches,
         options: &options,
-        on_event: &|event| progress.show(event),
+        on_event: &|event| {
+            if let Event::Judged(fault, judgement) = event {
+                announcer.judged(to_judge[*fault], judgement);
+            }
+            progress.show(event);
+        },
     };
     if arguments.baseline_only {
         let recorded = job.record_baseline();
@@ -87,14 +98,21 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
             &progress,
         )?,
     };
-    if options.deadline.is_some() && judged.judgements.len() < to_judge.len() {
-        console::print(&reuse_line(&judged.reuse));
-        console::print(&what_is_left(&to_judge, &judged, arguments.fresh));
+    let may_stop_early = options.deadline.is_some() || judged.is_interrupted;
+    let left = what_is_left(&to_judge, &judged, arguments.fresh).filter(|_| may_stop_early);
+    if let Some(left) = left.as_ref().filter(|_| judged.judgements.is_empty()) {
+        console::print(left);
         return Ok(Exit::Interrupted);
+    }
+    // Results that were all recalled have not been told of yet.
+    for fault in &to_judge {
+        if let Some(judgement) = judged.judgements.get(&fault.id) {
+            announcer.tell_programs(fault, judgement.outcome.verdict());
+        }
     }
 
     let matrix = Matrix::new(project, &planned, &checks, &judged.suite, judged.judgements);
-    if matrix.faults.len() != planned.len() {
+    if left.is_none() && matrix.faults.len() != planned.len() {
         let (planned, judged) = (planned.len(), matrix.faults.len());
         bail!(Stop::Bug(format!(
             "{planned} faults were planned, and {judged} judged"
@@ -104,7 +122,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         branches: BranchEntry::all(project, &chosen.found.branches, &judged.suite),
         format: FORMAT,
         fingerprint,
-        complete: true,
+        complete: left.is_none(),
         scope: Scope {
             sources,
             tests_left_out: judged.suite.left_out.into_iter().map_into().collect(),
@@ -121,8 +139,17 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     analysis::link(&mut evidence, &rulebook);
     analysis::analyse(&mut evidence);
 
-    let exit =
-        exec::with_interrupts_held(|| output.conclude(&evidence, &accepted, &arguments.formats))?;
+    if let Some(left) = left {
+        // It must not take the place of evidence that is complete.
+        let output = Output::prepare(&session, session.partial_out())?;
+        output.conclude(&evidence, None, &accepted, &[])?;
+        console::print(&reuse_line(&judged.reuse));
+        console::print(&left);
+        return Ok(Exit::Interrupted);
+    }
+    let earlier = changes::last_whole_run(&session, &arguments.which, &evidence.scope);
+    let conclude = || output.conclude(&evidence, earlier.as_ref(), &accepted, &arguments.formats);
+    let exit = exec::with_interrupts_held(conclude)?;
     console::print(&reuse_line(&judged.reuse));
     if arguments.timings {
         console::complain(&progress.timings());

@@ -8,6 +8,7 @@ use super::{Exit, console, ownership};
 use crate::analysis::{GateReport, GateVerdict};
 use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence};
 use crate::project::git;
+use crate::report::json::Message;
 use crate::report::{self, Format, Gated, ci, terminal};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -86,9 +87,18 @@ impl<'a> Output<'a> {
 
     /// The folder that was named, or else the one that the last run wrote.
     pub fn of_last_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
+        Output::of_latest(session, stored, session.partial_out())
+    }
+
+    /// The folder that was named, or else one with the last run that no filter narrowed.
+    pub fn of_last_whole_run(session: &'a Session, stored: &StoredEvidence) -> Output<'a> {
+        Output::of_latest(session, stored, session.last_whole_run())
+    }
+
+    fn of_latest(session: &'a Session, stored: &StoredEvidence, other: Utf8PathBuf) -> Output<'a> {
         let written =
             |folder: &Utf8PathBuf| folder.join(EVIDENCE_FILE).metadata().ok()?.modified().ok();
-        let last = std::cmp::max_by_key(session.partial_out(), session.full_out(), written);
+        let last = std::cmp::max_by_key(other, session.full_out(), written);
         let folder = stored.out.clone().unwrap_or(last);
         Output { session, folder }
     }
@@ -128,11 +138,14 @@ impl<'a> Output<'a> {
     pub fn conclude(
         &self,
         evidence: &Evidence,
+        earlier: Option<&Evidence>,
         accepted: &Accepted,
         more: &[Format],
     ) -> Result<Exit> {
         let gate = self.session.gate(evidence, accepted);
-        self.publish(&Gated::new(evidence, &gate, accepted), &concluding(more))?;
+        let run = Gated::new(evidence, &gate, accepted).after(earlier);
+        self.publish(&run, &concluding(more))?;
+        console::messages(Message::concluding(&run, &self.session.project));
         super::changes::remember(self.session, evidence, &self.folder)?;
         Ok(exit_of(&gate))
     }
@@ -164,7 +177,8 @@ impl<'a> Output<'a> {
         }
         if formats.contains(&Format::Terminal) {
             let (survivors, summary) = (terminal::survivors(run), terminal::summary(run.evidence));
-            console::print(&[survivors, summary, report::gate_text(run.gate)].join("\n"));
+            let verdict = report::gate_text(run.gate) + &terminal::since_earlier(run);
+            console::print(&[survivors, summary, verdict].join("\n"));
         }
         if formats.contains(&Format::Github) {
             self.tell_github(run)?;

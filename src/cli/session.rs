@@ -94,6 +94,11 @@ impl Session {
         self.folder().join("partial")
     }
 
+    /// Holds a copy of the last whole run's evidence, wherever that was written.
+    pub fn last_whole_run(&self) -> Utf8PathBuf {
+        self.folder().join("last-whole-run")
+    }
+
     pub fn lab(&self, out: &Utf8Path) -> Result<Lab> {
         self.lab_in("lab", out)
     }

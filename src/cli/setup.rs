@@ -2,8 +2,9 @@
 
 use super::arguments::{Arguments, SchemaOf};
 use super::{Exit, console};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, Ranking};
 use crate::model::config::Config;
+use crate::report::json::{Explanation, GateRecord, Message, SpecsRecord};
 use anyhow::Result;
 use schemars::generate::SchemaSettings;
 
@@ -15,11 +16,15 @@ pub fn schema(of: SchemaOf) -> Result<Exit> {
 pub fn schema_of(of: SchemaOf) -> schemars::Schema {
     // The draft that the editors' TOML plugins read.
     let settings = SchemaSettings::draft07();
+    let written = settings.clone().for_serialize().into_generator();
     match of {
         SchemaOf::Config => settings.into_generator().into_root_schema_for::<Config>(),
-        SchemaOf::Evidence => {
-            (settings.for_serialize().into_generator()).into_root_schema_for::<Evidence>()
-        }
+        SchemaOf::Evidence => written.into_root_schema_for::<Evidence>(),
+        SchemaOf::Message => written.into_root_schema_for::<Message>(),
+        SchemaOf::Explain => written.into_root_schema_for::<Explanation>(),
+        SchemaOf::Gate => written.into_root_schema_for::<GateRecord>(),
+        SchemaOf::Specs => written.into_root_schema_for::<SpecsRecord>(),
+        SchemaOf::Tests => written.into_root_schema_for::<Ranking>(),
     }
 }
 

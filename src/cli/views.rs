@@ -1,12 +1,13 @@
 //! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
 
-use super::arguments::{Gate, Report, StoredEvidence, Tests};
+use super::arguments::{Gate, Report, Specs, StoredEvidence, Tests};
 use super::output::{self, Output, exit_of};
 use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console};
 use crate::analysis;
 use crate::evidence::Evidence;
+use crate::report::json::{GateRecord, Records};
 use crate::report::{self, Format, Gated, nextest, terminal};
 use anyhow::{Context, Result, bail};
 
@@ -56,13 +57,18 @@ pub fn gate(arguments: &Gate) -> Result<Exit> {
     let (evidence, accepted) = (output.read()?, session.accepted()?);
     let mut gate = session.gate(&evidence, &accepted);
     gate.refusals.extend(output.staleness(&evidence)?);
-    console::print(&report::gate_text(&gate));
     let run = Gated::new(&evidence, &gate, &accepted);
+    if arguments.json {
+        console::reserve_stdout();
+        console::print_json(&GateRecord::of(&run))?;
+    } else {
+        console::print(&report::gate_text(&gate));
+    }
     output.publish(&run, &output::with_ci(&arguments.formats))?;
     Ok(exit_of(&gate))
 }
 
-pub fn specs(stored: &StoredEvidence) -> Result<Exit> {
+pub fn specs(Specs { json, stored }: &Specs) -> Result<Exit> {
     let session = Session::load(&stored.project)?;
     if session.config.config.specs.is_none() {
         bail!(
@@ -70,7 +76,10 @@ pub fn specs(stored: &StoredEvidence) -> Result<Exit> {
         );
     }
     let evidence = read_with_warning(&Output::of_last_run(&session, stored))?;
-    console::print(&report::specs_text(&evidence));
+    match json {
+        true => console::print_json(&Records::of(&evidence).specs())?,
+        false => console::print(&report::specs_text(&evidence)),
+    }
     Ok(Exit::Holds)
 }
 
@@ -80,7 +89,7 @@ pub fn tests(arguments: &Tests) -> Result<Exit> {
     let ranking = analysis::rank(&evidence, arguments.budget);
     let ranking = ranking.context("tests cannot be ranked from first kills\nhelp: run `cargo touchstone mutate` without --first-kill")?;
     if arguments.json {
-        console::print(&serde_json::to_string_pretty(&ranking)?);
+        console::print_json(&ranking)?;
     } else if arguments.nextest {
         let chosen = match arguments.budget {
             Some(_) => ranking.ranked.chosen(),

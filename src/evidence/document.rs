@@ -56,6 +56,8 @@ pub struct Scope {
     pub test_arguments: Vec<String>,
     pub doctests: bool,
     pub first_kill: bool,
+    /// `--only` named the faults, so each must be caught.
+    pub only: bool,
     /// The first line of `rustc -vV`.
     pub toolchain: String,
     /// A hash of the project's files alone, which tells whether the evidence is of these sources.
@@ -278,6 +280,16 @@ impl FaultEntry {
         self.claims
             .as_ref()
             .is_some_and(|claims| claims.equivalent.is_some())
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        self.verdict == Verdict::Unreached
+    }
+
+    /// It is a survivor, and this test reaches it.
+    pub fn survives_in(&self, test: u32) -> bool {
+        let is_reached = self.reached_by.iter().any(|tests| tests.contains(&test));
+        is_reached && self.verdict.is_survivor() && !self.is_equivalent()
     }
 
     pub fn is_caught_by_a_check(&self) -> bool {

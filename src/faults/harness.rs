@@ -53,7 +53,8 @@ fn faults_in_edition(edition: u16, proposer: &dyn Proposer, snippet: &str) -> Ve
     file.edition = edition;
     let tree = syn::parse_file(&source).expect("the snippet parses");
     let name = proposer.name();
-    let has_it = |family: &super::Family| family.operators.iter().any(|it| it.name == name);
+    let has_it =
+        |family: &super::operators::Family| family.operators.iter().any(|it| it.name == name);
     let family = super::catalogue()
         .into_iter()
         .find(has_it)

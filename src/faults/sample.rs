@@ -26,12 +26,13 @@ pub fn project(files: &[(&str, &str)]) -> Project {
                 .to_owned(),
                 source: file.path.clone(),
                 harness: true,
+                described: Default::default(),
             });
         }
     }
     let package = Package {
         name: "demo".to_owned(),
-
+        id: String::new(),
         dir: "".into(),
         selected: true,
         tested: true,

@@ -1,13 +1,16 @@
 //! Evidence together with what the gate made of it.
 
 use super::phrases::why_it_survived;
-use crate::analysis::{GateReport, Review, survival};
+use crate::analysis::{Comparison, GateReport, Review, compare, survival};
 use crate::evidence::{Accepted, Evidence, FaultEntry};
+use std::collections::HashSet;
 
 pub struct Gated<'a> {
     pub evidence: &'a Evidence,
     pub gate: &'a GateReport,
     review: Review<'a>,
+    pub(super) since: Option<Comparison<'a>>,
+    new: HashSet<&'a str>,
 }
 
 impl<'a> Gated<'a> {
@@ -16,6 +19,24 @@ impl<'a> Gated<'a> {
             evidence,
             gate,
             review: Review::of(evidence, accepted),
+            since: None,
+            new: HashSet::new(),
+        }
+    }
+
+    /// Tells new survivors from old ones.
+    pub fn after(mut self, earlier: Option<&'a Evidence>) -> Gated<'a> {
+        self.since = earlier.map(|it| compare(it, self.evidence));
+        let new = self.since.iter().flat_map(Comparison::new_survivors);
+        self.new = new.map(|it| it.id.as_str()).collect();
+        self
+    }
+
+    /// With no earlier run to ask, what is in changed code counts as new.
+    pub(super) fn is_new(&self, fault: &FaultEntry) -> bool {
+        match self.since {
+            Some(_) => self.new.contains(&*fault.id),
+            None => fault.in_changed_code,
         }
     }
 

@@ -6,6 +6,7 @@ mod gate;
 mod gated;
 mod html;
 mod hunks;
+pub mod json;
 pub mod markdown;
 pub mod nextest;
 mod phrases;

@@ -30,6 +30,7 @@ mod own_files;
 mod patience;
 #[cfg(target_os = "linux")]
 mod proc_macros;
+mod programs;
 mod replay;
 mod reruns;
 mod self_check;

@@ -187,6 +187,10 @@ fn a_budget_takes_named_faults_first_and_the_next_run_goes_on() {
         .exits(130)
         .says("2 of 4 faults left, 0 of them named");
     assert!(!project.path("out/evidence.json").exists());
+    project
+        .run(&["report"])
+        .says("The run stopped before every fault had its verdict.");
+    project.run(&["gate"]).exits(1).says("incomplete");
 
     // The rebuilt fault is judged again, and then a second build serves the generated ones.
     mutate(&project, &["--budget=1h", "--fresh"]).exits(2);
@@ -261,6 +265,7 @@ fn an_interrupt_exits_130_while_waiting_and_in_the_lab() {
     for phase in ["Blocking", "Building"] {
         let mut run = project
             .command(&MUTATE)
+            .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();

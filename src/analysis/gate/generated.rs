@@ -3,6 +3,7 @@
 use super::GateDetail;
 use super::finding::{Finding, about_fault, also, is_reduced};
 use super::plan::Planned;
+use super::{GateLine, GateOutcome};
 use crate::analysis::{Review, Tally};
 use crate::evidence::Evidence;
 use crate::model::config::GateCheckKind;
@@ -42,6 +43,26 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
             also(accepted, "accepted"),
             also(details.len(), "neither caught nor accepted")
         ),
+        details,
+    }
+}
+
+/// Whoever names faults wants to know whether they are caught, so no acceptance or floor excuses one.
+pub fn only(evidence: &Evidence) -> GateLine {
+    let faults = evidence.faults.iter().zip(0..);
+    let missed = faults.filter(|(it, _)| it.verdict.is_missed() && !it.is_equivalent());
+    let details = Vec::from_iter(missed.map(|(fault, index)| {
+        let (name, id, verdict) = (&fault.name, &fault.id, fault.verdict.as_str());
+        about_fault(fault, index, format!("{name} ({id}): {verdict}"))
+    }));
+    let viable = Tally::of(&evidence.faults).viable();
+    GateLine {
+        name: "only".to_owned(),
+        outcome: match details.is_empty() {
+            true => GateOutcome::Passed,
+            false => GateOutcome::Failed,
+        },
+        summary: format!("{} of {viable} caught", viable - details.len()),
         details,
     }
 }

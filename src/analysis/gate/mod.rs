@@ -43,9 +43,11 @@ pub fn gate(
     };
     // What was not run could only look like a pass.
     let was_run = evidence.complete && !evidence.faults.is_empty();
+    let only = (was_run && evidence.scope.only).then(|| generated::only(evidence));
+    let lines = checks.iter().filter(|_| was_run).map(judge);
     GateReport {
         refusals: refusals::of(evidence, &checks),
-        lines: checks.iter().filter(|_| was_run).map(judge).collect(),
+        lines: lines.chain(only).collect(),
         notes: [
             notes(evidence),
             upgrade_note(evidence, &review),

@@ -1,6 +1,8 @@
 //! What the gate found. Its words hold no line numbers or times, so they suit committed documents.
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct GateReport {
@@ -45,7 +47,8 @@ pub enum GateOutcome {
     NotJudged,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum GateVerdict {
     Holds,
     Fails,

@@ -14,6 +14,11 @@ fn the_schemas_are_those_of_the_types() {
     for (file, of) in [
         ("mutants.json", SchemaOf::Config),
         ("evidence.json", SchemaOf::Evidence),
+        ("message.json", SchemaOf::Message),
+        ("explain.json", SchemaOf::Explain),
+        ("gate.json", SchemaOf::Gate),
+        ("specs.json", SchemaOf::Specs),
+        ("tests.json", SchemaOf::Tests),
     ] {
         let schema = serde_json::to_string_pretty(&schema_of(of)).unwrap();
         check_file(&format!("docs/schema/{file}"), &(schema + "\n"));

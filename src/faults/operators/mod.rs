@@ -48,6 +48,14 @@ pub fn catalogue() -> Vec<Family> {
     ]
 }
 
+/// The operator of this name, or those of this family. Each comes with its family.
+pub fn operators_called(name: &str) -> Vec<(&'static str, &'static Operator)> {
+    let of_family = |family: Family| family.operators.iter().map(move |it| (family.name, it));
+    let all = catalogue().into_iter().flat_map(of_family);
+    all.filter(|(family, it)| *family == name || it.name == name)
+        .collect()
+}
+
 /// The first catalogue that had a family.
 pub fn first_catalogue(family: &str) -> u32 {
     if family == BRANCH { 2 } else { 1 }

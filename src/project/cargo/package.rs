@@ -7,6 +7,8 @@ use camino::Utf8PathBuf;
 #[derive(Clone, Debug)]
 pub struct Package {
     pub name: String,
+    /// What cargo's messages call it.
+    pub id: String,
     /// Relative to the workspace root; empty for the root package.
     pub dir: Utf8PathBuf,
     /// It gets generated faults.
@@ -26,6 +28,8 @@ pub struct Target {
     /// Its root file, relative to the workspace root.
     pub source: Utf8PathBuf,
     pub harness: bool,
+    /// As cargo's messages describe it.
+    pub described: serde_json::Value,
 }
 
 impl Workspace {
@@ -37,9 +41,11 @@ impl Workspace {
                 kind: kind_of(target).to_owned(),
                 source: paths::relative(&self.root, &paths::resolved(&target.src_path)),
                 harness: has_harness(&manifest, target),
+                described: serde_json::json!(target),
             };
             Package {
                 name: member.name().to_owned(),
+                id: member.about.id.to_string(),
                 dir: paths::relative(&self.root, &member.dir),
                 selected: selection.selected.contains(&index),
                 tested: selection.tested.contains(&index),

@@ -90,7 +90,8 @@ pub fn alerts<'a>(run: &Gated<'a>, workspace: &str) -> Vec<Alert<'a>> {
     alerts.extend(notes.map(|note| Alert::general(Level::Note, "note", note)));
     alerts.sort_by_key(|alert| {
         let is_noise = alert.fault.is_some_and(|fault| fault.noise.is_some());
-        (alert.level, alert.place.is_some(), is_noise)
+        let is_new = alert.fault.is_some_and(|fault| run.is_new(fault));
+        (alert.level, alert.place.is_some(), is_noise, !is_new)
     });
     alerts
 }

@@ -24,9 +24,8 @@ pub fn specs_text(evidence: &Evidence) -> String {
 }
 
 /// `None` if no rule has this id.
-pub fn explain_rule(evidence: &Evidence, id: &str) -> Option<String> {
-    let entry = evidence.rules.iter().find(|entry| entry.rule.id == id)?;
-    Some(rule(evidence, &Chain::new(evidence), entry))
+pub fn explain_rule(evidence: &Evidence, entry: &RuleEntry) -> String {
+    rule(evidence, &Chain::new(evidence), entry)
 }
 
 fn summary(evidence: &Evidence) -> String {

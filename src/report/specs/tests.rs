@@ -110,7 +110,7 @@ fn the_document_ignores_moved_lines_and_how_a_runaway_test_ends() {
 #[test]
 fn the_terminal_gives_places_and_ends_with_the_counts() {
     let evidence = sample(0, Cause::Hang);
-    let one = plain(&explain_rule(&evidence, "K1").unwrap());
+    let one = plain(&explain_rule(&evidence, &evidence.rules[0]));
     assert!(
         one.starts_with("K1 is enforced\n  Totals add up.  ../my specs/a.md:2\n"),
         "{one}"
@@ -119,7 +119,6 @@ fn the_terminal_gives_places_and_ends_with_the_counts() {
         one.contains("\n      adds: fails at assert!(sum[0])  src/lib.rs:10\n"),
         "{one}"
     );
-    assert_eq!(explain_rule(&evidence, "K"), None);
 
     let all = plain(&specs_text(&evidence));
     assert!(all.starts_with(&one));

@@ -3,9 +3,10 @@
 use super::screen::Screen;
 use crate::analysis::{Tally, compare};
 use crate::evidence::Evidence;
+use crate::report::Gated;
 use crate::report::phrases::{counts, label_with_id, limits};
 use crate::report::test_names::TestNames;
-use crate::report::words::percent;
+use crate::report::words::{count, percent};
 
 pub fn comparison(old: &Evidence, new: &Evidence) -> String {
     let found = compare(old, new);
@@ -52,10 +53,18 @@ pub fn comparison(old: &Evidence, new: &Evidence) -> String {
     screen.fields("Not compared", Some(unknown).filter(|it| !it.is_empty()));
     screen.fields("Older run", limits(old));
     screen.fields("This run", limits(new));
-    let score = |evidence: &Evidence| percent(Tally::of(&evidence.faults).score());
-    screen.field(
-        "Score",
-        format!("{} before, {} now", score(old), score(new)),
-    );
+    let (before, now): (Vec<_>, Vec<_>) = found.shared.iter().copied().unzip();
+    let [before, now] = [before, now].map(|faults| percent(Tally::of(faults).score()));
+    let shared = count(found.shared.len(), "fault");
+    let score = format!("{before} before, {now} now, over the {shared} that both runs judged");
+    screen.field("Score", score);
     screen.finish()
+}
+
+/// Empty if there is no earlier run.
+pub fn since_earlier(run: &Gated) -> String {
+    run.since.as_ref().map_or(String::new(), |since| {
+        let (closed, new) = (since.closed.len(), since.new_survivors().count());
+        format!("Survivors since the last whole run: closed {closed}, new {new}.\n")
+    })
 }

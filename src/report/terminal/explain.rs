@@ -2,20 +2,22 @@
 
 use super::diagnostic::FaultDiagnostic;
 use super::screen::Screen;
-use super::survivors::judged;
-use crate::analysis::sole_killer;
+use super::survivors::{judged, nearest_test};
+use crate::analysis::{NearestTests, sole_killer};
 use crate::evidence::{AssertionEntry, AssertionStatus, Evidence, FaultEntry, Killer};
 use crate::model::{Cause, Engine, Verdict};
 use crate::report::phrases::{label_with_id, limits, weaknesses};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
-use itertools::Itertools;
 
 /// `fault` is one of the evidence's.
 pub fn explain_fault(evidence: &Evidence, fault: &FaultEntry) -> String {
     let names = TestNames::of(evidence);
     let mut screen = Screen::default();
-    describe(&mut screen, judged(fault));
+    let mut diagnostic = judged(fault);
+    let nearest = nearest_test(evidence, &NearestTests::of(evidence), &names, fault);
+    diagnostic.notes.extend(nearest);
+    describe(&mut screen, diagnostic);
     let engine = fault.engine.map(|engine| match engine {
         Engine::Switch => "switch",
         Engine::Rebuild => "rebuild",
@@ -134,10 +136,7 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
     let line = |(fault, killer)| format!("{}: {}", label_with_id(fault), cause(killer));
     screen.list("Faults that only it kills", sole.into_iter().map(line));
     screen.list(shared_heading, shared.into_iter().map(line));
-    let missed = faults().filter(|fault| {
-        let reaches = fault.reached_by.iter().flatten().contains(&index);
-        reaches && fault.verdict.is_survivor() && !fault.is_equivalent()
-    });
+    let missed = faults().filter(|fault| fault.survives_in(index));
     screen.list("Survivors that it reaches", missed.map(label_with_id));
     screen.finish()
 }

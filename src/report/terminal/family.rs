@@ -1,17 +1,10 @@
 //! What a family or an operator does.
 
 use super::screen::Screen;
-use crate::faults::Family;
+use crate::faults::Operator;
 
-/// `None` if no built-in family or operator has this name.
-pub fn explain_family(catalogue: &[Family], name: &str) -> Option<String> {
-    let all = catalogue
-        .iter()
-        .flat_map(|family| family.operators.iter().map(|it| (family.name, it)));
-    let mut operators = all
-        .filter(|(family, operator)| *family == name || operator.name == name)
-        .peekable();
-    operators.peek()?;
+/// Each comes with its family.
+pub fn explain_operators(operators: &[(&str, &Operator)]) -> String {
     let mut screen = Screen::default();
     for (family, operator) in operators {
         screen.heading(format!("{family}: {}", operator.name));
@@ -22,5 +15,5 @@ pub fn explain_family(catalogue: &[Family], name: &str) -> Option<String> {
                 .for_each(|line| screen.line(format!("  {sign} {line}")));
         }
     }
-    Some(screen.finish())
+    screen.finish()
 }

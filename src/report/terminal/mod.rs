@@ -10,13 +10,13 @@ mod summary;
 mod survivors;
 mod verification;
 
-pub use comparison::comparison;
+pub use comparison::{comparison, since_earlier};
 pub use diagnostic::problems;
 pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
-pub use family::explain_family;
+pub use family::explain_operators;
 pub use ranking::tests;
 pub use summary::{list, summary};
-pub use survivors::{next_step, survivors};
+pub use survivors::{next_step, plain_diagnostic, survivors};
 pub use verification::verification;
 
 #[cfg(test)]

@@ -1,62 +1,60 @@
-//! The faults that no test caught, grouped by function.
+//! The faults that no test caught, grouped into gaps.
 
 use super::diagnostic::FaultDiagnostic;
 use super::screen::Screen;
-use crate::analysis::{GateVerdict, survival};
-use crate::evidence::{FaultEntry, Survival};
+use crate::analysis::{GateVerdict, NearestTests, gaps, survival};
+use crate::evidence::{Evidence, FaultEntry};
 use crate::model::Verdict;
 use crate::report::Gated;
-use crate::report::phrases::{by_function, counts, label_with_id, uncaught, why_it_survived};
+use crate::report::phrases::{counts, label_with_id, uncaught, why_it_survived};
 use crate::report::test_names::TestNames;
-use crate::report::words::count;
-use std::collections::BTreeSet;
+use crate::report::words::{abridged, count};
+use itertools::Itertools;
 
 const MAX_TESTS: usize = 3;
 const LONGEST_RUN: usize = 6;
-/// Past these numbers, for a function and in all, a fault gets one line.
-const MAX_IN_FULL: (usize, usize) = (3, 20);
-/// No function is begun once this many lines are taken.
-const MAX_LINES: usize = 500;
-const MAX_PLACES: usize = 12;
+/// Up to this many faults are all shown in full. Past it, one stands for its gap.
+const ALL_IN_FULL: usize = 6;
+const MAX_BRIEF: usize = 2;
+/// Past the first number of lines a gap gets only its heading, and past the second nothing.
+const MAX_LINES: (usize, usize) = (70, 100);
 
-/// Survivors and flaky faults that are not accepted, with likely noise last. Empty if there are none.
+/// Survivors and flaky faults that are not accepted, the most urgent first. Empty if there are none.
 pub fn survivors(run: &Gated) -> String {
-    let names = TestNames::of(run.evidence);
-    let (accepted, open): (Vec<_>, Vec<_>) =
-        (uncaught(run.evidence).into_iter()).partition(|fault| run.acceptance(fault).is_some());
-    let mut screen = Screen::default();
-    let (mut left, mut in_full_left) = (open.len(), MAX_IN_FULL.1);
-    for group in by_function(open) {
-        if screen.lines() > MAX_LINES {
-            break;
-        }
-        left -= group.len();
-        screen.heading(heading(&group));
-        // One test of that code is what all of these need.
-        let is_folded = |it: &&FaultEntry| it.verdict == Verdict::Unreached && it.claims.is_none();
-        let folds = group.iter().copied().filter(is_folded).count() > 1;
-        let (folded, others): (Vec<_>, Vec<_>) =
-            group.into_iter().partition(|it| folds && is_folded(it));
-        let (in_full, brief) = others.split_at(others.len().min(MAX_IN_FULL.0).min(in_full_left));
-        in_full_left -= in_full.len();
+    let evidence = run.evidence;
+    let (names, nearest) = (TestNames::of(evidence), NearestTests::of(evidence));
+    let (gaps, accepted) = open_gaps(run);
+    let is_short = gaps.iter().map(Vec::len).sum::<usize>() <= ALL_IN_FULL;
+    let (mut screen, mut gaps) = (Screen::default(), gaps.into_iter().peekable());
+    while let Some(mut gap) = gaps.next_if(|_| is_short || screen.lines() < MAX_LINES.0) {
+        screen.heading(heading(run, &gap));
+        let leader = leader(&gap);
+        gap.sort_by_key(|fault| !is_short && fault.id != leader.id);
+        let (in_full, brief) = gap.split_at(if is_short { gap.len() } else { 1 });
         for fault in in_full {
             let mut diagnostic = judged(fault);
             diagnostic.longest_run = LONGEST_RUN;
-            diagnostic.notes.splice(0..0, witnesses(fault, &names));
+            let tests = nearest_test(evidence, &nearest, &names, fault);
+            diagnostic
+                .notes
+                .splice(0..0, tests.or_else(|| unstable(fault, &names)));
             screen.rendered(&diagnostic.render());
         }
-        if !in_full.is_empty() && brief.len() + folded.len() > 0 {
-            screen.gap();
-        }
-        for fault in brief {
-            let verdict = fault.verdict.as_str();
-            screen.line(format!("  {verdict} {}", label_with_id(fault)));
-        }
-        if folds {
-            screen.line(unreached(&folded));
+        let brief = brief
+            .iter()
+            .map(|it| format!("{} {}", it.verdict.as_str(), label_with_id(it)));
+        for line in abridged(brief, MAX_BRIEF) {
+            screen.line(format!("  {line}"));
         }
     }
-    let hidden = counts([(left, "more"), (accepted.len(), "accepted")]);
+    if gaps.peek().is_some() {
+        screen.heading("Further gaps");
+    }
+    while let Some(gap) = gaps.next_if(|_| screen.lines() < MAX_LINES.1) {
+        screen.line(format!("  {} [{}]", heading(run, &gap), leader(&gap).id));
+    }
+    let left = gaps.map(|gap| gap.len()).sum();
+    let hidden = counts([(left, "more"), (accepted, "accepted")]);
     if !hidden.is_empty() {
         screen.gap();
         screen.line(format!(
@@ -66,10 +64,27 @@ pub fn survivors(run: &Gated) -> String {
     screen.finish()
 }
 
+/// It also counts the faults that are accepted.
+fn open_gaps<'a>(run: &Gated<'a>) -> (Vec<Vec<&'a FaultEntry>>, usize) {
+    let (accepted, open): (Vec<_>, Vec<_>) =
+        (uncaught(run.evidence).into_iter()).partition(|fault| run.acceptance(fault).is_some());
+    (
+        gaps(run.evidence, open, |it| run.is_new(it)),
+        accepted.len(),
+    )
+}
+
+/// The one that stands for a gap. More is known of those that tests reach, and the middle one is the most typical.
+fn leader<'a>(gap: &[&'a FaultEntry]) -> &'a FaultEntry {
+    let reached = Vec::from_iter(gap.iter().filter(|it| !it.is_unreached()));
+    let middle = reached.get(reached.len().saturating_sub(1) / 2);
+    middle.map_or(gap[0], |it| it)
+}
+
 /// What to do about a gate that fails with generated survivors.
 pub fn next_step(run: &Gated) -> Option<String> {
-    let is_open = |fault: &&FaultEntry| fault.claims.is_none() && run.acceptance(fault).is_none();
-    let first = uncaught(run.evidence).into_iter().find(is_open)?;
+    let mut leaders = open_gaps(run).0.into_iter().map(|gap| leader(&gap));
+    let first = leaders.find(|fault| fault.claims.is_none())?;
     (run.gate.verdict() == GateVerdict::Fails).then(|| {
         format!(
             "`cargo touchstone explain {}` shows a survivor; kill it with a test, or `accept` it",
@@ -78,22 +93,27 @@ pub fn next_step(run: &Gated) -> Option<String> {
     })
 }
 
-fn heading(group: &[&FaultEntry]) -> String {
-    let first = group[0];
-    let noise = first.noise.as_ref().map_or("", |_| ", likely noise");
+fn heading(run: &Gated, gap: &[&FaultEntry]) -> String {
+    let (first, last) = (gap[0], gap[gap.len() - 1]);
+    let lines = [first.line, last.line].iter().dedup().join("-");
     let place = match &first.function {
-        Some(function) => format!("{function} ({})", first.file),
-        None => first.file.clone(),
+        Some(function) => format!("{function} ({}:{lines})", first.file),
+        None => format!("{}:{lines}", first.file),
     };
-    format!("{place}: {} not caught{noise}", count(group.len(), "fault"))
+    let what = match gap.iter().all(|it| it.is_unreached()) {
+        true => "that no test reaches",
+        false => "not caught",
+    };
+    let new = if run.is_new(first) { ", new" } else { "" };
+    let noise = first.noise.as_ref().map_or("", |_| ", likely noise");
+    format!("{place}: {} {what}{new}{noise}", count(gap.len(), "fault"))
 }
 
-fn unreached(faults: &[&FaultEntry]) -> String {
-    let lines = BTreeSet::from_iter(faults.iter().map(|fault| fault.line));
-    let mut places = Vec::from_iter(lines.iter().take(MAX_PLACES).map(u32::to_string));
-    places.extend((lines.len() > MAX_PLACES).then(|| "…".to_owned()));
-    let (file, places, number) = (&faults[0].file, places.join(", "), faults.len());
-    format!("  unreached {file}:{places}: no test reaches {number} faults")
+/// With no styles, for a program to pass on.
+pub fn plain_diagnostic(fault: &FaultEntry) -> String {
+    let mut diagnostic = judged(fault);
+    diagnostic.longest_run = LONGEST_RUN;
+    format!("{}\n", anstream::adapter::strip_str(&diagnostic.render()))
 }
 
 /// A fault with its verdict, and what was seen of it.
@@ -115,18 +135,24 @@ pub(super) fn judged(fault: &FaultEntry) -> FaultDiagnostic<'_> {
     }
 }
 
-/// The tests that came closest to catching it.
-fn witnesses(fault: &FaultEntry, names: &TestNames) -> Option<(&'static str, String)> {
-    let (label, tests) = match survival(fault) {
-        Some(Survival::Unnoticed) => ("differs in", &fault.differs_in),
-        Some(_) => ("reached by", &fault.reached_by),
-        None => ("unstable", &fault.unstable),
-    };
-    let tests = tests.as_ref()?;
-    let shown = Vec::from_iter(tests.iter().take(MAX_TESTS).map(|&test| names.get(test)));
-    let text = match tests.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    };
-    Some((label, text))
+pub(super) fn nearest_test(
+    evidence: &Evidence,
+    nearest: &NearestTests,
+    names: &TestNames,
+    fault: &FaultEntry,
+) -> Option<(&'static str, String)> {
+    let index = survival(fault).and_then(|_| nearest.to(fault))?;
+    let test = &evidence.tests[index as usize];
+    let place = test.file.as_ref().zip(test.line);
+    let place = place.map_or(String::new(), |(file, line)| format!(" at {file}:{line}"));
+    Some(("nearest test", format!("{}{place}", names.get(index))))
+}
+
+fn unstable(fault: &FaultEntry, names: &TestNames) -> Option<(&'static str, String)> {
+    let tests = fault
+        .unstable
+        .as_ref()?
+        .iter()
+        .map(|&it| names.get(it).to_owned());
+    Some(("unstable", abridged(tests, MAX_TESTS).join(", ")))
 }

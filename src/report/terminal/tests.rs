@@ -64,11 +64,11 @@ fn many_survivors_are_folded_and_accepted_ones_only_counted() {
     let shown = strip_str(&shown).to_string();
 
     assert!(!shown.contains(&first[0]));
-    assert!(step.unwrap().contains(&evidence.faults[1].id));
-    assert_eq!(shown.matches("survived[").count(), 20);
-    assert!(shown.contains("\n  survived src/lib.rs:5:"), "{shown}");
-    assert!(shown.contains("  unreached src/lib.rs:7, 8, 9, 10: no test reaches 4 faults\n"));
-    let left = 2000 - 10 * shown.matches(" faults not caught").count();
+    assert!(step.unwrap().contains(&evidence.faults[12].id));
+    assert!(shown.starts_with("f1 (src/lib.rs:11-20): 10 faults not caught\n"));
+    assert!(shown.contains("\n  survived src/lib.rs:12:"), "{shown}");
+    assert!((100..=103).contains(&shown.lines().count()), "{shown}");
+    let left = 1999 - 10 * shown.matches(" faults not caught").count();
     assert!(left > 0 && shown.ends_with(&format!("only: {left} more, 1 accepted.\n")));
 }
 
