@@ -211,7 +211,11 @@ impl<'a> Output<'a> {
     fn files(&self, format: Format, run: &Gated) -> Result<Vec<(String, String)>> {
         let name = format.file_name().unwrap_or_default();
         let project = &self.session.project;
-        let sources = |path: &str| Some(project.file(path.into())?.text.as_str().to_owned());
+        let sources = |path: &str| {
+            let spec = || Some(&project.specs.iter().find(|it| it.path == path)?.text);
+            let text = project.file(path.into()).map(|it| &it.text).or_else(spec)?;
+            Some(text.as_str().to_owned())
+        };
         let text = match format {
             Format::Terminal | Format::Github | Format::Json => return Ok(Vec::new()),
             Format::Markdown => return Ok(self.pages(run.evidence, run.gate)),

@@ -31,7 +31,11 @@ export function userPath(path) {
 /** The report that the first argument names. */
 export function givenReport() {
   if (!process.argv[2]) throw new Error("name a report: npm test -- REPORT.html");
-  const path = userPath(process.argv[2]);
+  return reportAt(userPath(process.argv[2]));
+}
+
+/** @param {string} path */
+export function reportAt(path) {
   const html = readFileSync(path, "utf8");
   const packed = html.match(DATA)?.[0];
   if (!packed) throw new Error(`${path} is not a Touchstone report`);

@@ -2,12 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { givenReport, growTo, launch, userPath } from "./browser.js";
-
-/** @import { Page } from "playwright-core" */
-
-const VIEWS = ["summary", "faults", "source", "matrix", "tests", "assertions", "rules"];
+import { givenReport, growTo, userPath } from "./browser.js";
+import { VIEWS, act, assertHolds, check, go, load, press, rowCount, text } from "./reader.js";
 
 const { url, data, variant } = givenReport();
 const killed = data.faults.find(
@@ -16,76 +12,6 @@ const killed = data.faults.find(
 );
 const killer = killed?.killers?.[0];
 if (!killed || !killer) throw new Error("the report needs a killed fault, with its source");
-
-const browser = await launch();
-after(() => browser.close());
-
-/**
- * Every check also fails on a console error and on a request for anything but the report.
- * @param {string} name
- * @param {string} address
- * @param {(page: Page) => Promise<void>} use
- */
-function check(name, address, use) {
-  test(name, async (context) => {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, offline: true });
-    context.after(() => page.close());
-    /** @type {string[]} */
-    const problems = [];
-    page.on(
-      "console",
-      (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()),
-    );
-    page.on("pageerror", (error) => problems.push(String(error)));
-    page.on("request", (request) => {
-      const target = request.url().split("#")[0];
-      if (!target.startsWith("data:") && target !== address.split("#")[0]) problems.push(target);
-    });
-    await load(page, page.goto(address));
-    await use(page);
-    assert.deepEqual(problems, []);
-  });
-}
-
-/**
- * Does something, and waits until the page has been drawn again.
- * @param {Page} page
- * @param {Promise<unknown>} action
- */
-async function act(page, action) {
-  await action;
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
-}
-
-/**
- * The data is unpacked after the page has loaded.
- * @param {Page} page
- * @param {Promise<unknown>} navigation
- */
-async function load(page, navigation) {
-  await navigation;
-  await page.waitForSelector("main .card");
-}
-
-/** @type {(page: Page, hash: string) => Promise<void>} */
-const go = (page, hash) =>
-  act(
-    page,
-    page.evaluate((hash) => (location.hash = hash), hash),
-  );
-/** @type {(page: Page, key: string) => Promise<void>} */
-const press = (page, key) => act(page, page.keyboard.press(key));
-/** @type {(page: Page, selector: string) => Promise<string>} */
-const text = async (page, selector) => (await page.locator(selector).first().textContent()) ?? "";
-/** @type {(page: Page) => Promise<number>} */
-const rowCount = async (page) =>
-  Number(await page.locator("#page-count").getAttribute("data-count"));
-/** @type {(whole: string, part: string) => void} */
-const assertHolds = (whole, part) =>
-  assert.ok(
-    whole.includes(part),
-    `${JSON.stringify(part)} is not in ${JSON.stringify(whole.slice(0, 2000))}`,
-  );
 
 check("the summary gives the score and the gate", url, async (page) => {
   assertHolds(
@@ -123,7 +49,7 @@ check(
     for (const part of [data.tests[killer.test].label, killer.cause, killer.at, killer.message])
       assertHolds(entry, part ?? "");
     if (killer.assertion !== null) assertHolds(entry, data.assertions[killer.assertion].text);
-    await act(page, page.click(`aside [data-item="test:${killer.test}"]`));
+    await act(page, page.locator(`aside [data-item^="test:"]`).first().click());
     assert.equal(await text(page, "aside h2"), data.tests[killer.test].label);
     await act(page, page.goBack());
     assert.equal(await text(page, "aside h2"), killed.name);
@@ -174,13 +100,13 @@ check(
     await go(page, "matrix?rows=fault");
     await page.locator("td.cell").first().focus();
     await press(page, "ArrowDown");
-    const second = (await page.locator(".matrix tbody th").nth(1).textContent()) ?? "";
+    const second = (await page.locator(".matrix tbody th a").nth(1).textContent()) ?? "";
     assertHolds(
       await text(page, "#readout"),
       `${second} × ${await page.locator(".matrix thead th").first().getAttribute("title")}`,
     );
     await press(page, "Enter");
-    assert.equal(await text(page, "aside h2"), second);
+    assertHolds(await text(page, "aside .items"), second);
 
     await go(page, "matrix");
     const count = await text(page, "td[class*=heat]");

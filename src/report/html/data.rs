@@ -2,19 +2,22 @@
 
 use crate::analysis::{GateOutcome, GateReport, GateVerdict, Tally, grouped, has_every_killer};
 use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry};
+use crate::model::FileStatus;
 use crate::report::Gated;
 use crate::report::gated::explanation;
-use crate::report::phrases::{by_family, weaknesses};
+use crate::report::phrases::{by_family, limits, weaknesses};
 use crate::report::test_names::TestNames;
 use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
     title: String,
     run: Vec<(&'static str, String)>,
+    /// Each way in which the run measured less than the whole matrix.
+    limits: Vec<String>,
     notices: Vec<&'a String>,
     gate: Value,
     total: Value,
@@ -22,6 +25,7 @@ pub struct Report<'a> {
     by_file: Vec<Value>,
     faults: Vec<Fault<'a>>,
     tests: Vec<Test<'a>>,
+    ranking: Option<Value>,
     tests_left_out: &'a [crate::evidence::LeftOutTest],
     assertions: &'a [AssertionEntry],
     rules: &'a [RuleEntry],
@@ -44,7 +48,6 @@ struct Test<'a> {
     entry: &'a TestEntry,
     /// Its name, made longer where another test has the same.
     label: String,
-    sole_kills: Option<usize>,
     remarks: Vec<&'static str>,
 }
 
@@ -63,6 +66,7 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
             many => format!("{} packages", many.len()),
         },
         run: run_facts(evidence),
+        limits: limits(evidence),
         notices: notices.into_iter().flatten().collect(),
         gate: gate_lines(gate),
         total: scores("", &Tally::of(&evidence.faults)),
@@ -70,6 +74,9 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
         by_file: scores_by(grouped(evidence.faults.iter().map(|it| (&it.file, it)))),
         faults: faults.collect(),
         tests: tests(evidence),
+        ranking: evidence.findings.ranking.as_ref().map(
+            |it| json!({ "tests": it.tests, "equal": it.equal, "covering_set": it.covering_set }),
+        ),
         tests_left_out: &evidence.scope.tests_left_out,
         assertions: &evidence.assertions,
         rules: &evidence.rules,
@@ -163,14 +170,12 @@ fn scores(name: &str, tally: &Tally) -> Value {
 
 fn tests(evidence: &Evidence) -> Vec<Test<'_>> {
     let names = TestNames::of(evidence);
-    let worth = |index: usize| evidence.findings.ranking.as_ref()?.tests.get(index);
     let tests = evidence.tests.iter().enumerate().map(|(index, entry)| {
         let mut remarks = weaknesses(evidence, index as u32);
         remarks.extend(entry.flaky.then_some("is flaky"));
         Test {
             entry,
             label: names.get(index as u32).to_owned(),
-            sole_kills: worth(index).map(|worth| worth.sole_kills.len()),
             remarks,
         }
     });
@@ -185,9 +190,15 @@ fn files(evidence: &Evidence, sources: &dyn Fn(&str) -> Option<String>) -> Vec<V
     let tests = evidence.assertions.iter().map(|it| (&it.file, "test"));
     let specs = evidence.rules.iter().map(|it| (&it.rule.file, "spec"));
     let others = chain!(mutated, tests, specs).map(|(path, status)| (path, json!(status), None));
+    let mentions = evidence.rules.iter().flat_map(|it| &it.rule.mentions);
+    let linked = chain!(others.clone().map(|it| it.0), mentions.map(|it| &it.file));
+    let linked = HashSet::<_>::from_iter(linked);
     let files = accounted.chain(others).unique_by(|(path, ..)| *path);
+    // The report may be shared, so it holds no text that the run has nothing to say about.
+    let excluded = json!(FileStatus::Excluded);
     let files = files.map(|(path, status, reason)| {
-        json!({ "path": path, "status": status, "reason": reason, "text": sources(path) })
+        let text = (status != excluded || linked.contains(path)).then(|| sources(path));
+        json!({ "path": path, "status": status, "reason": reason, "text": text })
     });
     files.collect()
 }

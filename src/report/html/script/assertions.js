@@ -1,7 +1,7 @@
 // The list of assertions, and one assertion's details.
 
 import { searcher } from "report/address";
-import { report, statusOf } from "report/data";
+import { assertionKeys, report, statusOf } from "report/data";
 import { h } from "report/dom";
 import { assertionLink, faultLine, place, testLink } from "report/links";
 import { facts, filter, listing, passes, section } from "report/parts";
@@ -24,7 +24,7 @@ export function assertionsView() {
       status(statusOf(check)) &&
       kind(check.kind) &&
       file(check.file) &&
-      matches(check.text, `${check.file}:${check.line}`, check.function)
+      matches(check.text, `${check.file}:${check.line}`, check.function, statusOf(check))
     );
   });
   const urgency = (/** @type {number} */ index) =>
@@ -63,6 +63,7 @@ export function assertionsView() {
       },
     ],
     shown.sort((a, b) => urgency(a) - urgency(b)),
+    (index) => `assertion:${assertionKeys[index]}`,
   );
 }
 
@@ -74,7 +75,7 @@ function whereabouts(index) {
 
 /** @param {string} key */
 export function assertionDetail(key) {
-  const index = /^\d+$/.test(key) ? Number(key) : -1;
+  const index = assertionKeys.indexOf(key);
   const check = assertions[index];
   if (!check) return null;
   const runBy = [...report.tests.keys()].filter((test) =>
@@ -86,7 +87,7 @@ export function assertionDetail(key) {
     body: [
       meaning(ASSERTION_STATUSES, statusOf(check)),
       facts([
-        ["Place", place(check.file, check.line, `assertion:${index}`)],
+        ["Place", place(check.file, check.line, `assertion:${key}`)],
         ["Function", check.function && h("code", {}, check.function)],
         ["Kind", check.kind],
       ]),

@@ -51,8 +51,13 @@ import { byId, groupBy } from "report/dom";
  * @property {number} seconds
  * @property {boolean} flaky
  * @property {number[] | null} assertions
- * @property {number | null} sole_kills
  * @property {string[]} remarks
+ */
+/**
+ * @typedef {object} Ranking
+ * @property {{ sole_kills: number[], subsumed_by: number | null }[]} tests
+ * @property {number[][]} equal
+ * @property {number[]} covering_set
  */
 /**
  * @typedef {object} Assertion
@@ -103,6 +108,7 @@ import { byId, groupBy } from "report/dom";
  * @typedef {object} Report
  * @property {string} title
  * @property {[string, string][]} run
+ * @property {string[]} limits
  * @property {string[]} notices
  * @property {{ verdict: string, lines: GateLine[] }} gate
  * @property {Scores} total
@@ -110,6 +116,7 @@ import { byId, groupBy } from "report/dom";
  * @property {Scores[]} by_file
  * @property {Fault[]} faults
  * @property {Test[]} tests
+ * @property {Ranking | null} ranking
  * @property {{ name: string, reason: string }[]} tests_left_out
  * @property {Assertion[]} assertions
  * @property {Rule[]} rules
@@ -132,6 +139,26 @@ export const report = await unpack(byId("data").textContent ?? "");
 
 export const faultsByFile = groupBy(report.faults, (fault) => fault.file);
 export const filesByPath = new Map(report.files.map((file) => [file.path, file]));
+
+/**
+ * An address names a test by its label, which outlasts edits, as a position does not.
+ * @param {string} label
+ */
+export function testCalled(label) {
+  return report.tests.findIndex((test) => test.label === label);
+}
+
+/** What an address calls each assertion. None holds a line number. */
+export const assertionKeys = (() => {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return report.assertions.map(({ file, function: holder, text }) => {
+    const key = [file, holder, text].join(":");
+    const nth = (seen.get(key) ?? 0) + 1;
+    seen.set(key, nth);
+    return nth > 1 ? `${key}:${nth}` : key;
+  });
+})();
 
 /** @type {Fault[][]} What each test kills. */
 export const kills = report.tests.map(() => []);

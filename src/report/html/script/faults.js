@@ -1,7 +1,7 @@
 // The list of faults, and one fault's details.
 
 import { parameter, searcher } from "report/address";
-import { isSurvivor, kills, report, verdictOf } from "report/data";
+import { isSurvivor, kills, report, testCalled, verdictOf } from "report/data";
 import { h } from "report/dom";
 import { assertionLink, faultLink, opener, place, testLink } from "report/links";
 import { facts, filter, listing, menu, passes, section } from "report/parts";
@@ -11,18 +11,8 @@ import { CAUSES, VERDICTS, badge, meaning, rank } from "report/status";
 
 export function faultsView() {
   const test = parameter("test");
-  const killer = report.tests[Number(test)]?.name ?? test;
-  const holder = parameter("function");
-  const filters = [
-    ...faultFilters(),
-    holder && menu("Function", "function", [["", "all"]]),
-    test &&
-      menu("Killed by", "test", [
-        ["", "any"],
-        [test, killer],
-      ]),
-  ];
-  const faults = selected(test ? (kills[Number(test)] ?? []) : report.faults);
+  const filters = [...faultFilters(), test && menu("Killed by", "test", [["", "any"]])];
+  const faults = selected(test ? (kills[testCalled(test)] ?? []) : report.faults);
   return listing(
     filters,
     [
@@ -55,7 +45,8 @@ export function faultsView() {
         order: (fault) => fault.killers?.length ?? -1,
       },
     ],
-    worstFirst(faults.filter((fault) => !holder || fault.function === holder)),
+    worstFirst(faults),
+    (fault) => `fault:${fault.id}`,
   );
 }
 
@@ -87,6 +78,7 @@ export function faultFilters() {
       "file",
       report.faults.map((fault) => fault.file),
     ),
+    parameter("function") && menu("Function", "function", [["", "all"]]),
   ];
 }
 
@@ -94,24 +86,22 @@ export function faultFilters() {
  * Those that pass the search and the filters.
  * @param {Fault[]} faults
  */
-export function selected(faults) {
-  const [matches, verdict, family, file] = [
-    searcher(),
-    passes("verdict"),
-    passes("family"),
-    passes("file"),
-  ];
+export function selected(faults, matches = searcher()) {
+  const [verdict, family, file, holder] = ["verdict", "family", "file", "function"].map(passes);
   return faults.filter(
     (fault) =>
       verdict(...verdictsOf(fault)) &&
       family(fault.family, ...fault.also_in) &&
       file(fault.file) &&
+      holder(fault.function ?? "") &&
       matches(
         fault.id,
         fault.name,
-        `${fault.file}:${fault.line}`,
+        `${fault.file}:${fault.line}:${fault.column}`,
         fault.function,
         fault.family,
+        ...fault.also_in,
+        fault.claims?.campaign ?? null,
         verdictOf(fault),
       ),
   );
@@ -182,7 +172,7 @@ export function faultDetail(id) {
 }
 
 /** @param {string} diff */
-function patch(diff) {
+export function patch(diff) {
   const lines = diff
     .replace(/\n$/, "")
     .split(/\r?\n/)
@@ -199,7 +189,7 @@ function patch(diff) {
 }
 
 /** @param {Killer} killer */
-function killerEntry({ test, cause, at, message, assertion, also_fails }) {
+export function killerEntry({ test, cause, at, message, assertion, also_fails }) {
   const [, file, line] = at?.match(/^(.*):(\d+)$/s) ?? [];
   return [
     badge(CAUSES, cause),

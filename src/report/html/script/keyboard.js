@@ -12,12 +12,14 @@ export function listenToKeys() {
   const actions = {
     "/": () => byId("search").focus(),
     "?": () => dialog.showModal(),
+    d: () => byId("detail").focus(),
+    s: () => document.getElementById("next-survivor")?.click(),
     j: () => openNeighbour(1),
     k: () => openNeighbour(-1),
     n: () => document.getElementById("next-page")?.click(),
     p: () => document.getElementById("previous-page")?.click(),
     t: () => byId("theme").click(),
-    Escape: () => parameter("open") && location.assign(here({ open: null })),
+    Escape: close,
   };
   byId("views")
     .querySelectorAll("a")
@@ -37,12 +39,22 @@ export function listenToKeys() {
   });
 }
 
+/** The focus goes back to the item's link, from which the next step is taken. */
+function close() {
+  if (!parameter("open")) return;
+  const link = byId("view").querySelector("[data-item][aria-current]");
+  const isOnIt = document.activeElement?.getAttribute("data-item") === parameter("open");
+  if (link instanceof HTMLElement && !(isOnIt && byId("view").contains(document.activeElement)))
+    link.focus();
+  location.assign(here({ open: null }));
+}
+
 /** @param {1 | -1} step */
 function openNeighbour(step) {
   const links = [...byId("view").querySelectorAll("a")].filter((link) => link.dataset.item);
   const open = parameter("open");
   const focused = links.findIndex(
-    (link) => link === document.activeElement && link.dataset.item === open,
+    (link) => link === document.activeElement && (!open || link.dataset.item === open),
   );
   const at = focused >= 0 ? focused : links.findIndex((link) => link.dataset.item === open);
   const next = links[at < 0 ? 0 : at + step];

@@ -1,7 +1,7 @@
 // Links that open an item's details, or its place in the source.
 
 import { here, to } from "report/address";
-import { filesByPath, report, verdictOf } from "report/data";
+import { assertionKeys, filesByPath, report, verdictOf } from "report/data";
 import { h } from "report/dom";
 import { VERDICTS, badge } from "report/status";
 
@@ -10,7 +10,7 @@ import { VERDICTS, badge } from "report/status";
 
 /**
  * @param {"fault" | "test" | "assertion" | "rule"} kind
- * @param {string | number} key
+ * @param {string} key
  * @param {Child} label
  */
 export function opener(kind, key, label) {
@@ -25,12 +25,12 @@ export function faultLink(fault) {
 
 /** @param {number} index */
 export function testLink(index) {
-  return opener("test", index, report.tests[index].label);
+  return opener("test", report.tests[index].label, report.tests[index].label);
 }
 
 /** @param {number} index */
 export function assertionLink(index) {
-  return opener("assertion", index, h("code", {}, report.assertions[index].text));
+  return opener("assertion", assertionKeys[index], h("code", {}, report.assertions[index].text));
 }
 
 /**

@@ -6,7 +6,7 @@ import { report } from "report/data";
 import { byId, h, number } from "report/dom";
 import { faultDetail, faultsView } from "report/faults";
 import { listenToKeys, listenToTheme } from "report/keyboard";
-import { matrixView } from "report/matrix";
+import { cellDetail, matrixView } from "report/matrix";
 import { ruleDetail, rulesView } from "report/rules";
 import { sourceView } from "report/source";
 import { summaryView } from "report/summary";
@@ -29,6 +29,7 @@ const VIEWS = [
 const DETAILS = new Map(
   Object.entries({
     fault: faultDetail,
+    cell: cellDetail,
     test: testDetail,
     assertion: assertionDetail,
     rule: ruleDetail,
@@ -47,7 +48,9 @@ function draw() {
   if (isNew) drawView();
   drawn = address;
   drawDetail();
-  if (isNew) main.querySelector(".chosen")?.scrollIntoView({ block: "center" });
+  const open = main.querySelector("[data-item][aria-current]");
+  const target = (isNew && main.querySelector(".chosen")) || open;
+  target?.scrollIntoView({ block: isNew ? "center" : "nearest", inline: "nearest" });
   if (focused && !focused.isConnected)
     (document.getElementById(focused.id) ?? (aside.hidden ? main : aside)).focus({
       preventScroll: true,
@@ -67,8 +70,8 @@ function drawView() {
 
 function drawDetail() {
   const open = parameter("open");
-  for (const link of main.querySelectorAll("a")) {
-    if (link.dataset.item) link.ariaCurrent = link.dataset.item === open ? "true" : null;
+  for (const link of main.querySelectorAll("[data-item]")) {
+    link.ariaCurrent = link.getAttribute("data-item") === open ? "true" : null;
   }
   aside.hidden = !open;
   if (!open) return aside.replaceChildren();
@@ -105,6 +108,8 @@ for (const { name, title, items } of VIEWS) {
     h("a", { href: to(name) }, title, items && h("small", {}, number(items.length))),
   );
 }
+byId("limits").hidden = report.limits.length === 0;
+byId("limits").textContent = `Partial run. ${report.limits.join(" ")}`;
 search.addEventListener("input", () => {
   const q = search.value;
   // Replacing the address keeps each keystroke out of the history.

@@ -1,16 +1,24 @@
 // The kill matrix as a heat map: faults, alone or in groups, by tests.
 
-import { here, parameter, to } from "report/address";
-import { report, verdictOf } from "report/data";
+import { here, parameter, searcher, to } from "report/address";
+import { report, testCalled, verdictOf } from "report/data";
 import { counted, groupBy, h } from "report/dom";
-import { faultFilters, selected } from "report/faults";
-import { opener } from "report/links";
+import { faultFilters, killerEntry, patch, selected } from "report/faults";
+import { faultLine, opener, testLink } from "report/links";
 import { menu, nothingMatches, paged } from "report/parts";
-import { CAUSES, VERDICTS, badge } from "report/status";
+import { CAUSES, VERDICTS, badge, rank } from "report/status";
 
 /** @import { Fault } from "report/data" */
 /** @typedef {{ sign: string, style: string, words: string }} Look */
-/** @typedef {{ name: string, header: HTMLElement[], look: (test: number) => Look, address: (test: number) => string }} Row */
+/**
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {string} place It is shown where rows have one name.
+ * @property {HTMLElement[]} header
+ * @property {(test: number) => Look} look
+ * @property {(test: number) => string | null} item What the address calls a cell that can be opened.
+ * @property {(test: number) => string} address
+ */
 
 const ROWS_A_PAGE = 60;
 const COLUMNS_A_PAGE = 60;
@@ -19,18 +27,27 @@ const HEAD_CHARACTERS = 28;
 /** @type {Record<string, Look>} */
 const QUIET = {
   reached: { sign: "·", style: "reached", words: "reached, not killed" },
+  passes: { sign: "–", style: "", words: "passes; reach is not known" },
   unreached: { sign: "", style: "", words: "not reached" },
   unstable: { sign: "≈", style: "reached", words: "unstable" },
   unknown: { sign: "?", style: "", words: "not known" },
 };
 
 export function matrixView() {
-  const faults = selected(report.faults).filter((fault) => fault.killers);
+  // A search narrows the rows. If it finds none, it narrows the tests.
+  const matches = searcher();
+  const isFound = (/** @type {number} */ test) => matches(report.tests[test].label);
+  const seeksTests =
+    selected(report.faults).length === 0 && report.tests.some((_, at) => isFound(at));
+  const faults = selected(report.faults, seeksTests ? () => true : matches).filter(
+    (fault) => fault.killers && (!seeksTests || fault.reached_by?.some(isFound) !== false),
+  );
   const by = parameter("rows");
   const keyOf = (/** @type {Fault} */ fault) =>
     by === "fault" ? fault.id : by === "file" ? fault.file : `${fault.file}\n${fault.function}`;
   const groups = paged([...groupBy(faults, keyOf).values()], "page", ROWS_A_PAGE, "rows");
-  const tests = paged(columnsOf(groups.shown.flat()), "columns", COLUMNS_A_PAGE, "tests");
+  const columns = columnsOf(groups.shown.flat()).filter((test) => !seeksTests || isFound(test));
+  const tests = paged(columns, "columns", COLUMNS_A_PAGE, "tests");
   const rows = groups.shown.map((group) =>
     by === "fault" ? faultRow(group[0]) : groupRow(group, by === "file"),
   );
@@ -95,7 +112,8 @@ function quietLook(fault, test) {
   if (fault.unstable?.includes(test)) return QUIET.unstable;
   if (fault.undecided?.includes(test)) return QUIET.unknown;
   if (fault.reached_by && !fault.reached_by.includes(test)) return QUIET.unreached;
-  return fault.undecided ? QUIET.reached : QUIET.unknown;
+  if (!fault.undecided) return QUIET.unknown;
+  return fault.reached_by ? QUIET.reached : QUIET.passes;
 }
 
 /**
@@ -104,14 +122,37 @@ function quietLook(fault, test) {
  */
 function faultRow(fault) {
   const causes = new Map(fault.killers?.map((killer) => [killer.test, killer.cause]));
+  const item = (/** @type {number} */ test) => `cell:${fault.id}:${report.tests[test].label}`;
   return {
     name: fault.name,
+    place: `${fault.file}:${fault.line}:${fault.column}`,
     header: [opener("fault", fault.id, fault.name), badge(VERDICTS, verdictOf(fault))],
     look: (test) => {
       const cause = causes.get(test);
       return cause ? causeLook(cause) : quietLook(fault, test);
     },
-    address: () => here({ open: `fault:${fault.id}` }),
+    item,
+    address: (test) => here({ open: item(test) }),
+  };
+}
+
+/** @param {string} key A fault's id and a test's label. */
+export function cellDetail(key) {
+  const [id, ...label] = key.split(":");
+  const fault = report.faults.find((candidate) => candidate.id === id);
+  const test = testCalled(label.join(":"));
+  if (!fault?.killers || test < 0) return null;
+  const killer = fault.killers.find((candidate) => candidate.test === test);
+  const outcome = killer
+    ? killerEntry(killer)
+    : [testLink(test), `: ${quietLook(fault, test).words}`];
+  return {
+    status: h("span", { class: "badge plain" }, "one test against one fault"),
+    title: report.tests[test].label,
+    body: [
+      h("ul", { class: "items" }, h("li", {}, outcome), h("li", {}, faultLine(fault))),
+      patch(fault.patch),
+    ],
   };
 }
 
@@ -142,12 +183,21 @@ function groupRow(faults, isFile) {
   const killed = killCounts(faults);
   const scored = faults.filter((fault) => !fault.claims?.equivalent);
   const caught = scored.filter((fault) => fault.killers?.length).length;
+  const [worst] = scored.map(verdictOf).sort((a, b) => rank(VERDICTS, a) - rank(VERDICTS, b));
+  const total = worst
+    ? badge(VERDICTS, caught < scored.length ? worst : "killed", `${caught}/${scored.length}`)
+    : badge(VERDICTS, "equivalent");
+  total.title = [...groupBy(faults, verdictOf)]
+    .map(([verdict, own]) => `${own.length} ${verdict}`)
+    .join(", ");
   return {
     name,
+    place: file,
     header: [
-      h("a", { href: to("faults", filters) }, name),
-      badge(VERDICTS, caught < scored.length ? "survived" : "killed", `${caught}/${scored.length}`),
+      h("a", { href: to("matrix", { ...filters, rows: isFile ? null : "fault" }) }, name),
+      total,
     ],
+    item: () => null,
     look: (test) => {
       const count = killed.get(test);
       if (count)
@@ -158,11 +208,13 @@ function groupRow(faults, isFile) {
         };
       const looks = new Set(faults.map((fault) => quietLook(fault, test)));
       return (
-        [QUIET.unknown, QUIET.unstable, QUIET.reached].find((look) => looks.has(look)) ??
-        QUIET.unreached
+        [QUIET.unknown, QUIET.unstable, QUIET.reached, QUIET.passes].find((look) =>
+          looks.has(look),
+        ) ?? QUIET.unreached
       );
     },
-    address: (test) => to("faults", { ...filters, test: killed.has(test) ? test : null }),
+    address: (test) =>
+      to("faults", { ...filters, test: killed.has(test) ? report.tests[test].label : null }),
   };
 }
 
@@ -180,7 +232,7 @@ function columnHead(test) {
   return h(
     "th",
     { scope: "col", title: label },
-    h("a", { href: here({ open: `test:${test}` }), "aria-label": label }, shown),
+    h("a", { href: here({ open: `test:${label}` }), "aria-label": label }, shown),
   );
 }
 
@@ -214,15 +266,21 @@ function grid(rows, tests, readout) {
   const cells = rows.map((row) =>
     tests.map((test) => {
       const { sign, style } = row.look(test);
-      return h("td", { class: `cell ${style}`, tabindex: -1 }, sign);
+      return h("td", { class: `cell ${style}`, tabindex: -1, "data-item": row.item(test) }, sign);
     }),
   );
   const heads = tests.map(columnHead);
-  const body = rows.map(({ name, header: [link, total] }, y) =>
+  const namesakes = groupBy(rows, (row) => row.name);
+  const body = rows.map(({ name, place, header: [link, total] }, y) =>
     h(
       "tr",
       {},
-      h("th", { scope: "row", title: name }, link),
+      h(
+        "th",
+        { scope: "row", title: `${name} (${place})` },
+        link,
+        namesakes.get(name)?.length !== 1 && h("div", { class: "sub" }, place),
+      ),
       h("td", { class: "total" }, total),
       cells[y],
     ),
@@ -230,7 +288,7 @@ function grid(rows, tests, readout) {
   const table = h(
     "table",
     { class: "matrix", role: "grid", "aria-label": "Kill matrix" },
-    h("thead", {}, h("tr", {}, h("td", { colspan: 2 }), heads)),
+    h("thead", {}, h("tr", {}, h("td", { class: "corner" }), h("td", {}), heads)),
     h("tbody", {}, body),
   );
 

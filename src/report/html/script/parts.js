@@ -22,13 +22,16 @@ const LIST_SIZE = 20;
  * @param {Child[]} filters
  * @param {Column<Item>[]} columns
  * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf What the address calls an item that is open.
  */
-export function listing(filters, columns, items) {
+export function listing(filters, columns, items, keyOf) {
+  const [rows, open] = [sorted(columns, items), parameter("open")];
   const { shown, pager } = paged(
-    sorted(columns, items),
+    rows,
     "page",
     PAGE_SIZE,
     items.length === 1 ? "row" : "rows",
+    Math.ceil((rows.findIndex((item) => keyOf(item) === open) + 1) / PAGE_SIZE),
   );
   const body = shown.length > 0 ? table(columns, shown, sortingHeader) : nothingMatches();
   return h(

@@ -55,8 +55,17 @@ export function rulesView() {
       },
     ],
     rules.filter(
-      (rule) => status(statusOf(rule)) && file(rule.file) && matches(rule.id, rule.text, rule.file),
+      (rule) =>
+        status(statusOf(rule)) &&
+        file(rule.file) &&
+        matches(
+          rule.id,
+          rule.text,
+          ...[rule, ...rule.mentions].map(({ file, line }) => `${file}:${line}`),
+          ...rule.mentions.map(({ item }) => item?.path ?? null),
+        ),
     ),
+    (rule) => `rule:${rule.id}`,
   );
 }
 
@@ -96,7 +105,15 @@ export function ruleDetail(id) {
       section(
         "Failing assertions",
         [...new Set(killers.flatMap((killer) => killer.assertion ?? []))],
-        assertionLink,
+        (index) => {
+          const { file, line } = report.assertions[index];
+          const tests = killers.filter(({ assertion }) => assertion === index);
+          const links = [...new Set(tests.map(({ test }) => test))].flatMap((test) => [
+            " · ",
+            testLink(test),
+          ]);
+          return [assertionLink(index), h("div", { class: "sub" }, place(file, line), links)];
+        },
       ),
       section("Tests that claim it and kill none of its faults", rule.overclaims, testLink),
       section("Tests that enforce it without saying so", rule.unclaimed, testLink),

@@ -1,7 +1,15 @@
 // A file's text, with its faults and assertions marked in place.
 
 import { parameter, searcher, to } from "report/address";
-import { faultsByFile, filesByPath, isSurvivor, report, statusOf, verdictOf } from "report/data";
+import {
+  assertionKeys,
+  faultsByFile,
+  filesByPath,
+  isSurvivor,
+  report,
+  statusOf,
+  verdictOf,
+} from "report/data";
 import { counted, groupBy, h } from "report/dom";
 import { selected, verdictFilter } from "report/faults";
 import { highlight } from "report/highlight";
@@ -13,11 +21,21 @@ import { ASSERTION_STATUSES, VERDICTS, badge, rank } from "report/status";
 
 const LINES_A_PAGE = 2000;
 
+/** @param {SourceFile} file */
+const survivorsOf = ({ path }) => faultsByFile.get(path)?.filter(isSurvivor) ?? [];
+
+/** Those with the most survivors come first, and those with no text last. */
+const files = report.files
+  .map((file) => ({
+    file,
+    weight: survivorsOf(file).length + Number(faultsByFile.has(file.path)) - Number(!file.text),
+  }))
+  .sort((a, b) => b.weight - a.weight)
+  .map(({ file }) => file);
+
 export function sourceView() {
   const path = parameter("file");
-  const file = path
-    ? filesByPath.get(path)
-    : (report.files.find(({ path }) => faultsByFile.has(path)) ?? report.files[0]);
+  const file = path ? filesByPath.get(path) : files[0];
   const content = file
     ? fileView(file)
     : h("p", { class: "card empty" }, `This report has no such file. ${path}`);
@@ -28,12 +46,14 @@ export function sourceView() {
 function fileList(current) {
   const matches = searcher();
   const found = new Set(
-    report.faults.filter((fault) => matches(fault.name, fault.id)).map((fault) => fault.file),
+    report.faults
+      .filter(({ name, id, file, line, column }) => matches(name, id, `${file}:${line}:${column}`))
+      .map((fault) => fault.file),
   );
-  const links = report.files
+  const links = files
     .filter(({ path }) => matches(path) || found.has(path))
     .map((file) => {
-      const survivors = faultsByFile.get(file.path)?.filter(isSurvivor).length ?? 0;
+      const survivors = survivorsOf(file).length;
       const href = to("source", {
         file: file.path,
         q: parameter("q"),
@@ -52,6 +72,25 @@ function fileList(current) {
   );
 }
 
+/**
+ * It leads on from the open fault, through this file and then through the others.
+ * @param {SourceFile} file
+ */
+function nextSurvivor(file) {
+  const first = files.indexOf(file);
+  const all = [...files.slice(first), ...files.slice(0, first)].flatMap((file) =>
+    survivorsOf(file).toSorted((a, b) => a.line - b.line),
+  );
+  if (all.length === 0) return null;
+  const button = h("button", { type: "button", id: "next-survivor" }, "Next survivor");
+  button.addEventListener("click", () => {
+    const at = all.findIndex(({ id }) => `fault:${id}` === parameter("open"));
+    const { file, line, id } = all[(at + 1) % all.length];
+    location.assign(to("source", { file, line, open: `fault:${id}` }));
+  });
+  return button;
+}
+
 /** @param {SourceFile} file */
 function fileView(file) {
   const all = faultsByFile.get(file.path) ?? [];
@@ -67,6 +106,7 @@ function fileView(file) {
     { class: "row" },
     h("b", { class: "mono" }, file.path),
     about,
+    nextSurvivor(file),
     all.length > 0 && h("div", { class: "end" }, verdictFilter(all)),
   );
   if (file.text === null) {
@@ -89,13 +129,14 @@ function fileView(file) {
     next += content.length + 1;
     return { content, start, number: index + 1 };
   });
+  const open = all.find(({ id }) => `fault:${id}` === parameter("open"));
   const chosen = Number(parameter("line"));
   const { shown, pager } = paged(
     lines,
     "page",
     LINES_A_PAGE,
     "lines",
-    Math.ceil(chosen / LINES_A_PAGE),
+    Math.ceil((chosen || open?.line || 1) / LINES_A_PAGE),
   );
   bar.append(pager);
   // A fault past the end belongs to an older text. It goes on the last line rather than nowhere.
@@ -173,7 +214,7 @@ function branchPins({ kind, has_no_fault, is_not_entered }) {
 function assertionPin(index) {
   const status = statusOf(report.assertions[index]);
   return pin(
-    opener("assertion", index, status),
+    opener("assertion", assertionKeys[index], status),
     ASSERTION_STATUSES[status][1],
     `assertion: ${status}`,
   );

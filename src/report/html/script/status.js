@@ -6,7 +6,7 @@ import { h } from "report/dom";
 
 /** @type {Statuses} */
 export const VERDICTS = {
-  survived: ["✕", "bad", "Tests run this code, and all of them still pass."],
+  survived: ["✕", "bad", "Every test passes with this fault."],
   unreached: ["○", "bad", "No test runs this code."],
   flaky: ["≈", "warn", "Only unstable tests stand against it, so it does not count as caught."],
   timeout: ["∞", "good", "Every killer hangs. It counts as caught."],

@@ -167,6 +167,12 @@ function gateLine({ name, status, outcome, summary, details }) {
       h("span", { class: "end" }, badge(GATE, status, outcome)),
     ),
     h("div", { class: "muted" }, summary),
+    name.includes("score") &&
+      h(
+        "div",
+        { class: "sub" },
+        "A floor is for generated faults. The scores above also count named ones, and accepted equivalents.",
+      ),
     details.length > 0 && more,
   ];
 }

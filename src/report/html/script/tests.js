@@ -1,13 +1,14 @@
 // The list of tests, and one test's details.
 
 import { searcher, to } from "report/address";
-import { kills, report, statusOf } from "report/data";
-import { h } from "report/dom";
+import { kills, report, statusOf, testCalled } from "report/data";
+import { counted, h, number } from "report/dom";
 import { assertionLink, faultLine, place, testLink } from "report/links";
 import { facts, filter, listing, passes, section } from "report/parts";
 import { ASSERTION_STATUSES, badge } from "report/status";
 
-const { tests } = report;
+const { ranking, tests } = report;
+const covering = new Set(ranking?.covering_set);
 
 /** A fault with a first kill or an undecided test may have more killers than are known. */
 const AT_LEAST = report.faults.some((fault) => fault.killers_complete === false) ? "≥ " : "";
@@ -19,7 +20,7 @@ export function testsView() {
     return (
       kind(test.kind) &&
       remark(...test.remarks) &&
-      matches(test.label, test.name, test.binary, test.file, test.doc)
+      matches(test.label, test.name, test.binary, `${test.file}:${test.line}`, test.doc)
     );
   });
   const view = listing(
@@ -56,18 +57,41 @@ export function testsView() {
       {
         title: "Sole kills",
         style: "number",
-        show: (index) => tests[index].sole_kills ?? "–",
-        order: (index) => tests[index].sole_kills ?? -1,
+        show: (index) => ranking?.tests[index].sole_kills.length ?? "–",
+        order: (index) => ranking?.tests[index].sole_kills.length ?? -1,
+      },
+      {
+        title: "Covering set",
+        show: (index) => (ranking ? covering.has(index) && "✓ keep" : "–"),
+        order: (index) => Number(!covering.has(index)),
       },
       { title: "Time", style: "number", show: time, order: (index) => tests[index].seconds },
     ],
     shown,
+    (index) => `test:${tests[index].label}`,
   );
   const leftOut = section("Tests that did not run", report.tests_left_out, (test) => [
     test.name,
     h("div", { class: "sub" }, test.reason),
   ]);
-  return h("div", {}, view, leftOut);
+  return h("div", {}, coveringNote(), view, leftOut);
+}
+
+/** A column of zeros must not read as a list of tests to delete. */
+function coveringNote() {
+  if (!ranking || covering.size === 0) return null;
+  const hasSoleKill = (/** @type {number} */ test) => ranking.tests[test].sole_kills.length > 0;
+  const shared = report.faults.filter(
+    ({ killers }) => killers?.length && !killers.some(({ test }) => hasSoleKill(test)),
+  );
+  return h(
+    "p",
+    { class: "note plain", id: "covering" },
+    `A covering set of ${number(covering.size)} of the ${counted(tests.length, "test")} keeps every kill of this run. `,
+    shared.length > 0 &&
+      `The tests with no sole kill cannot all go: only they catch ${counted(shared.length, "fault")}. `,
+    "A test may also guard against bugs that no fault stands for.",
+  );
 }
 
 /** @param {number} index */
@@ -83,21 +107,34 @@ function time(index) {
 
 /** @param {string} key */
 export function testDetail(key) {
-  const index = /^\d+$/.test(key) ? Number(key) : -1;
+  const index = testCalled(key);
   const test = tests[index];
   if (!test) return null;
+  const worth = ranking?.tests[index];
+  const stronger = worth?.subsumed_by ?? null;
+  const equal = ranking?.equal.find((group) => group.includes(index)) ?? [];
   return {
     status: h("span", {}, h("span", { class: "badge plain" }, test.kind), " ", remarks(index)),
     title: test.label,
     body: [
       test.doc && h("p", { class: "note plain" }, test.doc),
       facts([
-        ["Place", test.file && place(test.file, test.line, `test:${index}`)],
+        ["Place", test.file && place(test.file, test.line, `test:${key}`)],
         ["Binary", test.binary],
         ["Time", time(index)],
-        ["Kills", h("a", { href: to("faults", { test: index }) }, AT_LEAST + kills[index].length)],
-        ["Sole kills", test.sole_kills],
+        ["Kills", h("a", { href: to("faults", { test: key }) }, AT_LEAST + kills[index].length)],
+        ["Sole kills", worth?.sole_kills.length],
+        ["Covering set", ranking && (covering.has(index) ? "It is in it." : "It is not in it.")],
+        ["Subsumed by", stronger !== null && testLink(stronger)],
       ]),
+      section("Faults that only it kills", worth?.sole_kills ?? null, (fault) =>
+        faultLine(report.faults[fault]),
+      ),
+      section(
+        "Tests with the same kills",
+        equal.filter((other) => other !== index),
+        testLink,
+      ),
       section("Assertions", test.assertions, (check) => [
         badge(ASSERTION_STATUSES, statusOf(report.assertions[check])),
         " ",

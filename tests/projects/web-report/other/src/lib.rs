@@ -1,0 +1,3 @@
+pub fn secret() -> u8 {
+    7
+}
