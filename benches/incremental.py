@@ -72,7 +72,8 @@ class Checkout:
         return self.folder.parent / "out"
 
     def document(self) -> str:
-        return (self.out / "evidence.md").read_text()
+        pages = [self.out / "evidence.md", *sorted(self.out.glob("evidence/*.md"))]
+        return "".join(page.read_text(encoding="utf-8") for page in pages)
 
     def evidence(self) -> Any:
         return json.loads((self.out / "evidence.json").read_text())

@@ -68,10 +68,12 @@ impl Session {
             left_out.push(shard.sentence());
             plan
         });
+        let selected = self.project.packages.iter().filter(|it| it.selected);
         Ok(Chosen {
             is_idle: had_work && !has_work(&found.faults),
             is_narrowed,
             scope: Scope {
+                packages: selected.map(|package| package.name.clone()).collect(),
                 families: found.families.clone(),
                 catalogue: CATALOGUE,
                 only: !which.only.is_empty(),

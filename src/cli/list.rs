@@ -7,7 +7,7 @@ use super::{Exit, console};
 use crate::analysis::judge_branches;
 use crate::evidence::{BranchEntry, FORMAT, FaultEntry, entries_without_patches, unjudged_entries};
 use crate::model::{Fault, Suite};
-use crate::report::terminal;
+use crate::report::{own_files, terminal};
 use anyhow::Result;
 use rayon::prelude::*;
 use serde_json::json;
@@ -32,7 +32,8 @@ pub fn list(arguments: &List) -> Result<Exit> {
             serde_json::to_string(&branches)?
         ));
     } else {
-        console::print(&terminal::list(&entries, &found.files, &branches));
+        let files = own_files(&found.files, &scope.packages);
+        console::print(&terminal::list(&entries, &files, &branches));
     }
     // The process ends here, and freeing a large project's faults one by one would only delay that.
     std::mem::forget(found);

@@ -159,9 +159,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
 
 fn scope(session: &Session, chosen: &Chosen, options: &RunOptions) -> Scope {
     let project = &session.project;
-    let selected = project.packages.iter().filter(|package| package.selected);
     Scope {
-        packages: selected.map(|package| package.name.clone()).collect(),
         cargo_arguments: project.cargo_arguments.clone(),
         test_arguments: options.tests.args.clone(),
         doctests: options.doctests,

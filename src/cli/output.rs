@@ -49,9 +49,14 @@ impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
         crate::exec::refuse_symlinks(&session.folder())?;
+        let is_new = !folder.exists();
         let try_writing =
             || fs_err::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
         try_writing().with_context(|| format!("cannot write to the output folder `{folder}`"))?;
+        // In a folder that was there, what git sees is the user's choice.
+        if is_new && git::top_of(&folder.canonicalize_utf8()?).is_some() {
+            fs_err::write(folder.join(".gitignore"), format!("/{EVIDENCE_FILE}\n"))?;
+        }
         remove_old_drafts(&folder);
         Ok(Output { session, folder })
     }
@@ -194,9 +199,9 @@ impl<'a> Output<'a> {
     }
 
     /// The Markdown documents that are not as this evidence would have them.
-    pub fn stale_pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<Utf8PathBuf> {
+    pub fn stale_pages(&self, run: &Gated) -> Vec<Utf8PathBuf> {
         let (mut wanted, mut stale) = (Vec::new(), Vec::new());
-        for (name, text) in self.pages(evidence, gate) {
+        for (name, text) in self.pages(run) {
             let path = self.folder.join(name);
             // git may have checked it out with CRLF.
             if !fs_err::read_to_string(&path).is_ok_and(|stored| stored.lines().eq(text.lines())) {
@@ -218,7 +223,7 @@ impl<'a> Output<'a> {
         };
         let text = match format {
             Format::Terminal | Format::Github | Format::Json => return Ok(Vec::new()),
-            Format::Markdown => return Ok(self.pages(run.evidence, run.gate)),
+            Format::Markdown => return Ok(self.pages(run)),
             Format::MutantsOut => {
                 let in_folder = |(file, text)| (format!("{name}/{file}"), text);
                 return Ok(ci::mutants_out(run.evidence).map(in_folder).into());
@@ -232,9 +237,8 @@ impl<'a> Output<'a> {
         Ok(vec![(name.to_owned(), text)])
     }
 
-    fn pages(&self, evidence: &Evidence, gate: &GateReport) -> Vec<(String, String)> {
-        let holds = gate.verdict() == GateVerdict::Holds;
-        let mut pages = report::markdown::pages(evidence, holds, &report::gate_lines(gate));
+    fn pages(&self, run: &Gated) -> Vec<(String, String)> {
+        let (evidence, mut pages) = (run.evidence, report::markdown::pages(run));
         if !evidence.specs.files.is_empty() {
             let folder = self.folder.canonicalize_utf8();
             let folder = folder.as_ref().unwrap_or(&self.folder);

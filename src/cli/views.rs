@@ -39,7 +39,9 @@ pub fn report(arguments: &Report) -> Result<Exit> {
 fn check_documents(session: &Session, stored: &StoredEvidence) -> Result<Exit> {
     let output = Output::of_full_run(session, stored);
     let evidence = output.read()?;
-    let stale = output.stale_pages(&evidence, &session.gate(&evidence, &session.accepted()?));
+    let accepted = session.accepted()?;
+    let gate = session.gate(&evidence, &accepted);
+    let stale = output.stale_pages(&Gated::new(&evidence, &gate, &accepted));
     let mut complaints = Vec::from_iter(output.staleness(&evidence)?);
     complaints.extend(stale.iter().map(|page| {
         format!("`{page}` is stale; `cargo touchstone report --format markdown` rewrites it")

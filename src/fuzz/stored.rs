@@ -41,8 +41,9 @@ fn evidence() {
         terminal::summary(&evidence);
         let (accepted, today) = (Default::default(), jiff::civil::date(2027, 1, 1));
         let gate = analysis::gate(&evidence, &Default::default(), &accepted, today);
-        terminal::survivors(&report::Gated::new(&evidence, &gate, &accepted));
-        report::markdown::pages(&evidence, true, &[]);
+        let run = report::Gated::new(&evidence, &gate, &accepted);
+        terminal::survivors(&run);
+        report::markdown::pages(&run);
         for fault in &evidence.faults {
             assert!(!terminal::explain_fault(&evidence, fault).is_empty());
         }

@@ -18,8 +18,9 @@ mod test_names;
 pub mod words;
 
 pub use format::Format;
-pub use gate::{gate_lines, gate_text};
+use gate::gate_lines;
+pub use gate::gate_text;
 pub use gated::Gated;
 pub use html::html;
-pub use phrases::{counts, is_called, label, unparsed};
+pub use phrases::{counts, is_called, label, own_files, unparsed};
 pub use specs::{explain_rule, specs_markdown, specs_text};

@@ -98,6 +98,15 @@ pub const FILE_STATUSES: [(FileStatus, &str); 7] = [
     (FileStatus::Orphan, "orphaned"),
 ];
 
+/// Leaves out those of the packages that were not selected, unless they have faults.
+pub fn own_files(files: &[FileEntry], selected: &[String]) -> Vec<FileEntry> {
+    let is_own = |file: &&FileEntry| {
+        let package = file.package.as_ref();
+        file.status == FileStatus::Mutated || package.is_none_or(|it| selected.contains(it))
+    };
+    files.iter().filter(is_own).cloned().collect()
+}
+
 /// `3 (2 mutated, 1 of tests)`.
 pub fn file_counts(files: &[FileEntry]) -> String {
     let with = |status| files.iter().filter(|file| file.status == status).count();

@@ -43,10 +43,10 @@ fn a_test_runs_only_if_the_edit_reached_it_or_it_has_a_cell_to_run() {
     mutate(&project, &classic, &[]).exits(0);
     edit(&project, "a + 1", "\n\n1 + a");
     mutate(&project, &classic, &broken).exits(0);
-    let reused = project.read("out/evidence.md");
+    let reused = project.document("out");
     assert!(project.read("out/evidence.json").contains("other (line 5)"));
     mutate(&project, &["--families=classic", "--fresh"], &[]).exits(0);
-    assert_eq!(reused, project.read("out/evidence.md"));
+    assert_eq!(reused, project.document("out"));
 
     // A fault that is rebuilt faces every test, and one that fails anyway would seem to kill it.
     let named = "[[fault]]\nname = 'larger'\nin = 'SIZE'\nfind = '1 + 1'\nreplace = '7'";

@@ -55,7 +55,7 @@ static SEEN: LazyLock<Seen> = LazyLock::new(|| {
     }
     mutate("target/again", &["-j", "1"]);
     Seen {
-        documents: ["full", "again"].map(|out| project.read(&format!("target/{out}/evidence.md"))),
+        documents: ["full", "again"].map(|out| project.document(&format!("target/{out}"))),
         ranking: serde_json::from_str(&views["tests --json"]).unwrap(),
         evidence,
         terminal,

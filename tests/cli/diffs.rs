@@ -92,8 +92,8 @@ fn a_weakened_test_cannot_slip_through() {
     mutate("--shard 1/2 --out out/1");
     let merge = ["merge", "out/0", "out/1", "--out", "out/all", "-d", "ws"];
     project.run(&merge).exits(2);
-    let merged = project.read("out/all/evidence.md");
-    assert_eq!(merged, project.read("out/evidence.md"));
+    let merged = project.document("out/all");
+    assert_eq!(merged, project.document("out"));
 
     git(&project, "checkout -q ws/tests/suite.rs");
     git(&project, "mv ws/tests/suite.rs ws/tests/renamed.rs");

@@ -117,6 +117,25 @@ fn a_rule_comes_with_its_faults_and_their_killers() {
     );
 }
 
+#[test]
+fn git_is_shown_the_document_and_the_counts_are_of_the_selected_packages() {
+    let project = Project::copy_of("projects/web-report");
+    project.write("other/src/stray.rs", "");
+    project.write("tests/ui/case.rs", "fn main() {}");
+    project.write("tests/ui/forgotten.rs", "#[test] fn t() {}");
+    let git = |words: &[&str]| {
+        let mut git = std::process::Command::new("git");
+        let output = git.args(words).current_dir(project.path("")).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    git(&["init"]);
+    let run = project.run(&["mutate", "--families=named", "--out=reports"]);
+    run.says("Files 4 (2 mutated, 1 of tests, 1 orphaned)")
+        .says("Orphans tests/ui/forgotten.rs");
+    let seen = git(&["ls-files", "--others", "--exclude-standard", "reports"]);
+    assert!(seen.contains("evidence.md") && !seen.contains("evidence.json"));
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_run_shows_what_it_knows_and_spares_complete_evidence() {

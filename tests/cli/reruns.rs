@@ -74,7 +74,7 @@ fn findings(project: &Project) -> (String, Value) {
         }
     }
     let parts = ["fingerprint", "tests", "faults", "notices"].map(|key| evidence[key].take());
-    (project.read("out/evidence.md"), parts.into())
+    (project.document("out"), parts.into())
 }
 
 #[track_caller]
@@ -246,10 +246,7 @@ fn shards_in_other_checkouts_share_one_baseline() {
     assert_eq!(runs(), 2);
     second.run(&["merge", "one", "two", "--out=out"]).exits(2);
     run(&first, &["--out=out"]).exits(2);
-    assert_eq!(
-        second.read("out/evidence.md"),
-        first.read("out/evidence.md")
-    );
+    assert_eq!(second.document("out"), first.document("out"));
 }
 
 #[cfg(unix)]

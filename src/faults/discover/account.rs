@@ -2,9 +2,10 @@
 
 use super::generate::Generated;
 use crate::faults::Selection;
-use crate::model::{Compiled, Fault, FileEntry, FileStatus, Mount, Role, SourceFile};
+use crate::model::{Compiled, Fault, FileEntry, FileStatus, Mount, Role, SourceFile, words};
 use crate::project::Project;
 use camino::Utf8Path;
+use itertools::Itertools;
 use std::collections::HashSet;
 
 /// Marks the faults that are left out, and gives each file its line. `generated` goes by file.
@@ -55,6 +56,7 @@ fn status(
             .any(|fault| fault.excluded.is_none());
     let status = match &file.role {
         Role::Test => FileStatus::Test,
+        Role::Orphan if is_a_case(file) => FileStatus::Test,
         Role::Orphan => FileStatus::Orphan,
         Role::Unparsed(cause) => return (FileStatus::Unparsed, Some(cause.clone())),
         Role::Code if left_out.is_some() => return (FileStatus::Excluded, left_out),
@@ -69,6 +71,12 @@ fn status(
         }
     };
     (status, None)
+}
+
+/// It is a program that a test compiles, as trybuild does, and so needs no module to lead to it.
+fn is_a_case(file: &SourceFile) -> bool {
+    let mut pairs = words(file.text.as_str()).tuple_windows::<(_, _)>();
+    file.path.iter().any(|it| it == "tests") && pairs.contains(&("fn", "main"))
 }
 
 /// Why a whole file gets no generated faults that run.

@@ -9,7 +9,7 @@ const BACK_LINK: &str = "Part of the [test evidence](../evidence.md).";
 
 /// Whether a page under `evidence/` may get this name, which only a finished run can tell for sure.
 pub fn may_name_a_page(name: &str) -> bool {
-    const SECTIONS: &str = "survivors campaigns equivalent-faults tests checks scope files";
+    const SECTIONS: &str = "rules campaigns equivalent-faults survivors accepted-survivors tests checks generated-faults scope";
     let stem = name.split(['+', '.']).next().unwrap_or_default();
     let is_of_a_source = stem.starts_with("in-") && stem.ends_with("-rs");
     name.ends_with(".md") && (is_of_a_source || SECTIONS.split(' ').any(|it| it == stem))
@@ -97,6 +97,18 @@ impl Book {
             });
             self.add(&format!("[{continued}](evidence/{page})"));
         }
+    }
+
+    /// Ends the front page with a link to each of these sections that has any blocks.
+    pub fn appendices(&mut self, sections: &[(&str, Vec<Block>)]) {
+        let mut links = String::new();
+        for (title, blocks) in sections.iter().filter(|(_, blocks)| !blocks.is_empty()) {
+            let page = self.detail(&title.to_lowercase(), title, blocks, |it| join(&blocks[it]));
+            debug_assert!(may_name_a_page(&page));
+            links += &format!("- [{title}](evidence/{page})\n");
+        }
+        self.add("## More");
+        self.add(&links);
     }
 
     /// Puts blocks on as many pages under `evidence/` as they need, and gives the first one's name.

@@ -7,14 +7,15 @@ use super::parts::{codes, name, outcome, patch, place, prose, row, table_head};
 use crate::analysis::{Tally, survival};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Cause, Verdict};
-use crate::report::phrases::{MACRO_BODY, by_function, uncaught, why_it_survived};
+use crate::report::Gated;
+use crate::report::phrases::{MACRO_BODY, by_function, why_it_survived};
 use crate::report::test_names::TestNames;
 use crate::report::words::count;
 use itertools::Itertools;
 
-pub fn survivors(evidence: &Evidence) -> Vec<Block> {
+pub fn survivors(run: &Gated, faults: Vec<&FaultEntry>) -> Vec<Block> {
     let mut blocks = Vec::new();
-    for fault in by_function(uncaught(evidence)).into_iter().flatten() {
+    for fault in by_function(faults).into_iter().flatten() {
         let noise = fault.noise.as_ref().map_or("", |_| "Likely noise: ");
         let head = format!("### {noise}{}\n\n", place(fault));
         let mut body = format!("{} ({}): {}.", name(fault), code(&fault.id), fate(fault));
@@ -24,11 +25,11 @@ pub fn survivors(evidence: &Evidence) -> Vec<Block> {
         if let Some(noise) = &fault.noise {
             body += &format!(" Likely noise: {}.", prose(noise.trim_end_matches('.')));
         }
+        if let Some(how) = run.acceptance(fault) {
+            body += &format!(" Accepted {}.", prose(how.trim_end_matches('.')));
+        }
         body += &macro_note(fault);
         blocks.push(Block::under(head, format!("{body}\n\n{}\n", patch(fault))));
-    }
-    if blocks.is_empty() {
-        blocks.push(Block::new("None."));
     }
     blocks
 }

@@ -8,6 +8,7 @@ use super::parts::{codes, outcome, row, table_head};
 use crate::analysis::{Tally, grouped};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::{Cause, FileStatus::Excluded};
+use crate::report::hunks::changed_lines;
 use crate::report::phrases::by_family;
 use crate::report::test_names::{TestNames, lengthen_twins};
 use crate::report::words::count;
@@ -16,8 +17,6 @@ use std::collections::BTreeSet;
 
 /// A fault with more killers than these shows their marks in place of their names.
 const MAX_NAMES: usize = 2;
-/// More files than these are listed on pages of their own.
-const MAX_FILES: usize = 300;
 
 /// A few letters for each test. They come from its name, so that a new test renumbers no other.
 pub struct Marks(Vec<String>);
@@ -44,7 +43,13 @@ impl Marks {
     }
 }
 
-pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks: &Marks) {
+/// Gives each file its page, and then the tables that lead to those.
+pub fn generated(
+    book: &mut Book,
+    evidence: &Evidence,
+    names: &TestNames,
+    marks: &Marks,
+) -> Vec<Block> {
     // The account of files names these, and a page for each would only list what was not run.
     let excluded = evidence.files.iter().filter(|it| it.status == Excluded);
     let excluded: BTreeSet<&String> = excluded.map(|file| &file.path).collect();
@@ -52,31 +57,33 @@ pub fn generated(book: &mut Book, evidence: &Evidence, names: &TestNames, marks:
     let mut files = grouped(generated().map(|fault| (&fault.file, fault)));
     files.retain(|file, _| !excluded.contains(file));
     if files.is_empty() {
-        return;
+        return Vec::new();
     }
-    book.add("## Generated faults");
-    book.add(
+    let mut blocks = vec![Block::new(
         "A fault that two families give counts under both. \
          Each file's page has its faults, with the tests that kill them.",
-    );
-    let families = by_family(generated()).into_iter();
-    let rows = families.map(|(family, faults)| tally_row(&code(family), &Tally::of(faults)));
-    book.add(&(tally_head("Family") + &String::from_iter(rows)));
-
-    let is_on_front = files.len() <= MAX_FILES;
-    let folder = if is_on_front { "evidence/" } else { "" };
-    let rows = Vec::from_iter(files.iter().map(|(file, faults)| {
-        let page = file_page(book, file, faults, names, marks);
-        let link = format!("[{}]({folder}{page})", text(file));
-        let tally = Tally::of(faults.iter().copied());
-        Block::under(tally_head("File"), tally_row(&link, &tally))
-    }));
-    if is_on_front {
-        book.add(&join(&rows));
-    } else {
-        let page = book.detail("files", "Files", &rows, |part| join(&rows[part]));
-        book.add(&format!("[The {} files](evidence/{page})", rows.len()));
+    )];
+    for (family, faults) in by_family(generated()) {
+        let row = tally_row(&code(family), &Tally::of(faults));
+        blocks.push(Block::under(tally_head("Family"), row));
     }
+    for (file, faults) in &files {
+        let page = file_page(book, file, faults, names, marks);
+        let link = format!("[{}]({page})", text(file));
+        let row = tally_row(&link, &Tally::of(faults.iter().copied()));
+        blocks.push(Block::under(tally_head("File"), row));
+    }
+    blocks
+}
+
+/// The line that a patch leaves, or else the one that it removes.
+fn changed_line(fault: &FaultEntry) -> String {
+    let lines = changed_lines(&fault.patch, &fault.file, 1);
+    let line = lines
+        .iter()
+        .find(|it| it.starts_with('+'))
+        .or(lines.first());
+    line.cloned().unwrap_or_default()
 }
 
 fn file_page(
@@ -87,11 +94,16 @@ fn file_page(
     marks: &Marks,
 ) -> String {
     let columns = table_head(&["Id", "Fault", "Family", "Killed by"], 4);
+    let namesakes = faults.iter().counts_by(|it| (&it.function, &it.name));
     let rows = Vec::from_iter(faults.iter().map(|fault| {
+        let name = match namesakes[&(&fault.function, &fault.name)] {
+            1 => code(&fault.name),
+            _ => format!("{}: {}", code(&fault.name), code(&changed_line(fault))),
+        };
         let function = fault.function.as_deref();
         let title = function.map_or("Outside any function".to_owned(), code);
         let (id, family) = (text(&fault.id), text(&fault.family));
-        let cells = [id, code(&fault.name), family, result(fault, names, marks)];
+        let cells = [id, name, family, result(fault, names, marks)];
         Block::under(format!("## {title}\n\n{columns}"), row(cells))
     }));
     let title = format!("Generated faults in {}", code(file));

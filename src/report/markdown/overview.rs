@@ -1,14 +1,14 @@
 //! The verdict, the counts and what was run.
 
 use super::book::{Block, Book};
-use super::escape::code;
+use super::escape::{code, text};
 use super::parts::{codes, prose, row, table_head};
 use crate::analysis::Tally;
 use crate::evidence::Evidence;
 use itertools::Itertools;
 
-use crate::model::FileStatus::{Excluded, Mutated, NotCompiled, Orphan, Unparsed};
-use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, test_counts};
+use crate::model::FileStatus::{Excluded, NotCompiled, Orphan, Unparsed};
+use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, own_files, test_counts};
 use crate::report::words::{abridged, count, percent};
 use regex::Regex;
 
@@ -67,6 +67,21 @@ fn headline(all: &Tally) -> String {
     format!("The tests catch {caught} of {viable} ({score}){missed}.")
 }
 
+pub fn rules(evidence: &Evidence) -> Vec<Block> {
+    let columns = table_head(&["Rule", "Status", "It says", "Faults caught"], 3);
+    let rows = evidence.rules.iter().map(|entry| {
+        let tally = Tally::of(entry.faults.iter().map(|&it| &evidence.faults[it as usize]));
+        let status = match entry.is_enforced() {
+            true => entry.status_word().to_owned(),
+            false => format!("**{}**", entry.status_word()),
+        };
+        let caught = format!("{} of {}", tally.caught(), tally.viable());
+        let cells = [text(&entry.rule.id), status, text(&entry.rule.text), caught];
+        Block::under(&columns, row(cells))
+    });
+    rows.collect()
+}
+
 pub fn tally_head(first: &str) -> String {
     let titles = [
         first,
@@ -120,12 +135,7 @@ pub fn scope(evidence: &Evidence) -> Vec<Block> {
             facts += &format!("- {label}: {}\n", codes(names));
         }
     }
-    // A new file in another member of the workspace is an unrelated edit.
-    let mut files = evidence.files.clone();
-    files.retain(|file| {
-        let package = file.package.as_ref();
-        file.status == Mutated || package.is_none_or(|it| scope.packages.contains(it))
-    });
+    let files = own_files(&evidence.files, &scope.packages);
     facts += &format!("- Files: {}\n", file_counts(&files));
     let mut blocks = vec![Block::new(facts)];
 

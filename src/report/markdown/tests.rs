@@ -1,18 +1,25 @@
 use super::pages;
-use crate::analysis::analyse;
-use crate::evidence::Evidence;
+use crate::analysis::{GateLine, GateOutcome, GateReport, accept_all, analyse};
 use crate::evidence::sample::{evidence, fault};
+use crate::evidence::{Accepted, Evidence};
 use crate::model::{Cause, Engine, Verdict};
+use crate::report::Gated;
 use crate::report::sample::{check_expected, showcase, showcase_with};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use std::collections::BTreeSet;
 
 fn document(evidence: &Evidence) -> Vec<(String, String)> {
-    pages(
-        evidence,
-        false,
-        &["survivors: failed, 2 of them".to_owned()],
-    )
+    let line = GateLine {
+        name: "survivors".into(),
+        outcome: GateOutcome::Failed,
+        summary: "2 of them".into(),
+        details: Vec::new(),
+    };
+    let gate = GateReport {
+        lines: vec![line],
+        ..GateReport::default()
+    };
+    pages(&Gated::new(evidence, &gate, &Accepted::default()))
 }
 
 fn events(page: &str) -> Parser<'_> {
@@ -21,12 +28,36 @@ fn events(page: &str) -> Parser<'_> {
 
 #[test]
 fn the_document_reads_as_expected() {
-    let [front, detail] = document(&showcase()).try_into().unwrap();
-    assert_eq!(
-        [&front.0, &detail.0],
-        ["evidence.md", "evidence/in-src-lib-rs.md"]
+    let pages = document(&showcase()).into_iter();
+    let pages = pages.map(|(path, text)| format!("======== {path}\n{text}"));
+    check_expected("evidence.txt", &String::from_iter(pages));
+}
+
+#[test]
+fn accepted_survivors_leave_the_front_page() {
+    let mut evidence = evidence(&["t"], [fault("known debt")]);
+    analyse(&mut evidence);
+    let accepted = accept_all(&evidence, &Accepted::default()).accepted;
+    let pages = pages(&Gated::new(&evidence, &GateReport::default(), &accepted));
+    assert!(!pages[0].1.contains("known debt"));
+    let page = pages
+        .iter()
+        .find(|it| it.0.ends_with("accepted-survivors.md"));
+    assert!(page.unwrap().1.contains("Accepted as debt."));
+}
+
+#[test]
+fn faults_of_one_name_are_told_apart_by_their_lines() {
+    let twin = |line: &str| {
+        fault(line)
+            .with(|it| (it.name, it.patch) = ("twin".into(), it.patch.replace("a - b", line)))
+    };
+    let pages = document(&evidence(&["t"], [twin("one"), twin("two")]));
+    let page = &pages.iter().find(|it| it.0.contains("in-src")).unwrap().1;
+    assert!(
+        page.contains("`twin`: `+ one`") && page.contains("`twin`: `+ two`"),
+        "{page}"
     );
-    check_expected("evidence.txt", &(front.1 + "\n========\n" + &detail.1));
 }
 
 #[test]
@@ -172,6 +203,7 @@ fn files_with_like_names_get_pages_of_their_own() {
     let faults = files.map(|file| fault(file).with(|it| it.file = file.into()));
     let pages = document(&evidence(&["t"], faults));
     let paths = BTreeSet::from_iter(pages.iter().map(|(path, _)| path.to_lowercase()));
-    assert_eq!(paths.len(), 1 + files.len());
+    let of_files = paths.iter().filter(|it| it.starts_with("evidence/in-"));
+    assert_eq!(of_files.count(), files.len());
     assert!(paths.iter().all(|path| path.matches('/').count() <= 1));
 }

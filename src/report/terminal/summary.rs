@@ -6,8 +6,8 @@ use crate::evidence::AssertionStatus::{Inert, NeverRan};
 use crate::evidence::{BranchEntry, Evidence, FaultEntry};
 use crate::model::{BranchKind, Engine, FileEntry, FileStatus, Verdict};
 use crate::report::phrases::{
-    assertion_counts, assertions_with, counts, file_counts, label_with_id, limits, test_counts,
-    total_and_parts, weak_tests,
+    assertion_counts, assertions_with, counts, file_counts, label_with_id, limits, own_files,
+    test_counts, total_and_parts, weak_tests,
 };
 use crate::report::test_names::TestNames;
 use crate::report::words::{count, percent};
@@ -39,7 +39,8 @@ pub fn summary(evidence: &Evidence) -> String {
         "Branches",
         branch_counts(&evidence.branches, "viable fault"),
     );
-    files(&mut screen, &evidence.files, MAX_ORPHANS);
+    let own = own_files(&evidence.files, &evidence.scope.packages);
+    files(&mut screen, &own, MAX_ORPHANS);
     screen.fields("Notices", &evidence.notices);
     screen.fields("Partial", limits(evidence));
     screen.fields("Score", scores(&tally));

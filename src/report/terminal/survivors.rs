@@ -58,7 +58,7 @@ pub fn survivors(run: &Gated) -> String {
     if !hidden.is_empty() {
         screen.gap();
         screen.line(format!(
-            "Not caught, and shown in evidence.md only: {hidden}."
+            "Not caught, and shown in the written reports only: {hidden}."
         ));
     }
     screen.finish()

@@ -74,6 +74,13 @@ impl Project {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    /// `evidence.md` with all its pages.
+    pub fn document(&self, out: &str) -> String {
+        let pages = files_under(&self.path(out).join("evidence")).into_values();
+        let pages = pages.map(|bytes| String::from_utf8(bytes).unwrap());
+        self.read(&format!("{out}/evidence.md")) + &String::from_iter(pages)
+    }
+
     pub fn json(&self, path: &str) -> Value {
         serde_json::from_str(&self.read(path)).unwrap()
     }
