@@ -145,6 +145,7 @@ fn project_of(bodies: &[String], edition: &str) -> Project {
 }
 
 #[test]
+#[ignore = "rebuilds for each fault; `.ci/run engines` runs it"]
 fn guards_change_nothing_and_the_engines_agree() {
     let mut runner = TestRunner::deterministic();
     let programs = std::env::var("TOUCHSTONE_PROGRAMS").map_or(1, |count| count.parse().unwrap());

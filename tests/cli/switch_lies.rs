@@ -177,6 +177,7 @@ fn each_case_gets_the_plain_patchs_answer() {
 }
 
 #[test]
+#[ignore = "rebuilds for each fault; `.ci/run engines` runs it"]
 fn the_rebuild_engine_agrees() {
     let project = Project::copy_of("projects/switch-lies");
     let run = project
