@@ -283,14 +283,20 @@ def report(results: Results) -> str:
     return "\n\n".join(tables)
 
 
-def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in CRATES}
+def command_line(about: str | None, names: dict[str, str]) -> argparse.ArgumentParser:
+    """The arguments that each benchmark of the applications takes."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=about, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("binary", type=Path)
     parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
     parser.add_argument("--crates", default=",".join(names), help="names without versions")
+    return parser
+
+
+def main() -> None:
+    names = {crate.partition("@")[0]: crate for crate in CRATES}
+    parser = command_line(__doc__, names)
     parser.add_argument("--rows", default=",".join(ROWS))
     parser.add_argument(
         "--stop-at",

@@ -8,13 +8,11 @@ Each application is judged whole, up to each fault's first kill.
 
 from __future__ import annotations
 
-import argparse
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
-from applications import CRATES, Application
+from applications import CRATES, Application, command_line
 from crates import read_evidence, table
 
 HEAD = ["Crate", "Branches", "With a viable fault", "Faults", "Rebuilt", "Tests with no check"]
@@ -48,12 +46,7 @@ def judge(app: Application) -> dict[str, Any]:
 
 def main() -> None:
     names = {crate.partition("@")[0]: crate for crate in CRATES}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
-    parser.add_argument("--crates", default=",".join(names), help="names without versions")
+    parser = command_line(__doc__, names)
     options = parser.parse_args()
     if unknown := set(options.crates.split(",")) - set(names):
         parser.error(f"no such crate: {', '.join(sorted(unknown))}")

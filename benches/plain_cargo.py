@@ -9,7 +9,6 @@ here is shared with Touchstone's engines, so it sees a mistake that both of them
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import re
@@ -19,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from applications import CRATES, Application
+from applications import CRATES, Application, command_line
 from crates import read_evidence, table
 
 # Most of its code is in the rules of macros.
@@ -132,12 +131,7 @@ def check(app: Application, sample: int, catalogue: int | None) -> tuple[int, in
 
 def main() -> None:
     names = {crate.partition("@")[0]: crate for crate in [*CRATES, MADE_OF_MACROS]}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
-    parser.add_argument("--crates", default=",".join(names), help="names without versions")
+    parser = command_line(__doc__, names)
     parser.add_argument("--sample", type=int, default=50)
     parser.add_argument("--catalogue", type=int, help="take only the faults that it added")
     options = parser.parse_args()

@@ -58,10 +58,10 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
         comparison.shared.extend(shared.map(|it| (it, fault)));
         let was_sought = !old.scope.other_families.contains(&fault.family)
             && fault.catalogue <= old.scope.catalogue.max(1);
-        if before.is_none() && is_open(fault) && !was_sought {
+        if before.is_none() && fault.is_open() && !was_sought {
             comparison.never_sought.insert(&fault.id);
         }
-        match (before.is_some_and(is_open), is_open(fault)) {
+        match (before.is_some_and(FaultEntry::is_open), fault.is_open()) {
             (true, true) => comparison.still_open += 1,
             (true, false) if fault.verdict.is_caught() => comparison.closed.push(fault),
             (true, false) => comparison.vanished.push(fault),
@@ -77,7 +77,7 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
             },
         }
     }
-    let unmatched = |fault: &&FaultEntry| is_open(fault) && older.contains_key(fault.id.as_str());
+    let unmatched = |fault: &&FaultEntry| fault.is_open() && older.contains_key(fault.id.as_str());
     let unmatched = old.faults.iter().filter(unmatched);
     if has_every_fault(new) {
         comparison.vanished.extend(unmatched);
@@ -85,10 +85,6 @@ pub fn compare<'a>(old: &'a Evidence, new: &'a Evidence) -> Comparison<'a> {
         comparison.not_judged = unmatched.count();
     }
     comparison
-}
-
-fn is_open(fault: &FaultEntry) -> bool {
-    fault.verdict.is_missed() && !fault.is_equivalent()
 }
 
 fn lost_killers<'a>(

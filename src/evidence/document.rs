@@ -282,6 +282,11 @@ impl FaultEntry {
             .is_some_and(|claims| claims.equivalent.is_some())
     }
 
+    /// It is not caught, and should be.
+    pub fn is_open(&self) -> bool {
+        self.verdict.is_missed() && !self.is_equivalent()
+    }
+
     pub fn is_unreached(&self) -> bool {
         self.verdict == Verdict::Unreached
     }

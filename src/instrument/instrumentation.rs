@@ -1,7 +1,8 @@
 //! Where every fault stands in the instrumented build.
 
+use super::choice;
 use super::constants::Constants;
-use super::placement::{self, Placement};
+use super::placement::Placement;
 use super::previews::{self, Preview};
 use super::probes::{Probed, Probes};
 use super::slots::Slots;
@@ -65,7 +66,7 @@ impl<'a> Instrumentation<'a> {
         let first_choice = |fault: &&Fault| {
             // Parsed text stays on its thread until it is let go.
             proc_macro2::extra::invalidate_current_thread_spans();
-            placement::first_choice(survey, fault)
+            choice::first_choice(survey, fault)
         };
         let preview = |(index, fault): (usize, &&Fault)| Some((index, Preview::of(survey, fault)?));
         let mut plan = Instrumentation {
@@ -164,7 +165,7 @@ impl<'a> Instrumentation<'a> {
             .filter(|(_, is_chosen)| *is_chosen)
             .for_each(|((placement, fault), _)| {
                 proc_macro2::extra::invalidate_current_thread_spans();
-                *placement = placement::copies(self.survey, fault);
+                *placement = choice::copies(self.survey, fault);
             });
     }
 
@@ -219,7 +220,7 @@ impl<'a> Instrumentation<'a> {
     /// Moves a fault one step towards the rebuild engine.
     pub fn escalate(&mut self, fault: usize, reason: &str) {
         let (placement, loses) = match &self.placements[fault] {
-            Placement::Guard(_) => (placement::copies(self.survey, self.faults[fault]), "guard"),
+            Placement::Guard(_) => (choice::copies(self.survey, self.faults[fault]), "guard"),
             Placement::Copies(_) => (Placement::Rebuild("its copy does not compile"), "copy"),
             other => {
                 self.previews.remove(&fault);

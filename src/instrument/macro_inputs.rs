@@ -2,8 +2,9 @@
 //!
 //! Its call is then *closed*: it stays as it is written, and its faults go into copies, which hold the plain patch.
 
+use super::choice::probe;
 use super::instrumentation::{Instrumentation, Withdrawal};
-use super::placement::{Placement, probe};
+use super::placement::Placement;
 use super::probes::Probed;
 use crate::model::Span;
 use std::collections::BTreeSet;

@@ -3,6 +3,7 @@
 pub mod blame;
 mod branches;
 mod built_in;
+mod choice;
 mod constants;
 mod flatten;
 #[cfg(test)]

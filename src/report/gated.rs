@@ -1,6 +1,6 @@
 //! Evidence together with what the gate made of it.
 
-use super::phrases::why_it_survived;
+use super::phrases::{uncaught, why_it_survived};
 use crate::analysis::{Comparison, GateReport, Review, compare, survival};
 use crate::evidence::{Accepted, Evidence, FaultEntry};
 use std::collections::HashSet;
@@ -46,6 +46,11 @@ impl<'a> Gated<'a> {
             Some(why) => Some(format!("as equivalent: {why}")),
             None => self.review.accepts(fault).then(|| "as debt".to_owned()),
         }
+    }
+
+    /// The faults that no test caught: those that are accepted, and the others.
+    pub(super) fn accepted_and_not(&self) -> (Vec<&'a FaultEntry>, Vec<&'a FaultEntry>) {
+        (uncaught(self.evidence).into_iter()).partition(|it| self.acceptance(it).is_some())
     }
 
     /// Why a fault needs no attention even if it is not caught.

@@ -50,7 +50,7 @@ pub fn survivors(evidence: &Evidence, check: &Planned, review: &Review) -> Findi
 /// Whoever names faults wants to know whether they are caught, so no acceptance or floor excuses one.
 pub fn only(evidence: &Evidence) -> GateLine {
     let faults = evidence.faults.iter().zip(0..);
-    let missed = faults.filter(|(it, _)| it.verdict.is_missed() && !it.is_equivalent());
+    let missed = faults.filter(|(it, _)| it.is_open());
     let details = Vec::from_iter(missed.map(|(fault, index)| {
         let (name, id, verdict) = (&fault.name, &fault.id, fault.verdict.as_str());
         about_fault(fault, index, format!("{name} ({id}): {verdict}"))

@@ -1,6 +1,6 @@
 //! What the page is given. `script/data.js` describes the same shape.
 
-use crate::analysis::{GateOutcome, GateReport, GateVerdict, Tally, grouped, has_every_killer};
+use crate::analysis::{GateOutcome, GateReport, Tally, grouped, has_every_killer};
 use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry};
 use crate::model::FileStatus;
 use crate::report::Gated;
@@ -143,12 +143,7 @@ fn gate_lines(gate: &GateReport) -> Value {
             "details": Value::from_iter(details),
         })
     });
-    let verdict = match gate.verdict() {
-        GateVerdict::Holds => "holds",
-        GateVerdict::Fails => "fails",
-        GateVerdict::Refused => "refused",
-    };
-    json!({ "verdict": verdict, "lines": Value::from_iter(lines) })
+    json!({ "verdict": gate.verdict(), "lines": Value::from_iter(lines) })
 }
 
 fn scores_by(groups: BTreeMap<&String, Vec<&FaultEntry>>) -> Vec<Value> {

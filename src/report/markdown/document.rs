@@ -7,7 +7,6 @@ use super::book::{Block, Book};
 use super::generated::{Marks, generated};
 use super::{faults, overview, suite};
 use crate::analysis::GateVerdict;
-use crate::report::phrases::uncaught;
 use crate::report::test_names::TestNames;
 use crate::report::{Gated, gate_lines};
 
@@ -19,8 +18,7 @@ pub fn pages(run: &Gated) -> Vec<(String, String)> {
     let mut book = Book::default();
     let holds = run.gate.verdict() == GateVerdict::Holds;
     overview::verdict(&mut book, evidence, holds, &gate_lines(run.gate));
-    let (accepted, open) =
-        (uncaught(evidence).into_iter()).partition(|it| run.acceptance(it).is_some());
+    let (accepted, open) = run.accepted_and_not();
     let mut open = faults::survivors(run, open);
     open.extend(
         open.is_empty()

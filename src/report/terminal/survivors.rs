@@ -6,7 +6,7 @@ use crate::analysis::{GateVerdict, NearestTests, gaps, survival};
 use crate::evidence::{Evidence, FaultEntry};
 use crate::model::Verdict;
 use crate::report::Gated;
-use crate::report::phrases::{counts, label_with_id, uncaught, why_it_survived};
+use crate::report::phrases::{counts, label_with_id, why_it_survived};
 use crate::report::test_names::TestNames;
 use crate::report::words::{abridged, count};
 use itertools::Itertools;
@@ -66,8 +66,7 @@ pub fn survivors(run: &Gated) -> String {
 
 /// It also counts the faults that are accepted.
 fn open_gaps<'a>(run: &Gated<'a>) -> (Vec<Vec<&'a FaultEntry>>, usize) {
-    let (accepted, open): (Vec<_>, Vec<_>) =
-        (uncaught(run.evidence).into_iter()).partition(|fault| run.acceptance(fault).is_some());
+    let (accepted, open) = run.accepted_and_not();
     (
         gaps(run.evidence, open, |it| run.is_new(it)),
         accepted.len(),
@@ -123,7 +122,7 @@ pub(super) fn judged(fault: &FaultEntry) -> FaultDiagnostic<'_> {
         None if fault.verdict == Verdict::Flaky => "only unstable tests fail on it".to_owned(),
         None => fault.reason.clone().unwrap_or_default(),
     };
-    let is_bad = fault.verdict.is_missed() && !fault.is_equivalent();
+    let is_bad = fault.is_open();
     let noise = fault.noise.clone().filter(|_| is_bad);
     FaultDiagnostic {
         fault,
