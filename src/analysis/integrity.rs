@@ -20,6 +20,7 @@ pub fn check_indexes(evidence: &Evidence) -> Result<()> {
         ];
         let killers = fault.kills().iter().map(|killer| &killer.test);
         let named = lists.into_iter().flatten().flatten().chain(killers);
+        let named = named.chain(fault.sighting.iter().map(|it| &it.test));
         all_below(tests, named, owner, "test")?;
         for killer in fault.kills() {
             let named = killer.also_fails.iter().flatten().chain(&killer.assertion);

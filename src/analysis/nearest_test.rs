@@ -17,8 +17,12 @@ impl<'a> NearestTests<'a> {
         NearestTests { evidence, breadth }
     }
 
-    /// One in which its value differs, else one that reaches it, else one that comes closest in its function.
+    /// The one that showed something of it. Failing that, one in which its value differs, one that
+    /// reaches it, or one that comes closest in its function.
     pub fn to(&self, fault: &FaultEntry) -> Option<u32> {
+        if let Some(sighting) = &fault.sighting {
+            return Some(sighting.test);
+        }
         let differing = fault.differs_in.as_deref().unwrap_or_default();
         let own = [differing, reaching(fault)];
         let tests = own.into_iter().find(|it| !it.is_empty()).or_else(|| {

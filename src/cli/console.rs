@@ -90,11 +90,11 @@ pub fn status(verb: &str, text: &str) {
     debug!("{verb} {text}");
     if !is_quiet() {
         let style = bold(AnsiColor::Green);
-        complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text)));
+        with_bar_hidden(|| complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text))));
     }
 }
 
-/// As a status, for bad news while the bar is drawn.
+/// As a status, for bad news.
 pub fn alert(verb: &str, text: &str) {
     if !is_quiet() {
         let style = bold(AnsiColor::Yellow);

@@ -9,6 +9,7 @@ mod check;
 mod choice;
 mod console;
 mod draft;
+mod estimate;
 mod exit;
 mod explain;
 mod help;

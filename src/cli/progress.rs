@@ -1,7 +1,8 @@
 //! Shows what the lab is doing: a bar with an estimate on a terminal, plain lines in a log.
 
 use super::console;
-use crate::model::Outcome;
+use super::estimate::Estimate;
+use crate::model::Verdict;
 use crate::report::words::count;
 use crate::schedule::{Event, Phase};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -11,6 +12,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
+const TICK: Duration = Duration::from_millis(500);
+const BAR_STEPS: u64 = 1000;
 
 pub struct Progress {
     bar: ProgressBar,
@@ -24,11 +27,21 @@ struct State {
     phase: &'static str,
     since: Instant,
     last_line: Instant,
-    rebuilt: usize,
-    not_caught: usize,
-    /// The faults judged in the current phase, less those at its start that took no time.
-    timed: u64,
+    /// Of the build that is under way.
+    units: usize,
+    /// `None` until the faults are planned.
+    judging: Option<Judging>,
     notices: Vec<String>,
+}
+
+struct Judging {
+    start: Instant,
+    /// Or the start of the phase, if that is later.
+    last_verdict: Instant,
+    estimate: Estimate,
+    faults: usize,
+    judged: usize,
+    not_caught: usize,
 }
 
 impl Progress {
@@ -39,16 +52,12 @@ impl Progress {
             phase: "discover",
             since: start,
             last_line: start,
-            rebuilt: 0,
-            not_caught: 0,
-            timed: 0,
+            units: 0,
+            judging: None,
             notices: Vec::new(),
         };
-        let style =
-            ProgressStyle::with_template("{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len}{msg}");
-        let bar = ProgressBar::hidden()
-            .with_style(style.expect("a valid template").progress_chars("=> "))
-            .with_prefix("Judging");
+        let bar = ProgressBar::hidden();
+        bar.set_length(BAR_STEPS);
         console::set_bar(&bar);
         Progress {
             bar,
@@ -60,35 +69,36 @@ impl Progress {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             &Event::Entered(phase) => self.enter(&mut state, phase),
-            &Event::Planned {
-                switched,
-                rebuilt,
-                tests,
-            } => {
-                state.rebuilt = rebuilt;
-                let (faults, tests) = (count(switched + rebuilt, "fault"), count(tests, "test"));
-                console::status("Judging", &format!("{faults} against {tests}"));
-                self.start_bar(switched);
+            Event::Compiled(name) if state.phase == "build" => {
+                state.units += 1;
+                let text = format!("{} so far, last `{name}`", count(state.units, "unit"));
+                self.update(&mut state, "Compiled", text);
             }
-            Event::Judged(_, judgement) => {
-                let verdict = judgement.outcome.verdict();
-                state.not_caught += usize::from(verdict.is_viable() && !verdict.is_caught());
-                self.bar.inc(1);
-                let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
-                let has_run = matches!(judgement.outcome, Outcome::Ran(_));
-                state.timed += u64::from(has_run || state.timed > 0);
-                let left = time_left(state.since.elapsed(), state.timed, all.saturating_sub(done));
-                let left = left.map_or(String::new(), |left| {
-                    format!(", about {} left", HumanDuration(left))
-                });
-                let outlook = format!("{left}, {} not caught", state.not_caught);
-                if self.bar.is_hidden() && state.last_line.elapsed() > LOG_EVERY {
-                    state.last_line = Instant::now();
-                    console::status("Judged", &format!("{done} of {all}{outlook}"));
+            Event::Compiled(_) => {}
+            &Event::Planned { faults, tests } => {
+                let text = format!(
+                    "{} against {}",
+                    count(faults, "fault"),
+                    count(tests, "test")
+                );
+                console::status("Judging", &text);
+                state.judging = Some(Judging::new(faults));
+                self.draw("Judging", "[{bar:20}] {wide_msg}");
+            }
+            Event::Forecast(costs) => state
+                .judging
+                .iter_mut()
+                .for_each(|it| it.estimate.plan(costs)),
+            Event::Judged(fault, judgement) => {
+                if let Some(judging) = &mut state.judging {
+                    judging.note(*fault, judgement.outcome.verdict());
+                    self.bar
+                        .set_position(judging.steps().max(self.bar.position()));
+                    let outlook = judging.outlook();
+                    self.update(&mut state, "Judged", outlook);
                 }
-                self.bar.set_message(outlook);
             }
-            Event::Advice(advice) => self.bar.suspend(|| console::status("Note", advice)),
+            Event::Advice(advice) => console::status("Note", advice),
             Event::Notice(notice) if state.notices.contains(notice) => {}
             Event::Notice(notice) => state.notices.push(notice.clone()),
         }
@@ -136,39 +146,117 @@ impl Progress {
             Phase::Rebuild => "rebuild",
         };
         tracing::debug!("enters the phase `{name}`");
-        let say = |verb, text: &str| self.bar.suspend(|| console::status(verb, text));
-        match phase {
-            Phase::Build => say("Building", "the tests"),
-            Phase::Baseline => say("Running", "each test with no fault"),
-            Phase::Rebuild => {
-                let faults = count(state.rebuilt, "fault");
-                let text = format!("for each of {faults} that cannot be switched");
-                say("Rebuilding", &text);
-                self.start_bar(state.rebuilt);
+        let say = console::status;
+        let wait = |verb| self.draw(verb, "{elapsed} {wide_msg}");
+        match (phase, &mut state.judging) {
+            (Phase::Build, None) => {
+                say("Building", "the tests");
+                wait("Building");
             }
-            Phase::Instrument | Phase::Doctests | Phase::Switch => {}
+            (Phase::Baseline, _) => {
+                say("Running", "each test with no fault");
+                wait("Running");
+            }
+            (Phase::Build, Some(judging)) => {
+                say("Building", "the tests again");
+                judging.estimate.forget_pace();
+            }
+            (Phase::Rebuild, Some(judging)) => {
+                let faults = count(judging.estimate.rebuilds_left(), "fault");
+                say(
+                    "Rebuilding",
+                    &format!("for each of {faults} that cannot be switched"),
+                );
+            }
+            (Phase::Instrument, judging) => *judging = None,
+            _ => {}
         }
         state.begin(name);
     }
 
-    fn start_bar(&self, length: usize) {
+    fn draw(&self, verb: &'static str, rest: &str) {
+        let style = ProgressStyle::with_template(&format!("{{prefix:>12.cyan.bold}} {rest}"));
+        self.bar
+            .set_style(style.expect("a valid template").progress_chars("=> "));
         self.bar.reset();
-        self.bar.set_length(length as u64);
-        if std::io::stderr().is_terminal() && !console::is_quiet() {
+        self.bar.set_prefix(verb);
+        self.bar.set_message("");
+        if self.bar.is_hidden() && std::io::stderr().is_terminal() && !console::is_quiet() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.bar.enable_steady_tick(TICK);
         }
+    }
+
+    /// With no bar to hold it, the news gets a line now and then.
+    fn update(&self, state: &mut State, verb: &str, text: String) {
+        if self.bar.is_hidden() && state.last_line.elapsed() > LOG_EVERY {
+            state.last_line = Instant::now();
+            console::status(verb, &text);
+        }
+        self.bar.set_message(text);
     }
 }
 
-/// From the mean of the whole phase: faults differ a thousandfold, so the last few tell little.
-fn time_left(spent: Duration, timed: u64, to_do: u64) -> Option<Duration> {
-    const MIN_SAMPLE: u64 = 3;
-    (timed >= MIN_SAMPLE).then(|| spent.mul_f64(to_do as f64 / timed as f64))
+/// An error must not be written across the bar.
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Judging {
+    fn new(faults: usize) -> Judging {
+        Judging {
+            start: Instant::now(),
+            last_verdict: Instant::now(),
+            estimate: Estimate::default(),
+            faults,
+            judged: 0,
+            not_caught: 0,
+        }
+    }
+
+    fn note(&mut self, fault: usize, verdict: Verdict) {
+        let took = std::mem::replace(&mut self.last_verdict, Instant::now()).elapsed();
+        self.estimate.judged(fault, took);
+        self.judged += 1;
+        self.not_caught += usize::from(verdict.is_missed());
+        let (spent, left) = (self.start.elapsed(), self.estimate.time_left());
+        tracing::trace!("has judged for {spent:?}, and expects {left:?} more");
+    }
+
+    /// The bar shows time, since faults differ a thousandfold.
+    fn steps(&self) -> u64 {
+        let (spent, left) = (self.start.elapsed(), self.estimate.time_left());
+        let share = spent.div_duration_f64(spent + left);
+        if left.is_zero() {
+            0
+        } else {
+            (share * BAR_STEPS as f64) as u64
+        }
+    }
+
+    fn outlook(&self) -> String {
+        let Judging {
+            faults,
+            judged,
+            not_caught,
+            ..
+        } = self;
+        let left = Some(self.estimate.time_left()).filter(|it| it.as_secs() > 0);
+        let left = left.map_or(String::new(), |it| {
+            format!(", about {} left", HumanDuration(it))
+        });
+        format!("{judged} of {faults}{left}, {not_caught} not caught")
+    }
 }
 
 impl State {
     fn begin(&mut self, name: &'static str) {
-        self.timed = 0;
+        self.units = 0;
+        if let Some(judging) = &mut self.judging {
+            judging.last_verdict = Instant::now();
+        }
         let spent = std::mem::replace(&mut self.since, Instant::now()).elapsed();
         let ended = std::mem::replace(&mut self.phase, name);
         *self.times.entry(ended).or_default() += spent;

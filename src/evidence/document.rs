@@ -170,6 +170,10 @@ pub struct FaultEntry {
     pub differs_in: Option<Vec<u32>>,
     /// What was seen if `differs_in` is empty, such as "`len` was never equal to `limit` here".
     pub never_seen: Option<String>,
+    /// For a survivor, what the test that came closest showed of it.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pub sighting: Option<SightingEntry>,
     /// No other test can be a killer. It is false after a first kill, and while a test is undecided.
     pub killers_complete: Option<bool>,
     pub killers: Option<Vec<Killer>>,
@@ -178,6 +182,14 @@ pub struct FaultEntry {
     /// Tests that were stopped at a first limit, and may have been merely slow; `null` after a first kill.
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub undecided: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SightingEntry {
+    /// An index into `tests`.
+    pub test: u32,
+    /// It follows the test's name, as in "gets no closer than `9 < 10`".
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,12 +1,12 @@
 //! Joins faults, checks and the lab's results into the entries of the evidence.
 
-use super::{AssertionEntry, FaultEntry, Killer, TestEntry};
+use super::{AssertionEntry, FaultEntry, Killer, SightingEntry, TestEntry};
 use crate::faults;
 use crate::model::{
     Check, CheckKind, Compiled, Failure, Fault, Form, Item, ItemKind, Judgement, Outcome,
     SourceFile, Suite, Test, TestKind, Verdict,
 };
-use crate::project::Project;
+use crate::project::{Example, Project};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 
@@ -27,8 +27,9 @@ impl Matrix {
         suite: &Suite,
         mut judgements: HashMap<String, Judgement>,
     ) -> Matrix {
+        let examples = Vec::from_iter(suite.tests.iter().map(|it| Example::of(project, it)));
         let judge = |(entry, fault): (FaultEntry, &&Fault)| match judgements.remove(&fault.id) {
-            Some(judgement) => Some(judged(project, fault, entry, judgement)),
+            Some(judgement) => Some(judged(project, (suite, &examples), fault, entry, judgement)),
             None => (!fault.needs_judging()).then_some(entry),
         };
         let mut faults: Vec<FaultEntry> = unjudged_entries(project, faults)
@@ -41,7 +42,8 @@ impl Matrix {
         let tests: Vec<TestEntry> = suite
             .tests
             .iter()
-            .map(|test| test_entry(project, test, &places, checks))
+            .zip(&examples)
+            .map(|(test, example)| test_entry(project, test, example.as_ref(), &places, checks))
             .collect();
         let ran: HashSet<u32> = tests
             .iter()
@@ -157,7 +159,21 @@ fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
     }
 }
 
-fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgement) -> FaultEntry {
+fn judged(
+    project: &Project,
+    (suite, examples): (&Suite, &[Option<Example>]),
+    fault: &Fault,
+    entry: FaultEntry,
+    judgement: Judgement,
+) -> FaultEntry {
+    let killer = |(test, failure): (u32, &Failure)| {
+        let is_in_example = failure.at == suite.tests[test as usize].doctest_place();
+        killer(
+            test,
+            failure,
+            examples[test as usize].as_ref().filter(|_| is_in_example),
+        )
+    };
     let mut entry = FaultEntry {
         engine: Some(judgement.engine),
         verdict: judgement.outcome.verdict(),
@@ -186,6 +202,18 @@ fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgem
                 .as_ref()
                 .filter(|tests| tests.is_empty())
                 .and_then(|_| faults::never_seen(project, fault)),
+            sighting: trial.sighting.and_then(|it| {
+                let differs = trial
+                    .differs_in
+                    .iter()
+                    .flatten()
+                    .any(|&test| test == it.test);
+                let text = faults::sighted(project, &suite.functions, fault, it.seen, differs)?;
+                Some(SightingEntry {
+                    test: it.test,
+                    text,
+                })
+            }),
             reached_by: trial.reached_by,
             differs_in: trial.differs_in,
             ..entry
@@ -193,14 +221,14 @@ fn judged(project: &Project, fault: &Fault, entry: FaultEntry, judgement: Judgem
     }
 }
 
-fn killer((test, failure): (u32, &Failure)) -> Killer {
+fn killer(test: u32, failure: &Failure, example: Option<&Example>) -> Killer {
+    let in_example =
+        example.map(|it| (it.file.clone(), it.line + failure.below_fence.unwrap_or(0)));
+    let at = in_example.or(failure.at.clone());
     Killer {
         test,
         cause: failure.cause,
-        at: failure
-            .at
-            .as_ref()
-            .map(|(file, line)| format!("{file}:{line}")),
+        at: at.map(|(file, line)| format!("{file}:{line}")),
         message: failure.message.clone(),
         assertion: failure.check,
         also_fails: failure.also_fails.clone(),
@@ -238,7 +266,13 @@ fn test_places(project: &Project) -> TestPlaces<'_> {
     places
 }
 
-fn test_entry(project: &Project, test: &Test, places: &TestPlaces, checks: &[Check]) -> TestEntry {
+fn test_entry(
+    project: &Project,
+    test: &Test,
+    example: Option<&Example>,
+    places: &TestPlaces,
+    checks: &[Check],
+) -> TestEntry {
     let place = places
         .get(&(&test.package, &test.binary, test.name.clone()))
         .filter(|_| test.kind != TestKind::Doctest);
@@ -266,6 +300,7 @@ fn test_entry(project: &Project, test: &Test, places: &TestPlaces, checks: &[Che
             file.text.line_of(item.body.unwrap_or(item.span).start),
         )
     });
+    let written_at = written_at.or(example.map(|it| (it.file.clone(), it.line)));
     let (file, line) = written_at.or_else(|| test.doctest_place()).unzip();
     TestEntry {
         name: test.name.clone(),

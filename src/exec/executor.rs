@@ -9,7 +9,7 @@ use super::process::run_tool;
 use super::test_arguments::TestArguments;
 use super::worker::{Order, Ran, Termination, Worker};
 use crate::model::{Check, RunOptions, Stop, Test, TestKind};
-use crate::runtime::layout::NONE;
+use crate::runtime::layout::{NONE, NOTED};
 use crate::schedule::{
     CellRequest, End, HarnessKind, Launch, Limits, Listed, Needs, Observation, Program, Selector,
     Setup, Start,
@@ -108,7 +108,8 @@ impl<'a> Executor<'a> {
             ran_out_of_memory: says(&FULL_MEMORY),
             had_company: false,
             read_sources: ran.read_sources,
-            marks: ran.marks,
+            operands: self.worker.operands(&ran.marks),
+            marks: Vec::from_iter(ran.marks.iter().map(|&(slot, bits)| (slot, bits & !NOTED))),
             output: ran.output,
         };
         // What the cell itself wrote is gone by now, so a fault that fills the disk is still caught.

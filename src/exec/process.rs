@@ -142,7 +142,7 @@ pub fn run_tool(
     command: &mut Command,
     folder: &Folder,
     limit: Option<Duration>,
-    give_up: impl Fn(&str) -> bool,
+    mut give_up: impl FnMut(&str) -> bool,
 ) -> Result<Finished> {
     let scratch = || tempfile::NamedTempFile::new_in(folder.temp());
     let (mut stdout, mut stderr) = (scratch()?, scratch()?);

@@ -1,5 +1,6 @@
 //! The lab's side of the memory that it shares with a cell. It outlasts `exit`, a crash and a child process.
 
+use crate::model::Operands;
 use crate::runtime::layout::*;
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
@@ -24,13 +25,13 @@ impl SharedMemory {
             "more than {MAX_SLOTS} faults, functions and checks; use --shard"
         );
         // Written out, so that a full disk is an error here and not a signal in a test.
-        fs_err::write(path, vec![0; MARKS_AT + slots])?;
+        fs_err::write(path, vec![0; length(slots)])?;
         let file = fs_err::OpenOptions::new()
             .read(true)
             .write(true)
             .open(path)?;
         let mapping = MmapRaw::map_raw(file.file())?;
-        ensure!(mapping.len() == MARKS_AT + slots, "{path} changed its size");
+        ensure!(mapping.len() == length(slots), "{path} changed its size");
         let mut memory = SharedMemory { mapping, slots };
         // A fork server checks the number of slots before any cell is set up.
         memory.set(Header::IDLE);
@@ -81,6 +82,17 @@ impl SharedMemory {
             }
         }
         marks
+    }
+
+    /// What the last cell noted beside these marks of its own.
+    pub fn operands(&self, marks: &[(u32, u8)]) -> Vec<(u32, Operands)> {
+        let notes = self.part::<Note>(notes_at(self.slots), self.slots);
+        let operands = |slot: u32| {
+            let [kind, left, right] = notes[slot as usize].each_ref().map(|it| it.load(Relaxed));
+            (slot, Operands(kind, left, right))
+        };
+        let noted = marks.iter().filter(|it| it.1 & NOTED != 0);
+        noted.map(|it| operands(it.0)).collect()
     }
 
     /// The names that all cells so far have asked their environment for.

@@ -130,9 +130,21 @@ fn keep_doctest(folder: &Folder, arguments: &[OsString]) -> Result<ExitCode> {
     let name = format!("{}{}", unique.display(), env::consts::EXE_SUFFIX);
     let kept = folder.records().join(&name);
     fs_err::hard_link(executable, &kept).or_else(|_| fs_err::copy(executable, &kept).map(drop))?;
+    for beside in fs_err::read_dir(executable.with_file_name(""))? {
+        let beside = beside?.path();
+        let is_source = beside.extension().is_some_and(|it| it == "rs");
+        if is_source && beside.to_string_lossy().contains("doctest_bundle_") {
+            fs_err::copy(beside, source_of(&kept))?;
+        }
+    }
     append(folder, DOCTESTS_RECORD, &name)?;
     eprintln!("{KEPT}{name}");
     Ok(ExitCode::FAILURE)
+}
+
+/// Where the text of a kept executable of merged doctests is.
+pub fn source_of(executable: &camino::Utf8Path) -> Utf8PathBuf {
+    format!("{executable}.rs").into()
 }
 
 fn append(folder: &Folder, record: &str, line: &str) -> Result<ExitCode> {

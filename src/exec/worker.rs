@@ -13,7 +13,7 @@ use super::servers::Servers;
 use super::shared_memory::{OpenChecks, SharedMemory};
 use super::supervisor::{Supervised, Supervisor, Unguarded};
 use crate::instrument::ACCESSORS;
-use crate::model::{Edit, Reader};
+use crate::model::{Edit, Operands, Reader};
 use crate::runtime::layout::{Header, MEMORY_VARIABLE, ON_A_THREAD, SERVE_VARIABLE};
 use crate::schedule::{HarnessKind, Limits, Needs, Program, Setup, Spent};
 use anyhow::Result;
@@ -193,6 +193,11 @@ impl Worker {
             marks: self.memory.take_marks(),
             output,
         })
+    }
+
+    /// For the marks of the last cell.
+    pub fn operands(&self, marks: &[(u32, u8)]) -> Vec<(u32, Operands)> {
+        self.memory.operands(marks)
     }
 
     /// Only the runtime sees which of them a cell asks for.

@@ -1,6 +1,6 @@
 //! What the lab saw when it ran a fault.
 
-use super::Bits;
+use super::{Bits, Sighting};
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -110,6 +110,9 @@ pub struct Trial {
     pub reached_by: Option<Vec<u32>>,
     /// Those of `reached_by` in which the fault changes a value, where that could be seen for all.
     pub differs_in: Option<Vec<u32>>,
+    /// Only a survivor has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sighting: Option<Sighting>,
     /// Sorted by test. A test with no cell provably runs as it does with no fault.
     pub cells: Vec<Cell>,
     /// False if it stopped at a first kill with tests left to run.
@@ -127,6 +130,9 @@ pub struct Cell {
     /// Those of the test's usual functions that have no part in this result, by their places in its list.
     #[serde(default, skip_serializing_if = "Bits::is_empty")]
     pub missed: Bits,
+    /// For a pass, whether it entered just the functions that the test always enters with no fault.
+    #[serde(default, rename = "same", skip_serializing_if = "Option::is_none")]
+    pub enters_the_same: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +141,9 @@ pub struct Failure {
     /// The file and line in the user's own source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<(Utf8PathBuf, u32)>,
+    /// If that is a doctest's opening fence, how many lines below it the check stands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub below_fence: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// The check that failed, as an index into the run's checks.
@@ -167,6 +176,7 @@ impl Failure {
         Failure {
             cause,
             at: None,
+            below_fence: None,
             message: message.map(|it| it.trim().chars().take(LONGEST_MESSAGE).collect()),
             check: None,
             also_fails: None,
@@ -267,6 +277,7 @@ mod tests {
             failure: None,
             more_functions: None,
             missed: Bits::default(),
+            enters_the_same: None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod cargo;
 mod config;
 pub mod diff;
+mod doctests;
 pub mod git;
 mod load;
 mod paths;
@@ -17,6 +18,7 @@ mod tool;
 pub use cargo::package::*;
 pub use cargo::{Apart, CargoConfig, CargoOptions};
 pub use config::load_config;
+pub use doctests::Example;
 pub use load::load;
 pub use test_crates::TestCrates;
 

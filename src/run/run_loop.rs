@@ -102,7 +102,10 @@ impl<T: Send> RunLoop<'_, '_, '_, T> {
             none => none.insert((self.new_executor)(worker)?),
         };
         match task {
-            Task::Build(request, reply) => _ = reply.send(dirs.build(&request)?),
+            Task::Build(request, reply) => {
+                let on_unit = |name: &str| (self.on_event)(&Event::Compiled(name.into()));
+                _ = reply.send(dirs.build(&request, &on_unit)?)
+            }
             Task::Doctests(request, reply) => {
                 _ = reply.send(dirs.get(request.dir).doctests(&request)?)
             }

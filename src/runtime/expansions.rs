@@ -93,7 +93,7 @@ pub unsafe fn watch(orders: &str, report: &str, arguments: *const *const u8) {
         }
 
         let count = (*orders).candidates as usize;
-        let length = MARKS_AT + (*orders).slots as usize;
+        let length = crate::layout::length((*orders).slots as usize);
         let marks = map::<Header>(length, PRIVATE | ANONYMOUS, -1);
         marks.write(Header {
             slots: (*orders).slots,

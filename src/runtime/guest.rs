@@ -217,6 +217,9 @@ unsafe fn observe_pair(
         };
         is_open |= seen == 0;
         mark(first + fault, REACHED | seen);
+        if let Some(operands) = operands {
+            observe::note(first + fault, left.0, operands, seen == DIFFERS);
+        }
     }
     // Random inputs then tell two runs apart, even on one path.
     let digest = operands.map_or(0, |(left, right)| {

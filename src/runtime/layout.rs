@@ -28,6 +28,25 @@ pub const DIFFERS: u8 = 2;
 /// Reached where it cannot be seen whether the value differs.
 pub const UNSEEN: u8 = 4;
 pub const FAILED: u8 = 8;
+/// The slot's note is of this cell.
+pub const NOTED: u8 = 16;
+
+/// The kind of an operator's operands, and the bits of each. A float of either size has those of an `f64`.
+pub type Note = [AtomicU64; 3];
+pub const UNSIGNED: u64 = 0;
+pub const SIGNED: u64 = 1;
+pub const SINGLE: u64 = 2;
+pub const DOUBLE: u64 = 3;
+pub const BOOLEAN: u64 = 4;
+pub const CHARACTER: u64 = 5;
+
+pub fn distance(kind: u64, left: u64, right: u64) -> f64 {
+    match kind {
+        SINGLE | DOUBLE => (f64::from_bits(left) - f64::from_bits(right)).abs(),
+        SIGNED => (left as i64).abs_diff(right as i64) as f64,
+        _ => left.abs_diff(right) as f64,
+    }
+}
 
 /// Any more take over the records of earlier ones.
 pub const MAX_THREADS: usize = 512;
@@ -146,6 +165,15 @@ pub const VARIABLES_AT: usize = THREADS_AT + MAX_THREADS * size_of::<Thread>();
 /// Then comes a byte for each group that has a mark, so that clearing is cheap, and then the marks.
 pub const GROUPS_AT: usize = VARIABLES_AT + MAX_VARIABLES * size_of::<Variable>();
 pub const MARKS_AT: usize = GROUPS_AT + GROUPS;
+
+/// Last comes a note for each slot.
+pub const fn notes_at(slots: usize) -> usize {
+    (MARKS_AT + slots).next_multiple_of(align_of::<Note>())
+}
+
+pub const fn length(slots: usize) -> usize {
+    notes_at(slots) + slots * size_of::<Note>()
+}
 
 /// A fault that a proc macro is to try out, if its run with no fault leaves any of these bits in a slot.
 #[repr(C)]

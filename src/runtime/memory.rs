@@ -14,7 +14,8 @@ static mut MEMORY: *mut Header = &raw mut DETACHED;
 pub unsafe fn attach(mapping: *mut Header, length: usize) -> bool {
     // SAFETY: the mapping holds a header, and nothing reads `MEMORY` meanwhile.
     unsafe {
-        let fits = (*mapping).slots as usize <= MAX_SLOTS.min(length - MARKS_AT);
+        let slots = (*mapping).slots as usize;
+        let fits = slots <= MAX_SLOTS && crate::layout::length(slots) <= length;
         if fits {
             MEMORY = mapping;
         }
@@ -77,6 +78,12 @@ pub const fn places(slot: u32) -> Option<(&'static AtomicU8, &'static AtomicU8)>
     }
 }
 
+pub fn note(slot: u32) -> Option<&'static Note> {
+    let offset = notes_at(slots() as usize) + slot as usize * size_of::<Note>();
+    // SAFETY: as in `places`, and the layout aligns the notes.
+    (slot < slots()).then(|| unsafe { &*MEMORY.byte_add(offset).cast() })
+}
+
 pub fn marked(slot: u32) -> u8 {
     places(slot).map_or(0, |(_, mark)| mark.load(Relaxed))
 }
@@ -85,5 +92,11 @@ pub fn mark(slot: u32, bits: u8) {
     if let Some((group, mark)) = places(slot).filter(|_| marked(slot) & bits != bits) {
         group.store(1, Relaxed);
         mark.fetch_or(bits, Relaxed);
+    }
+}
+
+pub fn unmark(slot: u32, bits: u8) {
+    if let Some((_, mark)) = places(slot) {
+        mark.fetch_and(!bits, Relaxed);
     }
 }

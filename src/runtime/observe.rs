@@ -1,5 +1,12 @@
 //! Whether two operators give the same value. Only primitives are judged, so no user code runs.
 
+use crate::layout::*;
+use crate::memory::{self, mark, marked};
+use core::sync::atomic::Ordering::Relaxed;
+
+/// Addresses change with each start of a program, so a number as large as one counts for nothing.
+const MIN_ADDRESS: i128 = 1 << 40;
+
 #[derive(Clone, Copy)]
 pub enum Primitive {
     Integer {
@@ -14,15 +21,49 @@ pub enum Primitive {
 }
 
 impl Primitive {
-    /// Addresses change with each start of a program, so a number as large as one counts for nothing.
     pub fn digest(self) -> u64 {
-        const MIN_ADDRESS: i128 = 1 << 40;
         let bits = match self {
             Primitive::Integer { value, .. } if value >= MIN_ADDRESS => 0,
             Primitive::Integer { value, .. } => value as u64,
             Primitive::Float { value, .. } => value.to_bits(),
         };
         bits.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+}
+
+/// Keeps the operands with which a fault first `differs` and, until then, the closest to each other.
+pub fn note(slot: u32, type_name: &str, (left, right): (Primitive, Primitive), differs: bool) {
+    // Half of a 64-bit range is far beyond any address.
+    let may_be_an_address = |value: i128| (MIN_ADDRESS..1 << 62).contains(&value);
+    let bits = |operand| match operand {
+        Primitive::Integer { value, .. } => (!may_be_an_address(value)).then_some(value as u64),
+        Primitive::Float { value, .. } => Some(value.to_bits()),
+    };
+    let kind = match left {
+        _ if type_name.ends_with("bool") => BOOLEAN,
+        _ if type_name.ends_with("char") => CHARACTER,
+        Primitive::Integer { signed: true, .. } => SIGNED,
+        Primitive::Integer { .. } => UNSIGNED,
+        Primitive::Float { single: true, .. } => SINGLE,
+        Primitive::Float { .. } => DOUBLE,
+    };
+    let Some(note) = memory::note(slot) else {
+        return;
+    };
+    let Some((left, right)) = bits(left).zip(bits(right)) else {
+        // What was noted before would pass for the operands that differ.
+        if differs {
+            memory::unmark(slot, NOTED);
+        }
+        return;
+    };
+    let [old_kind, old_left, old_right] = note.each_ref().map(|it| it.load(Relaxed));
+    let is_closer = distance(kind, left, right) < distance(old_kind, old_left, old_right);
+    if differs || is_closer || marked(slot) & NOTED == 0 {
+        note[0].store(kind, Relaxed);
+        note[1].store(left, Relaxed);
+        note[2].store(right, Relaxed);
+        mark(slot, NOTED);
     }
 }
 

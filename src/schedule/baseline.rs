@@ -173,6 +173,9 @@ async fn measure(
         test.baseline.ignores_examples = (runs.is_empty() || test.baseline.ignores_examples)
             && (seen.ignores_examples || seen.end == End::NotStarted);
         test.isolation().is_contained |= runs.is_empty() && seen.is_contained;
+        if runs.is_empty() {
+            test.baseline.operands.clone_from(&seen.operands);
+        }
         paths.insert((seen.steps, seen.looks));
         runs.push(Usual {
             steps: seen.steps,
@@ -200,6 +203,7 @@ async fn measure(
         }
     }
     let varies = test.baseline.varies || reach_varies || paths.len() > 1;
+    test.baseline.operands.retain(|_| !varies);
     let most = |count: fn(&Usual) -> u64| runs.iter().map(count).max().unwrap_or_default();
     let times = || runs.iter().map(|it| it.time);
     let least = times().min().unwrap_or_default();

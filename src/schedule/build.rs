@@ -80,11 +80,20 @@ impl BuildConfig {
 #[derive(Clone, Copy, Default)]
 pub struct BuildFacts {
     pub took: Duration,
+    /// The part of that after the last dependency.
+    pub own_time: Duration,
     pub has_long_constants: bool,
     /// The user's own profile optimises the tests.
     pub is_optimised: bool,
     /// It has overflow checks and debug assertions.
     pub has_all_checks: bool,
+}
+
+impl BuildFacts {
+    /// A first guess, for the estimate. A rebuild is incremental, but always has cargo and the linker to wait for.
+    pub fn rebuild_time(self) -> Duration {
+        Duration::from_secs(1) + self.own_time / 5
+    }
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! A cell as it is asked for, and what is seen of it.
 
 use super::limits::{Limits, Spent};
-use crate::model::{Edit, Failure, Test};
+use crate::model::{Edit, Failure, Operands, Test};
 use camino::Utf8PathBuf;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -132,6 +132,8 @@ pub struct Observation {
     pub looks: u64,
     /// Each slot that it marked, with its bits. Sorted.
     pub marks: Vec<(u32, u8)>,
+    /// By the slots of operators' faults, if it observed. Sorted.
+    pub operands: Vec<(u32, Operands)>,
     /// It took a fixed port or wrote outside its own folders. `None` where that cannot be seen.
     pub went_outward: Option<bool>,
     /// It was seen to deal with nothing but itself, so any number of its like can run at once.

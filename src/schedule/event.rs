@@ -1,15 +1,18 @@
 //! What a run tells the world as it goes.
 
+use super::forecast::Cost;
 use crate::model::Judgement;
 
 pub enum Event {
     Entered(Phase),
-    /// How many faults each engine will take, and how many tests there are.
+    /// A build has finished one more of its units, which is named.
+    Compiled(String),
     Planned {
-        switched: usize,
-        rebuilt: usize,
+        faults: usize,
         tests: usize,
     },
+    /// What these faults are likely to cost, whatever was said of them before.
+    Forecast(Vec<(usize, Cost)>),
     /// Comes once for every fault that gets a judgement, also for one that was known.
     Judged(usize, Judgement),
     Notice(String),

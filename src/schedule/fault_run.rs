@@ -149,7 +149,7 @@ impl FaultRun<'_> {
         Ok(())
     }
 
-    fn stops_at_first_kill(&self) -> bool {
+    pub fn stops_at_first_kill(&self) -> bool {
         let for_generated = self.options.tests.first_kill_for_generated;
         self.options.first_kill || (for_generated && self.fault.claims.is_none())
     }
@@ -352,6 +352,10 @@ impl FaultRun<'_> {
         let seen = on.run(test, self.setup(id, patience)).await?;
         let entered = self.entered(on, test, &seen);
         let missed = entered.as_ref().map(|it| missed(test, &seen, it));
+        let is_comparable = seen.failure.is_none() && !test.settled().reach_varies;
+        let enters_the_same = (entered.as_ref().zip(test.test.functions.as_ref()))
+            .filter(|_| is_comparable && self.active != NONE)
+            .map(|(now, usual)| now == usual);
         let failure = seen.failure.map(|failure| Failure {
             unstable: test.test.flaky,
             ..failure
@@ -361,6 +365,7 @@ impl FaultRun<'_> {
             failure: failure.map(Box::new),
             more_functions: entered.map(|it| beyond_usual(test, it)),
             missed: missed.unwrap_or_default(),
+            enters_the_same,
         })
     }
 

@@ -1,5 +1,6 @@
 //! A whole run: the guarded build and the baseline, then each engine's faults.
 
+use super::advice::Shares;
 use super::baseline::StaleBaseline;
 use super::binaries::Binaries;
 use super::build::Build;
@@ -7,17 +8,18 @@ use super::cached_baseline::CachedBaseline;
 use super::cell::Launch;
 use super::event::{Event, Phase};
 use super::fault_run::ChecksSeenFailing;
+use super::forecast::{self, Planned};
 use super::judging::Judging;
 use super::listing::Listing;
 use super::macros::judge_in_macros;
 use super::notices::notices;
 use super::prepare::{Preparation, Prepared};
 use super::queue::Claim;
+use super::reach::Reach;
 use super::rebuilds::judge_rebuilt;
 use super::scheduler::Port;
 use super::self_check::self_check;
 use super::shared_baseline::{SharedBaseline, outcome_of};
-use super::slow_tests;
 use super::switch::judge_switched;
 use super::task::{SuiteRecord, Task};
 use crate::instrument::{Instrumentation, Placement};
@@ -64,8 +66,10 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
         tests: &listing.tests,
         known: Vec::new(),
         seen_failing: ChecksSeenFailing::default(),
+        rebuild: binaries.build.facts.rebuild_time(),
     };
     let open = take_known(&mut judging, &work, &binaries.build, known);
+    look_ahead(&judging, &open);
 
     // A rebuild may take the place of the guarded build, so only a budget is worth a second round.
     let is_named = |fault: &usize| work.plan.faults[*fault].claims.is_some();
@@ -95,14 +99,6 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
         rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, longest_build).await?);
         let left = judge_in_macros(&mut judging, &mut binaries, &in_macros).await?;
         rebuilt.extend(&left);
-        // They may be most of the run, and were counted as switched.
-        if !left.is_empty() {
-            port.emit(Event::Planned {
-                switched: 0,
-                rebuilt: rebuilt.len(),
-                tests: judging.tests.len(),
-            });
-        }
         is_intact = in_macros.is_empty();
         if !rebuilt.is_empty() && !port.is_out_of_time() {
             is_intact &= judge_rebuilt(&judging, &binaries, &rebuilt, work.max_spares).await?;
@@ -133,13 +129,21 @@ async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<Prepared> {
     for notice in [prepared.listing.notices.clone(), notices(tests)].concat() {
         port.emit(Event::Notice(notice));
     }
-    let times = tests
-        .iter()
-        .map(|it| (&*it.test.name, it.baseline.usual.time));
-    if let Some(advice) = slow_tests::advice(times, work.options.first_kill) {
-        port.emit(Event::Advice(advice));
-    }
     Ok(prepared)
+}
+
+/// Says what the open faults will cost, and what costs most.
+fn look_ahead(judging: &Judging, faults: &[usize]) {
+    let (reach, mut shares) = (Reach::new(judging.plan, judging.tests), Shares::default());
+    let plan = |&fault: &usize| match judging.plan.placements[fault].is_rebuild() {
+        true => Planned::rebuilt(judging, fault),
+        false => Planned::switched(judging, &reach, fault),
+    };
+    let plans = faults.iter().map(plan);
+    forecast::announce(judging, plans.inspect(|it| shares.add(judging, it)));
+    for advice in shares.advice(judging.options.first_kill) {
+        judging.port.emit(Event::Advice(advice));
+    }
 }
 
 async fn check_guards(judging: &Judging<'_>, guarded: &Binaries) -> Result<()> {
@@ -200,7 +204,7 @@ fn take_known(
     known: Vec<Known>,
 ) -> Vec<usize> {
     let (port, plan) = (judging.port, judging.plan);
-    let (mut judged, mut open, mut rebuilt) = (Vec::new(), Vec::new(), 0);
+    let (mut judged, mut open) = (Vec::new(), Vec::new());
     for (fault, known) in known.into_iter().enumerate() {
         let placement = &plan.placements[fault];
         let (whole, cells) = match known {
@@ -228,14 +232,12 @@ fn take_known(
             if let Placement::Rebuild(reason) = placement {
                 let Fault { id, name, .. } = plan.faults[fault];
                 tracing::info!(fault = %id, "`{name}` is rebuilt, since {reason}");
-                rebuilt += 1;
             }
             open.push(fault);
         }
     }
     port.emit(Event::Planned {
-        switched: plan.faults.len() - rebuilt,
-        rebuilt,
+        faults: plan.faults.len(),
         tests: judging.tests.len(),
     });
     judged.into_iter().for_each(|event| port.emit(event));

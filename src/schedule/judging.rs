@@ -9,6 +9,7 @@ use super::suite_test::SuiteTest;
 use crate::instrument::Instrumentation;
 use crate::model::{Cell, Engine, Judgement, Outcome, RunOptions};
 use crate::runtime::layout::NONE;
+use std::time::Duration;
 
 pub struct Judging<'a> {
     pub port: &'a Port,
@@ -18,6 +19,8 @@ pub struct Judging<'a> {
     /// By fault, the cells of earlier runs that still hold.
     pub known: Vec<Vec<Cell>>,
     pub seen_failing: ChecksSeenFailing,
+    /// What one fault's own build is likely to take.
+    pub rebuild: Duration,
 }
 
 impl Judging<'_> {
@@ -45,7 +48,7 @@ impl Judging<'_> {
         if let Outcome::Ran(trial) = &mut outcome
             && self.plan.is_in_macro(fault)
         {
-            (trial.reached_by, trial.differs_in) = (None, None);
+            (trial.reached_by, trial.differs_in, trial.sighting) = (None, None, None);
         }
         self.port.advance();
         self.port

@@ -207,6 +207,7 @@ fn add_passes(known: &mut Vec<Cell>, tests: &[&SuiteTest]) {
         failure: None,
         more_functions: it.test.functions.as_ref().map(|_| Vec::new()),
         missed: Bits::default(),
+        enters_the_same: None,
     }));
     known.sort_by_key(|it| it.test);
     known.dedup_by_key(|it| it.test);

@@ -3,6 +3,7 @@
 //! Each rule is an `async` function that asks for tasks and waits for their results. The compiler
 //! turns it into a state machine, which the [`Scheduler`] steps whenever a task has finished.
 
+mod advice;
 mod baseline;
 mod binaries;
 mod build;
@@ -14,6 +15,7 @@ mod constants;
 mod event;
 mod expansions;
 mod fault_run;
+mod forecast;
 mod isolation;
 mod judge;
 mod judging;
@@ -35,7 +37,7 @@ mod scheduler;
 mod seeds;
 mod self_check;
 mod shared_baseline;
-mod slow_tests;
+mod sighting;
 mod suite_test;
 mod switch;
 mod task;
@@ -48,6 +50,7 @@ pub use cached_baseline::CachedBaseline;
 pub use cell::*;
 pub use compilation::{Compilation, Effect, Kind};
 pub use event::{Event, Phase};
+pub use forecast::Cost;
 pub use judge::{Assignment, judge, record_baseline};
 pub use limits::{Limits, Spent};
 pub use lock::unpoisoned;

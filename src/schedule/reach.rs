@@ -1,13 +1,15 @@
 //! Which tests marked each slot with no fault on, and so which must face a switched fault.
 
+use super::sighting;
 use super::suite_test::SuiteTest;
 use crate::instrument::{Instrumentation, Placement, Probed};
-use crate::model::{Cell, Trial};
+use crate::model::{Cell, Form, Trial};
 use crate::runtime::layout::{DIFFERS, UNSEEN};
 use std::collections::BTreeSet;
 
 pub struct Reach<'a> {
     plan: &'a Instrumentation<'a>,
+    tests: &'a [SuiteTest],
     by_slot: Vec<Vec<(u32, u8)>>,
     /// The tests that read the text of any source.
     readers: Vec<&'a SuiteTest>,
@@ -24,6 +26,7 @@ impl<'a> Reach<'a> {
         let reads = |test: &&SuiteTest| !test.settled().read_sources.is_empty();
         Reach {
             plan,
+            tests,
             by_slot,
             readers: tests.iter().filter(reads).collect(),
         }
@@ -43,7 +46,13 @@ impl<'a> Reach<'a> {
             .filter(|cell| cell.failure.is_some())
             .map(|cell| cell.test);
         let reached_by: BTreeSet<u32> = self.reached_by(fault).chain(failing).collect();
+        let (slot, survives) = (
+            self.plan.slots.of(fault),
+            cells.iter().all(|it| it.failure.is_none()),
+        );
+        let sighting = || sighting::of_survivor(self.tests, slot, self.at(slot), &cells);
         Trial {
+            sighting: survives.then(sighting).flatten(),
             reached_by: Some(Vec::from_iter(reached_by)),
             differs_in: self.differs_in(fault),
             cells,
@@ -95,13 +104,10 @@ impl<'a> Reach<'a> {
         let marks = || self.at(self.plan.slots.of(fault));
         let is_observed =
             matches!(self.plan.placements[fault], Placement::Guard(_)) && marks().next().is_some();
-        let is_known =
-            is_observed && marks().all(|(_, bits)| bits & DIFFERS != 0 || bits & UNSEEN == 0);
-        is_known.then(|| {
-            marks()
-                .filter(|(_, bits)| bits & DIFFERS != 0)
-                .map(|(test, _)| test)
-                .collect()
-        })
+        // Another literal is another value wherever it is used.
+        let is_literal = self.plan.faults[fault].form == Form::Literal;
+        let differs = |bits: u8| is_literal || bits & DIFFERS != 0;
+        let is_known = is_observed && marks().all(|(_, bits)| differs(bits) || bits & UNSEEN == 0);
+        is_known.then(|| marks().filter(|it| differs(it.1)).map(|it| it.0).collect())
     }
 }

@@ -5,6 +5,7 @@ use super::binaries::Binaries;
 use super::build::{BuildRequest, Targets};
 use super::cell::Dir;
 use super::event::Phase;
+use super::forecast::{self, Planned};
 use super::judging::Judging;
 use super::queue::Claim;
 use super::rebuild::{Rebuild, Undecided, batches};
@@ -25,6 +26,10 @@ pub async fn judge_rebuilt(
     max_spares: usize,
 ) -> Result<bool> {
     let (port, tests) = (judging.port, judging.tests);
+    forecast::announce(
+        judging,
+        faults.iter().map(|&it| Planned::rebuilt(judging, it)),
+    );
     port.enter(Phase::Rebuild);
     let mut groups = groups_of(judging, faults);
     let [others, doctests] = &batches(judging);

@@ -4,8 +4,8 @@ use super::cell::{End, Launch, Listed, Needs, Observation, Selector, Start};
 use super::isolation::Isolation;
 use super::limits::Usual;
 use super::lock::unpoisoned;
-use crate::model::Test;
 use crate::model::config::TestsConfig;
+use crate::model::{Operands, Test};
 use async_lock::OnceCell;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,9 @@ pub struct TestBaseline {
     pub usual: Usual,
     /// Each slot that it marks, with the bits of all its runs. Sorted.
     pub marks: Vec<(u32, u8)>,
+    /// What its first run noted for each fault of an operator. Sorted, and empty if it varies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub operands: Vec<(u32, Operands)>,
     /// Its runs are not all alike, so one run proves little.
     pub varies: bool,
     pub reach_varies: bool,
@@ -169,6 +172,9 @@ impl TestBaseline {
         let mark = |&(slot, bits): &(u32, u8)| Some((number(slot)?, bits));
         self.marks = self.marks.iter().filter_map(mark).collect();
         self.marks.sort_unstable();
+        let operands = |&(slot, operands): &(u32, Operands)| Some((number(slot)?, operands));
+        self.operands = self.operands.iter().filter_map(operands).collect();
+        self.operands.sort_unstable_by_key(|it| it.0);
         self
     }
 }

@@ -4,6 +4,7 @@ use super::baseline::settle;
 use super::binaries::Binaries;
 use super::constants;
 use super::fault_run::FaultRun;
+use super::forecast::{self, Planned};
 use super::judging::Judging;
 use super::optimise::{faster_programs, may_be_optimised};
 use super::overflow;
@@ -26,8 +27,20 @@ pub async fn judge_switched(
     longest_build: Duration,
 ) -> Result<Vec<usize>> {
     let (plan, tests) = (judging.plan, judging.tests);
-    let (faults, mut doubted) = constants::screen(judging, guarded, faults.to_vec()).await?;
-    let (reach, on) = (Reach::new(plan, tests), judging.runner(guarded));
+    let reach = Reach::new(plan, tests);
+    let planned = |&fault: &usize| Planned::switched(judging, &reach, fault);
+    // What no test need face is known at once, and most of it survives.
+    let (free, faults): (Vec<_>, Vec<_>) =
+        faults.iter().partition(|it| planned(it).cells.is_empty());
+    let (free, mut doubted) = constants::screen(judging, guarded, free).await?;
+    doubted.extend(judge_all(judging, &reach, guarded, free).await?);
+
+    let (faults, in_doubt) = constants::screen(judging, guarded, faults).await?;
+    doubted.extend(in_doubt);
+    forecast::announce(
+        judging,
+        doubted.iter().map(|&it| Planned::rebuilt(judging, it)),
+    );
     let (others, exact): (Vec<usize>, Vec<usize>) =
         (faults.iter()).partition(|&&fault| may_be_optimised(plan.faults[fault]));
     doubted.extend(judge_all(judging, &reach, guarded, exact).await?);
@@ -35,12 +48,10 @@ pub async fn judge_switched(
         return Ok(doubted);
     }
     let mut cells = vec![0; tests.len()];
-    for &fault in &others {
-        let open = judging
-            .fault_run(fault)
-            .open_tests(&[&reach.tests_to_run(fault)]);
-        open.into_iter().for_each(|test| cells[test as usize] += 1);
+    for (test, _) in others.iter().flat_map(|it| planned(it).cells) {
+        cells[test as usize] += 1;
     }
+    let on = judging.runner(guarded);
     guarded.faster = faster_programs(&on, plan, tests, &cells, longest_build).await?;
     doubted.extend(judge_all(judging, &reach, guarded, others).await?);
     guarded.faster.clear();
@@ -106,6 +117,13 @@ async fn judge_all<'a>(
     let lanes = judging
         .port
         .lanes_beside_sleepers(FAULTS_PER_WORKER * options.jobs);
+    let cost = |fault| {
+        (
+            fault,
+            Planned::switched(judging, reach, fault).cost().total(),
+        )
+    };
+    let faults = forecast::in_order(judging, faults.into_iter().map(cost).collect());
     let doubted = judging.port.in_lanes(lanes, faults, judge).await?;
     Ok(doubted.into_iter().flatten().collect())
 }

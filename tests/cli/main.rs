@@ -36,6 +36,7 @@ mod reruns;
 mod self_check;
 mod setup;
 mod shards;
+mod sightings;
 mod specs;
 #[cfg(target_os = "linux")]
 mod supervisor;

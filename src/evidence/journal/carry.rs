@@ -112,6 +112,7 @@ impl<'a> Carrier<'a> {
             *trial = Trial {
                 reached_by: None,
                 differs_in: None,
+                sighting: None,
                 complete: cells.len() == self.new.tests.len(),
                 cells,
             };
@@ -154,6 +155,7 @@ impl<'a> Carrier<'a> {
             failure,
             more_functions: cell.more_functions.map(|_| Vec::from_iter(more)),
             missed: (0..is_missed.len()).filter(|&it| is_missed[it]).collect(),
+            enters_the_same: cell.enters_the_same,
         })
     }
 

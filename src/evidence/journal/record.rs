@@ -156,6 +156,7 @@ impl Basis {
             && match &row.judgement.outcome {
                 Outcome::Ran(trial) => {
                     let tests = trial.reached_by.iter().chain(&trial.differs_in).flatten();
+                    let tests = tests.chain(trial.sighting.iter().map(|it| &it.test));
                     all_below(tests, self.tests.len()) && trial.cells.iter().all(admits_cell)
                 }
                 Outcome::Unviable(_) | Outcome::NotCompiled => true,

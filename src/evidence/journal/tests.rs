@@ -126,6 +126,7 @@ impl Sample {
 
     fn judgement(&self, engine: Engine, unstable: bool) -> Judgement {
         let failure = Failure {
+            below_fence: None,
             cause: Cause::Panic,
             at: Some(("src/lib.rs".into(), self.place("fn detour").1)),
             message: Some(format!("at src/lib.rs:{}", self.place("fn one").1)),
@@ -136,6 +137,7 @@ impl Sample {
         };
         let cell = |test| Cell {
             test,
+            enters_the_same: None,
             failure: (test == 0).then(|| Box::new(failure.clone())),
             more_functions: Some(Vec::from_iter((test == 0).then(|| self.function("detour")))),
             missed: Bits::from_iter((test == 0).then_some(1)),

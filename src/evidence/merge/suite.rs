@@ -67,6 +67,9 @@ fn join_assertions(parts: &[Part]) -> (Vec<AssertionEntry>, Vec<Vec<u32>>) {
 fn renumber_fault(fault: &mut FaultEntry, tests: &[u32], checks: &[u32]) {
     renumber(&mut fault.reached_by, tests);
     renumber(&mut fault.differs_in, tests);
+    if let Some(sighting) = &mut fault.sighting {
+        sighting.test = tests[sighting.test as usize];
+    }
     renumber(&mut fault.unstable, tests);
     renumber(&mut fault.undecided, tests);
     if let Some(killers) = &mut fault.killers {

@@ -151,5 +151,6 @@ fn join(one: FaultEntry, other: FaultEntry) -> FaultEntry {
     let never_differs = best.differs_in.as_ref().is_some_and(Vec::is_empty);
     best.never_seen = (best.never_seen.or(other.never_seen)).filter(|_| never_differs);
     best.verdict = verdict_of(&best);
+    best.sighting = (best.sighting.or(other.sighting)).filter(|_| best.verdict.is_survivor());
     best
 }

@@ -32,7 +32,11 @@ pub struct Cargo<'a> {
 
 impl Cargo<'_> {
     /// Tells also how cargo would have run rustdoc.
-    pub fn build(&self, config: &BuildConfig) -> Result<Result<(Build, Vec<Recorded>), Rejection>> {
+    pub fn build(
+        &self,
+        config: &BuildConfig,
+        on_unit: &dyn Fn(&str),
+    ) -> Result<Result<(Build, Vec<Recorded>), Rejection>> {
         fs_err::create_dir_all(self.folder.records())?;
         shim::take_record(self.folder, shim::COMMANDS_RECORD)?;
         let stops_constants = config.first.is_some_and(|first| !first.has_long_constants);
@@ -40,10 +44,21 @@ impl Cargo<'_> {
         Orders::write(self.project, self.folder)?;
         let (start, limit) = (Instant::now(), config.limit(self.options));
         let (mut artifacts, mut warnings, mut has_long_constants) = (Vec::new(), Vec::new(), false);
+        let mut own_start = start;
         for (arguments, targets) in self.runs(&config.targets) {
-            let mut command = self.command(config, arguments)?;
+            let (mut command, mut read) = (self.command(config, arguments)?, 0);
             command.args(targets);
-            let finished = run_tool(&mut command, self.folder, limit, endless)?;
+            let follow = |output: &str| {
+                let end = output.rfind('\n').unwrap_or(read);
+                for unit in diagnostic::units(&output[std::mem::replace(&mut read, end)..end]) {
+                    on_unit(&unit.target.name);
+                    if !unit.target.src_path.starts_with(self.folder.tree()) {
+                        own_start = Instant::now();
+                    }
+                }
+                endless(output)
+            };
+            let finished = run_tool(&mut command, self.folder, limit, follow)?;
             let said = diagnostic::read(&finished.stdout, self.project, self.tree);
             let stopped = match finished.status {
                 _ if endless(&finished.stdout) => Some("a constant takes too long to evaluate"),
@@ -70,6 +85,7 @@ impl Cargo<'_> {
         let mut build = Build {
             facts: BuildFacts {
                 took: start.elapsed(),
+                own_time: own_start.elapsed(),
                 has_long_constants,
                 has_all_checks: (artifacts.iter().map(|it| &it.profile))
                     .all(|it| !it.test || it.overflow_checks && it.debug_assertions),

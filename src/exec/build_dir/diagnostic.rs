@@ -25,6 +25,15 @@ pub fn source_named(project: &Project, tree: &Tree, printed: &str) -> Option<Utf
     known.or_else(|| tree.source_path(printed.into()))
 }
 
+/// Those that cargo has compiled, and not found fresh.
+pub fn units(stdout: &str) -> impl Iterator<Item = Artifact> {
+    let messages = Message::parse_stream(stdout.as_bytes()).flatten();
+    messages.filter_map(|message| match message {
+        Message::CompilerArtifact(unit) if !unit.fresh => Some(unit),
+        _ => None,
+    })
+}
+
 pub fn read(stdout: &str, project: &Project, tree: &Tree) -> Messages {
     let compile_error = |found: &Diagnostic| compile_error(found, project, tree);
     let mut read = Messages::default();

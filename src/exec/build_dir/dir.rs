@@ -77,7 +77,11 @@ impl<'a> BuildDir<'a> {
         }
     }
 
-    pub(super) fn build(&mut self, request: &BuildRequest) -> Result<Result<Build, Rejection>> {
+    pub(super) fn build(
+        &mut self,
+        request: &BuildRequest,
+        on_unit: &dyn Fn(&str),
+    ) -> Result<Result<Build, Rejection>> {
         let BuildRequest {
             sources, config, ..
         } = request;
@@ -103,7 +107,7 @@ impl<'a> BuildDir<'a> {
             regenerated::rerun_scripts_that_wrote(self.project, &self.tree, &self.folder)?;
         }
         let times = Times::of(self.project, &self.tree);
-        let mut built = self.cargo().build(config)?;
+        let mut built = self.cargo().build(config, on_unit)?;
         if let Err(rejection) = &built
             && config.first.is_none()
             && dependencies::may_be_to_blame(&self.folder, rejection)
@@ -114,7 +118,7 @@ impl<'a> BuildDir<'a> {
             );
             folder::make_empty(&self.folder.build())?;
             self.record_wrappers()?;
-            built = self.cargo().build(config)?;
+            built = self.cargo().build(config, on_unit)?;
         }
         let regenerated = self.take_regenerated(times, config.first.is_none(), built.is_ok())?;
         let (build, rustdocs) = match built {

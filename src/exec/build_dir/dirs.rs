@@ -46,8 +46,13 @@ impl<'a> BuildDirs<'a> {
         self.0[dir.0].read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn build(&self, request: &BuildRequest) -> Result<Result<Build, Rejection>> {
-        match self.get_mut(request.dir).build(request) {
+    /// `on_unit` hears the name of each unit that cargo has compiled.
+    pub fn build(
+        &self,
+        request: &BuildRequest,
+        on_unit: &dyn Fn(&str),
+    ) -> Result<Result<Build, Rejection>> {
+        match self.get_mut(request.dir).build(request, on_unit) {
             // Such as a compiler that ran out of memory beside the others.
             Err(error) if request.dir != Dir::MAIN => check_interrupt().map(|()| {
                 Err(Rejection {

@@ -4,12 +4,12 @@ mod asked;
 mod panics;
 
 use super::build_dir::{TestCrateSources, source_named};
-use super::harness;
 use super::tree::Tree;
 use super::worker::{Ran, Termination};
+use super::{harness, shim};
 use crate::instrument::{Probes, Sources};
 use crate::model::{Cause, Check, CheckKind, CheckSyntax, Failure, SourceFile, Test};
-use crate::project::Project;
+use crate::project::{Example, Project};
 use crate::schedule::{CellRequest, STACK_OVERFLOW};
 use camino::Utf8Path;
 use panics::{Panic, decisive_panic, property_check, with_test_crates};
@@ -100,7 +100,7 @@ impl FailureReader<'_> {
                     ..Failure::new(Cause::Assertion, Some(&message))
                 }
             }
-            (Some(panic), _) => self.of_panic(test, &panic, begun),
+            (Some(panic), _) => self.of_panic(cell, &panic, begun),
             // A test that returns an error, or an own `main` that returns a failure, has looked at something.
             (None, _) if status.code().is_some() && harness.reports_a_failure(output) => {
                 let check =
@@ -116,8 +116,8 @@ impl FailureReader<'_> {
         })
     }
 
-    fn of_panic(&self, test: &Test, panic: &Panic, begun: Option<u32>) -> Failure {
-        let by_accident = is_accident(panic.message);
+    fn of_panic(&self, cell: &CellRequest, panic: &Panic, begun: Option<u32>) -> Failure {
+        let (test, by_accident) = (&*cell.test, is_accident(panic.message));
         let failure = |own: bool| {
             Failure::new(
                 if own { Cause::Assertion } else { Cause::Panic },
@@ -129,6 +129,7 @@ impl FailureReader<'_> {
         {
             return Failure {
                 at: test.doctest_place(),
+                below_fence: self.below_fence(cell, panic),
                 ..failure(!by_accident)
             };
         }
@@ -167,6 +168,24 @@ impl FailureReader<'_> {
                 ..failure(check.is_some() || is_unwatched_check())
             },
             check,
+        )
+    }
+
+    /// A panic names a line of the program that rustdoc made, whose text is kept only for merged doctests.
+    fn below_fence(&self, cell: &CellRequest, panic: &Panic) -> Option<u32> {
+        let example = Example::of(self.project, &cell.test)?;
+        let Ok(program) = std::fs::read_to_string(shim::source_of(&cell.start.program.path)) else {
+            return example
+                .only_assertion()
+                .filter(|_| panic.message.starts_with("assertion "));
+        };
+        let lines = Vec::from_iter(program.lines().take(panic.line as usize));
+        let (code, before) = lines.split_last()?;
+        example.find(
+            code,
+            before
+                .rsplit(|it| it.starts_with("pub mod __doctest_"))
+                .next()?,
         )
     }
 

@@ -72,7 +72,25 @@ pub fn github_summary(run: &Gated, workspace: &str) -> String {
     };
     // What concerns the whole run goes first, where no flood of survivors can push it out.
     let (general, placed): (Vec<_>, Vec<_>) = alerts.iter().partition(|a| a.place.is_none());
-    let entries = limit.take(general.into_iter().chain(placed).map(entry), String::len);
+    let is_new = |alert: &&Alert| alert.fault.is_some_and(|it| run.is_new(it));
+    let (new, others): (Vec<_>, Vec<_>) = placed.into_iter().partition(is_new);
+    let of_others = if new.is_empty() {
+        ""
+    } else {
+        "### Other findings\n\n"
+    };
+    let sections = [
+        ("", general),
+        ("### New survivors\n\n", new),
+        (of_others, others),
+    ];
+    let entries = sections.into_iter().flat_map(|(heading, alerts)| {
+        let headings = std::iter::once(heading).chain(std::iter::repeat(""));
+        headings
+            .zip(alerts)
+            .map(|(heading, it)| format!("{heading}{}", entry(it)))
+    });
+    let entries = limit.take(entries, String::len);
     summary += &entries.concat();
     if entries.len() < alerts.len() {
         summary += &format!(
@@ -163,6 +181,21 @@ mod tests {
             assert!(summary.contains(expected), "{expected} in {summary}");
         }
         assert!(!summary.contains("leaves out"));
+    }
+
+    #[test]
+    fn new_survivors_have_a_section_of_their_own() {
+        let mut run = sample::survivors(3);
+        assert!(!github_summary(&run.gated(), "").contains("###"));
+        run.evidence.faults[2].in_changed_code = true;
+        let summary = github_summary(&run.gated(), "");
+        let (new, old) = summary.split_once("### Other findings").unwrap();
+        let new = new.split_once("### New survivors").unwrap().1;
+        assert!(new.contains(&format!("explain {}", run.evidence.faults[2].id)));
+        assert_eq!(
+            [new, old].map(|it| it.matches("**Warning**").count()),
+            [1, 2]
+        );
     }
 
     #[test]

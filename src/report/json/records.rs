@@ -58,6 +58,8 @@ pub struct FaultRecord<'a> {
     noise: Option<&'a str>,
     /// The test from which one that kills it is best begun. `null` unless it survived.
     nearest_test: Option<TestPlace<'a>>,
+    /// What that test showed of it, such as "comes closest, with `9 < 10`".
+    sighting: Option<&'a str>,
     /// `null` where that could not be seen.
     reached_by: Option<Vec<TestPlace<'a>>>,
     /// The tests in which it changes a value. `null` where that could not be seen.
@@ -162,6 +164,7 @@ impl<'a> Records<'a> {
             why,
             seen: why.map(|why| why_it_survived(fault, why)),
             nearest_test: why.and_then(|_| Some(self.place(self.nearest.to(fault)?))),
+            sighting: fault.sighting.as_ref().map(|it| &*it.text),
             reached_by: self.places(&fault.reached_by),
             differs_in: self.places(&fault.differs_in),
             killers: fault.killers.as_ref().map(killers),
@@ -191,6 +194,7 @@ impl<'a> Records<'a> {
             seen: None,
             noise: fault.noise.as_deref(),
             nearest_test: None,
+            sighting: None,
             reached_by: None,
             differs_in: None,
             killers: None,

@@ -144,7 +144,11 @@ pub(super) fn nearest_test(
     let test = &evidence.tests[index as usize];
     let place = test.file.as_ref().zip(test.line);
     let place = place.map_or(String::new(), |(file, line)| format!(" at {file}:{line}"));
-    Some(("nearest test", format!("{}{place}", names.get(index))))
+    let seen = fault
+        .sighting
+        .as_ref()
+        .map_or(String::new(), |it| format!(" {}", it.text));
+    Some(("nearest test", format!("{}{place}{seen}", names.get(index))))
 }
 
 fn unstable(fault: &FaultEntry, names: &TestNames) -> Option<(&'static str, String)> {

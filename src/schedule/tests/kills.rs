@@ -135,6 +135,7 @@ fn a_known_cell_is_not_run_again_unless_it_is_a_stop_that_would_stand_alone() {
             };
             let cell = Cell {
                 test: 0,
+                enters_the_same: None,
                 failure: Some(Box::new(failure)),
                 more_functions: None,
                 missed: Bits::default(),

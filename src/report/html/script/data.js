@@ -32,6 +32,7 @@ import { byId, groupBy } from "report/dom";
  * @property {string | null} reason
  * @property {string | null} noise
  * @property {number[] | null} reached_by
+ * @property {{ test: number, text: string } | null} sighting
  * @property {boolean | null} killers_complete
  * @property {Killer[] | null} killers
  * @property {number[] | null} unstable

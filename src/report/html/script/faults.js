@@ -144,6 +144,7 @@ export function faultDetail(id) {
         ["Place", place(fault.file, fault.line, `fault:${id}`)],
         ["Function", fault.function && h("code", {}, fault.function)],
         ["Under", fault.conditions.map((condition) => h("div", { class: "mono" }, condition))],
+        ["Seen", fault.sighting && [testLink(fault.sighting.test), ` ${fault.sighting.text}`]],
         ["Macro", fault.in_macro_body && "It changes every expansion at once."],
         ["Reason", fault.reason],
         ["Equivalent", fault.claims?.equivalent],

@@ -1,10 +1,10 @@
-//! The sentence for a fault that tests reach, but that never changes a value.
+//! Sentences for what was seen of a survivor, in terms of the source.
 
 use super::print::brief;
-use crate::model::{Fault, Form};
+use crate::model::{Fault, Form, Function, Seen};
 use crate::project::Project;
 
-/// What was seen, in terms of the source, if the fault's form allows it.
+/// For a fault that tests reach, but that never changes a value.
 pub fn never_seen(project: &Project, fault: &Fault) -> Option<String> {
     let text = &project.file(&fault.file)?.text;
     let code = |span| brief(&text[span]);
@@ -21,6 +21,44 @@ pub fn never_seen(project: &Project, fault: &Fault) -> Option<String> {
         _ => return None,
     };
     Some(format!("{seen} here"))
+}
+
+/// What a test showed, to follow its name. `differs` says whether the fault changed a value there.
+pub fn sighted(
+    project: &Project,
+    functions: &[Function],
+    fault: &Fault,
+    seen: Seen,
+    differs: bool,
+) -> Option<String> {
+    let name = |index: u32| {
+        let function = functions.get(index as usize)?;
+        Some(
+            project
+                .file(&function.file)?
+                .item_at(function.start)?
+                .path
+                .join("::"),
+        )
+    };
+    Some(match seen {
+        Seen::Operands(operands) => {
+            let ([left, right], from) = (
+                operands.texts(),
+                &project.file(&fault.file)?.text[fault.span],
+            );
+            let code = format!("`{left} {from} {right}`");
+            match from {
+                _ if differs => format!("has {code} here, and passes either way"),
+                "<" | "<=" | ">" | ">=" => format!("comes closest, with {code}"),
+                _ => format!("has {code} here"),
+            }
+        }
+        Seen::Skips(it) => format!("no longer calls `{}`, and still passes", name(it)?),
+        Seen::Enters(it) => format!("now calls `{}`, and still passes", name(it)?),
+        Seen::OtherFunctions => "calls other functions than before, and still passes".into(),
+        Seen::SameFunctions => "calls the same functions as before".into(),
+    })
 }
 
 // "Never less" is not "always greater or equal" for floats, so the wording stays negative.
