@@ -35,6 +35,7 @@ impl Estimate {
     /// `took` is the time since the last verdict.
     pub fn judged(&mut self, fault: usize, took: Duration) {
         if let Some(cost) = self.close(fault) {
+            tracing::trace!(?cost, ?took, "a verdict has come");
             let work = self.work(cost);
             work.done += cost.total().as_secs_f64();
             work.spent += took.as_secs_f64();

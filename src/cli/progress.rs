@@ -221,8 +221,6 @@ impl Judging {
         self.estimate.judged(fault, took);
         self.judged += 1;
         self.not_caught += usize::from(verdict.is_missed());
-        let (spent, left) = (self.start.elapsed(), self.estimate.time_left());
-        tracing::trace!("has judged for {spent:?}, and expects {left:?} more");
     }
 
     /// The bar shows time, since faults differ a thousandfold.

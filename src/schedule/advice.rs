@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-const LONG_RUN: Duration = Duration::from_secs(30);
+/// Of planned work. With repeats and hangs, the run takes two or three times that.
+const LONG_RUN: Duration = Duration::from_secs(15);
 const MAX_NAMED: usize = 3;
 /// A smaller share of the work is not worth a flag.
 const MIN_PERCENT: u128 = 25;
@@ -134,7 +135,7 @@ mod tests {
         ];
         assert_eq!(shares.advice(false), expected);
         assert_eq!(shares.advice(true), expected[..2]);
-        shares.total = Duration::from_secs(29);
+        shares.total = Duration::from_secs(14);
         assert_eq!(shares.advice(false), [""; 0]);
     }
 }

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 /// Starting a cell and reading its result, which no test's own time includes.
 const CELL_OVERHEAD: Duration = Duration::from_micros(500);
+/// Any fault that runs may hang, whatever its tests cost. About one in a hundred does, for some seconds.
+const FAULT_OVERHEAD: Duration = Duration::from_millis(20);
 /// In a first-kill run, about one fault in so many goes on past its first test.
 const FAULTS_FOR_A_SURVIVOR: u32 = 4;
 /// The cheapest faults go first until they make up one part in so many of the work.
@@ -64,8 +66,9 @@ impl Planned {
     }
 
     pub fn cost(&self) -> Cost {
+        let overhead = self.cells.first().map(|_| FAULT_OVERHEAD);
         Cost {
-            cells: self.cells.iter().map(|it| it.1).sum(),
+            cells: self.cells.iter().map(|it| it.1).chain(overhead).sum(),
             build: self.build,
         }
     }
@@ -86,7 +89,7 @@ fn time_of(test: &SuiteTest, jobs: usize) -> Duration {
         // Such cells sleep side by side.
         Some(spent) if isolation.is_contained => {
             let workers = Capacity { processors, jobs }.workers();
-            ((spent.cpu + CELL_OVERHEAD) / jobs as u32).max(time / workers as u32)
+            (time.saturating_sub(spent.idle) / jobs as u32).max(time / workers as u32)
         }
         _ => time / jobs as u32,
     }
