@@ -17,6 +17,7 @@ mod report;
 mod run;
 mod runtime;
 mod schedule;
+mod suggest;
 mod syntax;
 
 /// Runs the command that the process's arguments name, and gives its exit code.

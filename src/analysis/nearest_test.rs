@@ -1,6 +1,7 @@
 //! The test from which one that kills a survivor is best begun.
 
 use crate::evidence::{Evidence, FaultEntry};
+use itertools::Itertools;
 
 pub struct NearestTests<'a> {
     evidence: &'a Evidence,
@@ -17,12 +18,13 @@ impl<'a> NearestTests<'a> {
         NearestTests { evidence, breadth }
     }
 
-    /// The one that showed something of it. Failing that, one in which its value differs, one that
-    /// reaches it, or one that comes closest in its function.
     pub fn to(&self, fault: &FaultEntry) -> Option<u32> {
-        if let Some(sighting) = &fault.sighting {
-            return Some(sighting.test);
-        }
+        self.all_to(fault).first().copied()
+    }
+
+    /// First the one that showed something of it. Then those in which its value differs, or else those that
+    /// reach it, or else those that come closest in its function.
+    pub fn all_to(&self, fault: &FaultEntry) -> Vec<u32> {
         let differing = fault.differs_in.as_deref().unwrap_or_default();
         let own = [differing, reaching(fault)];
         let tests = own.into_iter().find(|it| !it.is_empty()).or_else(|| {
@@ -32,10 +34,18 @@ impl<'a> NearestTests<'a> {
             });
             near.min_by_key(|it| it.line.abs_diff(fault.line))
                 .map(reaching)
-        })?;
+        });
         let is_hard_to_find = |test: u32| self.evidence.tests[test as usize].file.is_none();
-        let tests = tests.iter().copied();
-        tests.min_by_key(|&test| (is_hard_to_find(test), self.breadth[test as usize]))
+        let tests = tests.unwrap_or_default().iter().copied();
+        let tests =
+            tests.sorted_by_key(|&test| (is_hard_to_find(test), self.breadth[test as usize]));
+        fault
+            .sighting
+            .iter()
+            .map(|it| it.test)
+            .chain(tests)
+            .unique()
+            .collect()
     }
 }
 

@@ -12,6 +12,7 @@ Examples:
   cargo touchstone mutate                      Judge every fault, write the evidence, apply the gate
   cargo touchstone mutate -f src/parse.rs      Judge the faults of one file
   cargo touchstone explain 3f9a1c07d2          Show one fault, with its killers or why it survived
+  cargo touchstone suggest | git apply         Add tests that are proved to kill survivors
   cargo touchstone accept                      Let only new survivors fail the gate
   cargo touchstone report --format html --open Explore the results in a browser
 
@@ -45,6 +46,8 @@ pub enum Command {
     Check(Where),
     /// Show one fault, test, rule or family
     Explain(Explain),
+    /// Print a diff with tests that are proved to kill survivors
+    Suggest(Suggest),
     /// Make reports from stored evidence
     Report(Report),
     /// Apply the gate to stored evidence
@@ -79,6 +82,8 @@ pub enum SchemaOf {
     Message,
     /// `explain --json`
     Explain,
+    /// `suggest --json`
+    Suggest,
     /// `gate --json`
     Gate,
     /// `specs --json`
@@ -336,6 +341,27 @@ pub struct Explain {
     /// A fault's id, name or `FILE:LINE`, a test, a rule, a family or an operator
     pub subject: String,
     /// Print JSON with `faults`, `tests`, `rules` and `operators`
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub stored: StoredEvidence,
+}
+
+#[derive(Args)]
+pub struct Suggest {
+    /// The survivors, by id or name [default: all]
+    #[arg(value_name = "ID")]
+    pub ids: Vec<String>,
+    /// Stop searching after this time, such as `2m`; what was found by then is still proved
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub budget: Option<Duration>,
+    /// Another seed tries other inputs
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    /// How many tests run at once [default: the number of processors]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZero<usize>>,
+    /// Print JSON with `diff`, `tests`, `left_open` and `possible_bugs`
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

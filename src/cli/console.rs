@@ -66,6 +66,11 @@ pub fn print(text: &str) {
     }
 }
 
+/// For a diff, in which every byte counts.
+pub fn print_exactly(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     let _ = writeln!(
         std::io::stdout(),

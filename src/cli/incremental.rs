@@ -31,27 +31,7 @@ pub fn judge(
     progress: &Progress,
 ) -> Result<Judged> {
     let (project, faults) = (job.project, job.faults);
-    let files = &session.config.config.files;
-    let own = [
-        session.config.path.clone(),
-        session.accepted_path(),
-        session.full_out(),
-        out.into(),
-    ];
-    let mut settings = Fingerprint::of_settings(project, job.options);
-    // What tests may write decides whether they pass.
-    if files.unsupervised || !files.writable.is_empty() {
-        let rights = format!("{settings}{:?}{}", files.writable, files.unsupervised);
-        settings = blake3::hash(rights.as_bytes()).to_hex()[..settings.len()].to_owned();
-    }
-    let (mut store, damage) = Store::open(
-        &session.folder().join("journals"),
-        &settings,
-        Snapshot::new(&project.files, job.checks, &project.packages),
-        InputState::new(project, &files.ignore, &own)?,
-        fresh,
-    )?;
-    console::warnings(damage);
+    let mut store = open_store(job, session, out, fresh)?;
     store.set_muted_runs(!job.options.is_narrowed);
     store.set_test_crates(&project.test_crates.named);
     let recalled = store.recall(faults, job.branches)?;
@@ -77,6 +57,37 @@ pub fn judge(
         reuse,
         is_interrupted,
     })
+}
+
+pub fn open_store<'a>(
+    job: &Job<'a>,
+    session: &'a Session,
+    out: &camino::Utf8Path,
+    fresh: bool,
+) -> Result<Store<'a>> {
+    let project = job.project;
+    let files = &session.config.config.files;
+    let own = [
+        session.config.path.clone(),
+        session.accepted_path(),
+        session.full_out(),
+        out.into(),
+    ];
+    let mut settings = Fingerprint::of_settings(project, job.options);
+    // What tests may write decides whether they pass.
+    if files.unsupervised || !files.writable.is_empty() {
+        let rights = format!("{settings}{:?}{}", files.writable, files.unsupervised);
+        settings = blake3::hash(rights.as_bytes()).to_hex()[..settings.len()].to_owned();
+    }
+    let (store, damage) = Store::open(
+        &session.folder().join("journals"),
+        &settings,
+        Snapshot::new(&project.files, job.checks, &project.packages),
+        InputState::new(project, &files.ignore, &own)?,
+        fresh,
+    )?;
+    console::warnings(damage);
+    Ok(store)
 }
 
 /// Why a run stopped early, and how to go on. `None` if it has judged every fault.

@@ -28,6 +28,7 @@ mod replay;
 mod session;
 mod setup;
 mod stored;
+mod suggest;
 mod verify;
 mod views;
 
@@ -83,6 +84,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::List(arguments) => list::list(&arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => explain::explain(&arguments),
+        Command::Suggest(arguments) => suggest::suggest(&arguments),
         Command::Report(arguments) => views::report(&arguments),
         Command::Gate(arguments) => views::gate(&arguments),
         Command::Specs(arguments) => views::specs(&arguments),

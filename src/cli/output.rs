@@ -6,7 +6,7 @@ use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console, ownership};
 use crate::analysis::{GateReport, GateVerdict};
-use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence};
+use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence, SUGGESTIONS_FILE, Suggestions};
 use crate::project::git;
 use crate::report::json::Message;
 use crate::report::{self, Format, Gated, ci, terminal};
@@ -137,6 +137,15 @@ impl<'a> Output<'a> {
         let is_stale =
             self.session.sources_hash(&self.session.lab(&self.folder)?) != evidence.scope.sources;
         Ok(is_stale.then(|| format!("the evidence in `{}` was made from other sources; run `cargo touchstone mutate` again", shown(&self.folder))))
+    }
+
+    /// A file that is missing or damaged counts as none, since `suggest` can make it again.
+    pub fn add_suggestions(&self, evidence: &mut Evidence) {
+        let stored =
+            std::fs::read(self.session.folder().join(SUGGESTIONS_FILE)).unwrap_or_default();
+        if let Ok(found) = serde_json::from_slice::<Suggestions>(&stored) {
+            found.attach_to(evidence);
+        }
     }
 
     /// Gates new evidence, and writes the usual reports with `more`.

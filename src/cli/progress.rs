@@ -98,6 +98,14 @@ impl Progress {
                     self.update(&mut state, "Judged", outlook);
                 }
             }
+            Event::Searched { found, of } => {
+                self.draw("Searching", "{wide_msg}");
+                self.update(
+                    &mut state,
+                    "Searching",
+                    format!("has an input for {found} of {}", count(*of, "survivor")),
+                );
+            }
             Event::Advice(advice) => console::status("Note", advice),
             Event::Notice(notice) if state.notices.contains(notice) => {}
             Event::Notice(notice) => state.notices.push(notice.clone()),

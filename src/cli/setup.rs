@@ -2,7 +2,7 @@
 
 use super::arguments::{Arguments, SchemaOf};
 use super::{Exit, console};
-use crate::evidence::{Evidence, Ranking};
+use crate::evidence::{Evidence, Ranking, Suggestions};
 use crate::model::config::Config;
 use crate::report::json::{Explanation, GateRecord, Message, SpecsRecord};
 use anyhow::Result;
@@ -22,6 +22,7 @@ pub fn schema_of(of: SchemaOf) -> schemars::Schema {
         SchemaOf::Evidence => written.into_root_schema_for::<Evidence>(),
         SchemaOf::Message => written.into_root_schema_for::<Message>(),
         SchemaOf::Explain => written.into_root_schema_for::<Explanation>(),
+        SchemaOf::Suggest => written.into_root_schema_for::<Suggestions>(),
         SchemaOf::Gate => written.into_root_schema_for::<GateRecord>(),
         SchemaOf::Specs => written.into_root_schema_for::<SpecsRecord>(),
         SchemaOf::Tests => written.into_root_schema_for::<Ranking>(),

@@ -113,7 +113,8 @@ pub fn tests(arguments: &Tests) -> Result<Exit> {
 
 /// Old evidence may be looked at, as long as the reader knows.
 pub fn read_with_warning(output: &Output) -> Result<Evidence> {
-    let evidence = output.read()?;
+    let mut evidence = output.read()?;
     console::warnings(output.staleness(&evidence)?);
+    output.add_suggestions(&mut evidence);
     Ok(evidence)
 }

@@ -174,6 +174,9 @@ pub struct FaultEntry {
     #[serde(default)]
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub sighting: Option<SightingEntry>,
+    /// From the last `suggest`, which keeps it in a file of its own.
+    #[serde(skip)]
+    pub suggestion: Option<SuggestedTest>,
     /// No other test can be a killer. It is false after a first kill, and while a test is undecided.
     pub killers_complete: Option<bool>,
     pub killers: Option<Vec<Killer>>,
@@ -182,6 +185,20 @@ pub struct FaultEntry {
     /// Tests that were stopped at a first limit, and may have been merely slow; `null` after a first kill.
     #[schemars(skip_serializing_if = "Option::is_none")]
     pub undecided: Option<Vec<u32>>,
+}
+
+/// It pins what the code does today, which a person must check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SuggestedTest {
+    /// What libtest calls it.
+    pub name: String,
+    pub file: String,
+    /// False for an assertion that is added to a test which is there.
+    pub is_new: bool,
+    /// The test, or that assertion.
+    pub code: String,
+    /// The ids of the survivors that it was seen to kill. Each survivor is under one test.
+    pub closes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

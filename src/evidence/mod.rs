@@ -15,6 +15,7 @@ mod rules;
 pub mod sample;
 mod shard;
 mod store;
+mod suggestions;
 
 pub use accepted::*;
 pub use branches::*;
@@ -31,3 +32,4 @@ pub use merge::{Part, merge_shards, merge_union};
 pub use rules::*;
 pub use shard::{Shard, ShardPlan};
 pub use store::{Reuse, Store};
+pub use suggestions::*;

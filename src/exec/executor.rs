@@ -74,6 +74,9 @@ impl<'a> Executor<'a> {
             needs: cell.needs,
             patch: cell.patch.clone(),
         };
+        if let Some(input) = &cell.input {
+            self.worker.leave_input(input)?;
+        }
         let ran = self.worker.run(dir, &order, on_sleep)?;
         let (built, end) = (dir.built()?, end_of(cell, &ran));
         let reader = FailureReader {

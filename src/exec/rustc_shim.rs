@@ -18,6 +18,7 @@ use std::process::Command;
 pub const TELLING_LINT: &str = "unconditional_panic";
 /// Set for a cargo that is to compile nothing.
 pub const PLAN_VARIABLE: &str = "TOUCHSTONE_PLAN";
+pub const LINT_CAP_VARIABLE: &str = "TOUCHSTONE_LINT_CAP";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -170,7 +171,8 @@ fn lint_arguments(role: Role, given: &[String]) -> Vec<String> {
     ];
     let heard = (heard.iter()).filter(|(_, is_heard)| *is_heard && role != Role::Nested);
     let forced = heard.map(|(lint, _)| format!("--force-warn={lint}"));
-    let cap = (!is_capped).then(|| "--cap-lints=allow".to_owned());
+    let level = env::var(LINT_CAP_VARIABLE).unwrap_or("allow".into());
+    let cap = (!is_capped).then(|| format!("--cap-lints={level}"));
     cap.into_iter().chain(forced).collect()
 }
 

@@ -195,6 +195,11 @@ impl Worker {
         })
     }
 
+    /// For the next cell.
+    pub fn leave_input(&self, text: &str) -> Result<()> {
+        Ok(fs_err::write(format!("{}.input", self.memory_path), text)?)
+    }
+
     /// For the marks of the last cell.
     pub fn operands(&self, marks: &[(u32, u8)]) -> Vec<(u32, Operands)> {
         self.memory.operands(marks)

@@ -39,7 +39,7 @@ pub use identity::function_hash;
 pub use named::{as_named, edits_of, named};
 pub use operator::Operator;
 pub use operators::{catalogue, operators_called};
-pub use patch::patch;
+pub use patch::{diff, patch};
 pub use rules::rules;
 #[cfg(test)]
 pub use rules::sample_rules;

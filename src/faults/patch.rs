@@ -9,8 +9,13 @@ const CONTEXT: u32 = 3;
 
 /// A diff that `git apply` takes at the workspace root.
 pub fn patch(project: &Project, fault: &Fault) -> String {
+    diff(project, &fault.edits)
+}
+
+/// The edits are sorted.
+pub fn diff(project: &Project, edits: &[Edit]) -> String {
     let mut diff = String::new();
-    for edits in fault.edits.chunk_by(|a, b| a.file == b.file) {
+    for edits in edits.chunk_by(|a, b| a.file == b.file) {
         let path = &edits[0].file;
         let file = project
             .file(path)

@@ -2,17 +2,17 @@
 
 use super::choice;
 use super::constants::Constants;
-use super::placement::Placement;
+use super::placement::{BodyCopy, Placement};
 use super::previews::{self, Preview};
 use super::probes::{Probed, Probes};
 use super::slots::Slots;
 use super::splice::{Sources, WITNESS};
 use super::survey::Survey;
-use crate::model::{Branch, Check, CompileError, Compiled, Fault, ItemKind, Span};
+use crate::model::{Branch, Check, CompileError, Compiled, Edit, Fault, ItemKind, Span};
 use crate::project::Project;
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use tracing::debug;
 
@@ -41,6 +41,8 @@ pub struct Instrumentation<'a> {
     differences: BTreeMap<usize, u64>,
     pub(super) withdrawn: Vec<Withdrawal>,
     pub slots: Slots,
+    /// Test code that every build gets. Beside guards, each may only insert.
+    pub additions: Vec<Edit>,
     /// By function, whether it starts with the self-check's guard.
     pub(super) hosts: Vec<bool>,
 }
@@ -82,6 +84,7 @@ impl<'a> Instrumentation<'a> {
             differences: BTreeMap::new(),
             withdrawn: Vec::new(),
             slots: Slots::default(),
+            additions: Vec::new(),
             hosts: hosts(survey),
         };
         plan.watch_branches();
@@ -117,6 +120,19 @@ impl<'a> Instrumentation<'a> {
             self.probes.functions[index] = needs_a_fault && !fixed.contains(&index);
         }
         self.leave_alone(&[], "the compiler needs its value");
+    }
+
+    /// A run with no fault marks one of these if it gets to a switched fault.
+    pub fn slots_that_show(&self, fault: usize) -> Vec<u32> {
+        let own = self.slots.of(fault);
+        let of_copy = |copy: &BodyCopy| match copy.probe {
+            Some(_) => own,
+            None => self.probes.slot(Probed::Function(copy.function)),
+        };
+        match &self.placements[fault] {
+            Placement::Copies(copies) => copies.iter().map(of_copy).collect(),
+            _ => vec![own],
+        }
     }
 
     /// The guarded `const fn`s that the compiler will evaluate, once their bodies have no errors.
@@ -257,6 +273,15 @@ impl<'a> Instrumentation<'a> {
     pub fn reject(&mut self, errors: &BTreeMap<usize, CompileError>) {
         for (&fault, error) in errors {
             self.withdraw(Withdrawal::Unviable(fault, error.summary()), "");
+        }
+    }
+
+    /// For the faults with these ids, which an earlier run found not to compile.
+    pub fn leave_out(&mut self, ids: &HashSet<&str>) {
+        for (fault, placement) in self.faults.iter().zip(&mut self.placements) {
+            if ids.contains(&*fault.id) {
+                *placement = Placement::Rejected(String::new());
+            }
         }
     }
 

@@ -106,6 +106,7 @@ impl Instrumentation<'_> {
                         || !(source.text.as_str().get(origin..))
                             .is_some_and(|it| it.starts_with(token.text))
                 }
+                Owner::Addition(_) => true,
                 _ => false,
             };
             let syntax = self.survey.function(constant).1.constant.as_ref()?;

@@ -2,6 +2,7 @@
 
 use super::flatten::Flat;
 use crate::model::{CompileError, SourceFile, Span, Text};
+use crate::syntax::is_word_character;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -23,6 +24,8 @@ pub enum Owner {
     Branch(usize),
     /// What compares a faulty constant with the real one, by the fault's index.
     Preview(usize),
+    /// Test code that a command has added, by its index.
+    Addition(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -206,6 +209,23 @@ impl Spliced {
             .iter()
             .take_while(move |segment| segment.start < span.end.max(span.start + 1))
             .map(|segment| segment.owner)
+    }
+
+    /// The addition in which a span starts, and the span in that addition's own text.
+    pub fn addition_at(&self, span: Span) -> Option<(usize, Span)> {
+        let owner @ Owner::Addition(index) = self.owner_at(span.start) else {
+            return None;
+        };
+        let start = self.segments.iter().find(|it| it.owner == owner)?.start;
+        let before = self
+            .late_uses
+            .iter()
+            .filter(|it| start <= it.0.start && it.0.end <= span.start);
+        let accessors: usize = before
+            .map(|it| self.text[it.0].trim_start_matches(is_word_character).len())
+            .sum();
+        let offset = span.start - start - accessors;
+        Some((index, Span::new(offset, offset + span.len())))
     }
 
     pub fn origin_of(&self, offset: usize) -> usize {

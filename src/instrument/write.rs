@@ -314,8 +314,14 @@ impl<'a> Writers<'a> {
         }
     }
 
-    fn finish(self, has_late_constants: bool) -> Sources {
+    fn finish(mut self, has_late_constants: bool) -> Sources {
         let (plan, files) = (self.plan, self.plan.survey.files);
+        for (index, edit) in plan.additions.iter().enumerate() {
+            if let Some(file) = plan.survey.file_index(&edit.file) {
+                let text = Insert::of(Owner::Addition(index), &edit.replacement);
+                self.of(file).splices.replace(edit.span, text);
+            }
+        }
         let apply = |(index, writer): (usize, Writer)| {
             let (file, spliced) = (&files[index], writer.splices);
             let spliced = spliced.apply(file.text.as_str());

@@ -8,6 +8,7 @@ pub mod git;
 mod load;
 mod paths;
 pub mod read;
+mod rustfmt;
 pub mod sealed;
 mod sources;
 mod test_crates;

@@ -7,6 +7,8 @@ use crate::model::{CheckKind, FileEntry, FileStatus, Verdict};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
+pub const PINNED: &str =
+    "A suggestion pins what the code does today. Check that this is right before you keep it.";
 pub const MACRO_BODY: &str = "it is in a macro's body, and so changes every expansion at once";
 
 /// `PATH:LINE:COL: NAME`, as cargo-mutants spells a fault.

@@ -1,15 +1,16 @@
 //! What a command can have the lab do.
 
 use super::run_loop::{RunLoop, State};
-use crate::evidence::{Cache, Store};
+use crate::evidence::{Cache, Store, Suggestions};
 use crate::exec::{BuildDirs, Executor, Lab, with_interrupts_held};
 use crate::instrument::{Instrumentation, Survey};
 use crate::model::{Branch, Check, Edit, Fault, Judgement, Known, Outcome, RunOptions};
 use crate::project::Project;
 use crate::schedule::{
     self, Assignment, CachedBaseline, Capacity, Event, Phase, Port, Replayed, Scheduler,
-    SharedBaseline, StaleBaseline,
+    SharedBaseline, StaleBaseline, Workbench,
 };
+use crate::suggest::Request;
 use anyhow::Result;
 use std::sync::{Condvar, Mutex};
 use tracing::info;
@@ -67,6 +68,22 @@ impl Job<'_> {
             self.run(dirs, slots, store, |port| {
                 schedule::record_baseline(port, work)
             })
+        })
+    }
+
+    /// The `store` only tells what rustc rejected in the last run.
+    pub fn suggest(&self, request: Request, store: &Store) -> Result<Suggestions> {
+        self.in_the_lab(|survey, dirs| {
+            let (plan, options) = (self.instrument(survey, store), self.options);
+            let slots = plan.slots.count();
+            let script = |port| {
+                request.answer(Workbench {
+                    port,
+                    plan,
+                    options,
+                })
+            };
+            self.run(dirs, slots, &mut Store::in_memory(), script)
         })
     }
 

@@ -93,6 +93,15 @@ pub fn trip() {
     libc::_exit(86)
 }
 
+/// For a test that runs many cases. It hands over each mark with its note, and the next case starts with none.
+pub fn start_over(visit: &mut dyn FnMut(u32, u8, Option<[u64; 3]>)) {
+    threads::begin_stretch();
+    if observes() {
+        memory::take_marks(visit);
+        live::turn_on();
+    }
+}
+
 /// Notes that a function or a fault's place was reached.
 #[inline(never)]
 pub fn hit(slot: u32) {

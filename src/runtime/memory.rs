@@ -100,3 +100,20 @@ pub fn unmark(slot: u32, bits: u8) {
         mark.fetch_and(!bits, Relaxed);
     }
 }
+
+pub fn take_marks(visit: &mut dyn FnMut(u32, u8, Option<[u64; 3]>)) {
+    for first in (0..slots()).step_by(SLOTS_PER_GROUP) {
+        if places(first).is_some_and(|(group, _)| group.swap(0, Relaxed) != 0) {
+            for slot in (first..first + SLOTS_PER_GROUP as u32).filter(|&it| marked(it) != 0) {
+                let bits = marked(slot);
+                unmark(slot, bits);
+                let note = note(slot).filter(|_| bits & NOTED != 0);
+                visit(
+                    slot,
+                    bits & !NOTED,
+                    note.map(|it| it.each_ref().map(|it| it.load(Relaxed))),
+                );
+            }
+        }
+    }
+}

@@ -3,10 +3,13 @@
 #[allow(dead_code, reason = "some of it is for the runtime's side alone")]
 pub mod layout;
 
-// Not part of this crate; the declaration lets rustfmt find it.
+// Not part of this crate; the declarations let rustfmt find them.
 #[cfg(any())]
 #[path = "guest.rs"]
 mod guest;
+
+#[cfg(any())]
+mod driving;
 
 /// The name under which instrumented code finds the runtime.
 pub const CRATE: &str = "__touchstone";

@@ -28,6 +28,8 @@ pub struct BuildConfig {
     pub has_own_caches: bool,
     /// What a cargo that a test runs has built stays for later cells, wherever in the copy it lies.
     pub keeps_nested_builds: bool,
+    /// rustc warns as the project has asked it to.
+    pub hears_lints: bool,
     /// What is compiled is searched for guards that a macro has turned into text.
     pub looks_for_shown: bool,
     pub macro_fault: Option<MacroFault>,
@@ -108,7 +110,7 @@ pub struct Build {
     pub rewritten: Vec<Utf8PathBuf>,
     /// Those that a build script writes anew, with no guard or fault in them.
     pub regenerated: BTreeSet<Utf8PathBuf>,
-    /// Those that tell of constants' values, and of literals that are too large.
+    /// Unless it hears lints, only those that tell of constants, and of literals that are too large.
     pub warnings: Vec<CompileError>,
     /// By fault, the error for such a literal that plain cargo would have stopped at.
     pub overflows: BTreeMap<usize, CompileError>,

@@ -87,6 +87,8 @@ pub struct CellRequest {
     pub resets: bool,
     /// That of the fault that is on, for a test that reads the sources.
     pub patch: Arc<[Edit]>,
+    /// The cell finds it in a file beside its shared memory.
+    pub input: Option<Arc<str>>,
 }
 
 /// What differs between the runs of one test.

@@ -173,6 +173,7 @@ async fn evaluate(
         needs: Needs::default(),
         resets: false,
         patch: Arc::default(),
+        input: None,
     };
     let claim = Claim::Cell(usize::MAX, Room::Usual, Vec::new());
     Ok(judging

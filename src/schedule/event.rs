@@ -15,6 +15,11 @@ pub enum Event {
     Forecast(Vec<(usize, Cost)>),
     /// Comes once for every fault that gets a judgement, also for one that was known.
     Judged(usize, Judgement),
+    /// A round of the search for tests has ended, with so many survivors told apart so far.
+    Searched {
+        found: usize,
+        of: usize,
+    },
     Notice(String),
     /// It is of use only at once, and is no part of the result.
     Advice(String),

@@ -43,6 +43,7 @@ mod switch;
 mod task;
 #[cfg(test)]
 mod tests;
+mod workbench;
 
 pub use baseline::StaleBaseline;
 pub use build::*;
@@ -59,3 +60,4 @@ pub use replay::{Replayed, Rerun, replay};
 pub use scheduler::{Port, Scheduler, Step};
 pub use shared_baseline::SharedBaseline;
 pub use task::{SuiteRecord, Task};
+pub use workbench::{Built, Complaint, Workbench};

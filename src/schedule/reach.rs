@@ -61,14 +61,7 @@ impl<'a> Reach<'a> {
     }
 
     pub fn reached_by(&self, fault: usize) -> impl Iterator<Item = u32> {
-        let own = self.plan.slots.of(fault);
-        let slots = match &self.plan.placements[fault] {
-            Placement::Copies(copies) => copies
-                .iter()
-                .map(|copy| copy.probe.map_or(self.entry(copy.function), |_| own))
-                .collect(),
-            _ => vec![own],
-        };
+        let slots = self.plan.slots_that_show(fault);
         slots
             .into_iter()
             .flat_map(|slot| self.at(slot).map(|(test, _)| test))

@@ -19,6 +19,7 @@ pub struct Runner<'a> {
     pub binaries: &'a Binaries,
     /// That of the fault being judged, with the slot under which a cell has the fault.
     patch: Option<(u32, Arc<[Edit]>)>,
+    pub input: Option<Arc<str>>,
 }
 
 impl<'a> Runner<'a> {
@@ -28,6 +29,7 @@ impl<'a> Runner<'a> {
             options,
             binaries,
             patch: None,
+            input: None,
         }
     }
 
@@ -54,6 +56,7 @@ impl<'a> Runner<'a> {
         let patch = self.patch.as_ref().filter(|it| it.0 == setup.active);
         let mut request = CellRequest {
             patch: patch.map(|it| it.1.clone()).unwrap_or_default(),
+            input: self.input.clone(),
             dir: self.binaries.request.dir,
             test: test.test.clone(),
             setup,

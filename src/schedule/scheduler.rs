@@ -138,7 +138,7 @@ impl Port {
 
     /// Works through `items` in order, so many at a time. The tasks of an item go before those of
     /// later ones, so what is begun is finished soon. `work` is also told which lane it has.
-    pub(super) async fn in_lanes<I, R, F: Future<Output = Result<R>>>(
+    pub async fn in_lanes<I, R, F: Future<Output = Result<R>>>(
         &self,
         lanes: impl Fn() -> usize,
         items: Vec<I>,
@@ -165,11 +165,11 @@ impl Port {
     }
 
     /// Lanes that keep `busy` items awake, however many of their cells sleep.
-    pub(super) fn lanes_beside_sleepers(&self, busy: usize) -> impl Fn() -> usize {
+    pub fn lanes_beside_sleepers(&self, busy: usize) -> impl Fn() -> usize {
         move || busy + self.state().queue.sleepers()
     }
 
-    pub(super) fn emit(&self, event: Event) {
+    pub fn emit(&self, event: Event) {
         self.state().events.push(event);
     }
 
@@ -177,13 +177,13 @@ impl Port {
         self.emit(Event::Entered(phase));
     }
 
-    /// Notes that a fault has been judged which was not known.
-    pub(super) fn advance(&self) {
+    /// Notes that the run has got somewhere, as by judging a fault that was not known.
+    pub fn advance(&self) {
         self.state().has_advanced = true;
     }
 
     /// The budget waits for one new judgement, so that every run gets further.
-    pub(super) fn is_out_of_time(&self) -> bool {
+    pub fn is_out_of_time(&self) -> bool {
         let state = self.state();
         state.is_past_deadline && state.has_advanced
     }

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each imports only from those before it.
-const STAGES: [&str; 14] = [
+const STAGES: [&str; 15] = [
     "model",
     "runtime",
     "syntax",
@@ -23,12 +23,20 @@ const STAGES: [&str; 14] = [
     "exec",
     "evidence",
     "analysis",
+    "suggest",
     "report",
     "run",
     "cli",
 ];
 /// They decide, and so can be tested with no disk, process or clock.
-const PURE_STAGES: [&str; 5] = ["faults", "change", "instrument", "schedule", "analysis"];
+const PURE_STAGES: [&str; 6] = [
+    "faults",
+    "change",
+    "instrument",
+    "schedule",
+    "analysis",
+    "suggest",
+];
 
 /// For each file, the files that it depends on, each with one name that it takes from there.
 type Graph<'a> = BTreeMap<&'a Path, BTreeMap<&'a Path, String>>;

@@ -4,7 +4,7 @@ use super::programs::program_of;
 use super::{caches, diagnostic, shown};
 use crate::exec::folder::{self, Folder};
 use crate::exec::process::run_tool;
-use crate::exec::rustc_shim::{Orders, PLAN_VARIABLE, Role};
+use crate::exec::rustc_shim::{LINT_CAP_VARIABLE, Orders, PLAN_VARIABLE, Role};
 use crate::exec::shim::{self, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, unseen_sources};
@@ -245,6 +245,10 @@ impl Cargo<'_> {
         } else {
             command.env_remove(caches::REBUILD_VARIABLE);
         }
+        command.env(
+            LINT_CAP_VARIABLE,
+            if build.hears_lints { "warn" } else { "allow" },
+        );
         if let Some(optimisation) = build.optimisation {
             command.args(optimising(optimisation, project, profile));
         }
@@ -308,7 +312,12 @@ impl Cargo<'_> {
 
     /// A test that runs cargo itself then builds what is in the copy, guards and all.
     fn undo_own_settings(&self, recorded: &mut Recorded, config: &BuildConfig) {
-        for name in ["RUSTC_WRAPPER", WARNINGS_VARIABLE, caches::REBUILD_VARIABLE] {
+        for name in [
+            "RUSTC_WRAPPER",
+            WARNINGS_VARIABLE,
+            LINT_CAP_VARIABLE,
+            caches::REBUILD_VARIABLE,
+        ] {
             recorded.environment.remove(name);
         }
         if config.is_guarded {

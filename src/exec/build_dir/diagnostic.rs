@@ -1,8 +1,6 @@
 //! Reads what cargo and rustc say about a build.
 
-use crate::exec::rustc_shim::TELLING_LINT;
 use crate::exec::tree::Tree;
-use crate::instrument::OVERFLOW_LINT;
 use crate::model::{CompileError, Span};
 use crate::project::Project;
 use camino::Utf8PathBuf;
@@ -13,7 +11,6 @@ use cargo_metadata::{Artifact, Message};
 pub struct Messages {
     pub artifacts: Vec<Artifact>,
     pub errors: Vec<CompileError>,
-    /// Those that tell of constants' values, and of literals that are too large.
     pub warnings: Vec<CompileError>,
 }
 
@@ -52,12 +49,8 @@ pub fn read(stdout: &str, project: &Project, tree: &Tree) -> Messages {
                 tracing::debug!("rustc says:\n{}", error.rendered.trim_end());
                 read.errors.push(error);
             }
-            _ if found
-                .code
-                .as_ref()
-                .is_some_and(|it| [TELLING_LINT, OVERFLOW_LINT].contains(&&*it.code)) =>
-            {
-                read.warnings.push(compile_error(&found));
+            (DiagnosticLevel::Warning, _) if found.code.is_some() => {
+                read.warnings.push(compile_error(&found))
             }
             // Such as the call for which a generic function was being instantiated.
             (DiagnosticLevel::Note, Some(last)) => last.places.extend(compile_error(&found).places),

@@ -1,7 +1,7 @@
 //! What the page is given. `script/data.js` describes the same shape.
 
 use crate::analysis::{GateOutcome, GateReport, Tally, grouped, has_every_killer};
-use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, TestEntry};
+use crate::evidence::{AssertionEntry, Evidence, FaultEntry, RuleEntry, SuggestedTest, TestEntry};
 use crate::model::FileStatus;
 use crate::report::Gated;
 use crate::report::gated::explanation;
@@ -40,6 +40,7 @@ struct Fault<'a> {
     entry: &'a FaultEntry,
     why: Option<String>,
     accepted: Option<String>,
+    suggestion: Option<&'a SuggestedTest>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +58,7 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
         entry,
         why: explanation(entry),
         accepted: run.acceptance(entry),
+        suggestion: entry.suggestion.as_ref(),
     });
     let notices = [&gate.refusals, &gate.notes, &evidence.notices];
     Report {

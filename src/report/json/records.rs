@@ -1,7 +1,9 @@
 //! Faults, tests and rules, each with all that it refers to spelled out.
 
 use crate::analysis::{NearestTests, survival};
-use crate::evidence::{Evidence, FORMAT, FaultEntry, Killer, RuleEntry, RuleStatus, Survival};
+use crate::evidence::{
+    Evidence, FORMAT, FaultEntry, Killer, RuleEntry, RuleStatus, SuggestedTest, Survival,
+};
 use crate::faults::Operator;
 use crate::model::{Cause, Rule, UnknownTag, Verdict};
 use crate::report::phrases::{limits, weaknesses, why_it_survived};
@@ -60,6 +62,8 @@ pub struct FaultRecord<'a> {
     nearest_test: Option<TestPlace<'a>>,
     /// What that test showed of it, such as "comes closest, with `9 < 10`".
     sighting: Option<&'a str>,
+    /// What the last `suggest` found for it.
+    suggestion: Option<&'a SuggestedTest>,
     /// `null` where that could not be seen.
     reached_by: Option<Vec<TestPlace<'a>>>,
     /// The tests in which it changes a value. `null` where that could not be seen.
@@ -195,6 +199,7 @@ impl<'a> Records<'a> {
             noise: fault.noise.as_deref(),
             nearest_test: None,
             sighting: None,
+            suggestion: fault.suggestion.as_ref(),
             reached_by: None,
             differs_in: None,
             killers: None,

@@ -51,6 +51,9 @@ pub fn explain_fault(evidence: &Evidence, fault: &FaultEntry) -> String {
         });
         screen.list("Tests that reach it and pass", passing);
     }
+    if let Some(test) = &fault.suggestion {
+        super::suggestions::show(&mut screen, test);
+    }
     screen.finish()
 }
 

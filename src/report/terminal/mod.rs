@@ -6,6 +6,7 @@ mod explain;
 mod family;
 mod ranking;
 mod screen;
+mod suggestions;
 mod summary;
 mod survivors;
 mod verification;
@@ -21,3 +22,4 @@ pub use verification::verification;
 
 #[cfg(test)]
 mod tests;
+pub use suggestions::suggestions;

@@ -38,6 +38,7 @@ import { byId, groupBy } from "report/dom";
  * @property {number[] | null} unstable
  * @property {number[] | null} undecided It is `null` after a first kill.
  * @property {string | null} why Why it survived.
+ * @property {{ name: string, file: string, is_new: boolean, code: string } | null} suggestion
  * @property {string | null} accepted The terms on which it is accepted.
  */
 /**

@@ -161,6 +161,11 @@ export function faultDetail(id) {
         fault.killers,
         killerEntry,
       ),
+      section("Suggestion", fault.suggestion && [fault.suggestion], (test) => [
+        h("p", {}, `${test.is_new ? "A new test" : `For ${test.name}`} in ${test.file}:`),
+        h("pre", { class: "patch" }, test.code),
+        h("p", {}, "It pins what the code does today. Check that this is right."),
+      ]),
       section("Unstable tests", fault.unstable, testLink),
       section("Undecided tests, which may be merely slow", fault.undecided, testLink),
       section(

@@ -1,0 +1,170 @@
+//! Evolves the cases of one draft towards code that none has reached, and towards the boundaries of survivors.
+
+use super::drivers::Drivers;
+use crate::model::Operands;
+use crate::runtime::layout::{DIFFERS, UNSEEN};
+use crate::schedule::Port;
+use crate::suggest::grammar::{Case, Ending, Kind, Shape, Trace, Varier};
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+/// A draft that leads to no survivor gets so many rounds in which it finds nothing new.
+const PATIENCE: usize = 2;
+/// After so many cases that took their process with them, its numbers stay small. After twice that, it ends.
+const MANY_FATAL: usize = 6;
+/// A round is run in parts, so that what one finds the next can build on.
+const GENERATIONS: usize = 3;
+
+pub struct Explorer<'a> {
+    pub draft: usize,
+    shape: &'a Shape,
+    varier: Varier<'a>,
+    /// The cases that showed something new, each with the operands that it met.
+    corpus: Vec<(Case<'a>, Vec<(u32, Operands)>)>,
+    marks: HashMap<u32, u8>,
+    /// By a survivor's slot, how close its operands have come.
+    distances: HashMap<u32, f64>,
+    known: HashSet<String>,
+    idle_rounds: usize,
+    fatal: usize,
+    /// The cases of the last round. In the first, the user's own comes first.
+    pub tried: Vec<(Case<'a>, Trace)>,
+    /// By a survivor's slot, those of them in which it may change something.
+    pub reaching: BTreeMap<u32, Vec<usize>>,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(draft: usize, shape: &'a Shape, varier: Varier<'a>) -> Explorer<'a> {
+        Explorer {
+            draft,
+            shape,
+            varier,
+            corpus: Vec::new(),
+            marks: HashMap::new(),
+            distances: HashMap::new(),
+            known: HashSet::new(),
+            idle_rounds: 0,
+            fatal: 0,
+            tried: Vec::new(),
+            reaching: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.idle_rounds >= PATIENCE || self.fatal >= 2 * MANY_FATAL
+    }
+
+    /// Tries about `count` new cases. `open` has the slots of the survivors that are left.
+    pub async fn round(
+        &mut self,
+        port: &Port,
+        drivers: &Drivers<'_>,
+        count: usize,
+        open: &BTreeSet<u32>,
+    ) -> Result<()> {
+        let near = self.near_survivors(open);
+        self.tried.clear();
+        self.reaching.clear();
+        let (slots, known) = (
+            String::from_iter(open.iter().map(|it| format!("{it} "))),
+            self.corpus.len(),
+        );
+        for _ in 0..GENERATIONS {
+            let mut cases = if self.known.is_empty() {
+                self.examples()
+            } else {
+                Vec::new()
+            };
+            cases.extend((0..count / GENERATIONS).map(|_| self.offspring(&near)));
+            cases.retain(|it| self.known.insert(it.encode()));
+            let traces = drivers
+                .observe(port, self.draft, &Vec::from_iter(&cases), &slots)
+                .await?;
+            cases
+                .into_iter()
+                .zip(traces)
+                .for_each(|it| self.take(it.0, it.1, open));
+        }
+        let is_near = self
+            .tried
+            .iter()
+            .flat_map(|it| &it.1.marks)
+            .any(|it| open.contains(&it.0));
+        let is_idle = self.corpus.len() == known && !is_near;
+        self.idle_rounds = if is_idle { self.idle_rounds + 1 } else { 0 };
+        Ok(())
+    }
+
+    fn examples(&self) -> Vec<Case<'a>> {
+        let written = self.shape.each().map(|it| match &it.kind {
+            Kind::Leaf(leaf) => leaf.written.len(),
+            _ => 1,
+        });
+        (0..written.max().unwrap_or(1))
+            .map(|it| Case::usual(self.shape, it))
+            .collect()
+    }
+
+    /// A few of the last round's cases for each survivor, so that the search can wander around it.
+    fn near_survivors(&mut self, open: &BTreeSet<u32>) -> Vec<(Case<'a>, Vec<(u32, Operands)>)> {
+        let mut near = Vec::new();
+        for (_, places) in self.reaching.iter().filter(|it| open.contains(it.0)) {
+            let picked = [(); 2].map(|()| self.varier.pick(places).map(|&it| &self.tried[it]));
+            near.extend(
+                picked
+                    .into_iter()
+                    .flatten()
+                    .map(|it| (it.0.clone(), it.1.operands.clone())),
+            );
+        }
+        near
+    }
+
+    fn offspring(&mut self, near: &[(Case<'a>, Vec<(u32, Operands)>)]) -> Case<'a> {
+        let varier = &mut self.varier;
+        // What was found last has had the fewest turns.
+        let recent = &self.corpus[varier.rng.usize(..=self.corpus.len()).saturating_sub(1)..];
+        let parents = [&self.corpus[..], recent, near][varier.rng.usize(..3)];
+        let (parent, other) = (
+            varier.pick(parents).or(self.corpus.first()),
+            varier.pick(&self.corpus),
+        );
+        let (Some((parent, operands)), Some((other, _)), 1..) =
+            (parent, other, varier.rng.u8(..12))
+        else {
+            return varier.random(self.shape);
+        };
+        let mut case = varier.vary(parent, other, operands);
+        while varier.rng.u8(..5) < 2 {
+            case = varier.vary(&case, other, operands);
+        }
+        case
+    }
+
+    fn take(&mut self, case: Case<'a>, trace: Trace, open: &BTreeSet<u32>) {
+        self.fatal += usize::from(trace.ending == Ending::Fatal);
+        self.varier.is_tame |= self.fatal >= MANY_FATAL;
+        let mut is_new = self.corpus.is_empty() && trace.ending == Ending::Returned;
+        for &(slot, bits) in trace.marks.iter().filter(|_| !trace.views.is_empty()) {
+            let known = self.marks.entry(slot).or_default();
+            is_new |= bits & !*known != 0;
+            *known |= bits;
+            if open.contains(&slot) && bits & (DIFFERS | UNSEEN) != 0 {
+                self.reaching
+                    .entry(slot)
+                    .or_default()
+                    .push(self.tried.len());
+            }
+        }
+        for (slot, operands) in trace.operands.iter().filter(|it| open.contains(&it.0)) {
+            let closest = self.distances.entry(*slot).or_insert(f64::INFINITY);
+            if operands.distance() < *closest / 2.0 {
+                (*closest, is_new) = (operands.distance(), true);
+            }
+        }
+        if is_new {
+            self.corpus.push((case.clone(), trace.operands.clone()));
+        }
+        self.tried.push((case, trace));
+    }
+}
