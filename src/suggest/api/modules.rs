@@ -85,7 +85,7 @@ impl Modules<'_> {
             true => "crate".to_owned(),
             false => self[module].target.name.replace('-', "_"),
         };
-        let whole = [&[root.clone()], &self[module].path[..], &[name.into()]].concat();
+        let whole = [std::slice::from_ref(&root), &self[module].path[..], &[name.into()]].concat();
         let paths = [vec![name.into()], vec![root, name.into()]].into_iter();
         let mut paths =
             paths.filter(|it| self.resolve(home, it) == Meaning::Item(module, name.into()));
@@ -100,13 +100,14 @@ impl Modules<'_> {
         let is_imported = matches!(self.resolve(home, &[name.into()]), Meaning::Foreign(it)
             if it.len() > 1 && it.last().is_some_and(|it| it == name) && is_std(&it[0]) == is_std(krate));
         let file = self[self.root(home)].file;
-        let krate = if is_std(krate) && file.text.as_str().contains("#![no_std]") {
-            "core"
-        } else {
-            krate
+        let has_std = !file.text.as_str().contains("#![no_std]");
+        let is_in_prelude = has_std && name == "Vec";
+        let krate = match krate {
+            "std" if !has_std && name != "Vec" => "core",
+            _ => krate,
         };
         match file.edition {
-            _ if is_imported || krate.is_empty() => name.into(),
+            _ if is_imported || is_in_prelude || krate.is_empty() => name.into(),
             ..2018 => format!("::{krate}::{rest}"),
             _ => format!("{krate}::{rest}"),
         }

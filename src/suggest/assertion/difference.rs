@@ -31,7 +31,14 @@ struct Part<'t> {
 }
 
 /// The plainest come first. Any of them may fail to compile, as for a private field.
-pub fn assertions(api: &Api, home: usize, subject: &str, views: Views<&View>) -> Vec<String> {
+/// With `tests_debug`, the fault is in the code that writes `Debug` text, and only that text can show it.
+pub fn assertions(
+    api: &Api,
+    home: usize,
+    subject: &str,
+    views: Views<&View>,
+    tests_debug: bool,
+) -> Vec<String> {
     let (ty, speller) = (
         api.type_named(&views.usual.type_name),
         Speller { api, home },
@@ -81,27 +88,26 @@ pub fn assertions(api: &Api, home: usize, subject: &str, views: Views<&View>) ->
     } else {
         whole.code.clone()
     };
-    let shown = [
-        (
-            views.texts(|it| &it.display),
-            format!("{inner}.to_string()"),
-        ),
-        (
-            views.texts(|it| &it.error),
-            whole.unwrapped("unwrap_err") + ".to_string()",
-        ),
-        (
-            debug.filter(|_| !views.usual.is_comparable && found.is_empty() && rough.is_empty()),
-            format!("format!(\"{{:?}}\", {subject})"),
-        ),
-    ];
-    let mut shown = Vec::from_iter(shown.into_iter().filter_map(|(texts, code)| {
+    let on_text = |texts: Option<Views<&str>>, code: String| {
         let texts = texts.filter(|it| it.usual == it.again && it.usual.len() <= MAX_TEXT)?;
         let is_a_number =
             texts.usual.parse::<f64>().is_ok() && whole.ty.is_none_or(|it| it.data.is_none());
         (!is_a_number && !has_a_long_float(texts.usual))
             .then(|| format!("assert_eq!({code}, {:?});", texts.usual))
-    }));
+    };
+    let mut shown = Vec::from_iter(on_text(
+        views.texts(|it| &it.display),
+        format!("{inner}.to_string()"),
+    ));
+    shown.extend(on_text(
+        views.texts(|it| &it.error),
+        whole.unwrapped("unwrap_err") + ".to_string()",
+    ));
+    let has_no_other_way =
+        !(views.usual.is_comparable || is_wrapped) && found.is_empty() && shown.is_empty();
+    if tests_debug || has_no_other_way {
+        shown.extend(on_text(debug, format!("format!(\"{{:?}}\", {subject})")));
+    }
     // A whole value that can be written down is best, and its text next.
     let rest = found.split_off(found.len().min(1));
     found.append(&mut shown);

@@ -102,7 +102,16 @@ fn shown(writer: &Writer, function: &Function, call: Shape) -> Shape {
         }
     };
     if is_iterator {
-        call.within("", ".collect::<Vec<_>>()")
+        call.within(
+            "",
+            &format!(
+                ".collect::<{}<_>>()",
+                writer
+                    .api
+                    .modules
+                    .foreign_path(writer.home, "std::vec::Vec")
+            ),
+        )
     } else {
         call
     }

@@ -47,12 +47,19 @@ pub fn drafts(file: &SourceFile, test: &TestFunction, goes_outside: bool) -> Vec
         steps: Vec::new(),
         apart: Vec::new(),
     };
+    // An assertion may need a trait that the test imports.
+    let may_split = result.is_empty()
+        && !syntax
+            .block
+            .stmts
+            .iter()
+            .any(|it| matches!(it, Stmt::Item(_)));
     for (number, statement) in (1..).zip(&syntax.block.stmts) {
         match !result.is_empty() && number == syntax.block.stmts.len() {
             true => reader
                 .steps
                 .push(Shape::text(&text[span_of(text, statement)])),
-            false => reader.statement(statement, result.is_empty()),
+            false => reader.statement(statement, may_split),
         }
     }
     let draft = |shape, origin| Draft {

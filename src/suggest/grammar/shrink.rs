@@ -3,6 +3,7 @@
 use super::case::Case;
 use super::shape::{Kind, Leaf};
 use super::value::{Sort, Value};
+use itertools::Itertools;
 
 impl<'a> Case<'a> {
     /// The smaller, the easier to read. A number that the user wrote costs nothing.
@@ -24,8 +25,8 @@ impl<'a> Case<'a> {
 
     /// Each is the place of a node, and a simpler one for it. Those that save the most come first.
     pub fn simpler(&self) -> Vec<(usize, Case<'a>)> {
-        let mut all = Vec::new();
-        for (place, node) in self.nodes().into_iter().enumerate() {
+        let (mut all, nodes) = (Vec::new(), self.nodes());
+        for (place, &node) in nodes.iter().enumerate() {
             let with_parts = |parts| Case {
                 parts,
                 ..node.clone()
@@ -49,6 +50,29 @@ impl<'a> Case<'a> {
                 (Kind::List(_), _) => shorter(&node.parts).map(with_parts).collect(),
                 _ => Vec::new(),
             };
+            // A case may hang on two values being equal, which must then shrink together.
+            let is_a_twin = |it: &Case| it.value.is_some() && it.value == node.value;
+            let twins = Vec::from_iter(nodes.iter().positions(|it| is_a_twin(it)));
+            for other in others
+                .iter()
+                .filter(|_| twins.len() > 1 && twins[0] == place)
+            {
+                let change = |case: Case<'a>, &at: &usize| {
+                    case.with(
+                        at,
+                        Case {
+                            value: other.value.clone(),
+                            ..nodes[at].clone()
+                        },
+                    )
+                };
+                let whole = twins.iter().fold(self.clone(), change);
+                all.extend(
+                    Some(self.size().saturating_sub(whole.size()))
+                        .filter(|it| *it > 0)
+                        .map(|it| (it, 0, whole)),
+                );
+            }
             let size = node.size();
             let savings = others
                 .into_iter()

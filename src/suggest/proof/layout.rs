@@ -55,15 +55,15 @@ pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -
                 Some(origin) => (origin.name.clone(), first.assertion.clone()),
                 None => {
                     let name = names::name(&first.setup, &assertions);
-                    // A test would hide a function of its name.
                     let is_free = |it: &String| {
                         !api.modules.knows(draft.home, it) && taken.insert((draft.home, it.clone()))
                     };
                     let others = (2..).map(|it| format!("{name}_case_{it}"));
-                    let name = [name.clone(), format!("{name}_handles_an_edge_case")]
+                    let name = [name.clone()]
                         .into_iter()
-                        .take(1 + usize::from(api.modules.knows(draft.home, &name)));
-                    let name = name.chain(others).find(is_free).unwrap_or_default();
+                        .chain(others)
+                        .find(is_free)
+                        .unwrap_or_default();
                     let code = test_source(
                         draft,
                         &name,

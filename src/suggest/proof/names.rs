@@ -5,58 +5,27 @@ use itertools::Itertools;
 
 const MAX_WORDS: usize = 3;
 /// They say nothing of what is tested.
-const PLUMBING: [&str; 22] = [
-    "unwrap",
-    "unwrap_err",
-    "expect",
-    "to_string",
-    "to_vec",
-    "into",
-    "as_ref",
-    "collect",
-    "abs",
-    "is_ok",
-    "is_err",
-    "is_some",
-    "is_none",
-    "from_utf8_lossy",
-    "from_secs",
-    "from_millis",
-    "from_static",
-    "await",
-    "vec",
-    "format",
-    "matches",
-    "serde_json",
-];
+const PLUMBING: &str = "unwrap unwrap_err expect to_string to_vec into as_ref collect abs is_ok is_err is_some is_none \
+                        is_empty from_utf8_lossy await vec format serde_json std alloc crate Vec String";
 
 /// The function, method, field or variable that an assertion is about.
 pub fn subject(assertion: &str) -> String {
     let all = Vec::from_iter(tokens(assertion));
+    let tells = |at: usize| is_telling(all[at]) && all.get(at + 1) != Some(&"!");
+    let is_parsed = |at: usize| all[at].starts_with('"') && all.get(at + 1) == Some(&".");
     let (mut depth, mut names) = (0, Vec::new());
     // It stands in the first argument, which a wrapper such as `matches!` may hold in turn.
-    let start = (2..all.len())
-        .find(|&at| is_a_name(all[at]) && !PLUMBING.contains(&all[at]) && all[at] != "String");
-    let start = (2..all.len())
-        .find(|&at| all[at].starts_with('"') && all.get(at + 1) == Some(&"."))
-        .into_iter()
-        .chain(start)
-        .min();
-    for at in start.unwrap_or(all.len())..all.len() {
+    for at in (0..all.len()).skip_while(|&at| !tells(at) && !is_parsed(at)) {
         match all[at] {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" | "," if depth == 0 => break,
             ")" | "]" | "}" => depth -= 1,
-            word if depth == 0 && is_a_name(word) && !PLUMBING.contains(&word) && word != "Vec" => {
-                names.push(snake(word))
-            }
+            word if depth == 0 && tells(at) => names.push(snake(word)),
             _ => {}
         }
     }
-    let last = names.len().saturating_sub(2);
-    names[last..]
+    names[names.len().saturating_sub(2)..]
         .iter()
-        .filter(|it| *it != "crate")
         .dedup()
         .join("_")
 }
@@ -75,35 +44,29 @@ pub fn name(setup: &str, assertions: &[&str]) -> String {
     } else {
         about
     };
-    let claim = match assertions {
-        _ if is_about_an_error(first) => "fails".into(),
-        [_] => expectation(first),
-        _ => String::new(),
-    };
     let steps = Vec::from_iter(tokens(setup));
-    let is_a_step = |it: &&[&str]| {
-        it[1] == "(" && it[0].starts_with(char::is_lowercase) && !PLUMBING.contains(&it[0])
-    };
-    let statement = steps
+    let mut statements = steps
         .rsplit(|it| *it == ";")
-        .find(|it| it.windows(2).any(|it| is_a_step(&it)));
-    let last_step = statement
-        .and_then(|it| it.windows(2).find(is_a_step))
-        .map(|it| it[0]);
-    let circumstance = match last_step {
-        Some(step) => format!("after_{step}"),
-        None if is_about_an_error(first) => "on_bad_input".into(),
-        None if assertions.len() > 1 => "handles_edge_cases".into(),
-        None => String::new(),
+        .filter(|it| it.first() != Some(&"let"));
+    let last_step =
+        statements.find_map(|it| it.windows(2).find(|it| it[1] == "(" && is_telling(it[0])));
+    let claim = match (assertions, last_step) {
+        (_, Some(_)) if is_about_an_error(first) => Some("fails".into()),
+        (_, None) if is_about_an_error(first) => Some("fails_on_bad_input".into()),
+        ([_], None) => expectation(first).or(Some("handles_an_edge_case".into())),
+        ([_], Some(_)) => expectation(first),
+        (_, None) => Some("handles_edge_cases".into()),
+        (_, Some(_)) => None,
     };
-    [about, claim, circumstance]
-        .iter()
-        .filter(|it| !it.is_empty())
+    let circumstance = last_step.map(|it| format!("after_{}", snake(it[0])));
+    [Some(about), claim, circumstance]
+        .into_iter()
+        .flatten()
         .join("_")
 }
 
-/// `is_3`, `is_none`, or nothing where the value takes many words.
-fn expectation(assertion: &str) -> String {
+/// `is_3` or `is_none`. `None` where the value takes many words.
+fn expectation(assertion: &str) -> Option<String> {
     let expected = match assertion
         .rsplit_once(", ")
         .filter(|_| assertion.starts_with("assert_eq"))
@@ -114,7 +77,16 @@ fn expectation(assertion: &str) -> String {
         _ => ["empty", "ok", "some", "none"]
             .into_iter()
             .find(|it| assertion.ends_with(&format!(".is_{it}());")))
-            .unwrap_or(""),
+            .unwrap_or(
+                if assertion.starts_with("assert!(")
+                    && !assertion.contains("matches!")
+                    && !assertion.contains(".abs()")
+                {
+                    "true"
+                } else {
+                    ""
+                },
+            ),
     };
     let plain = expected
         .rsplit("::")
@@ -128,18 +100,15 @@ fn expectation(assertion: &str) -> String {
             .map(snake),
     );
     let is_short = (1..=MAX_WORDS).contains(&words.len()) && words.concat().len() <= 16;
-    if is_short {
-        format!("is_{}", words.join("_"))
-    } else {
-        String::new()
-    }
+    is_short.then(|| format!("is_{}", words.join("_")))
 }
 
-fn is_a_name(word: &str) -> bool {
+fn is_telling(word: &str) -> bool {
     word.starts_with(|it: char| it.is_ascii_alphabetic())
         && word
             .chars()
             .all(|it| it.is_ascii_alphanumeric() || it == '_')
+        && PLUMBING.split_whitespace().all(|it| it != word)
 }
 
 fn snake(word: &str) -> String {
@@ -178,7 +147,11 @@ mod tests {
                 &["assert_eq!(c.peek().unwrap(), Some(-1));"],
                 "c_peek_is_some_minus_1_after_put",
             ),
-            ("", &["assert!(matches!(kind(1), Kind::A));"], "kind"),
+            (
+                "",
+                &["assert!(matches!(kind(1), Kind::A));"],
+                "kind_handles_an_edge_case",
+            ),
         ] {
             assert_eq!(name(setup, assertions), expected);
         }

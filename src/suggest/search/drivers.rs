@@ -194,6 +194,8 @@ impl Drivers<'_> {
                 "",
             )
             .await?;
+        let function = self.plan.faults[fault].function.as_deref();
+        let tests_debug = function.is_some_and(|it| it.contains("Debug for "));
         let difference = |(&at, again): (&usize, &Trace)| {
             let at_look = |(look, (usual, again))| {
                 let faulty = faulty[at].views.get(look);
@@ -203,8 +205,13 @@ impl Drivers<'_> {
                     again,
                     faulty,
                 };
-                let assertions =
-                    assertions(self.api, self.drafts[draft].home, &moment.subject, views);
+                let assertions = assertions(
+                    self.api,
+                    self.drafts[draft].home,
+                    &moment.subject,
+                    views,
+                    tests_debug,
+                );
                 (!assertions.is_empty()).then_some((at, Difference { moment, assertions }))
             };
             tried[at]

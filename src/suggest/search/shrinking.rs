@@ -21,7 +21,12 @@ pub async fn shrink<'a, F: Future<Output = Result<Vec<usize>>>>(
             .map(|(place, part)| case.with(*place, part.clone()));
         let good = holding(singles.collect()).await?;
         // Changes in different places mostly go together, which saves a round for each.
-        let best = Vec::from_iter(good.iter().map(|&it| &changes[it]).unique_by(|it| it.0));
+        let mut best = Vec::from_iter(good.iter().map(|&it| &changes[it]).unique_by(|it| it.0));
+        // One of the whole case goes with no other.
+        if best.first().is_some_and(|it| it.0 == 0) {
+            best.truncate(1);
+        }
+        best.dedup_by(|later, _| later.0 == 0);
         let counts =
             std::iter::successors(Some(best.len()), |it| Some(it / 2)).take_while(|it| *it > 0);
         let combine = |count: usize| {
