@@ -120,8 +120,8 @@ def timings(run: Measured) -> dict[str, float]:
     return {phase: float(seconds) for phase, seconds in lines}
 
 
-def read_evidence(out: Path) -> dict[str, Any]:
-    evidence: dict[str, Any] = json.loads((out / "evidence.json").read_text(encoding="utf-8"))
+def read_evidence(out: Path, name: str = "evidence.json") -> dict[str, Any]:
+    evidence: dict[str, Any] = json.loads((out / name).read_text(encoding="utf-8"))
     return evidence
 
 

@@ -1,20 +1,11 @@
-#!/usr/bin/env python3
-"""Measure how soon and how well a run informs its user, on the applications of the benchmark.
-
-    benches/feedback.py BINARY WORK [--crates hexyl] [--first-kill]
-
-A copy that is in WORK already keeps its builds, since nothing before the baseline's end is timed.
-"""
+"""Reads from the output of a run how soon and how well it informed its user."""
 
 from __future__ import annotations
 
 import re
-import sys
-from pathlib import Path
 from typing import Any
 
-from applications import CRATES, Application, command_line
-from crates import Measured, measure, read_evidence, table
+from crates import Measured
 
 HEAD = ["Crate", "Judging", "First survivor", "Estimate to truth", "Survived", "With a sighting"]
 SECONDS = {"second": 1, "minute": 60, "hour": 3600}
@@ -46,28 +37,3 @@ def row(name: str, run: Measured, evidence: dict[str, Any]) -> list[str]:
         str(len(survived)),
         f"{len(told) / len(survived):.0%}",
     ]
-
-
-def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in CRATES}
-    parser = command_line(__doc__, names)
-    parser.add_argument("--first-kill", action="store_true")
-    options = parser.parse_args()
-    if unknown := set(options.crates.split(",")) - set(names):
-        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
-    binary, work, rows = options.binary.resolve(), options.work.resolve(), []
-    for name in options.crates.split(","):
-        folder = work / names[name].replace("@", "-")
-        if not folder.exists():
-            Application(names[name], binary, work)
-        command: list[str | Path] = [binary, "mutate", "-j2", "--fresh"]
-        run = measure(command + ["--first-kill"] * options.first_kill, folder)
-        (work / f"{folder.name}.feedback.log").write_text(run.output, encoding="utf-8")
-        if run.code not in (0, 2):
-            sys.exit(f"{run.output}\n{folder} could not be judged")
-        rows.append(row(name, run, read_evidence(folder / "target" / "touchstone" / "out")))
-    print(table(HEAD, rows))
-
-
-if __name__ == "__main__":
-    main()

@@ -24,7 +24,6 @@ const MAX_COPY_BYTES: usize = 2 << 20;
 #[derive(Clone)]
 pub struct Instrumentation<'a> {
     pub project: &'a Project,
-    /// They are taken up in this order.
     pub faults: &'a [&'a Fault],
     pub checks: &'a [Check],
     /// Those that the run asks about.

@@ -23,7 +23,6 @@ const UNPROTECTED: &str =
 pub struct Job<'a> {
     pub lab: &'a Lab,
     pub project: &'a Project,
-    /// They are taken up in this order.
     pub faults: &'a [&'a Fault],
     pub checks: &'a [Check],
     pub branches: &'a [Branch],

@@ -3,7 +3,7 @@
 
 extern crate std;
 
-use self::std::collections::{BTreeMap, BTreeSet, VecDeque};
+use self::std::collections::{BTreeMap, VecDeque};
 use self::std::fmt::{self, Write};
 use self::std::prelude::v1::*;
 use self::std::sync::{Mutex, MutexGuard};
@@ -13,7 +13,7 @@ const MAX_TEXT: usize = 6000;
 struct State {
     /// The slots that every case reports on, then a line for each case.
     lines: Vec<String>,
-    wanted: BTreeSet<u32>,
+    wanted: Vec<bool>,
     /// By slot, the bits that any case has left.
     marks: Vec<u8>,
     /// By shape, what this case has yet to ask for.
@@ -23,7 +23,7 @@ struct State {
 
 static STATE: Mutex<State> = Mutex::new(State {
     lines: Vec::new(),
-    wanted: BTreeSet::new(),
+    wanted: Vec::new(),
     marks: Vec::new(),
     choices: BTreeMap::new(),
     report: String::new(),
@@ -50,8 +50,13 @@ pub fn begin(number: usize) -> Option<Running> {
         let path = std::env::var("TOUCHSTONE_MEMORY").ok()? + ".input";
         let input = std::fs::read_to_string(path).ok()?;
         state.lines = input.split('\n').map(String::from).collect();
-        let wanted = state.lines[0].split(' ');
-        state.wanted = wanted.filter_map(|it| it.parse().ok()).collect();
+        for slot in state.lines[0]
+            .split(' ')
+            .filter_map(|it| it.parse::<usize>().ok())
+        {
+            state.wanted.resize(state.wanted.len().max(slot + 1), false);
+            state.wanted[slot] = true;
+        }
         std::panic::set_hook(Box::new(note_panic));
     }
     state.choices.clear();
@@ -91,7 +96,7 @@ impl Drop for Running {
                 marks.resize(slot as usize + 1, 0);
             }
             let new_bits = bits & !marks[slot as usize];
-            let is_wanted = wanted.contains(&slot);
+            let is_wanted = wanted.get(slot as usize) == Some(&true);
             if new_bits != 0 || is_wanted {
                 record(report, &[&"mark", &slot, &bits]);
             }
@@ -191,16 +196,13 @@ impl<const N: usize> Literal for &'static [u8; N] {
     }
 }
 
-pub fn look<T: ?Sized>(_value: &T, [debug, display, error, comparable]: [String; 4]) {
-    let name = std::any::type_name::<T>();
-    record(
-        &mut state().report,
-        &[&"look", &name, &debug, &display, &error, &comparable],
-    );
+/// The views of the value follow.
+pub fn look<T: ?Sized>(_value: &T) {
+    record(&mut state().report, &[&"look", &std::any::type_name::<T>()]);
 }
 
-/// Empty if the text is too long to be of use.
-fn shown(value: fmt::Arguments) -> String {
+/// A text that is too long to be of use is left out.
+fn show(view: &str, value: fmt::Arguments) {
     struct Bounded(String);
     impl Write for Bounded {
         fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -212,8 +214,10 @@ fn shown(value: fmt::Arguments) -> String {
             }
         }
     }
-    let mut text = Bounded("+".into());
-    text.write_fmt(value).map(|()| text.0).unwrap_or_default()
+    let mut text = Bounded(String::new());
+    if text.write_fmt(value).is_ok() {
+        record(&mut state().report, &[&view, &text.0]);
+    }
 }
 
 pub struct Viewed<'a, T: ?Sized + 'a>(pub &'a T);
@@ -222,86 +226,75 @@ pub struct Viewed<'a, T: ?Sized + 'a>(pub &'a T);
 pub mod views {
     use super::std::fmt::{Debug, Display};
     use super::std::prelude::v1::*;
-    use super::{Viewed, shown, std};
+    use super::{Viewed, show, std};
 
     pub trait AsDebug {
-        fn __debug(&self) -> String;
+        fn __debug(&self);
     }
     impl<T: Debug + ?Sized> AsDebug for &&Viewed<'_, T> {
-        fn __debug(&self) -> String {
-            shown(std::format_args!("{:?}", self.0))
+        fn __debug(&self) {
+            show("debug", std::format_args!("{:?}", self.0))
         }
     }
     impl<T, E> AsDebug for &Viewed<'_, Result<T, E>> {
-        fn __debug(&self) -> String {
-            if self.0.is_ok() {
-                "+Ok(..)"
-            } else {
-                "+Err(..)"
-            }
-            .into()
+        fn __debug(&self) {
+            let head = if self.0.is_ok() { "Ok" } else { "Err" };
+            show("debug", std::format_args!("{}(..)", head))
         }
     }
     impl<T> AsDebug for &Viewed<'_, Option<T>> {
-        fn __debug(&self) -> String {
-            if self.0.is_some() {
-                "+Some(..)"
-            } else {
-                "+None"
-            }
-            .into()
+        fn __debug(&self) {
+            let text = if self.0.is_some() { "Some(..)" } else { "None" };
+            show("debug", std::format_args!("{}", text))
         }
     }
 
     pub trait AsDisplay {
-        fn __display(&self) -> String;
+        fn __display(&self);
     }
     impl<T: Display + ?Sized> AsDisplay for &&Viewed<'_, T> {
-        fn __display(&self) -> String {
-            shown(std::format_args!("{}", self.0))
+        fn __display(&self) {
+            show("display", std::format_args!("{}", self.0))
         }
     }
     impl<T: Display, E> AsDisplay for &Viewed<'_, Result<T, E>> {
-        fn __display(&self) -> String {
-            (&&&Viewed(&self.0.as_ref().ok())).__display()
+        fn __display(&self) {
+            if let Ok(inner) = self.0 {
+                show("display", std::format_args!("{}", inner))
+            }
         }
     }
     impl<T: Display> AsDisplay for &Viewed<'_, Option<T>> {
-        fn __display(&self) -> String {
-            let text = |it: &T| shown(std::format_args!("{}", it));
-            self.0.as_ref().map(text).unwrap_or_default()
+        fn __display(&self) {
+            if let Some(inner) = self.0 {
+                show("display", std::format_args!("{}", inner))
+            }
         }
     }
 
     pub trait AsError {
-        fn __error(&self) -> String;
+        fn __error(&self);
     }
     impl<T, E: Display> AsError for &Viewed<'_, Result<T, E>> {
-        fn __error(&self) -> String {
-            (&&&Viewed(&self.0.as_ref().err())).__display()
+        fn __error(&self) {
+            if let Err(error) = self.0 {
+                show("error", std::format_args!("{}", error))
+            }
         }
     }
 
     pub trait AsComparable {
-        fn __comparable(&self) -> String {
-            "+".into()
+        fn __comparable(&self) {
+            show("comparable", std::format_args!(""))
         }
     }
     impl<T: PartialEq + ?Sized> AsComparable for &Viewed<'_, T> {}
 
     pub trait AsNothing {
-        fn __debug(&self) -> String {
-            String::new()
-        }
-        fn __display(&self) -> String {
-            String::new()
-        }
-        fn __error(&self) -> String {
-            String::new()
-        }
-        fn __comparable(&self) -> String {
-            String::new()
-        }
+        fn __debug(&self) {}
+        fn __display(&self) {}
+        fn __error(&self) {}
+        fn __comparable(&self) {}
     }
     impl<T: ?Sized> AsNothing for Viewed<'_, T> {}
 }

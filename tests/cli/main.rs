@@ -39,6 +39,7 @@ mod shards;
 mod sightings;
 mod specs;
 #[cfg(target_os = "linux")]
+mod suggest;
 mod supervisor;
 #[cfg(unix)]
 mod surroundings;

@@ -16,6 +16,7 @@ fn the_schemas_are_those_of_the_types() {
         ("evidence.json", SchemaOf::Evidence),
         ("message.json", SchemaOf::Message),
         ("explain.json", SchemaOf::Explain),
+        ("suggest.json", SchemaOf::Suggest),
         ("gate.json", SchemaOf::Gate),
         ("specs.json", SchemaOf::Specs),
         ("tests.json", SchemaOf::Tests),

@@ -85,7 +85,12 @@ impl Modules<'_> {
             true => "crate".to_owned(),
             false => self[module].target.name.replace('-', "_"),
         };
-        let whole = [std::slice::from_ref(&root), &self[module].path[..], &[name.into()]].concat();
+        let whole = [
+            std::slice::from_ref(&root),
+            &self[module].path[..],
+            &[name.into()],
+        ]
+        .concat();
         let paths = [vec![name.into()], vec![root, name.into()]].into_iter();
         let mut paths =
             paths.filter(|it| self.resolve(home, it) == Meaning::Item(module, name.into()));

@@ -194,6 +194,9 @@ impl Speller<'_> {
             }
             return;
         }
+        if let Some(assertion) = on_text(part, nodes).filter(|_| is_stable) {
+            return found.push(assertion);
+        }
         let most = if usual.bracket.is_none() {
             MAX_TEXT
         } else {
@@ -203,9 +206,6 @@ impl Speller<'_> {
             Some("true") => Some(format!("assert!({code});")),
             Some("false") => Some(format!("assert!(!{code});")),
             Some("[]" | "&[]") => Some(format!("assert!({code}.is_empty());")),
-            _ if is_stable && let Some(text) = as_text(usual, part.ty) => Some(format!(
-                "assert_eq!(String::from_utf8_lossy(&{code}), {text:?});"
-            )),
             literal => literal.map(|it| format!("assert_eq!({code}, {it});")),
         });
         let (ty, is_like) = (
@@ -344,19 +344,51 @@ fn nearly(code: &str, value: f64) -> String {
     )
 }
 
-/// Bytes that read as text.
-fn as_text(list: &Node, ty: Option<&Ty>) -> Option<String> {
+/// For bytes that read as text, and for a text of which only one line is worth writing down.
+fn on_text(part: &Part, nodes: Views<&Node>) -> Option<String> {
+    let text = as_text(nodes.usual, part.ty)?;
+    let code = match nodes.usual.bracket {
+        Some(_) => format!("String::from_utf8_lossy(&{})", part.code),
+        None => part.code.clone(),
+    };
+    if text.chars().count() <= MAX_LITERAL || !text.trim_end().contains('\n') {
+        let is_of_use =
+            nodes.usual.bracket.is_some() && (3..=MAX_TEXT).contains(&text.chars().count());
+        return is_of_use.then(|| format!("assert_eq!({code}, {text:?});"));
+    }
+    let other = nodes
+        .faulty
+        .and_then(|it| as_text(it, part.ty))
+        .unwrap_or_default();
+    let mut others = other.lines();
+    let (number, line) = text
+        .lines()
+        .enumerate()
+        .find(|it| Some(it.1) != others.next())?;
+    let pick = if number == 0 {
+        "next()".into()
+    } else {
+        format!("nth({number})")
+    };
+    (line.chars().count() <= MAX_TEXT)
+        .then(|| format!("assert_eq!({code}.lines().{pick}, Some({line:?}));"))
+}
+
+fn as_text(node: &Node, ty: Option<&Ty>) -> Option<String> {
+    if node.text.starts_with('"') {
+        return Some(syn::parse_str::<syn::LitStr>(node.text).ok()?.value());
+    }
     ty?.dereferenced()
         .argument(0)
-        .filter(|it| it.name == "u8")?;
-    let bytes = list
+        .filter(|it| it.name == "u8" && node.bracket == Some('['))?;
+    let bytes = node
         .fields
         .iter()
         .map(|it| it.1.text.parse().ok())
         .collect::<Option<_>>()?;
-    let text = String::from_utf8(bytes).ok()?;
-    let is_legible = text
-        .chars()
-        .all(|it| !it.is_control() || "\n\r\t\x1b".contains(it));
-    (is_legible && (3..=MAX_TEXT).contains(&text.chars().count())).then_some(text)
+    let is_legible = |text: &String| {
+        text.chars()
+            .all(|it| !it.is_control() || "\n\r\t\x1b".contains(it))
+    };
+    String::from_utf8(bytes).ok().filter(is_legible)
 }

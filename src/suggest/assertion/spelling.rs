@@ -17,8 +17,10 @@ impl<'a> Speller<'a> {
     /// For one side of `==`, where a `String` or a `Vec` takes a plain literal.
     pub fn compared(&self, node: &Node, ty: Option<&Ty>) -> Option<String> {
         let inner = ty.map(Ty::dereferenced);
+        let is_twice_borrowed =
+            ty.is_some_and(|it| it.is_reference() && it.arguments.iter().any(Ty::is_reference));
         match node.bracket {
-            None if node.text.starts_with('"') => Some(node.text.into()),
+            None if node.text.starts_with('"') && !is_twice_borrowed => Some(node.text.into()),
             Some('[') if node.name.is_empty() => {
                 let is_borrowed =
                     ty.is_some_and(Ty::is_reference) && inner.is_some_and(|it| it.name != "[]");

@@ -59,7 +59,11 @@ impl<'a> Writer<'a> {
     pub fn call(&self, function: &Function, receiver: &str) -> Option<Call> {
         let (mut variables, mut arguments) = (Vec::new(), Vec::new());
         for (name, ty) in &function.parameters {
-            let ty = self.concrete(ty, function)?;
+            // `==` borrows its operands by itself.
+            let compared = ty
+                .argument(0)
+                .filter(|_| function.trait_name() == "PartialEq");
+            let ty = self.concrete(compared.unwrap_or(ty), function)?;
             let borrowed = match ty.argument(0) {
                 _ if ty.dereferenced().name == SINK => Some(Shape::text("Vec::<u8>::new()")),
                 Some(inner) if ty.name == "&mut" && self.depth == 0 => {

@@ -6,7 +6,7 @@ use crate::model::{SourceFile, Span, words};
 use crate::suggest::api::TestFunction;
 use crate::suggest::grammar::{Kind, Look, Shape};
 use crate::syntax::macros::argument_list;
-use crate::syntax::{Attributes, bytes, last_name, span_of, tokens, unparenthesised};
+use crate::syntax::{Attributes, bytes, callee, last_name, span_of, tokens, unparenthesised};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{BinOp, Expr, Pat, Stmt};
@@ -92,7 +92,7 @@ impl Reader<'_> {
         if let Some(asserted) = asserted(statement) {
             for expr in &asserted {
                 let code = &self.literals.text[span_of(self.literals.text, expr)];
-                let is_own = words(code).any(|word| self.locals.iter().any(|it| it.0 == word));
+                let is_own = tokens(code).any(|word| self.locals.iter().any(|it| it.0 == word));
                 let shape = self.literals.of_expr(expr);
                 match (is_own, calls_a_function(code)) {
                     (false, true) if may_split => self.apart.push(look(shape, true, None)),
@@ -171,6 +171,14 @@ fn operands(expr: &Expr) -> Vec<Expr> {
             };
             Vec::from_iter(it.mac.parse_body_with(first))
         }
+        // Such a one is what was expected, and often has no type by itself.
+        Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) => Vec::new(),
+        call @ Expr::Call(_)
+            if callee(call).is_some_and(|it| it.to_string().starts_with(char::is_uppercase)) =>
+        {
+            Vec::new()
+        }
+        Expr::Macro(it) if it.mac.path.is_ident("vec") => Vec::new(),
         other => vec![other.clone()],
     }
 }

@@ -12,8 +12,8 @@ pub const SUPPORT: &str = concat!(
     "}\n"
 );
 
-const VIEWS: &str = "let __w = &&&__s::Viewed(__v); \
-                     [__w.__debug(), __w.__display(), __w.__error(), __w.__comparable()]";
+const VIEWS: &str = ") { __v => { __s::look(__v); let __w = &&&__s::Viewed(__v); \
+                     __w.__debug(); __w.__display(); __w.__error(); __w.__comparable() } };\n";
 
 #[derive(Default)]
 pub struct Driver {
@@ -59,10 +59,7 @@ impl Driver {
             }
             Kind::List(Listing::Vec) => around(format!("__s::list({id}, || "), ")"),
             Kind::List(Listing::Slice) => around(format!("(&*__s::list({id}, || "), ").leak())"),
-            Kind::Look(_) => {
-                let views = format!(") {{ __v => __s::look(__v, {{ {VIEWS} }}) }};\n");
-                around("match &(".into(), &views)
-            }
+            Kind::Look(_) => around("match &(".into(), VIEWS),
             Kind::Leaf(leaf) if leaf.sort == Sort::Json => {
                 let _ = write!(
                     self.text,

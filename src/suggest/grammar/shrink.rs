@@ -5,15 +5,24 @@ use super::shape::{Kind, Leaf};
 use super::value::{Sort, Value};
 use itertools::Itertools;
 
+const MAX_SIMPLER: usize = 160;
+/// A text of the user's that is no longer than this stays as it is.
+const SHORT_TEXT: usize = 12;
+
 impl<'a> Case<'a> {
-    /// The smaller, the easier to read. A number that the user wrote costs nothing.
+    /// The smaller, the easier to read. What the user wrote costs nothing.
     pub fn size(&self) -> u64 {
         let own = match (&self.shape.kind, &self.value) {
-            (Kind::Leaf(_), Some(Value::Text(text))) => text.chars().map(weight).sum(),
+            (Kind::Leaf(leaf), Some(value @ Value::Text(text))) => match text.len() {
+                ..=SHORT_TEXT if leaf.written == [value.clone()] => 0,
+                // An empty text reads as if its being empty mattered.
+                0 => weight('c'),
+                _ => text.chars().map(weight).sum(),
+            },
             (Kind::Leaf(leaf), value) if leaf.written.first() == value.as_ref() => 0,
             (_, Some(Value::Integer(it))) => {
                 let digits = it.unsigned_abs().to_string();
-                1 + digits.chars().map(weight).sum::<u64>() + 20 * u64::from(*it < 0)
+                200 + digits.chars().map(weight).sum::<u64>() + 20 * u64::from(*it < 0)
             }
             (_, Some(Value::Float(it))) => format!("{it:?}").chars().map(weight).sum(),
             (Kind::Code(texts), _) => texts.iter().map(|it| 20 * it.len() as u64).sum(),
@@ -89,12 +98,10 @@ impl<'a> Case<'a> {
     }
 }
 
-const MAX_SIMPLER: usize = 160;
-
 fn weight(letter: char) -> u64 {
     match letter {
         '0'..='9' => 20 + (letter as u64 - '0' as u64),
-        'a'..='c' => 20 + (letter as u64 - 'a' as u64),
+        'a'..='c' => 17 + (letter as u64 - 'a' as u64),
         ' '..='~' => 30,
         _ => 38,
     }
@@ -139,6 +146,7 @@ fn simpler_values(leaf: &Leaf, value: &Value) -> Vec<Value> {
         }
         Value::Text(text) => {
             let letters = Vec::from_iter(text.chars());
+            all.extend(["a", "b"].map(|it| Value::Text(it.into())));
             all.extend(shorter(&letters).map(|it| Value::Text(it.into_iter().collect())));
             for (at, &letter) in letters.iter().enumerate() {
                 let plain = if letter.is_ascii_digit() {

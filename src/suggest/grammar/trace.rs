@@ -56,16 +56,19 @@ impl Trace {
         let (mut all, mut trace) = (Vec::new(), Trace::default());
         for record in output.split(RECORD).filter_map(|it| it.split_once(END)) {
             let fields = Vec::from_iter(record.0.split(FIELD));
-            let text = |it: &str| it.strip_prefix('+').map(str::to_owned);
             let number = |it: &str| it.parse::<u64>().unwrap_or_default();
             match fields[..] {
-                ["look", type_name, debug, display, error, comparable] => trace.views.push(View {
+                ["look", type_name] => trace.views.push(View {
                     type_name: type_name.into(),
-                    debug: text(debug),
-                    display: text(display),
-                    error: text(error),
-                    is_comparable: !comparable.is_empty(),
+                    ..View::default()
                 }),
+                [view, text] => match (view, trace.views.last_mut()) {
+                    ("debug", Some(it)) => it.debug = Some(text.into()),
+                    ("display", Some(it)) => it.display = Some(text.into()),
+                    ("error", Some(it)) => it.error = Some(text.into()),
+                    ("comparable", Some(it)) => it.is_comparable = true,
+                    _ => {}
+                },
                 ["mark", slot, bits] => trace.marks.push((number(slot) as u32, number(bits) as u8)),
                 ["note", slot, kind, left, right] => {
                     let operands = Operands(number(kind), number(left), number(right));

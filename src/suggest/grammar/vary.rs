@@ -9,6 +9,7 @@ use fastrand::Rng;
 use serde_json::Value as Json;
 
 const MAX_ITEMS: usize = 16;
+const MAX_TAME: i128 = 4096;
 const MAX_LETTERS: usize = 160;
 const MAX_JSON_BYTES: usize = 1200;
 const LETTERS: &str = "abcab01239 -.,:+é中文ü\n";
@@ -28,7 +29,7 @@ pub struct Dictionary {
 pub struct Varier<'d> {
     pub rng: Rng,
     pub dictionary: &'d Dictionary,
-    /// It keeps to small numbers and to those that the code names.
+    /// It keeps its numbers small.
     pub is_tame: bool,
 }
 
@@ -142,7 +143,12 @@ impl Varier<'_> {
         }
         Some(match (leaf.sort, value) {
             (Sort::Integer(_, most), &Value::Integer(it)) => {
-                Value::Integer(self.towards(it, most, nearby))
+                let most = if self.is_tame {
+                    most.min(it.max(MAX_TAME))
+                } else {
+                    most
+                };
+                Value::Integer(self.towards(it, most, nearby).min(most))
             }
             (_, &Value::Integer(it)) => Value::Integer(self.towards(it, 255, nearby)),
             (_, &Value::Float(it)) => Value::Float(match self.pick(nearby.operands) {
@@ -190,7 +196,8 @@ impl Varier<'_> {
     fn integer(&mut self, now: i128, most: i128) -> i128 {
         let named = self.pick(&self.dictionary.integers).copied().unwrap_or(10);
         let nudge = self.rng.i128(-1..=1);
-        match self.rng.u8(..if self.is_tame { 7 } else { 11 }) {
+        let is_wild = !self.is_tame && self.rng.bool();
+        match self.rng.u8(..if is_wild { 11 } else { 7 }) {
             0 => self.rng.i128(-1..5),
             1 | 2 => now.saturating_add(if self.rng.bool() { 1 } else { -1 }),
             3 | 4 => named.saturating_add(nudge),

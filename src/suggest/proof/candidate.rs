@@ -4,7 +4,8 @@ use crate::model::{Edit, Span, Text, apply_edits, words};
 use crate::suggest::api::Api;
 use crate::suggest::drafts::{Bindings, Draft};
 use crate::suggest::search::Found;
-use crate::syntax::span_of;
+use crate::syntax::{span_of, tokens};
+use itertools::Itertools;
 use syn::visit::Visit;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,8 +87,12 @@ fn needed(setup: &str, assertion: &str) -> String {
             .iter()
             .flat_map(declared)
             .filter(|it| it.1);
-        let may_change =
-            earlier.any(|it| used.contains(&&*it.0) && words(code).any(|word| word == it.0));
+        let is_handed_over = |name: &str| {
+            tokens(code)
+                .tuple_windows()
+                .any(|(before, word)| word == name && before != "&")
+        };
+        let may_change = earlier.any(|it| used.contains(&&*it.0) && is_handed_over(&it.0));
         let is_used = own.is_empty()
             || own
                 .iter()

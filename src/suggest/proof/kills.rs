@@ -166,7 +166,7 @@ fn cover(mut proved: Vec<(Candidate, BTreeSet<usize>)>) -> Vec<(Candidate, Vec<u
         )
     };
     let mut chosen = Vec::new();
-    while let Some(best) = proved.iter().position_max_by_key(|&it| worth(it)) {
+    while let Some(best) = proved.iter().map(worth).position_max() {
         let (candidate, kills) = proved.remove(best);
         proved
             .iter_mut()

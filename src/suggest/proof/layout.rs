@@ -27,18 +27,22 @@ pub struct Piece {
 pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -> Vec<Piece> {
     let key = |(place, (it, _)): &(usize, &(Candidate, _))| {
         let draft = &drafts[it.draft];
-        let topic = it.setup.is_empty().then(|| {
+        // One that only makes a value can follow others of its kind.
+        let is_brief =
+            it.setup.is_empty() || draft.origin.is_none() && it.setup.matches(";\n").count() == 1;
+        let topic = is_brief.then(|| {
             (
                 names::subject(&it.assertion),
                 names::is_about_an_error(&it.assertion),
             )
         });
-        let stands_alone = it.anchor.is_some() || !(it.is_passive || it.setup.is_empty());
+        let stands_alone = it.anchor.is_some() || !(it.is_passive || is_brief);
+        let setup = (!is_brief).then(|| it.setup.clone());
         (
             draft.home,
             draft.head.clone(),
             draft.result.clone(),
-            it.setup.clone(),
+            setup,
             topic,
             stands_alone.then_some(*place),
         )
@@ -64,11 +68,7 @@ pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -
                         .chain(others)
                         .find(is_free)
                         .unwrap_or_default();
-                    let code = test_source(
-                        draft,
-                        &name,
-                        &format!("{}{}", first.setup, assertions.join("\n")),
-                    );
+                    let code = test_source(draft, &name, &body(members.iter().map(|it| &it.0)));
                     (name, code)
                 }
             };
@@ -83,6 +83,25 @@ pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -
         }
     }
     all
+}
+
+fn body<'c>(members: impl Iterator<Item = &'c Candidate>) -> String {
+    let (mut lines, mut standing) = (Vec::new(), None);
+    for it in members {
+        let setup = if standing == Some(&it.setup) {
+            ""
+        } else {
+            &it.setup
+        };
+        let gap = if lines.is_empty() || setup.is_empty() {
+            ""
+        } else {
+            "\n"
+        };
+        lines.push(format!("{gap}{setup}{}", it.assertion));
+        standing = Some(&it.setup).filter(|_| it.is_passive);
+    }
+    lines.join("\n")
 }
 
 /// Formats the pieces of one module. Each ends up indented, with no line end after it.

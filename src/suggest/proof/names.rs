@@ -6,7 +6,7 @@ use itertools::Itertools;
 const MAX_WORDS: usize = 3;
 /// They say nothing of what is tested.
 const PLUMBING: &str = "unwrap unwrap_err expect to_string to_vec into as_ref collect abs is_ok is_err is_some is_none \
-                        is_empty from_utf8_lossy await vec format serde_json std alloc crate Vec String";
+                        is_empty lines nth from_utf8_lossy await vec format serde_json std alloc crate Vec String";
 
 /// The function, method, field or variable that an assertion is about.
 pub fn subject(assertion: &str) -> String {
@@ -53,6 +53,9 @@ pub fn name(setup: &str, assertions: &[&str]) -> String {
     let claim = match (assertions, last_step) {
         (_, Some(_)) if is_about_an_error(first) => Some("fails".into()),
         (_, None) if is_about_an_error(first) => Some("fails_on_bad_input".into()),
+        (_, None) if first.contains(".to_string(), ") && expectation(first).is_none() => {
+            Some("has_the_expected_text".into())
+        }
         ([_], None) => expectation(first).or(Some("handles_an_edge_case".into())),
         ([_], Some(_)) => expectation(first),
         (_, None) => Some("handles_edge_cases".into()),

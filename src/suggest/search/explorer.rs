@@ -10,8 +10,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// A draft that leads to no survivor gets so many rounds in which it finds nothing new.
 const PATIENCE: usize = 2;
-/// After so many cases that took their process with them, its numbers stay small. After twice that, it ends.
-const MANY_FATAL: usize = 6;
+/// After so many cases that took their process with them, its numbers stay small.
+const MANY_FATAL: usize = 2;
+const TOO_MANY_FATAL: usize = 12;
 /// A round is run in parts, so that what one finds the next can build on.
 const GENERATIONS: usize = 3;
 
@@ -51,7 +52,7 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.idle_rounds >= PATIENCE || self.fatal >= 2 * MANY_FATAL
+        self.idle_rounds >= PATIENCE || self.fatal >= TOO_MANY_FATAL
     }
 
     /// Tries about `count` new cases. `open` has the slots of the survivors that are left.
@@ -109,13 +110,12 @@ impl<'a> Explorer<'a> {
     fn near_survivors(&mut self, open: &BTreeSet<u32>) -> Vec<(Case<'a>, Vec<(u32, Operands)>)> {
         let mut near = Vec::new();
         for (_, places) in self.reaching.iter().filter(|it| open.contains(it.0)) {
-            let picked = [(); 2].map(|()| self.varier.pick(places).map(|&it| &self.tried[it]));
-            near.extend(
-                picked
-                    .into_iter()
-                    .flatten()
-                    .map(|it| (it.0.clone(), it.1.operands.clone())),
-            );
+            for _ in 0..2 {
+                // Left to itself, a walk leads to ever larger cases.
+                let picked = [(); 3].map(|()| self.varier.pick(places).map(|&it| &self.tried[it]));
+                let smallest = picked.into_iter().flatten().min_by_key(|it| it.0.size());
+                near.extend(smallest.map(|it| (it.0.clone(), it.1.operands.clone())));
+            }
         }
         near
     }

@@ -1,0 +1,71 @@
+#!/usr/bin/env python3
+"""Count the survivors that suggested tests kill, on the light libraries and the applications.
+
+    benches/suggestions.py BINARY WORK [--crates strsim,hexyl] [--first-kill]
+
+Each crate is judged cold, gets the diff of `suggest`, and is tested with plain cargo. The faults
+that had `survived` are then judged afresh. `--first-kill` shortens the cold run.
+"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import feedback
+from applications import CRATES, Application, command_line
+from crates import Measured, measure, read_evidence, table
+from speed import LIGHT
+
+HEAD = ["Crate", "Survived", "Now killed", "Share", "Added lines", "Cold `mutate`", "`suggest`"]
+PASSES = 2
+
+
+def run(app: Application, arguments: list[str]) -> Measured:
+    command: list[str | Path] = [app.binary, *arguments, "-j2", f"--out={app.out}"]
+    ended = measure(command, app.folder)
+    log = app.folder.parent / f"{app.folder.name}.{arguments[0]}.log"
+    log.write_text(ended.output, encoding="utf-8")
+    if ended.code not in (0, 2):
+        sys.exit(f"{ended.output}\n`{arguments[0]}` exits with {ended.code} in {app.folder}")
+    return ended
+
+
+def rows(name: str, app: Application, flags: list[str]) -> tuple[list[str], list[str]]:
+    """One for the suggestions, and one for what the cold run told its user."""
+    cold = run(app, ["mutate", *flags])
+    evidence = read_evidence(app.out)
+    survived = [it["id"] for it in evidence["faults"] if it["verdict"] == "survived"]
+    search = run(app, ["suggest"])
+    diff = read_evidence(app.folder / "target" / "touchstone", "suggestions.json")["diff"]
+    (app.folder / "target" / "suggested.diff").write_bytes(diff.encode())
+    app.git("apply", "--allow-empty", "target/suggested.diff")
+    for _ in range(PASSES):
+        app.cargo_test()
+    run(app, ["mutate", "--fresh", "--first-kill", "--only", *survived])
+    verdicts = [it["verdict"] for it in read_evidence(app.out)["faults"]]
+    killed = verdicts.count("killed")
+    added = sum(line.startswith("+") and not line.startswith("+++") for line in diff.splitlines())
+    counts = [str(len(survived)), str(killed), f"{killed / len(survived):.0%}", str(added)]
+    times = [f"{it.seconds:.0f} s" for it in (cold, search)]
+    return [name, *counts, *times], feedback.row(name, cold, evidence)
+
+
+def main() -> None:
+    names = {crate.partition("@")[0]: crate for crate in [*LIGHT, *CRATES]}
+    parser = command_line(__doc__, names)
+    parser.add_argument("--first-kill", action="store_true")
+    options = parser.parse_args()
+    if unknown := set(options.crates.split(",")) - set(names):
+        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
+    binary, work, found = options.binary.resolve(), options.work.resolve(), []
+    for name in options.crates.split(","):
+        app = Application(names[name], binary, work)
+        found.append(rows(name, app, ["--first-kill"] * options.first_kill))
+        print(*found[-1], file=sys.stderr, flush=True)
+    print(table(HEAD, [it[0] for it in found]), end="\n\n")
+    print(table(feedback.HEAD, [it[1] for it in found]))
+
+
+if __name__ == "__main__":
+    main()
