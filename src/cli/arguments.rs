@@ -98,6 +98,8 @@ pub enum MessageFormat {
     Human,
     /// One JSON object on each line of standard output, as cargo prints them
     Json,
+    /// The same, with colours in each diagnostic's text
+    JsonDiagnosticRenderedAnsi,
 }
 
 /// The project, and cargo's own options.

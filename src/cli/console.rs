@@ -19,6 +19,7 @@ static QUIET: AtomicBool = AtomicBool::new(false);
 /// Standard output is for JSON alone.
 static IS_FOR_PROGRAMS: AtomicBool = AtomicBool::new(false);
 static SENDS_MESSAGES: AtomicBool = AtomicBool::new(false);
+static STYLES_MESSAGES: AtomicBool = AtomicBool::new(false);
 static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// Takes the defaults that cargo takes from the environment.
@@ -53,7 +54,12 @@ pub fn reserve_stdout() {
     IS_FOR_PROGRAMS.store(true, Relaxed);
 }
 
-pub fn send_messages() {
+pub fn styles_messages() -> bool {
+    STYLES_MESSAGES.load(Relaxed)
+}
+
+pub fn send_messages(are_styled: bool) {
+    STYLES_MESSAGES.store(are_styled, Relaxed);
     reserve_stdout();
     SENDS_MESSAGES.store(true, Relaxed);
 }

@@ -19,6 +19,9 @@ explain 3f9a1c07d2 --json                     The same for a program
 explain src/lib.rs:42                         The faults of a line
 explain tests::adds                           A test: what it kills
 explain nan-zero                              A family: what it changes
+suggest                                       Print a diff with tests for the survivors
+suggest 3f9a1c07d2                            Print a test for one of them
+suggest --budget 2m --json                    Search for two minutes, for a program
 report                                        Print the last run's results again
 report --format html --open                   Explore them in a browser
 report --check                                Fail if the committed evidence.md is stale

@@ -22,8 +22,10 @@ use std::time::Instant;
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let start = Instant::now();
     exec::exit_on_interrupt()?;
-    if arguments.message_format == MessageFormat::Json {
-        console::send_messages();
+    if arguments.message_format != MessageFormat::Human {
+        console::send_messages(
+            arguments.message_format == MessageFormat::JsonDiagnosticRenderedAnsi,
+        );
     }
     let progress = Progress::new(start);
     let mut session = Session::load(&arguments.project)?;

@@ -159,7 +159,11 @@ impl<'a> Output<'a> {
         let gate = self.session.gate(evidence, accepted);
         let run = Gated::new(evidence, &gate, accepted).after(earlier);
         self.publish(&run, &concluding(more))?;
-        console::messages(Message::concluding(&run, &self.session.project));
+        console::messages(Message::concluding(
+            &run,
+            &self.session.project,
+            console::styles_messages(),
+        ));
         super::changes::remember(self.session, evidence, &self.folder)?;
         Ok(exit_of(&gate))
     }

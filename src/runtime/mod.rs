@@ -2,6 +2,7 @@
 
 #[allow(dead_code, reason = "some of it is for the runtime's side alone")]
 pub mod layout;
+mod operands;
 
 // Not part of this crate; the declarations let rustfmt find them.
 #[cfg(any())]

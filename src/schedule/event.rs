@@ -1,7 +1,7 @@
 //! What a run tells the world as it goes.
 
-use super::forecast::Cost;
 use crate::model::Judgement;
+use std::time::Duration;
 
 pub enum Event {
     Entered(Phase),
@@ -33,4 +33,18 @@ pub enum Phase {
     Baseline,
     Switch,
     Rebuild,
+}
+
+/// By the clock, with all jobs at work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub cells: Duration,
+    /// `None` for a fault that is switched.
+    pub build: Option<Duration>,
+}
+
+impl Cost {
+    pub fn total(self) -> Duration {
+        self.cells + self.build.unwrap_or_default()
+    }
 }

@@ -1,6 +1,6 @@
 //! What each fault is likely to cost. That decides their order, and the estimate of the time left.
 
-use super::event::Event;
+use super::event::{Cost, Event};
 use super::judging::Judging;
 use super::queue::Capacity;
 use super::reach::Reach;
@@ -17,25 +17,11 @@ const FAULTS_FOR_A_SURVIVOR: u32 = 4;
 /// The cheapest faults go first until they make up one part in so many of the work.
 const PARTS_OF_THE_WORK: u32 = 20;
 
-/// By the clock, with all jobs at work.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cost {
-    pub cells: Duration,
-    /// `None` for a fault that is switched.
-    pub build: Option<Duration>,
-}
-
 /// A fault with the tests that it has yet to face, and what each will take.
 pub struct Planned {
     pub fault: usize,
     pub cells: Vec<(u32, Duration)>,
     pub build: Option<Duration>,
-}
-
-impl Cost {
-    pub fn total(self) -> Duration {
-        self.cells + self.build.unwrap_or_default()
-    }
 }
 
 impl Planned {

@@ -33,6 +33,11 @@ function reportOf(out, ...flags) {
 const [accepted] = reportOf("whole").data.faults.filter(({ name }) => name.includes("10 with 9"));
 touchstone("accept", accepted.id, "--out=target/whole");
 const whole = reportOf("whole");
+const [survivor] = whole.data.faults.filter(({ name }) => name.includes("10 with 11"));
+touchstone("suggest", survivor.id, "--out=target/whole");
+cpSync(join(project, "target", "whole"), join(project, "target", "suggested"), { recursive: true });
+touchstone("report", "--format=html", "--out=target/suggested");
+const suggested = reportAt(join(project, "target", "suggested", "report.html"));
 const partial = reportOf("partial", "--re=total");
 const firstKill = reportOf("first", "--first-kill");
 
@@ -51,6 +56,15 @@ const isInView = (page, selector) =>
     const { left, top, height } = element.getBoundingClientRect();
     return element.contains(document.elementFromPoint(left + 2, top + Math.min(height, 16) / 2));
   });
+
+check(
+  "a survivor shows what was seen, and its suggestion",
+  `${suggested.url}#faults?open=fault:${survivor.id}`,
+  async (page) => {
+    assertHolds(await text(page, "aside"), "Seen");
+    assertHolds(await text(page, "aside"), "#[test]");
+  },
+);
 
 check("the matrix says no more than was measured", `${whole.url}#matrix`, async (page) => {
   const badge = (/** @type {string} */ name) => row(page, name).locator(".badge");

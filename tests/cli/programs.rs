@@ -89,6 +89,13 @@ fn messages_read_as_cargos_do_whether_results_are_new_or_reused() {
         let warnings = Vec::from_iter(warnings);
         let (message, span) = (&warnings[0].message, &warnings[0].message.spans[0]);
         assert_eq!((warnings.len(), &*warnings[0].target.name), (2, "demo"));
+        assert!(
+            message
+                .rendered
+                .as_ref()
+                .unwrap()
+                .starts_with("warning: survived[")
+        );
         assert_eq!(message.message, format!("survived: {TIMES}"));
         assert_eq!(&LIB[span.byte_start as usize..span.byte_end as usize], "+");
         assert_eq!((&*span.file_name, span.column_start), ("src/lib.rs", 44));

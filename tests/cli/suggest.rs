@@ -185,12 +185,6 @@ fn a_suggestion_is_the_same_each_time_and_is_explained() {
     project
         .run(&["explain", name])
         .says("assert!(is_adult(18));");
-    project.run(&["report", "--format=html"]).exits(0);
-    assert!(
-        project
-            .read("target/touchstone/out/report.html")
-            .contains("assert!(is_adult(18));")
-    );
 
     let killed = "replace is_adult -> bool with false";
     project

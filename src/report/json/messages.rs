@@ -53,11 +53,17 @@ impl<'a> Message<'a> {
     }
 
     /// All that follows from the evidence.
-    pub fn concluding(run: &Gated<'a>, project: &'a Project) -> impl Iterator<Item = Message<'a>> {
+    pub fn concluding(
+        run: &Gated<'a>,
+        project: &'a Project,
+        is_styled: bool,
+    ) -> impl Iterator<Item = Message<'a>> {
         let records = Records::of(run.evidence);
         let of_fault = move |fault: &'a FaultEntry| {
             let accepted = run.acceptance(fault);
-            let warning = accepted.is_none().then(|| warning(fault, project));
+            let warning = accepted
+                .is_none()
+                .then(|| warning(fault, project, is_styled));
             let fault = Box::new(records.fault(fault));
             [
                 Some(Message::Survivor { fault, accepted }),
@@ -71,7 +77,7 @@ impl<'a> Message<'a> {
 }
 
 /// Cargo names the package and the target of every diagnostic, and editors file it under those.
-fn warning<'a>(fault: &FaultEntry, project: &'a Project) -> Option<Message<'a>> {
+fn warning<'a>(fault: &FaultEntry, project: &'a Project, is_styled: bool) -> Option<Message<'a>> {
     let file = project.file(fault.file.as_str().into())?;
     let (mount, packages) = (file.mounts.first(), || project.packages.iter());
     let name = mount.map(|it| &it.package).or(file.package.as_ref());
@@ -125,7 +131,7 @@ fn warning<'a>(fault: &FaultEntry, project: &'a Project) -> Option<Message<'a>> 
             "level": "warning",
             "spans": [span],
             "children": [],
-            "rendered": terminal::plain_diagnostic(fault),
+            "rendered": terminal::as_warning(fault, is_styled),
         }),
     })
 }

@@ -17,7 +17,7 @@ pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
 pub use family::explain_operators;
 pub use ranking::tests;
 pub use summary::{list, summary};
-pub use survivors::{next_step, plain_diagnostic, survivors};
+pub use survivors::{as_warning, next_step, survivors};
 pub use verification::verification;
 
 #[cfg(test)]

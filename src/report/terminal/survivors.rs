@@ -108,11 +108,18 @@ fn heading(run: &Gated, gap: &[&FaultEntry]) -> String {
     format!("{place}: {} {what}{new}{noise}", count(gap.len(), "fault"))
 }
 
-/// With no styles, for a program to pass on.
-pub fn plain_diagnostic(fault: &FaultEntry) -> String {
+/// It starts as a warning of rustc's does, styles and all, since that is how bacon tells one.
+pub fn as_warning(fault: &FaultEntry, is_styled: bool) -> String {
     let mut diagnostic = judged(fault);
     diagnostic.longest_run = LONGEST_RUN;
-    format!("{}\n", anstream::adapter::strip_str(&diagnostic.render()))
+    let text = format!(
+        "\x1b[1m\x1b[33mwarning\x1b[0m\x1b[1m: \x1b[0m{}\n",
+        diagnostic.render()
+    );
+    match is_styled {
+        true => text,
+        false => anstream::adapter::strip_str(&text).to_string(),
+    }
 }
 
 /// A fault with its verdict, and what was seen of it.

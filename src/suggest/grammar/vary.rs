@@ -122,6 +122,9 @@ impl Varier<'_> {
         let value = match leaf.sort {
             _ if !leaf.written.is_empty() && self.rng.bool() => self.pick(&leaf.written).cloned(),
             Sort::Integer(..) if self.rng.u8(..4) > 0 => Some(Value::Integer(self.rng.i128(0..4))),
+            Sort::Integer(..) if self.is_tame => {
+                Some(Value::Integer(self.integer(0, MAX_TAME).min(MAX_TAME)))
+            }
             Sort::Integer(_, most) => Some(Value::Integer(self.integer(0, most))),
             Sort::Byte => Some(Value::Integer(u32::from(self.letter()).into())),
             Sort::Float => Some(Value::Float(self.float(1.0))),

@@ -4,15 +4,15 @@ use super::drivers::Drivers;
 use crate::model::Operands;
 use crate::runtime::layout::{DIFFERS, UNSEEN};
 use crate::schedule::Port;
-use crate::suggest::grammar::{Case, Ending, Kind, Shape, Trace, Varier};
+use crate::suggest::grammar::{Case, Ending, Kind, Leaf, Shape, Sort, Trace, Value, Varier};
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// A draft that leads to no survivor gets so many rounds in which it finds nothing new.
 const PATIENCE: usize = 2;
-/// After so many cases that took their process with them, its numbers stay small.
-const MANY_FATAL: usize = 2;
+/// It ends after so many cases that took their process with them.
 const TOO_MANY_FATAL: usize = 12;
+const MAX_EXTREMES: usize = 8;
 /// A round is run in parts, so that what one finds the next can build on.
 const GENERATIONS: usize = 3;
 
@@ -70,13 +70,11 @@ impl<'a> Explorer<'a> {
             String::from_iter(open.iter().map(|it| format!("{it} "))),
             self.corpus.len(),
         );
-        for _ in 0..GENERATIONS {
-            let mut cases = if self.known.is_empty() {
-                self.examples()
-            } else {
-                Vec::new()
+        for generation in usize::from(!self.known.is_empty())..=GENERATIONS {
+            let mut cases = match generation {
+                0 => self.first_cases(),
+                _ => Vec::from_iter((0..count / GENERATIONS).map(|_| self.offspring(&near))),
             };
-            cases.extend((0..count / GENERATIONS).map(|_| self.offspring(&near)));
             cases.retain(|it| self.known.insert(it.encode()));
             let traces = drivers
                 .observe(port, self.draft, &Vec::from_iter(&cases), &slots)
@@ -96,14 +94,40 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    fn examples(&self) -> Vec<Case<'a>> {
+    /// The user's own, and then some with a number as large as it can be.
+    fn first_cases(&self) -> Vec<Case<'a>> {
         let written = self.shape.each().map(|it| match &it.kind {
-            Kind::Leaf(leaf) => leaf.written.len(),
+            Kind::Leaf(leaf) => leaf.written.len().max(1),
             _ => 1,
         });
-        (0..written.max().unwrap_or(1))
-            .map(|it| Case::usual(self.shape, it))
-            .collect()
+        let mut all =
+            Vec::from_iter((0..written.max().unwrap_or(1)).map(|it| Case::usual(self.shape, it)));
+        let extreme = |(place, node): (usize, &Case<'a>)| match node.shape.kind {
+            Kind::Leaf(Leaf {
+                sort: Sort::Integer(_, most),
+                ..
+            }) if !self.varier.is_tame => {
+                let value = Some(Value::Integer(most.min(u32::MAX.into())));
+                Some(all[0].with(
+                    place,
+                    Case {
+                        value,
+                        ..node.clone()
+                    },
+                ))
+            }
+            _ => None,
+        };
+        let extremes = Vec::from_iter(
+            all[0]
+                .nodes()
+                .into_iter()
+                .enumerate()
+                .filter_map(extreme)
+                .take(MAX_EXTREMES),
+        );
+        all.extend(extremes);
+        all
     }
 
     /// A few of the last round's cases for each survivor, so that the search can wander around it.
@@ -143,7 +167,8 @@ impl<'a> Explorer<'a> {
 
     fn take(&mut self, case: Case<'a>, trace: Trace, open: &BTreeSet<u32>) {
         self.fatal += usize::from(trace.ending == Ending::Fatal);
-        self.varier.is_tame |= self.fatal >= MANY_FATAL;
+        // A number that is a size makes every case slow, long before it is large enough to be fatal.
+        self.varier.is_tame |= self.fatal > 0;
         let mut is_new = self.corpus.is_empty() && trace.ending == Ending::Returned;
         for &(slot, bits) in trace.marks.iter().filter(|_| !trace.views.is_empty()) {
             let known = self.marks.entry(slot).or_default();
