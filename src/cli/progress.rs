@@ -99,6 +99,7 @@ impl Progress {
                 }
             }
             Event::Searched { found, of } => {
+                state.begin("switch");
                 self.draw("Searching", "{wide_msg}");
                 self.update(
                     &mut state,
@@ -157,7 +158,7 @@ impl Progress {
         let say = console::status;
         let wait = |verb| self.draw(verb, "{elapsed} {wide_msg}");
         match (phase, &mut state.judging) {
-            (Phase::Build, None) => {
+            (Phase::Build, None) if state.phase != name => {
                 say("Building", "the tests");
                 wait("Building");
             }

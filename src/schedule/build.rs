@@ -92,9 +92,9 @@ pub struct BuildFacts {
 }
 
 impl BuildFacts {
-    /// A first guess, for the estimate. A rebuild is incremental, but always has cargo and the linker to wait for.
+    /// A first guess, for the estimate. The larger a crate, the less of it an incremental build does again.
     pub fn rebuild_time(self) -> Duration {
-        Duration::from_secs(1) + self.own_time / 5
+        Duration::from_secs_f64(1.0 + self.own_time.as_secs_f64().sqrt() / 2.0)
     }
 }
 

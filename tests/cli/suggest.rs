@@ -54,6 +54,24 @@ pub fn wipe(path: &str) -> bool {
     std::fs::remove_file(path).is_ok()
 }
 
+pub struct Scratch(pub String);
+
+impl Scratch {
+    pub fn new(path: &str) -> Scratch {
+        Scratch(path.into())
+    }
+
+    pub fn is_named(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        wipe(&self.0);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,7 +139,7 @@ fn each_way_to_find_a_test_gives_one_that_holds() {
     }
     let diff = found["diff"].as_str().unwrap();
     assert!(
-        !diff.contains("wipe(") && !diff.contains("initial(\"\")"),
+        !diff.contains("wipe(") && !diff.contains("Scratch") && !diff.contains("initial(\"\")"),
         "{diff}"
     );
     assert!(

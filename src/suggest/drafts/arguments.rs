@@ -55,8 +55,18 @@ impl<'a> Writer<'a> {
             .map(|it| it.0)
     }
 
+    /// No call names a destructor, which may yet delete whatever path the value was given.
+    pub fn may_drop(&self, data: usize) -> bool {
+        let is_its_own = |it: &Function| it.trait_name() == "Drop" && it.owner_data() == Some(data);
+        let mut all = self.api.functions.iter().zip(self.is_safe);
+        all.all(|(it, &is_safe)| is_safe || !is_its_own(it))
+    }
+
     /// A method needs the name of its `receiver`.
     pub fn call(&self, function: &Function, receiver: &str) -> Option<Call> {
+        if function.makes().is_some_and(|it| !self.may_drop(it)) {
+            return None;
+        }
         let (mut variables, mut arguments) = (Vec::new(), Vec::new());
         for (name, ty) in &function.parameters {
             // `==` borrows its operands by itself.
@@ -113,7 +123,7 @@ impl<'a> Writer<'a> {
 
     /// Each way to make a value of one of the project's own types.
     pub fn constructors(&self, data: usize) -> Vec<Call> {
-        let Some(&most) = MAX_CHOICES.get(self.depth) else {
+        let Some(&most) = MAX_CHOICES.get(self.depth).filter(|_| self.may_drop(data)) else {
             return Vec::new();
         };
         let (about, inner) = (
