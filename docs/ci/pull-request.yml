@@ -1,14 +1,18 @@
-# Judges the faults that a pull request affects. Copy it to .github/workflows/, with shards.yml.
+# Judges the faults that a pull request affects. Copy it to .github/workflows/, and fill in OWNER and VERSION.
 name: Touchstone
 
-on: pull_request
+on:
+  pull_request:
+  # This run judges every fault, and leaves the evidence that pull requests need.
+  push:
+    branches: [main, master]
 
 permissions:
   contents: read
 
 concurrency:
   group: touchstone-${{ github.ref }}
-  cancel-in-progress: true
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   mutate:
@@ -19,26 +23,4 @@ jobs:
           # The checkout is a merge commit, whose first parent is the base branch.
           fetch-depth: 2
           persist-credentials: false
-      - name: Install Touchstone
-        env:
-          TOUCHSTONE_GIT: ${{ vars.TOUCHSTONE_GIT }}
-        run: cargo install --locked --git "${TOUCHSTONE_GIT:?set this repository variable}" cargo-touchstone
-      # The newest that shards.yml saved. It tells which faults a changed test killed.
-      - name: Fetch earlier evidence
-        id: earlier
-        uses: actions/cache/restore@v5
-        with:
-          path: target/earlier
-          key: touchstone-evidence-${{ github.run_id }}
-          restore-keys: touchstone-evidence-
-      - name: Judge the change
-        if: steps.earlier.outputs.cache-matched-key != ''
-        run: cargo touchstone mutate --since HEAD^1 --earlier target/earlier --out target/evidence --format html
-      - name: Judge every fault, since a weakened test could otherwise pass
-        if: steps.earlier.outputs.cache-matched-key == ''
-        run: cargo touchstone mutate --out target/evidence --format html
-      - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
-        with:
-          name: touchstone
-          path: target/evidence
+      - uses: OWNER/touchstone@VERSION

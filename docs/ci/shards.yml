@@ -1,4 +1,5 @@
-# Judges every fault on four machines, and gates on the merged result. Copy it to .github/workflows/.
+# Judges every fault on four machines, and gates on the merged result.
+# Copy it to .github/workflows/, and fill in OWNER and VERSION.
 name: Touchstone, all faults
 
 on:
@@ -9,19 +10,14 @@ on:
 permissions:
   contents: read
 
-env:
-  TOUCHSTONE_GIT: ${{ vars.TOUCHSTONE_GIT }}
-
 jobs:
-  # One build, so that every shard runs the same version.
+  # If the cache lacks the program, it is built here once rather than in every shard.
   install:
     runs-on: ubuntu-latest
     steps:
-      - run: cargo install --locked --root tool --git "${TOUCHSTONE_GIT:?set this repository variable}" cargo-touchstone
-      - uses: actions/upload-artifact@v6
+      - uses: OWNER/touchstone@VERSION
         with:
-          name: tool
-          path: tool/bin/cargo-touchstone
+          command: install
 
   shard:
     needs: install
@@ -34,21 +30,9 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v7
+      - uses: OWNER/touchstone@VERSION
         with:
-          name: tool
-          path: ~/.cargo/bin
-      - run: chmod +x ~/.cargo/bin/cargo-touchstone
-      - name: Judge one shard
-        env:
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        # Exit code 2 is the gate's, and the gate is applied after the merge.
-        run: cargo touchstone mutate --shard "$SHARD" --out target/evidence || [ $? -eq 2 ]
-      - uses: actions/upload-artifact@v6
-        with:
-          name: shard-${{ matrix.shard }}
-          path: target/evidence
-          if-no-files-found: error
+          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
 
   merge:
     needs: shard
@@ -59,29 +43,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v7
+      - uses: OWNER/touchstone@VERSION
         with:
-          name: tool
-          path: ~/.cargo/bin
-      - run: chmod +x ~/.cargo/bin/cargo-touchstone
-      - uses: actions/download-artifact@v7
-        with:
-          pattern: shard-*
-          path: target/shards
-      - name: Merge, report and apply the gate
-        run: cargo touchstone merge target/shards/* --out target/evidence --format html
-      # Pull requests need it whether or not the gate holds.
-      - name: Set the evidence aside
-        id: earlier
-        if: ${{ !cancelled() && hashFiles('target/evidence/evidence.json') != '' }}
-        run: install -D target/evidence/evidence.json target/earlier/evidence.json
-      - uses: actions/cache/save@v5
-        if: ${{ !cancelled() && steps.earlier.outcome == 'success' }}
-        with:
-          path: target/earlier
-          key: touchstone-evidence-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
-        with:
-          name: touchstone
-          path: target/evidence
+          command: merge
