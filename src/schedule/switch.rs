@@ -29,11 +29,11 @@ pub async fn judge_switched(
     let (plan, tests) = (judging.plan, judging.tests);
     let reach = Reach::new(plan, tests);
     let planned = |&fault: &usize| Planned::switched(judging, &reach, fault);
-    // What no test need face is known at once, and most of it survives.
-    let (free, faults): (Vec<_>, Vec<_>) =
-        faults.iter().partition(|it| planned(it).cells.is_empty());
-    let (free, mut doubted) = constants::screen(judging, guarded, free).await?;
-    doubted.extend(judge_all(judging, &reach, guarded, free).await?);
+    // A budget must not run out before the named faults. What no test need face is known at once.
+    let is_first = |it: &&usize| plan.faults[**it].claims.is_some() || planned(it).cells.is_empty();
+    let (first, faults): (Vec<_>, Vec<_>) = faults.iter().partition(is_first);
+    let (first, mut doubted) = constants::screen(judging, guarded, first).await?;
+    doubted.extend(judge_all(judging, &reach, guarded, first).await?);
 
     let (faults, in_doubt) = constants::screen(judging, guarded, faults).await?;
     doubted.extend(in_doubt);

@@ -2,7 +2,7 @@
 
 use super::script::SWITCHED;
 use super::world::{World, passes};
-use crate::model::{Claims, Known};
+use crate::model::{Cell, Claims, Known};
 use std::time::Instant;
 
 const REBUILT: &str = "replace 2 with 3";
@@ -41,4 +41,24 @@ fn a_named_fault_that_is_rebuilt_comes_first_only_under_a_budget() {
         );
         assert_eq!((seen.judged.len(), seen.builds.len()), (6, builds));
     }
+}
+
+#[test]
+fn a_named_fault_comes_before_those_that_need_no_test() {
+    let mut world = world();
+    world.is_past_deadline = true;
+    let last = world.faults.len() - 1;
+    world.faults[last].claims = Some(Claims::default());
+    let pass = Cell {
+        test: 0,
+        failure: None,
+        more_functions: None,
+        missed: Default::default(),
+        enters_the_same: None,
+    };
+    let passed = || Known::Cells(vec![pass.clone()]);
+    world.known = (0..last).map(|fault| (fault, passed())).collect();
+    let judged = world.run(|_| passes()).unwrap().judged;
+    assert!(judged.iter().any(|(fault, _)| *fault == last));
+    assert!(judged.len() < world.faults.len());
 }
