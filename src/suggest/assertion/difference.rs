@@ -11,6 +11,8 @@ const MAX_LITERAL: usize = 120;
 const MAX_TEXT: usize = 420;
 /// Floats that are closer than this, in proportion, count as the same.
 const FLOAT_TOLERANCE: f64 = 1e-4;
+/// Anything smaller may be what rounding has left of a zero.
+const ROUNDING: f64 = 1e-12;
 
 /// One look in three runs. What differs between the first two varies by itself.
 #[derive(Clone, Copy)]
@@ -185,7 +187,8 @@ impl Speller<'_> {
         let literal = self.compared(usual, part.ty).filter(|_| is_stable);
         if let Some(value) = float(usual.text) {
             let other = faulty.and_then(|it| it.text.parse::<f64>().ok());
-            if !other.is_some_and(|it| (it - value).abs() <= value.abs() * FLOAT_TOLERANCE + 1e-12)
+            if !other
+                .is_some_and(|it| (it - value).abs() <= value.abs() * FLOAT_TOLERANCE + ROUNDING)
             {
                 found.push(literal.map_or_else(
                     || nearly(code, value),
@@ -333,10 +336,13 @@ impl Speller<'_> {
 
 /// To six digits.
 fn nearly(code: &str, value: f64) -> String {
+    if value.abs() < ROUNDING {
+        return format!("assert!(({code}).abs() < {ROUNDING:e});");
+    }
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
     let (sign, exponent) = (
         if value < 0.0 { '+' } else { '-' },
-        value.abs().log10().floor() - 5.0,
+        (value.abs().log10().floor() - 5.0).max(ROUNDING.log10().round()),
     );
     format!(
         "assert!(({code} {sign} {:?}).abs() < 1e{exponent});",

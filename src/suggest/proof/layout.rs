@@ -2,7 +2,7 @@
 
 use super::candidate::{Candidate, test_source};
 use super::names;
-use crate::model::{SourceFile, Span};
+use crate::model::{Fault, SourceFile, Span};
 use crate::suggest::api::{Api, Module};
 use crate::suggest::drafts::Draft;
 use itertools::Itertools;
@@ -24,7 +24,12 @@ pub struct Piece {
     pub closes: Vec<usize>,
 }
 
-pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -> Vec<Piece> {
+pub fn pieces(
+    api: &Api,
+    drafts: &[Draft],
+    faults: &[&Fault],
+    chosen: &[(Candidate, Vec<usize>)],
+) -> Vec<Piece> {
     let key = |(place, (it, _)): &(usize, &(Candidate, _))| {
         let draft = &drafts[it.draft];
         // One that only makes a value can follow others of its kind.
@@ -62,7 +67,10 @@ pub fn pieces(api: &Api, drafts: &[Draft], chosen: &[(Candidate, Vec<usize>)]) -
                     let is_free = |it: &String| {
                         !api.modules.knows(draft.home, it) && taken.insert((draft.home, it.clone()))
                     };
-                    let others = (2..).map(|it| format!("{name}_case_{it}"));
+                    let closed = members.iter().flat_map(|it| &it.1);
+                    let functions = closed.filter_map(|&it| faults[it].function.as_deref());
+                    let others = functions.filter_map(|it| names::through(&name, it));
+                    let others = others.chain((2..).map(|it| format!("{name}_case_{it}")));
                     let name = [name.clone()]
                         .into_iter()
                         .chain(others)

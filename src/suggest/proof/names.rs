@@ -1,16 +1,25 @@
 //! A test's name, from what its assertions are about.
 
-use crate::syntax::tokens;
+use crate::model::Span;
+use crate::syntax::{code_tokens, tokens};
 use itertools::Itertools;
 
 const MAX_WORDS: usize = 3;
 /// They say nothing of what is tested.
 const PLUMBING: &str = "unwrap unwrap_err expect to_string to_vec into as_ref collect abs is_ok is_err is_some is_none \
                         is_empty lines nth from_utf8_lossy await vec format serde_json std alloc crate Vec String";
+/// A variable that is called so says less than the call that made it.
+const VAGUE: [&str; 9] = [
+    "result", "res", "r", "out", "output", "value", "v", "err", "e",
+];
 
 /// The function, method, field or variable that an assertion is about.
 pub fn subject(assertion: &str) -> String {
-    let all = Vec::from_iter(tokens(assertion));
+    names_in(&Vec::from_iter(tokens(assertion))).join("_")
+}
+
+/// The last two names of the first expression.
+fn names_in(all: &[&str]) -> Vec<String> {
     let tells = |at: usize| is_telling(all[at]) && all.get(at + 1) != Some(&"!");
     let is_parsed = |at: usize| all[at].starts_with('"') && all.get(at + 1) == Some(&".");
     let (mut depth, mut names) = (0, Vec::new());
@@ -24,10 +33,26 @@ pub fn subject(assertion: &str) -> String {
             _ => {}
         }
     }
-    names[names.len().saturating_sub(2)..]
-        .iter()
-        .dedup()
-        .join("_")
+    let last = names.split_off(names.len().saturating_sub(2));
+    last.into_iter().dedup().collect()
+}
+
+/// As `subject`, with a vague variable's origin in its place.
+fn traced_subject(steps: &[&str], assertion: &str) -> String {
+    let origin = |name: String| {
+        let mut statements = steps.rsplit(|it| *it == ";");
+        let made = statements.find_map(|it| match it {
+            ["let", own, "=", value @ ..] | ["let", "mut", own, "=", value @ ..]
+                if *own == name =>
+            {
+                names_in(value).pop()
+            }
+            _ => None,
+        });
+        made.filter(|_| VAGUE.contains(&&*name)).unwrap_or(name)
+    };
+    let names = names_in(&Vec::from_iter(tokens(assertion)));
+    names.into_iter().map(origin).dedup().join("_")
 }
 
 pub fn is_about_an_error(assertion: &str) -> bool {
@@ -38,25 +63,25 @@ pub fn is_about_an_error(assertion: &str) -> bool {
 
 /// It may not be the only one of its kind.
 pub fn name(setup: &str, assertions: &[&str]) -> String {
-    let (first, about) = (assertions[0], subject(assertions[0]));
+    let (first, steps) = (assertions[0], Vec::from_iter(tokens(setup)));
+    let about = traced_subject(&steps, first);
     let about = if about.is_empty() {
         "value".into()
     } else {
         about
     };
-    let steps = Vec::from_iter(tokens(setup));
+    let is_call = |it: &&[&str]| it[1] == "(" && is_telling(it[0]) && it[0] == snake(it[0]);
     let mut statements = steps
         .rsplit(|it| *it == ";")
         .filter(|it| it.first() != Some(&"let"));
-    let last_step =
-        statements.find_map(|it| it.windows(2).find(|it| it[1] == "(" && is_telling(it[0])));
+    let last_step = statements.find_map(|it| it.windows(2).find(is_call));
     let claim = match (assertions, last_step) {
         (_, Some(_)) if is_about_an_error(first) => Some("fails".into()),
         (_, None) if is_about_an_error(first) => Some("fails_on_bad_input".into()),
         (_, None) if first.contains(".to_string(), ") && expectation(first).is_none() => {
             Some("has_the_expected_text".into())
         }
-        ([_], None) => expectation(first).or(Some("handles_an_edge_case".into())),
+        ([_], None) => expectation(first).or(Some("has_the_expected_value".into())),
         ([_], Some(_)) => expectation(first),
         (_, None) => Some("handles_edge_cases".into()),
         (_, Some(_)) => None,
@@ -70,12 +95,11 @@ pub fn name(setup: &str, assertions: &[&str]) -> String {
 
 /// `is_3` or `is_none`. `None` where the value takes many words.
 fn expectation(assertion: &str) -> Option<String> {
-    let expected = match assertion
-        .rsplit_once(", ")
-        .filter(|_| assertion.starts_with("assert_eq"))
-    {
-        Some((_, "\"\");")) => "empty",
-        Some((_, value)) if value.matches(')').count() == value.matches('(').count() + 1 => value,
+    let expected = match second_argument(assertion).filter(|_| assertion.starts_with("assert_eq")) {
+        Some("\"\"") => "empty",
+        // A name would tell only part of a list, a struct or a float with an exponent.
+        Some(value) if value.contains([',', '[', '{']) || value.contains("e-") => "",
+        Some(value) => value,
         _ if assertion.starts_with("assert!(!") => "false",
         _ => ["empty", "ok", "some", "none"]
             .into_iter()
@@ -104,6 +128,22 @@ fn expectation(assertion: &str) -> Option<String> {
     );
     let is_short = (1..=MAX_WORDS).contains(&words.len()) && words.concat().len() <= 16;
     is_short.then(|| format!("is_{}", words.join("_")))
+}
+
+fn second_argument(call: &str) -> Option<&str> {
+    let mut depth = 0;
+    let comma = code_tokens(call, Span::new(0, call.len())).find(|it| {
+        depth += i32::from(["(", "[", "{"].contains(&it.text));
+        depth -= i32::from([")", "]", "}"].contains(&it.text));
+        depth == 1 && it.text == ","
+    })?;
+    call[comma.span.end..].trim().strip_suffix(");")
+}
+
+/// Tells tests of one name apart by the function whose faults each closes.
+pub fn through(name: &str, function: &str) -> Option<String> {
+    let last = snake(function.rsplit("::").next()?);
+    (is_telling(&last) && !name.contains(&last)).then(|| format!("{name}_through_{last}"))
 }
 
 fn is_telling(word: &str) -> bool {
@@ -153,7 +193,17 @@ mod tests {
             (
                 "",
                 &["assert!(matches!(kind(1), Kind::A));"],
-                "kind_handles_an_edge_case",
+                "kind_has_the_expected_value",
+            ),
+            (
+                "let result = combine(Some(1)).unwrap();\n",
+                &["assert_eq!(result.sources, [1, 0]);"],
+                "combine_sources_has_the_expected_value",
+            ),
+            (
+                "c.limit = Some(1);\nc.put(1, 2);\nc.limit = Some(2);\n",
+                &["assert_eq!(c.get(1, 2), \"a, b\");"],
+                "c_get_after_put",
             ),
         ] {
             assert_eq!(name(setup, assertions), expected);

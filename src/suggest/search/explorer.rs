@@ -25,7 +25,8 @@ pub struct Explorer<'a> {
     marks: HashMap<u32, u8>,
     /// By a survivor's slot, how close its operands have come.
     distances: HashMap<u32, f64>,
-    known: HashSet<String>,
+    /// The hashes of the cases that were tried.
+    known: HashSet<blake3::Hash>,
     idle_rounds: usize,
     fatal: usize,
     /// The cases of the last round. In the first, the user's own comes first.
@@ -75,7 +76,7 @@ impl<'a> Explorer<'a> {
                 0 => self.first_cases(),
                 _ => Vec::from_iter((0..count / GENERATIONS).map(|_| self.offspring(&near))),
             };
-            cases.retain(|it| self.known.insert(it.encode()));
+            cases.retain(|it| self.known.insert(blake3::hash(it.encode().as_bytes())));
             let traces = drivers
                 .observe(port, self.draft, &Vec::from_iter(&cases), &slots)
                 .await?;

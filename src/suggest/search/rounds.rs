@@ -4,8 +4,10 @@ use super::drivers::{Difference, Drivers, LIMITS};
 use super::explorer::Explorer;
 use super::shrinking::shrink;
 use crate::evidence::PossibleBug;
+use crate::model::Role;
 use crate::runtime::layout::NONE;
 use crate::schedule::{End, Event, Limits, Port, Setup};
+use crate::suggest::drafts::Draft;
 use crate::suggest::grammar::{Case, Dictionary, Ending, Moment, Trace, Varier};
 use anyhow::Result;
 use itertools::Itertools;
@@ -159,7 +161,8 @@ impl<'a> Search<'a> {
         );
         // A missing assertion is the smallest change, so the user's tests as they stand go first.
         let is_written = |it: &&(&Explorer, Vec<usize>)| {
-            round == 0 && drivers.drafts[it.0.draft].origin.is_some() && it.1[0] == 0
+            let draft = &drivers.drafts[it.0.draft];
+            round == 0 && draft.origin.is_some() && it.1[0] == 0 && self.may_extend(draft, fault)
         };
         let mut batches = Vec::from_iter(
             all.iter()
@@ -217,6 +220,12 @@ impl<'a> Search<'a> {
             }
         }
         Ok((effort, None))
+    }
+
+    /// The unit tests of one file's code are no place for assertions about another's.
+    fn may_extend(&self, draft: &Draft, fault: usize) -> bool {
+        let home = self.drivers.api.modules[draft.home].file;
+        home.role != Role::Code || home.path == self.drivers.plan.faults[fault].file
     }
 
     async fn differences(
