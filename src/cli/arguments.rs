@@ -1,11 +1,17 @@
 //! The command line.
 
+use super::cargo_mutants;
 use crate::evidence::Shard;
+use crate::model::config::TestTool;
 use crate::report::Format;
 use camino::Utf8PathBuf;
-use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
 use std::num::NonZero;
 use std::time::Duration;
+
+const OUT_VARIABLE: &str = "CARGO_MUTANTS_OUTPUT";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,14 +38,14 @@ pub struct Arguments {
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     pub verbose: u8,
     /// When to use colour [default: CARGO_TERM_COLOR, else auto]
-    #[arg(long, global = true, value_name = "WHEN")]
+    #[arg(long, alias = "colors", global = true, value_name = "WHEN")]
     pub color: Option<ColorChoice>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Judge the faults, write the evidence and apply the gate
-    Mutate(Mutate),
+    Mutate(Box<Mutate>),
     /// List the faults and the account of files, with no build
     List(List),
     /// Check the config, the specs and every anchor, with no build
@@ -124,6 +130,9 @@ pub struct Where {
     /// Run the tests of these packages only
     #[arg(long = "test-package", value_name = "SPEC", value_delimiter = ',')]
     pub test_packages: Vec<String>,
+    /// Run the tests of every member, or only those of the packages that get faults [default: also their dependants']
+    #[arg(long, value_name = "BOOL")]
+    pub test_workspace: Option<bool>,
     /// Features to turn on, split by commas or spaces
     #[arg(long)]
     pub features: Vec<String>,
@@ -161,6 +170,7 @@ pub struct Which {
     #[arg(
         short = 'F',
         long = "re",
+        aliases = ["regex", "examine-regex", "examine-re"],
         value_name = "REGEX",
         allow_hyphen_values = true
     )]
@@ -169,6 +179,7 @@ pub struct Which {
     #[arg(
         short = 'E',
         long = "exclude-re",
+        alias = "exclude-regex",
         value_name = "REGEX",
         allow_hyphen_values = true
     )]
@@ -198,7 +209,13 @@ pub struct Which {
 #[command(next_help_heading = "Tests")]
 pub struct How {
     /// How many tests run at once [default: the number of processors]
-    #[arg(short, long, value_name = "N")]
+    #[arg(
+        short,
+        long,
+        value_name = "N",
+        env = "CARGO_MUTANTS_JOBS",
+        hide_env = true
+    )]
     pub jobs: Option<NonZero<usize>>,
     /// Leave out the doctests
     #[arg(long)]
@@ -215,9 +232,73 @@ pub struct How {
     /// The time after which a fault's build is taken never to end [default: from the first build]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub build_timeout: Option<Duration>,
-    /// Arguments for every test
+}
+
+impl Default for How {
+    fn default() -> How {
+        How {
+            jobs: None,
+            no_doctests: false,
+            skip_tests: Vec::new(),
+            repeat: NonZero::<u32>::MIN,
+            timeout: None,
+            build_timeout: None,
+        }
+    }
+}
+
+/// Which tests run, in the words of `cargo test`.
+#[derive(Args)]
+#[command(next_help_heading = "Which tests")]
+pub struct WhichTests {
+    /// The unit tests of libraries
+    #[arg(long)]
+    lib: bool,
+    /// The unit tests of all binaries
+    #[arg(long)]
+    bins: bool,
+    /// The unit tests of this binary
+    #[arg(long, value_name = "NAME")]
+    bin: Vec<String>,
+    /// All unit and integration tests
+    #[arg(long)]
+    tests: bool,
+    /// This integration test
+    #[arg(long, value_name = "NAME")]
+    test: Vec<String>,
+    /// The tests of every target, examples and benches too, but no doctests
+    #[arg(long)]
+    all_targets: bool,
+    /// Build with the release profile
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
+    /// The program whose choice of tests is followed [default: cargo]
+    #[arg(long, value_name = "TOOL")]
+    pub test_tool: Option<TestTool>,
+    /// One more argument as for `cargo test`, or for `cargo nextest run`
+    #[arg(short = 'C', long, value_name = "ARG", allow_hyphen_values = true)]
+    cargo_arg: Vec<String>,
+    #[arg(long, allow_hyphen_values = true, hide = true)]
+    cargo_test_arg: Vec<String>,
+    /// More such arguments, or those for every test
     #[arg(last = true, value_name = "ARGS")]
-    pub test_arguments: Vec<String>,
+    pub last_arguments: Vec<String>,
+}
+
+impl WhichTests {
+    pub fn cargo_arguments(&self) -> Vec<String> {
+        let flags = [
+            ("--lib", self.lib),
+            ("--bins", self.bins),
+            ("--tests", self.tests),
+            ("--all-targets", self.all_targets),
+            ("--release", self.release),
+        ];
+        let mut all = Vec::from_iter(flags.iter().filter(|it| it.1).map(|it| it.0.to_owned()));
+        all.extend(self.bin.iter().map(|name| format!("--bin={name}")));
+        all.extend(self.test.iter().map(|name| format!("--test={name}")));
+        [&all[..], &self.cargo_arg, &self.cargo_test_arg].concat()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -231,7 +312,7 @@ pub enum EngineChoice {
 #[derive(Args)]
 pub struct Mutate {
     /// Where the evidence goes [default: the config's `out`, else under the target folder]
-    #[arg(short, long, visible_alias = "output", value_name = "DIR")]
+    #[arg(short, long, visible_alias = "output", value_name = "DIR", env = OUT_VARIABLE, hide_env = true)]
     pub out: Option<Utf8PathBuf>,
     /// More reports to write
     #[arg(long = "format", value_name = "FORMAT", value_delimiter = ',')]
@@ -263,9 +344,13 @@ pub struct Mutate {
     #[command(flatten)]
     pub which: Which,
     #[command(flatten)]
+    pub tests: WhichTests,
+    #[command(flatten)]
     pub how: How,
     #[command(flatten)]
     pub project: Where,
+    #[command(flatten)]
+    pub cargo_mutants: cargo_mutants::Flags,
 }
 
 #[derive(Args)]
@@ -312,6 +397,8 @@ pub struct Verify {
     #[command(flatten)]
     pub which: Which,
     #[command(flatten)]
+    pub tests: WhichTests,
+    #[command(flatten)]
     pub how: How,
     #[command(flatten)]
     pub project: Where,
@@ -332,7 +419,7 @@ pub struct List {
 #[derive(Args)]
 pub struct StoredEvidence {
     /// The folder that holds the evidence [default: where the last run wrote it]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", env = OUT_VARIABLE, hide_env = true)]
     pub out: Option<Utf8PathBuf>,
     #[command(flatten)]
     pub project: Where,
@@ -441,16 +528,20 @@ pub struct Accept {
 
 impl Arguments {
     /// Cargo passes the subcommand's own name first.
-    pub fn of_this_process() -> Result<Arguments, clap::Error> {
+    pub fn of_this_process() -> Result<(Arguments, ArgMatches), clap::Error> {
         let words = std::env::args_os()
             .enumerate()
             .filter(|(index, word)| *index != 1 || word != "touchstone");
         let matches = Arguments::definition().try_get_matches_from(words.map(|(_, word)| word))?;
-        Arguments::from_arg_matches(&matches)
+        Ok((Arguments::from_arg_matches(&matches)?, matches))
     }
 
     pub fn definition() -> clap::Command {
-        Arguments::command().mut_subcommands(super::help::with_examples)
+        let all = Arguments::command().mut_subcommands(super::help::with_examples);
+        all.mut_subcommands(|it| match it.get_name() {
+            "mutate" => cargo_mutants::with_unneeded(it),
+            _ => it,
+        })
     }
 }
 
@@ -471,7 +562,7 @@ mod tests {
 
     #[test]
     fn the_definition_is_consistent() {
-        Arguments::command().debug_assert();
+        Arguments::definition().debug_assert();
     }
 
     #[test]

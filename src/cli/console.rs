@@ -15,6 +15,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use tracing::debug;
 
+/// The runners of GitHub and Azure obey it anywhere in a line.
+const CI_COMMAND: &str = "##[";
+
 static QUIET: AtomicBool = AtomicBool::new(false);
 /// Standard output is for JSON alone.
 static IS_FOR_PROGRAMS: AtomicBool = AtomicBool::new(false);
@@ -68,7 +71,7 @@ pub fn print(text: &str) {
     match IS_FOR_PROGRAMS.load(Relaxed) {
         _ if text.is_empty() => {}
         true => complain(text),
-        false => _ = writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n')),
+        false => _ = writeln!(anstream::stdout().lock(), "{}", one_block(text)),
     }
 }
 
@@ -78,12 +81,14 @@ pub fn print_exactly(text: &str) {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    let _ = writeln!(
-        std::io::stdout(),
-        "{}",
-        serde_json::to_string_pretty(value)?
-    );
+    print_json_text(&serde_json::to_string_pretty(value)?);
     Ok(())
+}
+
+pub fn print_json_text(json: &str) {
+    // It can only be inside a string, where the escape reads the same.
+    let json = json.replace(CI_COMMAND, r"#\u0023[");
+    let _ = writeln!(std::io::stdout(), "{json}");
 }
 
 /// They are sent only if a program has asked for them.
@@ -91,7 +96,7 @@ pub fn messages<'a>(messages: impl IntoIterator<Item = Message<'a>>) {
     if SENDS_MESSAGES.load(Relaxed) {
         for message in messages {
             let line = serde_json::to_string(&message).expect("a message has only text as keys");
-            let _ = writeln!(std::io::stdout(), "{line}");
+            print_json_text(&line);
         }
     }
 }
@@ -121,6 +126,14 @@ pub fn warning(text: &str) {
     }
 }
 
+pub fn note(text: &str) {
+    debug!("note: {text}");
+    if !is_quiet() {
+        let style = bold(AnsiColor::Cyan);
+        complain(&format!("{style}note{style:#}: {text}"));
+    }
+}
+
 pub fn warnings(texts: impl IntoIterator<Item = impl AsRef<str>>) {
     texts.into_iter().for_each(|text| warning(text.as_ref()));
 }
@@ -131,7 +144,11 @@ pub fn error(text: &str) {
 }
 
 pub fn complain(text: &str) {
-    let _ = writeln!(anstream::stderr().lock(), "{}", text.trim_end_matches('\n'));
+    let _ = writeln!(anstream::stderr().lock(), "{}", one_block(text));
+}
+
+fn one_block(text: &str) -> String {
+    text.trim_end_matches('\n').replace(CI_COMMAND, "## [")
 }
 
 /// Names the progress bar that `above_bar` must not tear.
@@ -155,7 +172,7 @@ pub fn harmless(text: &str) -> String {
     let line = |line: &str| {
         let mut plain = anstream::adapter::strip_str(line).to_string();
         plain.retain(|letter| letter == '\t' || !letter.is_control());
-        let plain = plain.replace("##[", "## [");
+        let plain = plain.replace(CI_COMMAND, "## [");
         if plain.trim_start().starts_with("::") {
             format!("| {plain}")
         } else {

@@ -23,8 +23,9 @@ impl Draft {
     ) -> Result<Draft> {
         let path = folder.join(name);
         let parent = path.parent().unwrap_or(folder);
-        if parent != folder && parent.is_symlink() {
-            bail!("`{parent}` is a symlink, and nothing is written outside the output folder");
+        let mut between = parent.ancestors().take_while(|it| *it != folder);
+        if let Some(link) = between.find(|it| it.is_symlink()) {
+            bail!("`{link}` is a symlink, and nothing is written outside the output folder");
         }
         // Found now, before any other file has taken its place.
         if path.is_dir() && !path.is_symlink() {
@@ -62,7 +63,7 @@ impl Draft {
 
 /// A run that is killed while it writes leaves them. One that stays does no harm.
 pub fn remove_old_drafts(folder: &Utf8Path) {
-    let entries = walkdir::WalkDir::new(folder).max_depth(2).into_iter();
+    let entries = walkdir::WalkDir::new(folder).max_depth(3).into_iter();
     for entry in entries.flatten() {
         if entry.file_name().to_string_lossy().starts_with(DRAFT)
             && let Err(error) = fs_err::remove_file(entry.path())

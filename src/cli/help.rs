@@ -7,6 +7,8 @@ mutate -f src/parse.rs                        Judge the faults of one file
 mutate --since main                           Judge the faults that your changes affect
 mutate --families named                       Judge the faults in mutants.toml
 mutate --first-kill                           Get the verdicts sooner, with no kill matrix
+mutate --lib --test api                       Judge by these tests alone
+mutate --test-tool nextest -- --profile ci    Run the tests that nextest would, as it would
 mutate --only 3f9a1c07d2                      See whether a new test kills a survivor
 mutate --message-format json                  Give each verdict to a program as it is found
 list                                          Show every fault and every file

@@ -25,7 +25,7 @@ pub fn list(arguments: &List) -> Result<Exit> {
     judge_branches(&mut branches, &entries, &scope);
     if arguments.json {
         let lines = entries.into_par_iter().zip(faults).map(unmeasured);
-        console::print(&format!(
+        console::print_json_text(&format!(
             "{{\"format\":{FORMAT},\"faults\":[\n{}\n],\"files\":{},\"branches\":{}}}",
             lines.collect::<serde_json::Result<Vec<_>>>()?.join(",\n"),
             json!(found.files),

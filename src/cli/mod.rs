@@ -4,6 +4,7 @@ mod accept;
 mod announcer;
 mod arguments;
 mod baseline;
+mod cargo_mutants;
 mod changes;
 mod check;
 mod choice;
@@ -49,7 +50,7 @@ pub fn run() -> ExitCode {
 fn run_command() -> Result<Exit> {
     // Before the arguments are read, since help and usage errors have colour too.
     console::follow_cargo()?;
-    let arguments = match Arguments::of_this_process() {
+    let (arguments, matches) = match Arguments::of_this_process() {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
@@ -61,6 +62,9 @@ fn run_command() -> Result<Exit> {
     };
     console::set_up(arguments.color, arguments.quiet);
     log::start(arguments.verbose);
+    if let Some(mutate) = matches.subcommand_matches("mutate") {
+        (cargo_mutants::answer(mutate)?.iter()).for_each(|it| console::note(it));
+    }
     crate::syntax::start_workers();
     // On a worker, whose stack is deep enough for any source that is accepted.
     let command = std::panic::AssertUnwindSafe(|| rayon::scope(|_| dispatch(arguments.command)));

@@ -1,13 +1,13 @@
 //! `mutate`: judges the faults, writes the evidence, applies the gate.
 
 use super::announcer::Announcer;
-use super::arguments::{EngineChoice, MessageFormat, Mutate};
+use super::arguments::{Arguments, EngineChoice, MessageFormat, Mutate};
 use super::choice::{Chosen, has_work};
 use super::incremental::{self, Judged, reuse_line, what_is_left};
 use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;
-use super::{Exit, baseline, changes, console};
+use super::{Exit, baseline, cargo_mutants, changes, console};
 use crate::evidence::{BASELINE_FILE, BranchEntry, Evidence, FORMAT, Fingerprint, Matrix, Scope};
 use crate::model::{Fault, RunOptions, Stop};
 use crate::report::unparsed;
@@ -20,7 +20,11 @@ use itertools::Itertools;
 use std::time::Instant;
 
 pub fn mutate(arguments: &Mutate) -> Result<Exit> {
-    let start = Instant::now();
+    let (start, flags) = (Instant::now(), &arguments.cargo_mutants);
+    if flags.shows_version {
+        console::print(&Arguments::definition().render_version());
+        return Ok(Exit::Holds);
+    }
     exec::exit_on_interrupt()?;
     if arguments.message_format != MessageFormat::Human {
         console::send_messages(
@@ -28,8 +32,11 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         );
     }
     let progress = Progress::new(start);
-    let mut session = Session::load(&arguments.project)?;
+    let mut session = load(arguments)?;
     let chosen = session.choose(&arguments.which, arguments.out.as_deref())?;
+    if flags.list || flags.list_files {
+        return cargo_mutants::list(flags, &session.project, &chosen).map(|()| Exit::Holds);
+    }
     let (project, config) = (&session.project, &session.config);
     let (rulebook, accepted) = (faults::rules(project, config)?, session.accepted()?);
     let checks = match chosen.is_idle {
@@ -62,7 +69,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         deadline: arguments
             .budget
             .and_then(|budget| start.checked_add(budget)),
-        ..session.run_options(&arguments.how)
+        ..session.run_options(&arguments.how)?
     };
     let sources = session.sources_hash(&lab);
     let fingerprint = Fingerprint::of_run(&sources, project, &options);
@@ -159,11 +166,27 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     Ok(exit)
 }
 
+fn load(arguments: &Mutate) -> Result<Session> {
+    let (flags, which, tests) = (&arguments.cargo_mutants, &arguments.which, &arguments.tests);
+    let mut session = Session::load_for(&arguments.project, which, tests, flags.no_config)?;
+    session.annotates = flags.annotates().unwrap_or(session.annotates);
+    let generate = &mut session.config.config.generate;
+    generate.skip_calls.extend_from_slice(&flags.skip_calls);
+    generate.skip_calls_defaults = flags.skip_calls_defaults.or(generate.skip_calls_defaults);
+    if flags.json && !(flags.list || flags.list_files) {
+        console::note(
+            "`--json` changes only `--list`; `--message-format json` gives the verdicts to a program",
+        );
+    }
+    Ok(session)
+}
+
 fn scope(session: &Session, chosen: &Chosen, options: &RunOptions) -> Scope {
     let project = &session.project;
     Scope {
         cargo_arguments: project.cargo_arguments.clone(),
         test_arguments: options.tests.args.clone(),
+        nextest_arguments: options.tests.nextest.clone(),
         doctests: options.doctests,
         first_kill: options.first_kill,
         toolchain: session.rustc_version().to_owned(),

@@ -33,18 +33,6 @@ pub fn exit_of(gate: &GateReport) -> Exit {
     }
 }
 
-/// Adds the format of the CI system that this runs on.
-pub fn with_ci(formats: &[Format]) -> Vec<Format> {
-    let on_github = std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
-    [formats, on_github.then_some(Format::Github).as_slice()].concat()
-}
-
-/// The usual reports of new evidence, with `more`.
-fn concluding(more: &[Format]) -> Vec<Format> {
-    let usual = vec![Format::Json, Format::Markdown, Format::Terminal];
-    [with_ci(more), usual].concat()
-}
-
 impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
@@ -61,12 +49,32 @@ impl<'a> Output<'a> {
         Ok(Output { session, folder })
     }
 
+    /// Adds the format of the CI system that this runs on.
+    pub fn with_ci(&self, formats: &[Format]) -> Vec<Format> {
+        let github = self.session.annotates.then_some(Format::Github);
+        [formats, github.as_slice()].concat()
+    }
+
+    /// The usual reports of new evidence, with `more`.
+    fn concluding(&self, more: &[Format]) -> Vec<Format> {
+        let usual = vec![Format::Json, Format::Markdown, Format::Terminal];
+        [self.with_ci(more), usual].concat()
+    }
+
     /// Fails if [`Output::conclude`] could come upon a file that is not Touchstone's, before a run's time is spent.
     pub fn claim_reports(&self, more: &[Format]) -> Result<()> {
         let mut names = Vec::new();
-        for name in concluding(more).into_iter().filter_map(Format::file_name) {
+        for name in self
+            .concluding(more)
+            .into_iter()
+            .filter_map(Format::file_name)
+        {
             match Format::MutantsOut.file_name() == Some(name) {
-                true => names.extend(ci::LISTS.map(|(list, _)| format!("{name}/{list}"))),
+                true => {
+                    let files =
+                        (ci::LISTS.iter().map(|it| it.0)).chain([ci::OUTCOMES, ci::MUTANTS]);
+                    names.extend(files.map(|file| format!("{name}/{file}")))
+                }
                 false => names.push(name.to_owned()),
             }
         }
@@ -158,7 +166,7 @@ impl<'a> Output<'a> {
     ) -> Result<Exit> {
         let gate = self.session.gate(evidence, accepted);
         let run = Gated::new(evidence, &gate, accepted).after(earlier);
-        self.publish(&run, &concluding(more))?;
+        self.publish(&run, &self.concluding(more))?;
         console::messages(Message::concluding(
             &run,
             &self.session.project,
@@ -192,6 +200,15 @@ impl<'a> Output<'a> {
         if formats.contains(&Format::Markdown) {
             self.other_pages(&written)
                 .try_for_each(fs_err::remove_file)?;
+        }
+        if let Some(name) = formats
+            .get(&Format::MutantsOut)
+            .and_then(|it| it.file_name())
+        {
+            let written = HashSet::<_>::from_iter(&written);
+            let mut older = ownership::files_of_faults(&self.folder.join(name));
+            older.retain(|it| !written.contains(it));
+            older.into_iter().try_for_each(fs_err::remove_file)?;
         }
         if formats.contains(&Format::Terminal) {
             let (survivors, summary) = (terminal::survivors(run), terminal::summary(run.evidence));
@@ -239,7 +256,9 @@ impl<'a> Output<'a> {
             Format::Markdown => return Ok(self.pages(run)),
             Format::MutantsOut => {
                 let in_folder = |(file, text)| (format!("{name}/{file}"), text);
-                return Ok(ci::mutants_out(run.evidence).map(in_folder).into());
+                let times = [self.session.start, jiff::Timestamp::now()];
+                let files = ci::mutants_out(run.evidence, project, times);
+                return Ok(files.into_iter().map(in_folder).collect());
             }
             Format::Html => report::html(run, &sources),
             Format::Sarif => ci::sarif(run, &self.workspace_in_repository()),

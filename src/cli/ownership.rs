@@ -4,7 +4,7 @@
 
 use crate::model::BOM;
 use anyhow::{Context, Result, ensure};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use regex::Regex;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
@@ -44,6 +44,8 @@ const DETAIL_PAGE: &str = r"^(# .*\n)+Part of the \[test evidence\]\(\.\./eviden
 /// A signature lies within so many bytes of a file's start or end.
 const END_BYTES: u64 = 64 * 1024;
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+/// It speaks for all of `mutants.out`, whose other files have no room for a signature.
+const OWN_OUTCOMES: &str = r#""cargo_mutants_version": ?"[0-9.]+\+touchstone"#;
 /// cargo-mutants leaves these beside its lists, which look just like Touchstone's.
 const OF_CARGO_MUTANTS: [&str; 3] = ["outcomes.json", "mutants.json", "lock.json"];
 
@@ -62,6 +64,15 @@ pub fn is_detail_page(path: &Utf8Path) -> bool {
     path.is_file() && ends(path).is_ok_and(|text| SIGNATURE.is_match(&text))
 }
 
+/// The diffs and logs that Touchstone has written for single faults in a `mutants.out` folder.
+pub fn files_of_faults(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let name = compile(r"_line_[0-9]+_col_[0-9]+_[0-9a-f]{10}\.(diff|log)$");
+    let folders = ["diff", "log"].map(|it| folder.join(it));
+    let entries = (folders.iter().filter(|it| !it.is_symlink())).flat_map(|it| it.read_dir_utf8());
+    let paths = entries.flatten().flatten().map(|it| it.into_path());
+    paths.filter(|it| name.is_match(it.as_str())).collect()
+}
+
 fn compile(signature: &str) -> Regex {
     Regex::new(signature).expect("a valid pattern")
 }
@@ -75,9 +86,19 @@ fn is_replaceable(path: &Utf8Path) -> io::Result<bool> {
         Ok(found) if !found.is_file() => return Ok(false),
         Ok(_) => {}
     }
-    let is_beside = |name: &&str| path.with_file_name(name).exists();
-    if path.with_file_name("").ends_with("mutants.out") && OF_CARGO_MUTANTS.iter().any(is_beside) {
-        return Ok(false);
+    static OUTCOMES: LazyLock<Regex> = LazyLock::new(|| compile(OWN_OUTCOMES));
+    if let Some(folder) = path
+        .ancestors()
+        .take(3)
+        .find(|it| it.ends_with("mutants.out"))
+    {
+        let is_own = ends(&folder.join("outcomes.json")).is_ok_and(|it| OUTCOMES.is_match(&it));
+        if !is_own && OF_CARGO_MUTANTS.iter().any(|it| folder.join(it).exists()) {
+            return Ok(false);
+        }
+        if is_own && path.extension() != Some("txt") {
+            return Ok(true);
+        }
     }
     let text = ends(path)?;
     let mut by_name = COMPILED.iter().filter(|it| path.as_str().ends_with(it.0));

@@ -16,7 +16,6 @@ use crate::schedule::{Event, Phase, Replayed, Rerun};
 use anyhow::{Result, anyhow, bail, ensure};
 use camino::Utf8Path;
 use itertools::Itertools;
-use std::num::NonZero;
 
 pub fn replay(arguments: &Replay) -> Result<Exit> {
     let mut session = Session::load(&arguments.stored.project)?;
@@ -49,6 +48,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
         .iter()
         .filter_map(|it| it.key.split(' ').next());
     (session.project).build_as(&bundle.cargo_arguments, packages.collect());
+    session.test_as(&bundle.test_arguments, &bundle.nextest_arguments);
 
     let _lock = session.lock()?;
     let lab = session.lab_in("replay", &out)?;
@@ -59,7 +59,7 @@ pub fn replay(arguments: &Replay) -> Result<Exit> {
         faults: &[],
         branches: &[],
         checks: &faults::checks(&session.project, &session.config.config),
-        options: &options(&session, &bundle, arguments),
+        options: &options(&session, &bundle, arguments)?,
         lab: &lab,
         on_event: &announce,
     };
@@ -105,21 +105,16 @@ fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
     Ok(Exit::Holds)
 }
 
-fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> RunOptions {
+fn options(session: &Session, bundle: &Bundle, arguments: &Replay) -> Result<RunOptions> {
     let mut options = session.run_options(&How {
-        jobs: None,
         no_doctests: !bundle.tests.iter().any(|test| test.is_doctest),
-        skip_tests: Vec::new(),
-        repeat: NonZero::<u32>::MIN,
         timeout: arguments.timeout,
-        build_timeout: None,
-        test_arguments: Vec::new(),
-    });
+        ..How::default()
+    })?;
     options.rebuild_only = true;
     options.tests.skip.clear();
-    options.tests.args = bundle.test_arguments.clone();
     options.seeds.extend(bundle.seeds.clone());
-    options
+    Ok(options)
 }
 
 fn announce(event: &Event) {

@@ -1,13 +1,13 @@
 //! The project and its config as the command line names them, and what follows from the two.
 
-use super::arguments::{How, Where};
+use super::arguments::{How, Where, Which, WhichTests};
 use super::{console, log};
 use crate::analysis::{self, GateReport};
 use crate::evidence::{ACCEPTED_FILE, Accepted, Evidence, Fingerprint};
 use crate::exec::{self, Lab};
-use crate::model::config::ConfigFile;
+use crate::model::config::{ConfigFile, TestTool};
 use crate::model::{RunOptions, SEEDS};
-use crate::project::{self, CargoOptions, Project};
+use crate::project::{self, CargoOptions, CommandLine, Project, takes_doctests};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::tz::Offset;
@@ -20,14 +20,40 @@ use std::time::Duration;
 pub struct Session {
     pub config: ConfigFile,
     pub project: Project,
+    /// Reports include those for GitHub Actions.
+    pub annotates: bool,
+    pub start: jiff::Timestamp,
     cargo: CargoOptions,
     folder: OnceLock<Utf8PathBuf>,
 }
 
 impl Session {
     pub fn load(place: &Where) -> Result<Session> {
-        let place = place.clone();
-        let cargo = CargoOptions {
+        Session::load_with(place, CommandLine::default())
+    }
+
+    /// For a command that runs tests.
+    pub fn load_for(
+        place: &Where,
+        which: &Which,
+        tests: &WhichTests,
+        no_config: bool,
+    ) -> Result<Session> {
+        let line = CommandLine {
+            config: None,
+            ignores_cargo_mutants: no_config,
+            filters_files: !which.files.is_empty(),
+            filters_names: !which.names.is_empty(),
+            tool: tests.test_tool,
+            cargo_arguments: tests.cargo_arguments(),
+            last_arguments: &tests.last_arguments,
+        };
+        Session::load_with(place, line)
+    }
+
+    fn load_with(place: &Where, line: CommandLine) -> Result<Session> {
+        let (start, place) = (jiff::Timestamp::now(), place.clone());
+        let mut cargo = CargoOptions {
             manifest_path: place
                 .manifest_path
                 .or(place.dir.as_ref().map(|dir| dir.join("Cargo.toml"))),
@@ -35,28 +61,46 @@ impl Session {
             packages: place.packages,
             workspace: place.workspace,
             test_packages: place.test_packages,
+            test_workspace: place.test_workspace,
             features: place.features,
             all_features: place.all_features,
             no_default_features: place.no_default_features,
             profile: place.profile,
             locked: place.locked,
             offline: place.offline,
+            ..CargoOptions::default()
         };
-        let config = project::load_config(place.config.as_deref(), cargo.manifest_path.as_deref())?;
+        let config = place.config.as_deref();
+        let config = project::load_config(&CommandLine { config, ..line }, &mut cargo)?;
         let project = project::load(&cargo, &config)?;
         Ok(Session {
             config,
             project,
+            annotates: std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true"),
+            start,
             cargo,
             folder: OnceLock::new(),
         })
     }
 
-    pub fn run_options(&self, how: &How) -> RunOptions {
+    /// Has the tests run with the arguments of an earlier run.
+    pub fn test_as(&mut self, arguments: &[String], nextest: &Option<Vec<String>>) {
+        let tests = &mut self.config.config.tests;
+        tests.tool = Some(
+            nextest
+                .as_ref()
+                .map_or(TestTool::Cargo, |_| TestTool::Nextest),
+        );
+        (tests.args, tests.nextest) = (arguments.to_vec(), nextest.clone());
+    }
+
+    pub fn run_options(&self, how: &How) -> Result<RunOptions> {
         let mut tests = self.config.config.tests.clone();
         tests.skip.extend(how.skip_tests.iter().cloned());
-        tests.args.extend(how.test_arguments.iter().cloned());
-        RunOptions {
+        console::warnings(self.project.settle_nextest(&mut tests)?);
+        let has_doctests =
+            takes_doctests(&self.project.cargo_arguments) && tests.tool != Some(TestTool::Nextest);
+        Ok(RunOptions {
             locked: self.cargo.locked,
             offline: self.cargo.offline,
             jobs: how
@@ -66,7 +110,7 @@ impl Session {
             rebuild_only: false,
             first_kill: false,
             is_narrowed: false,
-            doctests: !how.no_doctests,
+            doctests: has_doctests && !how.no_doctests,
             repeat: how.repeat.get(),
             confirm_every_stop: false,
             timeout: how.timeout.or(tests.timeout.map(Duration::from_secs_f64)),
@@ -74,7 +118,7 @@ impl Session {
             seeds: seeds(),
             deadline: None,
             tests,
-        }
+        })
     }
 
     /// All that Touchstone keeps of this project under the target folder.

@@ -16,7 +16,6 @@ use crate::run::Job;
 use crate::suggest::Request;
 use anyhow::{Result, bail, ensure};
 use std::collections::HashSet;
-use std::num::NonZero;
 use std::time::Instant;
 
 const MAX_DOCUMENTS: usize = 500;
@@ -38,6 +37,10 @@ pub fn suggest(arguments: &Suggest) -> Result<Exit> {
     chosen.found.faults.retain(|it| judged.contains(&it.id));
     let packages = evidence.tests.iter().map(|it| &*it.package);
     (session.project).build_as(&evidence.scope.cargo_arguments, packages.collect());
+    session.test_as(
+        &evidence.scope.test_arguments,
+        &evidence.scope.nextest_arguments,
+    );
 
     let (project, to_judge) = (&session.project, chosen.to_judge());
     let survivors: Vec<&Fault> = to_judge
@@ -54,7 +57,7 @@ pub fn suggest(arguments: &Suggest) -> Result<Exit> {
         let (lab, progress) = (session.lab(&out)?, Progress::new(start));
         let options = RunOptions {
             deadline: arguments.budget.and_then(|it| start.checked_add(it)),
-            ..session.run_options(&how(arguments, &evidence))
+            ..session.run_options(&how(arguments, &evidence))?
         };
         let job = Job {
             lab: &lab,
@@ -131,14 +134,13 @@ fn wanted(session: &Session, evidence: &Evidence, subjects: &[String]) -> Result
 }
 
 fn how(arguments: &Suggest, evidence: &Evidence) -> How {
+    let left_out = evidence.scope.tests_left_out.iter();
+    let skipped = left_out.filter(|it| it.reason == "skipped");
     How {
         jobs: arguments.jobs,
         no_doctests: !evidence.scope.doctests,
-        skip_tests: Vec::new(),
-        repeat: NonZero::<u32>::MIN,
-        timeout: None,
-        build_timeout: None,
-        test_arguments: Vec::new(),
+        skip_tests: skipped.map(|it| it.name.clone()).collect(),
+        ..How::default()
     }
 }
 

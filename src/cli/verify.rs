@@ -19,7 +19,12 @@ use std::time::Instant;
 const REPEATS: u32 = 8;
 
 pub fn verify(arguments: &Verify) -> Result<Exit> {
-    let mut session = Session::load(&arguments.project)?;
+    let mut session = Session::load_for(
+        &arguments.project,
+        &arguments.which,
+        &arguments.tests,
+        false,
+    )?;
     let chosen = session.choose(&arguments.which, None)?;
     let all = chosen.to_judge();
     ensure!(!all.is_empty(), nothing_to_judge(&chosen));
@@ -28,7 +33,7 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     let _lock = session.lock()?;
     let lab = session.lab(&session.full_out())?;
     let checks = faults::checks(&session.project, &session.config.config);
-    let mut usual = session.run_options(&arguments.how);
+    let mut usual = session.run_options(&arguments.how)?;
     usual.tests.first_kill_for_generated = false;
     let judge = |faults: &[&Fault], options: &RunOptions| -> Result<Vec<Answer>> {
         let (mut store, progress) = (Store::in_memory(), Progress::new(Instant::now()));

@@ -1,7 +1,7 @@
 //! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
 
 use super::arguments::{Gate, Report, Specs, StoredEvidence, Tests};
-use super::output::{self, Output, exit_of};
+use super::output::{Output, exit_of};
 use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console};
@@ -66,7 +66,7 @@ pub fn gate(arguments: &Gate) -> Result<Exit> {
     } else {
         console::print(&report::gate_text(&gate));
     }
-    output.publish(&run, &output::with_ci(&arguments.formats))?;
+    output.publish(&run, &output.with_ci(&arguments.formats))?;
     Ok(exit_of(&gate))
 }
 

@@ -20,6 +20,8 @@ pub struct Bundle {
     pub toolchain: String,
     pub cargo_arguments: Vec<String>,
     pub test_arguments: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nextest_arguments: Option<Vec<String>>,
     /// The hash of the sources that the run judged.
     pub sources: String,
 }
@@ -72,6 +74,7 @@ impl Bundle {
             toolchain: scope.toolchain.clone(),
             cargo_arguments: scope.cargo_arguments.clone(),
             test_arguments: scope.test_arguments.clone(),
+            nextest_arguments: scope.nextest_arguments.clone(),
             sources: scope.sources.clone(),
         })
     }

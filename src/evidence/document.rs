@@ -51,9 +51,12 @@ pub struct Scope {
     pub catalogue: u32,
     /// The families that `--families` left out. What is said of tests holds for the others alone.
     pub other_families: Vec<String>,
-    /// The packages, features and profile that `cargo test` was given.
+    /// The packages, features, targets and profile that `cargo test` was given.
     pub cargo_arguments: Vec<String>,
     pub test_arguments: Vec<String>,
+    /// Present if nextest chose the tests, with the arguments that only it was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nextest_arguments: Option<Vec<String>>,
     pub doctests: bool,
     pub first_kill: bool,
     /// `--only` named the faults, so each must be caught.
@@ -263,6 +266,12 @@ impl Scope {
     pub fn test_command(&self) -> String {
         let mut words = vec!["cargo", "test"];
         words.extend(self.cargo_arguments.iter().map(String::as_str));
+        if let Some(own) = &self.nextest_arguments {
+            words[1] = "nextest run";
+            (words.iter_mut().filter(|it| **it == "--profile"))
+                .for_each(|it| *it = "--cargo-profile");
+            words.extend(own.iter().map(String::as_str));
+        }
         words.extend((!self.test_arguments.is_empty()).then_some("--"));
         words.extend(self.test_arguments.iter().map(String::as_str));
         words.join(" ")

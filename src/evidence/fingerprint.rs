@@ -8,7 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
 
 /// The starts of the names of variables that change what cargo builds, or what tests try.
-const VARIABLES: [&str; 10] = [
+const VARIABLES: [&str; 11] = [
+    "NEXTEST_PROFILE",
     "RUSTFLAGS",
     "RUSTDOCFLAGS",
     "RUSTC_BOOTSTRAP",

@@ -64,9 +64,14 @@ impl<'a> Executor<'a> {
             self.reset(dir)?;
         }
         let macro_fault = dir.built()?.config.macro_fault.as_ref();
+        let mut invocation = harness::of(program.harness).invocation(cell, &self.arguments);
+        if let Some(started) = dir.start_of(program, &cell.test.name) {
+            invocation.variables = started.variables;
+            (invocation.arguments).extend(started.is_ignored.then(|| "--ignored".into()));
+        }
         let order = Order {
             program,
-            invocation: harness::of(program.harness).invocation(cell, &self.arguments),
+            invocation,
             setup: Setup {
                 active: macro_fault.map_or(cell.setup.active, |it| it.slot),
                 ..cell.setup
@@ -143,6 +148,7 @@ impl<'a> Executor<'a> {
                 program: program.clone(),
                 selector,
                 must_fail: false,
+                group: dir.start_of(program, name).and_then(|it| it.group),
             })),
         };
         let Executor {
@@ -165,12 +171,15 @@ impl<'a> Executor<'a> {
             list(&Vec::from_iter(chosen.iter().map(String::as_str)))?.map_err(cannot_list)?;
         let mut ignored = match user.only_ignored || user.also_ignored || names.is_empty() {
             true => BTreeSet::new(),
+            false if dir.options.tests.nextest.is_some() => BTreeSet::new(),
             false => list(&["--ignored"])?.unwrap_or_default(),
         };
         // A harness that does not know the flag lists every test.
         if program.harness == HarnessKind::Custom && ignored.is_superset(&names) {
             ignored.clear();
         }
+        let is_left_out = |name: &&String| dir.start_of(program, name).is_none();
+        ignored.extend(names.iter().filter(is_left_out).cloned());
         let skipped = &dir.options.tests.skip;
         let is_taken = |name: &&String| !skipped.iter().any(|it| test(name).matches(it));
         let taken = Selector::Name(

@@ -17,6 +17,8 @@ pub enum Shim {
     Rustc(Role),
     /// Writes down how cargo would have run a test binary.
     RecordTest,
+    /// Writes down how nextest would have run a test, but lets it list them.
+    RecordNextest,
     /// Writes down how cargo would have run rustdoc.
     RecordRustdoc,
     /// Keeps a doctest's executable instead of running it.
@@ -26,12 +28,13 @@ pub enum Shim {
     Janitor,
 }
 
-const NAMES: [(Shim, &str); 9] = [
+const NAMES: [(Shim, &str); 10] = [
     (Shim::Rustc(Role::Outer), "touchstone-outer-rustc"),
     (Shim::Rustc(Role::Plain), "touchstone-plain-rustc"),
     (Shim::Rustc(Role::Guarded), "touchstone-guarded-rustc"),
     (Shim::Rustc(Role::Nested), "touchstone-nested-rustc"),
     (Shim::RecordTest, "touchstone-record-test"),
+    (Shim::RecordNextest, "touchstone-record-nextest"),
     (Shim::RecordRustdoc, "touchstone-record-rustdoc"),
     (Shim::KeepDoctest, "touchstone-keep-doctest"),
     (Shim::NumberDoctest, "touchstone-number-doctest"),
@@ -89,7 +92,12 @@ pub fn run_if_shim() -> Option<Result<ExitCode>> {
         Shim::Rustc(role) => rustc_shim::command(role, &folder, &arguments)
             // Cargo would keep a message, and repeat it in later builds.
             .and_then(|command| command.map_or(Ok(ExitCode::FAILURE), hand_over)),
-        Shim::RecordTest | Shim::RecordRustdoc => {
+        Shim::RecordNextest if arguments.iter().any(|it| it == "--list") => {
+            let mut command = Command::new(&arguments[0]);
+            command.args(&arguments[1..]);
+            hand_over(command)
+        }
+        Shim::RecordTest | Shim::RecordNextest | Shim::RecordRustdoc => {
             record(&folder, &arguments, shim == Shim::RecordRustdoc)
         }
         Shim::KeepDoctest => keep_doctest(&folder, &arguments),

@@ -1,6 +1,7 @@
 //! Runs one cell at a time, each in a process of its own, and stops it at its limits.
 
 use super::build_dir::BuildDir;
+use super::build_dir::nextest::SLOT_VARIABLE;
 use super::environment::{self, WORKER_VARIABLE};
 use super::folder;
 use super::harness::{Invocation, Picker};
@@ -121,7 +122,7 @@ impl Worker {
         let may_fork =
             is_guarded && dir.project.cargo_config.runner.is_empty() && !order.needs.system_temp;
         let picker = order.invocation.picker.as_ref();
-        let server = match picker.filter(|_| may_fork) {
+        let server = match picker.filter(|_| may_fork && order.invocation.variables.is_empty()) {
             Some(picker) => servers.take(path, || self.start_server(dir, order, picker))?,
             None => None,
         };
@@ -209,7 +210,8 @@ impl Worker {
     fn note_variables(&mut self, header: &Header, is_guarded: bool) {
         if header.new_variables != 0 {
             let names = self.memory.variables();
-            self.is_number_read = names.iter().any(|it| it == WORKER_VARIABLE);
+            self.is_number_read =
+                (names.iter()).any(|it| it == WORKER_VARIABLE || it == SLOT_VARIABLE);
             inputs::note_variables(&self.supervisor, names, Reader::Test);
         }
         if (!is_guarded || header.reads_all_variables != 0) && !self.has_read_all_variables {
@@ -313,6 +315,7 @@ impl Worker {
             picker,
             arguments,
             unset,
+            variables,
         } = &order.invocation;
         let mut command = process::command_for(order.program, &dir.project.cargo_config.runner);
         match picker.as_ref().map(|it| it.variable) {
@@ -320,7 +323,10 @@ impl Worker {
             Some(None) => command.arg(word),
             None => &mut command,
         };
-        command.args(arguments);
+        command.args(arguments).envs(variables);
+        if variables.contains_key(SLOT_VARIABLE) {
+            command.env(SLOT_VARIABLE, self.number.to_string());
+        }
         if let Some(variable) = unset {
             command.env_remove(variable);
         }

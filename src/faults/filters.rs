@@ -92,6 +92,7 @@ fn of_call(site: &Site, expr: &Expr) -> Option<Filter> {
         return Some(Filter::SkippedCall);
     }
     let is_hint = match name.to_string().as_str() {
+        "with_capacity" if site.config.skip_calls_defaults == Some(false) => false,
         "with_capacity" => return Some(Filter::InitialCapacity),
         "shrink_to_fit" | "with_capacity_and_hasher" => true,
         "reserve" | "reserve_exact" => reserves_memory(site, expr),

@@ -253,7 +253,11 @@ fn configs() {
         .join("mutants.toml");
     run(&seeds, |text| {
         fs_err::write(&path, text).unwrap();
-        let loaded = project::load_config(Some(&path), Some(&path.with_file_name("Cargo.toml")));
+        let mut options = project::CargoOptions {
+            manifest_path: Some(path.with_file_name("Cargo.toml")),
+            ..Default::default()
+        };
+        let loaded = project::load_config(&Default::default(), &mut options);
         let config = or_shown(loaded.map_err(|error| error.downcast().unwrap()));
         config.is_some_and(|config| {
             or_shown(faults::rules(&project, &config));

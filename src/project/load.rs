@@ -1,7 +1,7 @@
 //! Putting the project together.
 
 use super::cargo::{self, Build, Commands, Graph, Selection, Settings, Toolchain, Workspace};
-use super::config::{self, Inherited};
+use super::config;
 use super::sources::{Account, ModuleTree};
 use super::test_crates::{TestCrates, in_code};
 use super::{CargoOptions, Project};
@@ -15,10 +15,8 @@ use std::panic::resume_unwind;
 pub fn load(options: &CargoOptions, config: &ConfigFile) -> anyhow::Result<Project> {
     start_workers();
     let manifest = config::manifest_to_judge(config, options.manifest_path.as_deref())?;
-    let mut options = options.clone();
-    let notices = Inherited::find(manifest.as_deref())?.add_to_options(&mut options);
-    let workspace = Workspace::find(manifest.as_deref(), &options)?;
-    let mut project = rayon::scope(|_| survey(&workspace, &options, config, notices))?;
+    let workspace = Workspace::find(manifest.as_deref(), options)?;
+    let mut project = rayon::scope(|_| survey(&workspace, options, config))?;
     config::add_named_files(&mut project, config)?;
     let (packages, files) = (project.packages.len(), project.files.len());
     tracing::info!(packages, files, "read the project at `{}`", project.root);
@@ -29,8 +27,8 @@ fn survey(
     workspace: &Workspace,
     options: &CargoOptions,
     config: &ConfigFile,
-    mut notices: Vec<String>,
 ) -> anyhow::Result<Project> {
+    let mut notices = options.notices.clone();
     let selection = Selection::new(workspace, options)?;
     let settings = Settings::at(&workspace.place.folder);
     let syntax = SyntaxIndex::open(&workspace.target_dir);
@@ -65,6 +63,7 @@ fn survey(
         toolchain: &toolchain,
         graph: &graph,
         profile,
+        targets: &options.targets,
     }
     .units();
     let mut files = Account {

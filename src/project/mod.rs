@@ -6,6 +6,7 @@ pub mod diff;
 mod doctests;
 pub mod git;
 mod load;
+mod nextest;
 mod paths;
 pub mod read;
 mod rustfmt;
@@ -17,8 +18,9 @@ mod tests;
 mod tool;
 
 pub use cargo::package::*;
+pub use cargo::targets::{chooses_targets, takes_doctests};
 pub use cargo::{Apart, CargoConfig, CargoOptions};
-pub use config::load_config;
+pub use config::{CommandLine, load_config};
 pub use doctests::Example;
 pub use load::load;
 pub use test_crates::TestCrates;
@@ -41,7 +43,7 @@ pub struct Project {
     pub packages: Vec<Package>,
     /// The folders of path dependencies and `[patch]` crates outside the root, absolute.
     pub outside_packages: Vec<Utf8PathBuf>,
-    /// The packages, features and profile, as arguments for `cargo test` run at the root.
+    /// The packages, features, targets and profile, as arguments for `cargo test` run at the root.
     pub cargo_arguments: Vec<String>,
     /// The dependants that those arguments leave to other commands.
     pub apart: Vec<Apart>,

@@ -20,7 +20,7 @@ pub enum Format {
     Gitlab,
     /// Stryker's mutation report
     Stryker,
-    /// The lists that cargo-mutants writes
+    /// The folder that cargo-mutants writes
     MutantsOut,
 }
 

@@ -65,6 +65,8 @@ pub struct Start {
     pub program: Arc<Program>,
     pub selector: Selector,
     pub must_fail: bool,
+    /// The number of nextest's test group that it is in.
+    pub group: Option<usize>,
 }
 
 /// A test that a build has.

@@ -165,6 +165,7 @@ async fn evaluate(
             program: program.clone(),
             selector: Selector::Name(Arc::default()),
             must_fail: false,
+            group: None,
         },
         setup: Setup {
             mode: CONSTANTS,

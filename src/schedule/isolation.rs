@@ -16,7 +16,7 @@ pub struct Isolation {
     pub outward: bool,
     /// Its runs have dealt with nothing but themselves.
     pub is_contained: bool,
-    /// The config's serial groups that it is in.
+    /// The serial groups that it is in.
     pub groups: Vec<usize>,
     pub resets: bool,
     /// Tests of its suite share something that cannot be seen, so no failure in company is trusted.

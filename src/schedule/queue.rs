@@ -45,7 +45,7 @@ pub enum Room {
 pub enum Lock {
     /// Fixed ports, and files outside the copy.
     Outward,
-    /// One of the config's serial groups.
+    /// One of the config's serial groups, or of nextest's test groups.
     Group(usize),
 }
 

@@ -6,8 +6,10 @@ use super::limits::Usual;
 use super::lock::unpoisoned;
 use crate::model::config::TestsConfig;
 use crate::model::{Operands, Test};
+use crate::project::chooses_targets;
 use async_lock::OnceCell;
 use camino::Utf8PathBuf;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -74,7 +76,11 @@ pub struct TestBaseline {
 impl SuiteTest {
     pub fn new(id: usize, Listed { test, launch, .. }: Listed, config: &TestsConfig) -> SuiteTest {
         let is_in = |group: &usize| config.serial[*group].iter().any(|it| test.matches(it));
-        let groups: Vec<usize> = (0..config.serial.len()).filter(is_in).collect();
+        let mut groups: Vec<usize> = (0..config.serial.len()).filter(is_in).collect();
+        let resets = !config.reset.is_empty() && (config.serial.is_empty() || !groups.is_empty());
+        if let Some(Launch::Run(start)) = &launch {
+            groups.extend(start.group.map(|it| config.serial.len() + it));
+        }
         SuiteTest {
             id,
             launch,
@@ -83,8 +89,7 @@ impl SuiteTest {
             failed_beside_kept_builds: false,
             recheck: None,
             isolation: Mutex::new(Isolation {
-                resets: !config.reset.is_empty()
-                    && (config.serial.is_empty() || !groups.is_empty()),
+                resets,
                 groups,
                 ..Isolation::default()
             }),
@@ -162,7 +167,8 @@ impl SuiteTest {
                 .and_then(|(_, item)| item.split(['#', ' ', '<']).next())
                 .map_or(String::new(), |item| format!(" -- {item}")),
         };
-        format!("cargo test {} {target}{filter}", cargo_arguments.join(" "))
+        let mut others = cargo_arguments.iter().filter(|it| !chooses_targets(it));
+        format!("cargo test {} {target}{filter}", others.join(" "))
     }
 }
 

@@ -11,6 +11,7 @@ mod blind_spots;
 #[cfg(target_os = "linux")]
 mod blocked;
 mod builds;
+mod choosing_tests;
 mod dependencies;
 mod diffs;
 mod docs_in_macros;
@@ -26,6 +27,8 @@ mod log;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mishaps;
+#[cfg(unix)]
+mod nextest;
 mod own_files;
 mod patience;
 #[cfg(target_os = "linux")]

@@ -147,7 +147,7 @@ fn difference(one: &Part, other: &Part) -> Option<&'static str> {
     } else if a.toolchain != b.toolchain {
         "the toolchain differs"
     } else if a.cargo_arguments != b.cargo_arguments {
-        "the packages, features or profile differ"
+        "the packages, features, targets or profile differ"
     } else if whole(a) != whole(b) {
         "the families, filters or diff chose other faults"
     } else if a.seeds != b.seeds {

@@ -77,6 +77,7 @@ fn scope(parts: &[Part]) -> Scope {
         other_families,
         cargo_arguments: shared(|scope| &scope.cargo_arguments),
         test_arguments: shared(|scope| &scope.test_arguments),
+        nextest_arguments: None,
         doctests: scopes().any(|scope| scope.doctests),
         first_kill: scopes().any(|scope| scope.first_kill),
         left_out: all_of(parts, |it| &it.scope.left_out),

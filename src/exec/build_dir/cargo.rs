@@ -9,7 +9,7 @@ use crate::exec::shim::{self, Recorded, Shim};
 use crate::exec::test_arguments::TestArguments;
 use crate::exec::tree::{Tree, unseen_sources};
 use crate::model::RunOptions;
-use crate::project::Project;
+use crate::project::{Project, chooses_targets};
 use crate::schedule::{Build, BuildConfig, BuildFacts, Optimisation, Program, Rejection, Targets};
 use anyhow::{Result, ensure};
 use cargo_metadata::Artifact;
@@ -45,9 +45,8 @@ impl Cargo<'_> {
         let (start, limit) = (Instant::now(), config.limit(self.options));
         let (mut artifacts, mut warnings, mut has_long_constants) = (Vec::new(), Vec::new(), false);
         let mut own_start = start;
-        for (arguments, targets) in self.runs(&config.targets) {
-            let (mut command, mut read) = (self.command(config, arguments)?, 0);
-            command.args(targets);
+        for arguments in self.runs(&config.targets) {
+            let (mut command, mut read) = (self.command(config, &arguments)?, 0);
             let follow = |output: &str| {
                 let end = output.rfind('\n').unwrap_or(read);
                 for unit in diagnostic::units(&output[std::mem::replace(&mut read, end)..end]) {
@@ -170,20 +169,23 @@ impl Cargo<'_> {
         Ok(names)
     }
 
-    /// The arguments of each `cargo test` that is needed, with those that choose its targets.
-    fn runs(&self, targets: &Targets) -> Vec<(&[String], BTreeSet<String>)> {
+    /// The arguments of each `cargo test` that is needed.
+    fn runs(&self, targets: &Targets) -> Vec<Vec<String>> {
         let mut runs = Vec::new();
         for arguments in self.project.commands() {
             let builds = |package: &String| self.project.command_for(package) == arguments;
-            let mut add = |flags: BTreeSet<String>| runs.push((arguments, flags));
+            let others = || arguments.iter().filter(|it| !chooses_targets(it)).cloned();
+            let mut add = |flags: BTreeSet<String>| runs.push(others().chain(flags).collect());
+            let chosen = arguments.iter().filter(|it| chooses_targets(it));
+            let chosen = BTreeSet::from_iter(chosen.cloned());
             match targets {
-                Targets::All => add(BTreeSet::new()),
-                Targets::Tests(doctested) => {
+                Targets::Tests(doctested) if chosen.is_empty() => {
                     add(["--tests".into()].into());
                     if doctested.iter().any(builds) {
                         add(["--doc".into()].into());
                     }
                 }
+                Targets::All | Targets::Tests(_) => add(chosen),
                 Targets::Only(programs) => {
                     let own = Vec::from_iter(programs.iter().filter(|it| builds(&it.package)));
                     if !own.is_empty() {
@@ -197,6 +199,33 @@ impl Cargo<'_> {
 
     /// `cargo test`, with shims in place of the tests and of rustdoc.
     fn command(&self, build: &BuildConfig, arguments: &[String]) -> Result<Command> {
+        let mut command = self.building(&["test"], build, arguments)?;
+        command.args(["--no-fail-fast", "--message-format=json"]);
+        Ok(command)
+    }
+
+    /// A subcommand that runs what is built. A cargo that it starts in turn is as one that a test starts.
+    pub fn reusing_a_build(&self, subcommand: &[&str], build: &BuildConfig) -> Command {
+        let mut command = self.project.cargo_config.place.cargo();
+        command.args(subcommand).arg("--color=never");
+        command
+            .arg("--manifest-path")
+            .arg(self.tree.root().join("Cargo.toml"));
+        command.env_remove(self.project.cargo_config.runner_variable());
+        command.env("TMPDIR", self.folder.temp());
+        if build.is_guarded {
+            command.env("RUSTC_WRAPPER", Shim::Rustc(Role::Nested).path(self.folder));
+        }
+        command
+    }
+
+    /// A subcommand that builds the tests, and takes the options of `cargo test`.
+    pub fn building(
+        &self,
+        subcommand: &[&str],
+        build: &BuildConfig,
+        arguments: &[String],
+    ) -> Result<Command> {
         let project = self.project;
         let shim = |shim: Shim| serde_json::to_string(&shim.path(self.folder));
         let config = &project.cargo_config;
@@ -226,7 +255,7 @@ impl Cargo<'_> {
             // A quiet cargo tells rustdoc to print no names.
             "term.quiet=false".to_owned(),
         ];
-        let mut command = self.cargo("test", arguments)?;
+        let mut command = self.cargo(subcommand, arguments)?;
         command
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove(config.runner_variable())
@@ -236,10 +265,7 @@ impl Cargo<'_> {
         command
             .env("RUSTC_WRAPPER", Shim::Rustc(Role::Outer).path(self.folder))
             .env("TMPDIR", self.folder.temp());
-        command
-            .args(["--no-fail-fast", "--message-format=json"])
-            .arg("--target-dir")
-            .arg(self.folder.build());
+        command.arg("--target-dir").arg(self.folder.build());
         if build.has_own_caches {
             command.env(caches::REBUILD_VARIABLE, "1");
         } else {
@@ -256,20 +282,21 @@ impl Cargo<'_> {
         Ok(command)
     }
 
-    fn cargo(&self, subcommand: &str, arguments: &[String]) -> Result<Command> {
+    fn cargo(&self, subcommand: &[&str], arguments: &[String]) -> Result<Command> {
         let (project, options) = (self.project, self.options);
         // From the user's own folder, so that cargo and rustup read the user's settings, once.
         let mut command = project.cargo_config.place.cargo();
-        command.args([subcommand, "--color=never"]);
+        command.args(subcommand).arg("--color=never");
         command
             .arg("--manifest-path")
             .arg(self.tree.root().join("Cargo.toml"));
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
-            if subcommand == "tree" && argument == "--profile" {
-                arguments.next();
-            } else {
-                command.arg(argument);
+            match (subcommand[0], argument.as_str()) {
+                ("tree", "--profile") => _ = arguments.next(),
+                ("tree", flag) if chooses_targets(flag) => {}
+                ("nextest", "--profile") => _ = command.arg("--cargo-profile"),
+                _ => _ = command.arg(argument),
             }
         }
         for (key, path) in &project.cargo_config.paths {
@@ -298,7 +325,7 @@ impl Cargo<'_> {
     pub fn packages_and_features(&self) -> Result<Option<HashSet<String>>> {
         let mut found = HashSet::new();
         for arguments in self.project.commands() {
-            let mut command = self.cargo("tree", arguments)?;
+            let mut command = self.cargo(&["tree"], arguments)?;
             command.args(["--prefix=none", "--format={p} {f}"]);
             let finished = run_tool(&mut command, self.folder, None, |_| false)?;
             if !finished.succeeded() {

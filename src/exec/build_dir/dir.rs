@@ -1,6 +1,7 @@
 //! Sources and a config in, a build or a rejection out.
 
 use super::cargo::Cargo;
+use super::nextest::{NextestRun, Started};
 use super::regenerated::{self, Times};
 use super::test_crates::TestCrateSources;
 use super::{caches, dependencies, nested};
@@ -14,7 +15,7 @@ use crate::instrument::overflows;
 use crate::model::RunOptions;
 use crate::project::Project;
 use crate::schedule::{
-    Build, BuildConfig, BuildRequest, Listed, MacroFault, Rejection, unpoisoned,
+    Build, BuildConfig, BuildRequest, Listed, MacroFault, Program, Rejection, unpoisoned,
 };
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
@@ -48,6 +49,8 @@ pub struct BuildDir<'a> {
     macro_fault: Option<MacroFault>,
     /// The folders that cells have made and that stay, since they lead to a nested build.
     kept: Mutex<Vec<PathBuf>>,
+    /// Made for the first cell in a whole copy, in which its setup scripts then have run.
+    nextest: Mutex<Option<NextestRun>>,
     /// Made for the first cell after a build.
     watch: Mutex<Option<Watch>>,
 }
@@ -73,6 +76,7 @@ impl<'a> BuildDir<'a> {
             last: None,
             macro_fault: None,
             kept: Mutex::default(),
+            nextest: Mutex::default(),
             watch: Mutex::default(),
         }
     }
@@ -173,7 +177,11 @@ impl<'a> BuildDir<'a> {
         let mut watch = unpoisoned(&self.watch);
         let watch = match &mut *watch {
             Some(watch) => watch,
-            none => none.insert(Watch::new(&self.tree, &self.folder)?),
+            none => {
+                // What setup scripts write is part of the copy as every cell finds it.
+                self.run_nextest()?;
+                none.insert(Watch::new(&self.tree, &self.folder)?)
+            }
         };
         let has_changed = watch.saw_a_change();
         if has_changed && puts_back {
@@ -186,6 +194,23 @@ impl<'a> BuildDir<'a> {
             }
         }
         Ok(has_changed)
+    }
+
+    /// `None` if nextest leaves the test out.
+    pub fn start_of(&self, program: &Program, test: &str) -> Option<Started> {
+        match &*unpoisoned(&self.nextest) {
+            Some(run) => run.start_of(program, test),
+            None => Some(Started::default()),
+        }
+    }
+
+    fn run_nextest(&self) -> Result<()> {
+        let mut run = unpoisoned(&self.nextest);
+        if let (Some(arguments), None) = (&self.options.tests.nextest, &*run) {
+            let config = &self.built()?.config;
+            *run = Some(NextestRun::ask(&self.cargo(), config, arguments)?);
+        }
+        Ok(())
     }
 
     pub fn has_kept_builds(&self) -> bool {
@@ -265,7 +290,10 @@ impl<'a> BuildDir<'a> {
         // Cargo prunes the lockfile too, and only a whole sync gives that back.
         match self.is_pruned.take() {
             Some(was_pruned) if is_pruned || !was_pruned => self.tree.set_sources(texts)?,
-            _ => self.tree.sync(texts)?,
+            _ => {
+                self.nextest = Mutex::default();
+                self.tree.sync(texts)?
+            }
         }
         self.is_pruned = Some(is_pruned);
         Ok(())

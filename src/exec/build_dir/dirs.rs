@@ -32,7 +32,12 @@ impl<'a> BuildDirs<'a> {
             true => Texts::new(),
             false => pruned_manifests(project, faults),
         };
-        let spares = (0..spares_for(lab, project, options)).map(|it| lab.folder.spare(it));
+        // nextest's setup scripts run once, and so prepare only one copy.
+        let spares = match options.tests.nextest {
+            Some(_) => 0,
+            None => spares_for(lab, project, options),
+        };
+        let spares = (0..spares).map(|it| lab.folder.spare(it));
         let folders = std::iter::once(lab.folder.clone()).chain(spares);
         let dir = |folder| BuildDir::new(project, options, folder, &lab.tree, pruned.clone());
         BuildDirs(folders.map(dir).map(RwLock::new).collect())

@@ -7,6 +7,7 @@ mod diagnostic;
 mod dir;
 mod dirs;
 mod nested;
+pub mod nextest;
 mod programs;
 mod pruning;
 mod regenerated;

@@ -3,7 +3,7 @@
 use crate::exec::test_arguments::TestArguments;
 use crate::schedule::CellRequest;
 use anyhow::Result;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A name that selects no test.
 pub const NO_TEST: &str = "touchstone-no-test";
@@ -36,6 +36,8 @@ pub struct Invocation {
     pub arguments: Vec<String>,
     /// A variable that the program must not inherit.
     pub unset: Option<&'static str>,
+    /// Those that this test alone gets. It cannot be forked from a server that lacks them.
+    pub variables: BTreeMap<String, String>,
 }
 
 pub struct Picker {

@@ -241,6 +241,7 @@ impl<'a> Rustdoc<'a> {
             program: self.program(executable),
             selector: Selector::Whole,
             must_fail,
+            group: None,
         })
     }
 
@@ -276,6 +277,7 @@ impl<'a> Rustdoc<'a> {
                         program: program.clone(),
                         selector,
                         must_fail: mode == "should panic",
+                        group: None,
                     }))
                 }
             };

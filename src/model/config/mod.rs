@@ -66,6 +66,9 @@ pub struct GenerateConfig {
     pub error_values: Vec<String>,
     /// Functions and methods whose arguments get no faults.
     pub skip_calls: Vec<String>,
+    /// Whether those of `with_capacity` get none either. Only cargo-mutants' key and flag say so.
+    #[serde(skip)]
+    pub skip_calls_defaults: Option<bool>,
 }
 
 /// How tests are run.
@@ -80,6 +83,13 @@ pub struct TestsConfig {
     pub reset: Vec<String>,
     /// Arguments for every test.
     pub args: Vec<String>,
+    /// Arguments as for `cargo test`, such as `--lib` or `--release`. With nextest they are as for `cargo nextest run`.
+    pub cargo_args: Vec<String>,
+    /// The program whose choice of tests is followed. Default: `cargo`.
+    pub tool: Option<TestTool>,
+    /// If that is nextest, all the arguments that only it can read.
+    #[serde(skip)]
+    pub nextest: Option<Vec<String>>,
     /// More macros that count as a test's own check. `*` matches any text.
     pub assertion_macros: Vec<String>,
     /// More crates whose failures count as a test's own check, as those of a dev-dependency do.
@@ -90,6 +100,13 @@ pub struct TestsConfig {
     pub first_kill_for_generated: bool,
     /// The seconds after which a test counts as hanging. Default: from its own time without faults.
     pub timeout: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum TestTool {
+    Cargo,
+    Nextest,
 }
 
 /// What builds and tests may do with files, and what a rerun need not heed.

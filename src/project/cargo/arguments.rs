@@ -1,6 +1,6 @@
 //! The user's choice of packages and features, spelt for a command at the workspace root.
 
-use super::{Member, Selection, Workspace};
+use super::{Member, Selection, Workspace, targets};
 use crate::project::CargoOptions;
 use crate::project::read::value_at;
 use anyhow::bail;
@@ -10,6 +10,8 @@ pub(in crate::project) struct CargoArguments {
     /// The same packages, for when a dependency has the name and version of one of them.
     by_exclusion: Vec<String>,
     features: Vec<String>,
+    /// The user's flags that name a target of these packages.
+    pub targets: Vec<String>,
     pub notices: Vec<String>,
 }
 
@@ -71,11 +73,7 @@ impl CargoArguments {
                 .filter(|(_, is_on)| *is_on)
                 .map(|(flag, _)| flag.to_string()),
         );
-        let unused = selection
-            .selected
-            .iter()
-            .filter(|_| !options.test_packages.is_empty());
-        let notices = unused
+        let notices = (selection.selected.iter())
             .filter(|index| !selection.tested.contains(index))
             .map(|&index| {
                 format!(
@@ -87,6 +85,7 @@ impl CargoArguments {
             packages,
             by_exclusion,
             features: feature_flags,
+            targets: targets::found_in(&options.targets, &speller.tested),
             notices: notices.collect(),
         })
     }
@@ -103,6 +102,7 @@ impl CargoArguments {
 
     pub fn for_cargo_test(&self, options: &CargoOptions) -> Vec<String> {
         let mut all = self.resolving();
+        all.extend_from_slice(&self.targets);
         all.extend(
             options
                 .profile

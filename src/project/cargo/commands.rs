@@ -3,9 +3,9 @@
 //! Cargo joins the features of all packages of one command. A dependant that would change those of the
 //! selected packages therefore gets another command, in which it is built as it is on its own.
 
-use super::{CargoArguments, Graph, Selection, Workspace};
+use super::{CargoArguments, Graph, Selection, Workspace, targets};
 use crate::project::CargoOptions;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,6 +31,8 @@ impl Commands {
         Selection { selected, tested }: &Selection,
         options: &CargoOptions,
     ) -> Result<Commands> {
+        let members = tested.iter().map(|&it| &workspace.members[it]);
+        targets::check(&options.targets, &Vec::from_iter(members))?;
         let resolve = |selected: &BTreeSet<usize>, tested: &BTreeSet<usize>, options| {
             let (selected, tested) = (selected.clone(), tested.clone());
             let selection = Selection { selected, tested };
@@ -80,8 +82,18 @@ impl Commands {
             };
         }
         let mut commands = resolve(selected, &joined, options)?;
+        // With none of the flags, a command would take every target.
+        let has_targets = |it: &CargoArguments| it.targets.is_empty() == options.targets.is_empty();
+        ensure!(
+            has_targets(&commands.main),
+            "`{}` names only targets of packages that are built with other features\nhelp: name those packages with `--test-package`",
+            options.targets.join(" ")
+        );
         for group in groups.values() {
             let Commands { main, graph, .. } = resolve(group, group, plain)?;
+            if !has_targets(&main) {
+                continue;
+            }
             let names = group.iter().map(|&it| workspace.members[it].name().into());
             let packages: Vec<String> = names.collect();
             tracing::info!("builds {packages:?} apart, since they turn on other features");

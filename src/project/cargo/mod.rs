@@ -11,6 +11,7 @@ pub mod package;
 mod place;
 mod selection;
 mod settings;
+pub mod targets;
 mod toolchain;
 mod units;
 mod workspace;

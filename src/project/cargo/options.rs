@@ -14,12 +14,21 @@ pub struct CargoOptions {
     pub workspace: bool,
     /// Run the tests of these packages only.
     pub test_packages: Vec<String>,
+    /// Whether the tests of every member run, or only those of the packages that get faults.
+    pub test_workspace: Option<bool>,
+    /// The packages that a test command adds to the tested ones, and those that it takes away.
+    pub also_tested: Vec<String>,
+    pub not_tested: Vec<String>,
+    /// The flags that choose targets.
+    pub targets: Vec<String>,
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,
     pub profile: Option<String>,
     pub locked: bool,
     pub offline: bool,
+    /// What a config asks for that has no meaning here.
+    pub notices: Vec<String>,
 }
 
 impl CargoOptions {

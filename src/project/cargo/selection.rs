@@ -4,7 +4,7 @@ use super::{Member, Workspace};
 use crate::model::nearest;
 use crate::project::read::value_at;
 use crate::project::{CargoOptions, paths};
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use globset::GlobBuilder;
 use std::collections::BTreeSet;
 
@@ -29,10 +29,21 @@ impl Selection {
             );
         }
         let mut tested = named_by(workspace, &options.test_packages)?;
-        if tested.is_empty() {
-            let allowed = those(workspace, |member| default_members_allow(workspace, member));
-            tested = &(&dependants(workspace, &selected) & &allowed) | &selected;
+        match options.test_workspace {
+            Some(true) => tested = those(workspace, |_| true),
+            _ if !tested.is_empty() => {}
+            Some(false) => tested.clone_from(&selected),
+            None => {
+                let allowed = those(workspace, |member| default_members_allow(workspace, member));
+                tested = &(&dependants(workspace, &selected) & &allowed) | &selected;
+            }
         }
+        tested.extend(named_by(workspace, &options.also_tested)?);
+        let tested = &tested - &named_by(workspace, &options.not_tested)?;
+        ensure!(
+            !tested.is_empty(),
+            "`--exclude` leaves no package whose tests run"
+        );
         Ok(Selection { selected, tested })
     }
 }
@@ -83,7 +94,7 @@ fn matches_spec(member: &Member, spec: &str) -> bool {
     }
 }
 
-fn matches_glob(glob: &str, text: &str) -> bool {
+pub(super) fn matches_glob(glob: &str, text: &str) -> bool {
     let matcher = || GlobBuilder::new(glob).literal_separator(true).build();
     glob == text
         || glob.contains(['*', '?', '['])

@@ -1,7 +1,7 @@
 //! The runs of rustc that `cargo test` makes for each target.
 
 use super::graph::{Host, Node};
-use super::{Graph, Member, Settings, Toolchain, Workspace, kind_of};
+use super::{Graph, Member, Settings, Toolchain, Workspace, kind_of, targets};
 use crate::syntax::CfgSet;
 use cargo_metadata::Target;
 
@@ -17,6 +17,8 @@ pub(in crate::project) struct Build<'a> {
     pub toolchain: &'a Toolchain,
     pub graph: &'a Graph,
     pub profile: &'a str,
+    /// The flags that choose targets.
+    pub targets: &'a [String],
 }
 
 impl Build<'_> {
@@ -59,25 +61,30 @@ impl Build<'_> {
         }
         let is_wanted =
             |target: &Target| node.is_tested && self.has_required_features(member, node, target);
+        let is_tested =
+            |target: &Target| is_wanted(target) && targets::is_tested(self.targets, target);
+        // Cargo checks that examples compile, unless the user has chosen the targets.
+        let is_checked = |target: &Target| {
+            is_wanted(target) && target.is_example() && !target.test && self.targets.is_empty()
+        };
         let any_built = |kinds: &[&str]| {
             let mut others = member
                 .about
                 .targets
                 .iter()
                 .filter(|other| kinds.contains(&kind_of(other)));
-            others.any(|other| is_wanted(other) && (other.test || other.is_example()))
+            others.any(|other| is_tested(other) || is_checked(other))
         };
         let is_built_plain = match kind {
             "custom-build" => true,
             "lib" | "proc-macro" => {
                 node.is_dependency
-                    || target.doctest
+                    || target.doctest && targets::takes_doctests(self.targets)
                     || any_built(&["bin", "test", "example", "bench"])
             }
             // Integration tests may run the package's binaries.
             "bin" => is_wanted(target) && any_built(&["test", "bench"]),
-            "example" => is_wanted(target) && !target.test,
-            _ => false,
+            _ => is_checked(target),
         };
         let plain = is_built_plain.then(|| Unit {
             cfgs: cfgs.clone(),
@@ -87,7 +94,7 @@ impl Build<'_> {
                 _ => None,
             },
         });
-        let testing = (is_wanted(target) && target.test).then(|| Unit {
+        let testing = is_tested(target).then(|| Unit {
             cfgs: cfgs.with("test", None),
             host: None,
         });

@@ -1,31 +1,55 @@
 //! What `.cargo/mutants.toml`, the config of cargo-mutants, means here.
 
 use super::mistakes;
-use crate::model::config::Config;
+use crate::model::Text;
+use crate::model::config::{Config, TestTool};
 use crate::project::{CargoOptions, paths, read};
 use anyhow::anyhow;
 use camino::Utf8Path;
 use serde::Deserialize;
 
 const PATH: &str = ".cargo/mutants.toml";
+const OWN_LIMITS: &str =
+    "each test gets a limit from its own time, or `timeout` under `[tests]` in mutants.toml";
+const OWN_COPY: &str = "Touchstone decides what its copy needs";
+/// The keys that are not needed, and why.
+const NEEDLESS: [(&str, &str); 9] = [
+    ("output", "set `out` in mutants.toml"),
+    ("timeout_multiplier", OWN_LIMITS),
+    ("minimum_test_timeout", OWN_LIMITS),
+    (
+        "build_timeout_multiplier",
+        "a build gets a limit from the first one's time",
+    ),
+    ("cap_lints", "lints are capped already"),
+    ("copy_vcs", OWN_COPY),
+    ("copy_target", OWN_COPY),
+    ("gitignore", OWN_COPY),
+    ("sharding", "a fault's id decides its shard"),
+];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(in crate::project) struct Inherited {
+pub(super) struct Inherited {
+    /// As messages name the file.
+    #[serde(skip)]
+    pub name: String,
     examine_globs: Vec<String>,
     exclude_globs: Vec<String>,
     examine_re: Vec<String>,
     exclude_re: Vec<String>,
     error_values: Vec<String>,
     skip_calls: Vec<String>,
+    skip_calls_defaults: Option<bool>,
     features: Vec<String>,
     all_features: bool,
     no_default_features: bool,
     profile: Option<String>,
     test_package: Vec<String>,
-    test_workspace: bool,
-    additional_cargo_args: Vec<String>,
-    additional_cargo_test_args: Vec<String>,
+    test_workspace: Option<bool>,
+    test_tool: Option<TestTool>,
+    pub additional_cargo_args: Vec<String>,
+    pub additional_cargo_test_args: Vec<String>,
     #[serde(flatten)]
     others: toml::Table,
 }
@@ -39,7 +63,7 @@ impl Inherited {
             if manifest.exists() && path.exists() {
                 let text =
                     read::prose(&path).map_err(|cause| anyhow!("cannot read `{path}`: {cause}"))?;
-                return Ok(mistakes::deserialize(&path, &text)?);
+                return Inherited::parse(&path, &text, PATH);
             }
             if read::cargo_toml(&manifest).get("workspace").is_some() {
                 break;
@@ -48,95 +72,74 @@ impl Inherited {
         Ok(Inherited::default())
     }
 
-    /// Touchstone's own choice of what to judge wins; the other lists add up.
-    pub fn add_to_config(self, config: &mut Config) {
-        config.tests.args.extend_from_slice(self.test_arguments().1);
-        let generate = &mut config.generate;
-        if generate.files.is_empty() {
-            generate.files = self.examine_globs;
-        }
-        if generate.names.is_empty() {
-            generate.names = self.examine_re;
-        }
-        generate.exclude_files.extend(self.exclude_globs);
-        generate.exclude_names.extend(self.exclude_re);
-        generate.error_values.extend(self.error_values);
-        generate.skip_calls.extend(self.skip_calls);
+    /// `None` unless the file has keys, and every one is of cargo-mutants.
+    pub fn of_named_file(path: &Utf8Path) -> Option<Inherited> {
+        let text = read::prose(path).ok()?;
+        let keys: toml::Table = text.as_str().parse().ok()?;
+        let found = Inherited::parse(path, &text, path.as_str()).ok()?;
+        let is_known = found.others.keys().all(|key| reason(key).is_some());
+        (is_known && !keys.is_empty()).then_some(found)
     }
 
-    /// The command line wins. Returns a notice for all that has no meaning here.
-    pub fn add_to_options(&self, options: &mut CargoOptions) -> Vec<String> {
+    fn parse(path: &Utf8Path, text: &Text, name: &str) -> anyhow::Result<Inherited> {
+        Ok(Inherited {
+            name: name.to_owned(),
+            ..mistakes::deserialize(path, text)?
+        })
+    }
+
+    /// Touchstone's own choice of what to judge wins; the other lists add up.
+    pub fn add_to_config(&self, config: &mut Config) {
+        config.tests.tool = config.tests.tool.or(self.test_tool);
+        let generate = &mut config.generate;
+        if generate.files.is_empty() {
+            generate.files.clone_from(&self.examine_globs);
+        }
+        if generate.names.is_empty() {
+            generate.names.clone_from(&self.examine_re);
+        }
+        generate
+            .exclude_files
+            .extend_from_slice(&self.exclude_globs);
+        generate.exclude_names.extend_from_slice(&self.exclude_re);
+        generate.error_values.extend_from_slice(&self.error_values);
+        generate.skip_calls.extend_from_slice(&self.skip_calls);
+        generate.skip_calls_defaults = self.skip_calls_defaults;
+    }
+
+    /// What `options` already has wins.
+    pub fn add_to_options(&self, options: &mut CargoOptions) {
         options.features.extend_from_slice(&self.features);
         options.all_features |= self.all_features;
         options.no_default_features |= self.no_default_features;
         options.profile = options.profile.take().or(self.profile.clone());
         if options.test_packages.is_empty() {
-            options.test_packages = if self.test_workspace {
-                vec!["*".to_owned()]
-            } else {
-                self.test_package.clone()
-            };
+            options.test_workspace = options.test_workspace.or(self.test_workspace);
+            options.test_packages.clone_from(&self.test_package);
         }
-        let lists = [
-            ("additional_cargo_args", &self.additional_cargo_args[..]),
-            ("additional_cargo_test_args", self.test_arguments().0),
+        let unused = |key: &String| {
+            let why = reason(key).map_or(String::new(), |it| format!("; {it}"));
+            format!("{}: `{key}` has no meaning here{why}", self.name)
+        };
+        options.notices.extend(self.others.keys().map(unused));
+    }
+
+    /// The keys that cargo-mutants would join with these flags, where Touchstone takes what both allow.
+    pub fn narrowed_by(&self, has_files: bool, has_names: bool) -> impl Iterator<Item = String> {
+        let pairs = [
+            ("--file", "examine_globs", has_files, &self.examine_globs),
+            ("--re", "examine_re", has_names, &self.examine_re),
         ];
-        let mut notices = Vec::new();
-        for (key, arguments) in lists {
-            let left = take_cargo_arguments(arguments, options).join(" ");
-            if !left.is_empty() {
-                notices.push(format!("{PATH}: `{left}` in `{key}` has no meaning here"));
-            }
-        }
-        let unused = |key: &String| format!("{PATH}: `{key}` has no meaning here{}", advice(key));
-        notices.extend(self.others.keys().map(unused));
-        notices
-    }
-
-    /// Those for cargo, and those after `--` for the tests.
-    fn test_arguments(&self) -> (&[String], &[String]) {
-        let all = &self.additional_cargo_test_args;
-        match all.iter().position(|argument| argument == "--") {
-            Some(at) => (&all[..at], &all[at + 1..]),
-            None => (all, &[]),
-        }
+        let both = pairs.into_iter().filter(|it| it.2 && !it.3.is_empty());
+        both.map(|(flag, key, ..)| {
+            format!(
+                "{}: `{flag}` narrows `{key}`, where cargo-mutants would add to it; `--no-config` leaves the file out",
+                self.name
+            )
+        })
     }
 }
 
-/// Returns the arguments that are none of `options`.
-fn take_cargo_arguments<'a>(arguments: &'a [String], options: &mut CargoOptions) -> Vec<&'a str> {
-    let mut left = Vec::new();
-    let mut rest = arguments.iter().map(String::as_str);
-    while let Some(argument) = rest.next() {
-        let (flag, attached) = argument
-            .split_once('=')
-            .map_or((argument, None), |(flag, value)| (flag, Some(value)));
-        let mut value = || attached.or_else(|| rest.next()).map(str::to_owned);
-        match flag {
-            "--features" | "-F" => options.features.extend(value()),
-            "--profile" => options.profile = options.profile.take().or(value()),
-            "--release" | "-r" => {
-                options.profile = options.profile.take().or(Some("release".to_owned()))
-            }
-            "--all-features" => options.all_features = true,
-            "--no-default-features" => options.no_default_features = true,
-            "--locked" => options.locked = true,
-            "--offline" => options.offline = true,
-            "--frozen" => (options.locked, options.offline) = (true, true),
-            _ => left.push(argument),
-        }
-    }
-    left
-}
-
-fn advice(key: &str) -> &'static str {
-    match key {
-        "output" => "; set `out` in mutants.toml",
-        "timeout_multiplier" | "minimum_test_timeout" => {
-            "; each test gets its own limit, or `timeout` under `[tests]` in mutants.toml"
-        }
-        "test_tool" => "; Touchstone runs each test in a process of its own",
-        "cap_lints" => "; lints are capped already",
-        _ => "",
-    }
+fn reason(key: &str) -> Option<&'static str> {
+    NEEDLESS.iter().find(|it| it.0 == key).map(|it| it.1)
 }

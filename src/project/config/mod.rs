@@ -3,23 +3,103 @@
 mod cargo_mutants;
 mod mistakes;
 mod named_files;
+mod test_command;
 
-pub(super) use cargo_mutants::Inherited;
 pub(super) use named_files::add_named_files;
 
-use super::{paths, read};
-use crate::model::config::{Config, ConfigFile};
+use super::{CargoOptions, paths, read};
+use crate::model::config::{Config, ConfigFile, TestTool};
 use crate::model::{Problems, Text};
 use anyhow::{anyhow, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_mutants::Inherited;
 use mistakes::problem_at;
+use test_command::{TestCommand, Unknown};
 
 const FORMAT: i64 = 1;
 
+/// What the command line adds to the configs, beside cargo's own options.
+#[derive(Default)]
+pub struct CommandLine<'a> {
+    /// Touchstone's config, or that of cargo-mutants.
+    pub config: Option<&'a Utf8Path>,
+    pub ignores_cargo_mutants: bool,
+    pub filters_files: bool,
+    pub filters_names: bool,
+    pub tool: Option<TestTool>,
+    /// For the test command.
+    pub cargo_arguments: Vec<String>,
+    /// Those after `--`.
+    pub last_arguments: &'a [String],
+}
+
 /// Reads the given config, or else the one beside the manifest or in the current folder, if any.
 ///
-/// What cargo-mutants' own config says about faults and tests is added to it.
-pub fn load_config(
+/// The command line and cargo-mutants' own config are added to it, and to `options`.
+pub fn load_config(line: &CommandLine, options: &mut CargoOptions) -> anyhow::Result<ConfigFile> {
+    let named = line.config.and_then(Inherited::of_named_file);
+    let manifest = options.manifest_path.as_deref();
+    let mut file = read_config(line.config.filter(|_| named.is_none()), manifest)?;
+    let inherited = match named {
+        Some(named) => named,
+        None if line.ignores_cargo_mutants => Inherited::default(),
+        None => Inherited::find(manifest_to_judge(&file, manifest)?.as_deref())?,
+    };
+    inherited.add_to_config(&mut file.config);
+    read_test_command(line, &mut file, &inherited, options)?;
+    (options.notices).extend(inherited.narrowed_by(line.filters_files, line.filters_names));
+    Ok(file)
+}
+
+/// The command line comes before `mutants.toml`, and that before the config of cargo-mutants.
+fn read_test_command(
+    line: &CommandLine,
+    file: &mut ConfigFile,
+    inherited: &Inherited,
+    options: &mut CargoOptions,
+) -> anyhow::Result<()> {
+    let tests = &file.config.tests;
+    let tool = line.tool.or(tests.tool);
+    let mut command = TestCommand {
+        options,
+        nextest: (tool == Some(TestTool::Nextest)).then(Vec::new),
+        test_arguments: tests.args.clone(),
+    };
+    // As for cargo-mutants, `--cargo-test-arg=--` starts the tests' own arguments.
+    let mut complaints = command.read(&line.cargo_arguments, Unknown::Mistake);
+    complaints.extend(command.read(line.last_arguments, Unknown::ForTests));
+    if let Some(complaint) = complaints.first() {
+        bail!("{complaint}\nhelp: arguments for the tests themselves go after `-- --`");
+    }
+    if let Some(complaint) = command.read(&tests.cargo_args, Unknown::Mistake).pop() {
+        let problem = mistakes::problem_at_key(&file.path, &file.text, "cargo_args", complaint);
+        bail!(Problems(vec![problem]));
+    }
+    inherited.add_to_options(command.options);
+    for (key, words) in [
+        ("additional_cargo_args", &inherited.additional_cargo_args),
+        (
+            "additional_cargo_test_args",
+            &inherited.additional_cargo_test_args,
+        ),
+    ] {
+        for complaint in command.read(words, Unknown::Mistake) {
+            let notice = format!("{}: in `{key}`, {complaint}", inherited.name);
+            command.options.notices.push(notice);
+        }
+    }
+    let (mut nextest, mut arguments) = (command.nextest, command.test_arguments);
+    // nextest reads libtest's filters itself.
+    if let Some(nextest) = nextest.as_mut().filter(|_| !arguments.is_empty()) {
+        nextest.push("--".into());
+        nextest.append(&mut arguments);
+    }
+    let tests = &mut file.config.tests;
+    (tests.tool, tests.nextest, tests.args) = (tool, nextest, arguments);
+    Ok(())
+}
+
+fn read_config(
     explicit: Option<&Utf8Path>,
     manifest_path: Option<&Utf8Path>,
 ) -> anyhow::Result<ConfigFile> {
@@ -34,10 +114,7 @@ pub fn load_config(
         read::prose(&path).map_err(|cause| anyhow!("cannot read the config `{given}`: {cause}"))?
     };
     let config = parse(&path, &text)?;
-    let mut file = ConfigFile { path, text, config };
-    let manifest = manifest_to_judge(&file, manifest_path)?;
-    Inherited::find(manifest.as_deref())?.add_to_config(&mut file.config);
-    Ok(file)
+    Ok(ConfigFile { path, text, config })
 }
 
 fn parse(path: &Utf8Path, text: &Text) -> Result<Config, Problems> {

@@ -1,5 +1,4 @@
 use super::{Tree, check_files};
-use crate::project::load_config;
 
 const PACKAGE: &str = "--- Cargo.toml\n@demo\n[features]\nx = []\n--- src/lib.rs\n";
 
@@ -80,9 +79,9 @@ fn a_mistake_gets_its_line_and_cause() {
 #[test]
 fn only_an_explicit_config_must_exist() {
     let tree = Tree::new(PACKAGE);
-    let usual = load_config(None, Some(&tree.root.join("Cargo.toml"))).unwrap();
+    let usual = tree.config(None).unwrap();
     assert_eq!(usual.path, tree.root.join("mutants.toml"));
-    assert!(load_config(Some(&usual.path), None).is_err());
+    assert!(tree.config(Some(&usual.path)).is_err());
 }
 
 #[test]
@@ -138,21 +137,19 @@ fn the_config_of_cargo_mutants_is_honoured() {
         exclude_globs = ["theirs.rs"]
         profile = "release"
         copy_vcs = true
-        additional_cargo_test_args = ["--features=x", "--all-targets", "--", "--include-ignored"]"#
+        additional_cargo_test_args = ["--features=x", "--all-targets", "--odd", "--", "--include-ignored"]"#
     ));
-    let config = load_config(None, Some(&tree.root.join("Cargo.toml")))
-        .unwrap()
-        .config;
+    let config = tree.config(None).unwrap().config;
     assert_eq!(config.generate.exclude_files, ["own.rs", "theirs.rs"]);
     assert_eq!(config.tests.args, ["--include-ignored"]);
     let project = tree.load();
     assert_eq!(
         project.cargo_arguments.join(" "),
-        "-p demo@1.0.0 --features x --profile release"
+        "-p demo@1.0.0 --features x --all-targets --profile release"
     );
     let notices = [
-        ".cargo/mutants.toml: `--all-targets` in `additional_cargo_test_args` has no meaning here",
-        ".cargo/mutants.toml: `copy_vcs` has no meaning here",
+        ".cargo/mutants.toml: `copy_vcs` has no meaning here; Touchstone decides what its copy needs",
+        ".cargo/mutants.toml: in `additional_cargo_test_args`, `--odd` has no meaning here",
     ];
     assert_eq!(project.notices, notices);
 }

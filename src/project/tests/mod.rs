@@ -4,8 +4,9 @@ mod config;
 mod modules;
 mod packages;
 
-use super::{CargoOptions, Project, load, load_config};
+use super::{CargoOptions, CommandLine, Project, load, load_config};
 use crate::model::Compiled;
+use crate::model::config::ConfigFile;
 use camino::{Utf8Path, Utf8PathBuf};
 
 struct Tree {
@@ -53,14 +54,26 @@ impl Tree {
         change: impl FnOnce(&mut CargoOptions),
     ) -> anyhow::Result<Project> {
         let manifest = self.root.join(folder).join("Cargo.toml");
-        let config = load_config(None, Some(&manifest))?;
         let mut options = CargoOptions {
             manifest_path: Some(manifest),
             offline: true,
             ..CargoOptions::default()
         };
         change(&mut options);
+        let config = load_config(&CommandLine::default(), &mut options)?;
         load(&options, &config)
+    }
+
+    fn config(&self, named: Option<&camino::Utf8Path>) -> anyhow::Result<ConfigFile> {
+        let line = CommandLine {
+            config: named,
+            ..CommandLine::default()
+        };
+        let mut options = CargoOptions {
+            manifest_path: Some(self.root.join("Cargo.toml")),
+            ..CargoOptions::default()
+        };
+        load_config(&line, &mut options)
     }
 
     fn load(&self) -> Project {

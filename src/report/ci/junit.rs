@@ -120,6 +120,12 @@ impl<'a> Case<'a> {
     }
 }
 
+/// Jenkins takes what follows the last dot for the class, and the rest for its package.
+fn class_name(path: &str) -> String {
+    let path = path.strip_suffix(".rs").unwrap_or(path);
+    path.replace('.', "_").replace('/', ".")
+}
+
 fn document(cases: Vec<Case>) -> String {
     let mut suites = BTreeMap::new();
     for case in cases {
@@ -131,7 +137,7 @@ fn document(cases: Vec<Case>) -> String {
         };
         (status.set_message(case.message())).set_description(&case.words);
         let (mut test, class) = (TestCase::new(case.name, status), for_xml(case.suite));
-        test.set_classname(&class);
+        test.set_classname(class_name(&class));
         let suite = suites.entry(case.suite);
         (suite.or_insert_with(|| TestSuite::new(class))).add_test_case(test);
     }
@@ -175,6 +181,12 @@ mod tests {
                 _ => {}
             }
         }
+    }
+
+    #[test]
+    fn a_file_is_a_class_in_the_package_of_its_folder() {
+        assert_eq!(class_name("a-1.0/src/net.rs"), "a-1_0.src.net");
+        assert!(junit(&sample::failing().gated()).contains(r#"classname="src.lib""#));
     }
 
     #[test]

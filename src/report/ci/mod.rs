@@ -7,6 +7,7 @@ mod github;
 mod gitlab;
 mod junit;
 mod limit;
+mod mutant;
 mod mutants_out;
 #[cfg(test)]
 mod sample;
@@ -16,6 +17,7 @@ mod stryker;
 pub use github::{github_annotations, github_summary};
 pub use gitlab::gitlab;
 pub use junit::junit;
-pub use mutants_out::{LISTS, mutants_out};
+pub use mutant::{Mutant, diff_of};
+pub use mutants_out::{LISTS, MUTANTS, OUTCOMES, mutants_out};
 pub use sarif::sarif;
 pub use stryker::stryker;

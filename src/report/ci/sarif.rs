@@ -33,7 +33,8 @@ pub fn sarif(run: &Gated, workspace: &str) -> String {
     let checks: BTreeMap<_, _> = alerts.iter().map(|a| (a.rule(), &a.check)).collect();
     let rules = checks.iter().map(|(id, check)| rule(id, check));
     let notes = notes.iter();
-    let notes = notes.map(|note| json!({ "level": "note", "message": { "text": note.title } }));
+    let notes =
+        notes.map(|note| json!({ "level": "note", "message": { "text": plain(&note.title) } }));
     let log = json!({
         "version": "2.1.0",
         "runs": [{
@@ -77,22 +78,27 @@ fn result(alert: &Alert, manifest: &Place) -> Value {
     let mut result = json!({
         "ruleId": alert.rule(),
         "level": if alert.level == Level::Error { "error" } else { "warning" },
-        "message": { "text": without_links(&alert.message()) },
+        "message": { "text": plain(&alert.message()) },
         "locations": [{ "physicalLocation": {
             "artifactLocation": { "uri": url_path(&place.path) },
             "region": region,
         } }],
     });
+    // GitHub knows a result by this alone. Its own is of the line, which many faults may share.
+    let subject = alert.fault.map_or(&alert.title, |it| &it.id);
+    let hash = blake3::hash(subject.as_bytes()).to_hex();
+    result["partialFingerprints"]["primaryLocationLineHash"] = format!("{}:1", &hash[..16]).into();
     if let Some(fault) = alert.fault {
-        result["partialFingerprints"] = json!({ "touchstoneFault/v1": fault.id });
+        result["partialFingerprints"]["touchstoneFault/v1"] = json!(fault.id);
     }
     result
 }
 
-/// In a SARIF message `[text](target)` is a link, and so would be the Rust `table[i](x)`.
-fn without_links(message: &str) -> String {
+/// In a SARIF message `{0}` is a placeholder. `[text](target)` is a link, and so would be the Rust `table[i](x)`.
+fn plain(message: &str) -> String {
+    let message = message.replace('{', "{{").replace('}', "}}");
     if !message.contains("](") {
-        return message.to_owned();
+        return message;
     }
     let escaped = message.replace('\\', "\\\\");
     escaped.replace('[', "\\[").replace(']', "\\]")
@@ -106,6 +112,18 @@ mod tests {
     fn logged(run: &Gated) -> Value {
         let mut log: Value = serde_json::from_str(&sarif(run, "my crâte")).unwrap();
         log["runs"][0].take()
+    }
+
+    #[test]
+    fn faults_on_one_line_stay_apart_and_braces_are_no_placeholders() {
+        let run = logged(&sample::failing().gated());
+        let results = run["results"].as_array().unwrap();
+        let hashes = results
+            .iter()
+            .map(|it| &it["partialFingerprints"]["primaryLocationLineHash"]);
+        let hashes = std::collections::BTreeSet::from_iter(hashes.map(|it| it.as_str().unwrap()));
+        assert_eq!(hashes.len(), results.len());
+        assert_eq!(plain("if x {0}"), "if x {{0}}");
     }
 
     #[test]
@@ -141,8 +159,8 @@ mod tests {
 
     #[test]
     fn a_call_of_an_element_is_no_link() {
-        assert_eq!(without_links("table[i](x)"), r"table\[i\](x)");
-        assert_eq!(without_links("table[i]"), "table[i]");
+        assert_eq!(plain("table[i](x)"), r"table\[i\](x)");
+        assert_eq!(plain("table[i]"), "table[i]");
     }
 
     #[test]

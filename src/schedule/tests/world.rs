@@ -307,6 +307,7 @@ impl World {
                 program: program(kind),
                 selector: Selector::Name(Arc::default()),
                 must_fail: false,
+                group: None,
             })),
         };
         names.map(listed).collect()

@@ -96,9 +96,11 @@ impl Project {
         let steering = [
             "CARGO_TARGET",
             "CARGO_BUILD",
+            "CARGO_MUTANTS_",
             "CARGO_TERM",
             "CLICOLOR",
             "GITHUB_",
+            "NEXTEST",
             "RUSTC_W",
             "RUSTFLAGS",
             "TOUCHSTONE_",
