@@ -34,6 +34,7 @@ VALUES = {
     "PROFILE": "dev",
     "SHARD": "0/2",
     "TEST_PACKAGE": "semver",
+    "TEST_TOOL": "cargo",
     "package": "semver",
     "FILE": "empty",
 }

@@ -66,7 +66,7 @@ pub struct Start {
     pub selector: Selector,
     pub must_fail: bool,
     /// The number of nextest's test group that it is in.
-    pub group: Option<usize>,
+    pub group: Option<u16>,
 }
 
 /// A test that a build has.

@@ -79,7 +79,7 @@ impl SuiteTest {
         let mut groups: Vec<usize> = (0..config.serial.len()).filter(is_in).collect();
         let resets = !config.reset.is_empty() && (config.serial.is_empty() || !groups.is_empty());
         if let Some(Launch::Run(start)) = &launch {
-            groups.extend(start.group.map(|it| config.serial.len() + it));
+            groups.extend(start.group.map(|it| config.serial.len() + usize::from(it)));
         }
         SuiteTest {
             id,

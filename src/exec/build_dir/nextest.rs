@@ -37,7 +37,7 @@ pub struct Started {
     pub variables: BTreeMap<String, String>,
     pub is_ignored: bool,
     /// The tests of one group run one at a time.
-    pub group: Option<usize>,
+    pub group: Option<u16>,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +72,7 @@ struct FilterMatch {
 impl NextestRun {
     /// The build must be done. `arguments` are the user's, for `cargo nextest run`.
     pub(super) fn ask(cargo: &Cargo, config: &BuildConfig, arguments: &[String]) -> Result<Self> {
-        let (mut run, mut groups) = (NextestRun::default(), Vec::new());
+        let (mut run, mut groups) = (NextestRun::default(), HashMap::new());
         for for_cargo in cargo.project.commands() {
             let binaries = cargo.folder.records().join("nextest-binaries.json");
             let mut command = cargo.building(&["nextest", "list"], config, for_cargo)?;
@@ -109,7 +109,7 @@ impl NextestRun {
         }
     }
 
-    fn add(&mut self, cargo: &Cargo, list: List, groups: &mut Vec<String>) -> Result<()> {
+    fn add(&mut self, cargo: &Cargo, list: List, groups: &mut HashMap<String, u16>) -> Result<()> {
         let mut records = HashMap::new();
         for line in shim::take_record(cargo.folder, shim::COMMANDS_RECORD)? {
             let recorded: Recorded = serde_json::from_str(&line)?;
@@ -143,7 +143,7 @@ impl Started {
     fn new(
         mut variables: BTreeMap<String, String>,
         is_ignored: bool,
-        groups: &mut Vec<String>,
+        groups: &mut HashMap<String, u16>,
     ) -> Self {
         let has_one_thread = (variables.get("NEXTEST_TEST_THREADS")).is_some_and(|it| it == "1");
         let own = variables.get("NEXTEST_TEST_GROUP").cloned();
@@ -153,10 +153,8 @@ impl Started {
         }
         let group = has_one_thread.then(|| NO_GROUP.to_owned()).or(own);
         let group = group.map(|name| {
-            groups.iter().position(|it| *it == name).unwrap_or_else(|| {
-                groups.push(name);
-                groups.len() - 1
-            })
+            let next = groups.len() as u16;
+            *groups.entry(name).or_insert(next)
         });
         variables.retain(|name, value| {
             !LIBRARY_PATHS.contains(&name.as_str()) && std::env::var(name).as_ref() != Ok(value)
