@@ -21,10 +21,10 @@ HEAD = ["Crate", "Survived", "Now killed", "Share", "Added lines", "Cold `mutate
 PASSES = 2
 
 
-def run(app: Application, arguments: list[str]) -> Measured:
+def run(app: Application, step: str, arguments: list[str]) -> Measured:
     command: list[str | Path] = [app.binary, *arguments, "-j2", f"--out={app.out}"]
     ended = measure(command, app.folder)
-    log = app.folder.parent / f"{app.folder.name}.{arguments[0]}.log"
+    log = app.folder.parent / f"{app.folder.name}.{step}.log"
     log.write_text(ended.output, encoding="utf-8")
     if ended.code not in (0, 2):
         sys.exit(f"{ended.output}\n`{arguments[0]}` exits with {ended.code} in {app.folder}")
@@ -33,16 +33,16 @@ def run(app: Application, arguments: list[str]) -> Measured:
 
 def rows(name: str, app: Application, flags: list[str]) -> tuple[list[str], list[str]]:
     """One for the suggestions, and one for what the cold run told its user."""
-    cold = run(app, ["mutate", *flags])
+    cold = run(app, "cold", ["mutate", *flags])
     evidence = read_evidence(app.out)
     survived = [it["id"] for it in evidence["faults"] if it["verdict"] == "survived"]
-    search = run(app, ["suggest"])
+    search = run(app, "suggest", ["suggest"])
     diff = read_evidence(app.folder / "target" / "touchstone", "suggestions.json")["diff"]
     (app.folder / "target" / "suggested.diff").write_bytes(diff.encode())
     app.git("apply", "--allow-empty", "target/suggested.diff")
     for _ in range(PASSES):
         app.cargo_test()
-    run(app, ["mutate", "--fresh", "--first-kill", "--only", *survived])
+    run(app, "afresh", ["mutate", "--fresh", "--first-kill", "--only", *survived])
     verdicts = [it["verdict"] for it in read_evidence(app.out)["faults"]]
     killed = verdicts.count("killed")
     added = sum(line.startswith("+") and not line.startswith("+++") for line in diff.splitlines())

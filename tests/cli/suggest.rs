@@ -50,6 +50,14 @@ pub fn in_any_order(items: Vec<u32>) -> Vec<u32> {
     all.into_iter().collect()
 }
 
+pub fn whereabouts(name: &str) -> String {
+    format!("{}/{}", env!("CARGO_MANIFEST_DIR"), name.trim())
+}
+
+pub fn gap(x: f64) -> f64 {
+    x + 0.1 + 0.2 - 0.3
+}
+
 pub fn wipe(path: &str) -> bool {
     std::fs::remove_file(path).is_ok()
 }
@@ -144,6 +152,10 @@ fn each_way_to_find_a_test_gives_one_that_holds() {
     );
     assert!(
         !diff.contains("assert_eq!(in_any_order(vec![]), ["),
+        "{diff}"
+    );
+    assert!(
+        !diff.contains("/touchstone/") && !diff.contains("e-17"),
         "{diff}"
     );
     assert_eq!(found["possible_bugs"][0]["code"], "initial(\"\");");

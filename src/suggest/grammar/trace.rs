@@ -14,6 +14,8 @@ pub struct Trace {
     pub marks: Vec<(u32, u8)>,
     pub operands: Vec<(u32, Operands)>,
     pub ending: Ending,
+    /// It was stopped only by the clock, which takes seconds where a count of steps takes none.
+    pub ran_out_of_time: bool,
 }
 
 /// A value, in each way in which its type can show it.

@@ -97,8 +97,8 @@ pub fn name(setup: &str, assertions: &[&str]) -> String {
 fn expectation(assertion: &str) -> Option<String> {
     let expected = match second_argument(assertion).filter(|_| assertion.starts_with("assert_eq")) {
         Some("\"\"") => "empty",
-        // A name would tell only part of a list, a struct or a float with an exponent.
-        Some(value) if value.contains([',', '[', '{']) || value.contains("e-") => "",
+        // A name would tell only part of a list, a struct, an escape or a float with an exponent.
+        Some(value) if value.contains([',', '[', '{', '\\']) || value.contains("e-") => "",
         Some(value) => value,
         _ if assertion.starts_with("assert!(!") => "false",
         _ => ["empty", "ok", "some", "none"]

@@ -156,13 +156,30 @@ impl Drivers<'_> {
             };
             let mut read = Trace::read_all(&seen.output);
             if read.len() < batch.len() {
-                read.push(Trace::of(Ending::Fatal));
-                fatal += 1;
+                let ran_out_of_time = seen.spent.cpu > setup.limits.cpu;
+                read.push(Trace {
+                    ran_out_of_time,
+                    ..Trace::of(Ending::Fatal)
+                });
+                fatal += if ran_out_of_time {
+                    MAX_FATAL_IN_A_BATCH
+                } else {
+                    1
+                };
             }
             traces.extend(read);
         }
         traces.resize(cases.len(), Trace::of(Ending::NotRun));
         Ok(traces)
+    }
+
+    /// Every cell sees the same paths, so two runs do not show that they vary.
+    fn names_a_folder(&self, assertion: &str) -> bool {
+        let project = self.plan.project;
+        // A backslash is doubled each time that it is quoted.
+        let plain = |text: &str| text.replace('\\', "");
+        let folders = [&project.root, &project.target_dir];
+        (folders.iter()).any(|it| plain(assertion).contains(&plain(it.as_str())))
     }
 
     /// The first few of these cases that a fault changes in a way that can be asserted, by their places.
@@ -205,13 +222,14 @@ impl Drivers<'_> {
                     again,
                     faulty,
                 };
-                let assertions = assertions(
+                let mut assertions = assertions(
                     self.api,
                     self.drafts[draft].home,
                     &moment.subject,
                     views,
                     tests_debug,
                 );
+                assertions.retain(|it| !self.names_a_folder(it));
                 (!assertions.is_empty()).then_some((at, Difference { moment, assertions }))
             };
             tried[at]

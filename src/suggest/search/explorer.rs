@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 const PATIENCE: usize = 2;
 /// It ends after so many cases that took their process with them.
 const TOO_MANY_FATAL: usize = 12;
+/// So many stops by the clock show that its cases are too slow to try against faults.
+const TOO_MANY_SLOW: usize = 2;
 const MAX_EXTREMES: usize = 8;
 /// A round is run in parts, so that what one finds the next can build on.
 const GENERATIONS: usize = 3;
@@ -29,6 +31,7 @@ pub struct Explorer<'a> {
     known: HashSet<blake3::Hash>,
     idle_rounds: usize,
     fatal: usize,
+    slow: usize,
     /// The cases of the last round. In the first, the user's own comes first.
     pub tried: Vec<(Case<'a>, Trace)>,
     /// By a survivor's slot, those of them in which it may change something.
@@ -47,13 +50,14 @@ impl<'a> Explorer<'a> {
             known: HashSet::new(),
             idle_rounds: 0,
             fatal: 0,
+            slow: 0,
             tried: Vec::new(),
             reaching: BTreeMap::new(),
         }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.idle_rounds >= PATIENCE || self.fatal >= TOO_MANY_FATAL
+        self.idle_rounds >= PATIENCE || self.fatal >= TOO_MANY_FATAL || self.slow >= TOO_MANY_SLOW
     }
 
     /// Tries about `count` new cases. `open` has the slots of the survivors that are left.
@@ -84,6 +88,10 @@ impl<'a> Explorer<'a> {
                 .into_iter()
                 .zip(traces)
                 .for_each(|it| self.take(it.0, it.1, open));
+            if self.slow >= TOO_MANY_SLOW {
+                self.reaching.clear();
+                break;
+            }
         }
         let is_near = self
             .tried
@@ -168,6 +176,7 @@ impl<'a> Explorer<'a> {
 
     fn take(&mut self, case: Case<'a>, trace: Trace, open: &BTreeSet<u32>) {
         self.fatal += usize::from(trace.ending == Ending::Fatal);
+        self.slow += usize::from(trace.ran_out_of_time);
         // A number that is a size makes every case slow, long before it is large enough to be fatal.
         self.varier.is_tame |= self.fatal > 0;
         let mut is_new = self.corpus.is_empty() && trace.ending == Ending::Returned;
