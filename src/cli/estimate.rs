@@ -8,6 +8,8 @@ use std::time::Duration;
 const WEIGHT_OF_THE_PLAN: f64 = 0.02;
 /// Where faults are few, it still weighs as much as so many of them.
 const LEAST_WEIGHT_IN_FAULTS: f64 = 2.0;
+/// A sample that is shorter than a few hangs may hold none by chance.
+const LEAST_WEIGHT_IN_SECONDS: f64 = 8.0;
 
 #[derive(Default)]
 pub struct Estimate {
@@ -64,6 +66,7 @@ impl Estimate {
         let left = |work: &Work| {
             let plan = (work.planned + work.done) * WEIGHT_OF_THE_PLAN;
             let plan = plan.max(work.planned / work.open_faults * LEAST_WEIGHT_IN_FAULTS);
+            let plan = plan.max(LEAST_WEIGHT_IN_SECONDS);
             work.planned * (work.spent + plan) / (work.done + plan)
         };
         let engines = self
@@ -101,7 +104,7 @@ mod tests {
         estimate.plan(&[(100, cost(Some(999)))]);
         assert_eq!(estimate.time_left(), seconds(1100));
         (0..50).for_each(|fault| estimate.judged(fault, seconds(3)));
-        assert_eq!(estimate.time_left().as_secs(), 1146);
+        assert_eq!(estimate.time_left().as_secs(), 1136);
         (50..100).for_each(|fault| estimate.judged(fault, seconds(3)));
         assert_eq!(estimate.time_left(), seconds(1000));
         assert_eq!(estimate.rebuilds_left(), 1);

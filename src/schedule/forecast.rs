@@ -2,6 +2,7 @@
 
 use super::event::{Cost, Event};
 use super::judging::Judging;
+use super::lock::unpoisoned;
 use super::queue::Capacity;
 use super::reach::Reach;
 use super::rebuild::batches;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 /// Starting a cell and reading its result, which no test's own time includes.
 const CELL_OVERHEAD: Duration = Duration::from_micros(500);
-/// Any fault that runs may hang, whatever its tests cost. About one in a hundred does, for some seconds.
+/// Any fault that runs may hang, whatever its tests cost. Few do, but confirming it takes seconds.
 const FAULT_OVERHEAD: Duration = Duration::from_millis(20);
 /// In a first-kill run, about one fault in so many goes on past its first test.
 const FAULTS_FOR_A_SURVIVOR: u32 = 4;
@@ -69,7 +70,8 @@ pub fn announce(judging: &Judging, plans: impl Iterator<Item = Planned>) {
 /// What one cell of a test adds to the run.
 fn time_of(test: &SuiteTest, jobs: usize) -> Duration {
     let (usual, isolation) = (test.settled().usual, test.isolation());
-    let (time, processors) = (usual.time + CELL_OVERHEAD, jobs);
+    let own = unpoisoned(&test.optimised_time).unwrap_or(usual.time);
+    let (time, processors) = (own + CELL_OVERHEAD, jobs);
     match usual.spent {
         _ if isolation.leaves_traces() => time,
         // Such cells sleep side by side.

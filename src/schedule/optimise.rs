@@ -6,6 +6,7 @@ use super::build::{Optimisation, Rejection, Targets};
 use super::cell::{Program, Setup};
 use super::event::{Event, Phase};
 use super::limits::{Limits, Usual};
+use super::lock::unpoisoned;
 use super::runner::Runner;
 use super::scheduler::all;
 use super::self_check::self_check;
@@ -87,6 +88,7 @@ pub async fn faster_programs(
             match binaries.program_of(load.test) {
                 Some(program) if seen.failure.is_none() => {
                     load.usual.time = seen.took;
+                    *unpoisoned(&load.test.optimised_time) = Some(seen.took);
                     faster.insert(load.test.id, program.clone());
                 }
                 _ => info!(

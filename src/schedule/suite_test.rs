@@ -13,6 +13,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 pub struct SuiteTest {
     /// Its place among the tests that run.
@@ -27,6 +28,8 @@ pub struct SuiteTest {
     pub failed_beside_kept_builds: bool,
     /// Present if the baseline is deferred, or is the last run's.
     pub recheck: Option<Recheck>,
+    /// What it takes in the optimised build that its cells use.
+    pub optimised_time: Mutex<Option<Duration>>,
     isolation: Mutex<Isolation>,
 }
 
@@ -88,6 +91,7 @@ impl SuiteTest {
             broken: None,
             failed_beside_kept_builds: false,
             recheck: None,
+            optimised_time: Mutex::default(),
             isolation: Mutex::new(Isolation {
                 resets,
                 groups,

@@ -53,6 +53,9 @@ pub async fn judge_switched(
     }
     let on = judging.runner(guarded);
     guarded.faster = faster_programs(&on, plan, tests, &cells, longest_build).await?;
+    if !guarded.faster.is_empty() {
+        forecast::announce(judging, others.iter().map(planned));
+    }
     doubted.extend(judge_all(judging, &reach, guarded, others).await?);
     guarded.faster.clear();
     Ok(doubted)
