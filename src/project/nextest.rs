@@ -5,14 +5,12 @@ use crate::model::config::TestsConfig;
 use anyhow::{Result, ensure};
 
 const CONFIG: &str = ".config/nextest.toml";
-/// The keys, at any depth, that change which tests run or what they are given.
-const KEYS: [&str; 4] = ["default-filter", "scripts", "test-groups", "test-threads"];
 
 impl Project {
     /// Gives up on nextest where it is missing and would change nothing. Returns what the user should know.
     pub fn settle_nextest(&self, tests: &mut TestsConfig) -> Result<Option<String>> {
         let config = read::cargo_toml(&self.root.join(CONFIG));
-        let key = KEYS.into_iter().find(|key| has_key(&config, key));
+        let key = key_that_matters(&config);
         let Some(arguments) = &tests.nextest else {
             return Ok(key.filter(|_| tests.tool.is_none()).map(|key| {
                 format!(
@@ -36,12 +34,35 @@ impl Project {
     }
 }
 
-fn has_key(value: &toml::Value, key: &str) -> bool {
+/// One, at any depth, that changes which tests run, what they are given, or whether they may meet.
+fn key_that_matters(value: &toml::Value) -> Option<&str> {
     match value {
-        toml::Value::Table(table) => {
-            table.contains_key(key) || table.values().any(|it| has_key(it, key))
+        toml::Value::Table(table) => table.iter().find_map(|(key, value)| match key.as_str() {
+            "default-filter" | "scripts" | "test-group" => Some(key.as_str()),
+            "test-threads" if value.as_integer() == Some(1) => Some(key),
+            _ => key_that_matters(value),
+        }),
+        toml::Value::Array(all) => all.iter().find_map(key_that_matters),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_key_that_can_change_a_result_matters() {
+        for (config, expected) in [
+            ("profile.ci = { retries = 2, test-threads = 4 }", None),
+            ("profile.ci.test-threads = 1", Some("test-threads")),
+            (
+                "[[profile.ci.overrides]]\ntest-group = 'db'",
+                Some("test-group"),
+            ),
+        ] {
+            let config = toml::Value::Table(config.parse().unwrap());
+            assert_eq!(key_that_matters(&config), expected);
         }
-        toml::Value::Array(all) => all.iter().any(|it| has_key(it, key)),
-        _ => false,
     }
 }

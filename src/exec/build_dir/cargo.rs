@@ -213,6 +213,11 @@ impl Cargo<'_> {
             .arg(self.tree.root().join("Cargo.toml"));
         command.env_remove(self.project.cargo_config.runner_variable());
         command.env("TMPDIR", self.folder.temp());
+        command.envs(
+            self.options
+                .offline
+                .then_some(("CARGO_NET_OFFLINE", "true")),
+        );
         if build.is_guarded {
             command.env("RUSTC_WRAPPER", Shim::Rustc(Role::Nested).path(self.folder));
         }

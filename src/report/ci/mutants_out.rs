@@ -14,6 +14,8 @@ pub const MUTANTS: &str = "mutants.json";
 /// The release whose format this is, and who wrote the file.
 const VERSION: &str = concat!("27.1.0+touchstone.", env!("CARGO_PKG_VERSION"));
 const BASELINE_LOG: &str = "log/baseline.log";
+/// So much of a path goes into a file's name, which may have 255 bytes.
+const MAX_PATH_BYTES: usize = 180;
 /// The exit code of a cargo whose build or tests fail.
 const CARGO_FAILS: u8 = 101;
 
@@ -121,6 +123,7 @@ fn outcome(
 /// A file's name. The hash keeps the faults of one place apart, whatever their ids hold.
 fn stem(fault: &FaultEntry) -> String {
     let file = fault.file.replace('/', "__");
+    let file = &file[file.ceil_char_boundary(file.len().saturating_sub(MAX_PATH_BYTES))..];
     let file = file.replace(
         |it: char| !(it.is_alphanumeric() || "._-".contains(it)),
         "_",
