@@ -25,6 +25,11 @@ pub fn accept(arguments: &Accept) -> Result<Exit> {
         analysis::accept(&evidence, &before, &arguments.ids, equivalent)?
     };
     console::print(&console::harmless(&amended.messages.join("\n")));
+    if arguments.ids.is_empty() && !evidence.scope.left_out.is_empty() {
+        console::note(
+            "only the last run's faults were looked at; for all, run `cargo touchstone mutate` with no filter first",
+        );
+    }
     let text = amended.accepted.print();
     if text != before.print() {
         let folder = session.accepted_path().with_file_name("");

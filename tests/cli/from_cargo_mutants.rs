@@ -116,6 +116,9 @@ fn a_config_of_its_own_kind_can_be_named_or_left_out() {
     project.write(".cargo/mutants.toml", "examine_globs = ['net.rs']");
     project.write("ci.toml", "examine_re = ['plain']\ncap_lints = true");
     assert_eq!(judged(&project, &["--config", "ci.toml"]), "plain");
+    project.write("ci.toml", "examine_re = ['plain']\ntest_tool = 'Nextest'");
+    let run = project.run(&["list", "--config", "ci.toml"]);
+    run.exits(1).says("`nextest`");
     let files = |flags: &[&str]| project.run(&[&["mutate", "--list-files"], flags].concat());
     assert_eq!(files(&[]).stdout, "src/net.rs\n");
     assert_eq!(files(&["--no-config"]).stdout, "src/lib.rs\nsrc/net.rs\n");

@@ -71,8 +71,7 @@ const ORDER: &str =
     "named faults go first, then the cheapest, then the rest in an order that looks random";
 const LIMIT: &str = "each test gets a limit from its own time with no fault; `--timeout` sets one";
 const LOG: &str = "every run leaves a log in target/touchstone, and `-v` shows its main lines";
-const EVERY_FAULT: &str =
-    "`--format mutants-out` lists the caught and the unviable faults; `-v` shows the log here";
+const EVERY_FAULT: &str = "`--format mutants-out` lists the caught and the unviable faults; of `-vV`, `-V` does nothing here and `-v` shows the log";
 const JOBS: &str = "`-j` bounds all the work";
 
 /// How each is written, and why it is not needed.

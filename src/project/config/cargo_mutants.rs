@@ -12,6 +12,10 @@ const PATH: &str = ".cargo/mutants.toml";
 const OWN_LIMITS: &str =
     "each test gets a limit from its own time, or `timeout` under `[tests]` in mutants.toml";
 const OWN_COPY: &str = "Touchstone decides what its copy needs";
+/// The fields of [`Inherited`].
+const READ: &str = "examine_globs exclude_globs examine_re exclude_re error_values skip_calls skip_calls_defaults \
+                    features all_features no_default_features profile test_package test_workspace test_tool \
+                    additional_cargo_args additional_cargo_test_args";
 /// The keys that are not needed, and why.
 const NEEDLESS: [(&str, &str); 9] = [
     ("output", "set `out` in mutants.toml"),
@@ -73,12 +77,12 @@ impl Inherited {
     }
 
     /// `None` unless the file has keys, and every one is of cargo-mutants.
-    pub fn of_named_file(path: &Utf8Path) -> Option<Inherited> {
+    pub fn of_named_file(path: &Utf8Path) -> Option<anyhow::Result<Inherited>> {
         let text = read::prose(path).ok()?;
-        let keys: toml::Table = text.as_str().parse().ok()?;
-        let found = Inherited::parse(path, &text, path.as_str()).ok()?;
-        let is_known = found.others.keys().all(|key| reason(key).is_some());
-        (is_known && !keys.is_empty()).then_some(found)
+        let table: toml::Table = text.as_str().parse().ok()?;
+        let is_theirs = |key: &String| READ.split(' ').any(|it| it == key) || reason(key).is_some();
+        let is_all_theirs = !table.is_empty() && table.keys().all(is_theirs);
+        is_all_theirs.then(|| Inherited::parse(path, &text, path.as_str()))
     }
 
     fn parse(path: &Utf8Path, text: &Text, name: &str) -> anyhow::Result<Inherited> {

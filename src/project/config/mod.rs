@@ -41,7 +41,7 @@ pub fn load_config(line: &CommandLine, options: &mut CargoOptions) -> anyhow::Re
     let manifest = options.manifest_path.as_deref();
     let mut file = read_config(line.config.filter(|_| named.is_none()), manifest)?;
     let inherited = match named {
-        Some(named) => named,
+        Some(named) => named?,
         None if line.ignores_cargo_mutants => Inherited::default(),
         None => Inherited::find(manifest_to_judge(&file, manifest)?.as_deref())?,
     };

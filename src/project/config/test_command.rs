@@ -95,6 +95,10 @@ impl TestCommand<'_> {
             }
             match self.take(flag, value, &mut targets) {
                 Some(true) => {}
+                // With no name, these two are libtest's.
+                None if is_lenient && matches!(flag, "--test" | "--bench") => {
+                    self.test_arguments.push(word.clone())
+                }
                 None => complaints.push(format!("`{flag}` needs a value")),
                 Some(false) if is_lenient || !word.starts_with('-') => {
                     self.test_arguments.push(word.clone())
@@ -197,7 +201,8 @@ mod tests {
             ),
             ("-- --skip adds", "|||--skip adds|"),
             ("--nope -- x", "|||x|`--nope` has no meaning here"),
-            ("--test", "||||`--test` needs a value"),
+            ("--test", "|||--test|"),
+            ("--bin", "||||`--bin` needs a value"),
         ] {
             assert_eq!(read(false, Unknown::ForTests, &[line]), expected, "{line}");
         }
