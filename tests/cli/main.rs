@@ -43,6 +43,7 @@ mod sightings;
 mod specs;
 #[cfg(target_os = "linux")]
 mod suggest;
+#[cfg(target_os = "linux")]
 mod supervisor;
 #[cfg(unix)]
 mod surroundings;
