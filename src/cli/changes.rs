@@ -1,8 +1,8 @@
 //! `--in-diff` and `--since`: reads the diff and the earlier evidence, and narrows the faults by them.
 
-use super::arguments::Which;
 use super::console;
 use super::draft::Draft;
+use super::options::Which;
 use super::session::Session;
 use super::stored::read_evidence;
 use crate::analysis::{self, Affected, Diff};

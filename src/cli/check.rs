@@ -1,6 +1,6 @@
 //! `check`: whether the config, the specs and every anchor are sound, with no build.
 
-use super::arguments::Where;
+use super::options::Where;
 use super::session::Session;
 use super::{Exit, console};
 use crate::faults;

@@ -1,6 +1,6 @@
 //! Which faults a command takes, by its families, filters, diff and shard.
 
-use super::arguments::Which;
+use super::options::Which;
 use super::session::Session;
 use crate::evidence::{Scope, entries_without_patches};
 use crate::faults::{self, Discovery, Selection};

@@ -1,6 +1,7 @@
 //! `explain`: one fault, test, rule or family.
 
-use super::arguments::{Explain, Which};
+use super::arguments::Explain;
+use super::options::Which;
 use super::output::Output;
 use super::session::Session;
 use super::views::read_with_warning;

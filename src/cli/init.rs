@@ -1,6 +1,6 @@
 //! `init`: a first `mutants.toml`, whose examples come from the project's own code.
 
-use super::arguments::Where;
+use super::options::Where;
 use super::output::shown;
 use super::session::Session;
 use super::{Exit, console};

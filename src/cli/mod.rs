@@ -22,6 +22,7 @@ mod log;
 mod manual;
 mod merge;
 mod mutate;
+mod options;
 mod output;
 mod ownership;
 mod progress;

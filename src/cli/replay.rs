@@ -1,7 +1,8 @@
 //! `replay`: runs one fault's tests against its plain patch, and compares with the stored result.
 
-use super::arguments::{How, Replay};
+use super::arguments::Replay;
 use super::draft::Draft;
+use super::options::How;
 use super::output::{Output, shown};
 use super::session::Session;
 use super::{Exit, console, ownership};

@@ -1,6 +1,6 @@
 //! The project and its config as the command line names them, and what follows from the two.
 
-use super::arguments::{How, Where, Which, WhichTests};
+use super::options::{How, Where, Which, WhichTests};
 use super::{console, log};
 use crate::analysis::{self, GateReport};
 use crate::evidence::{ACCEPTED_FILE, Accepted, Evidence, Fingerprint};

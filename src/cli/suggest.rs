@@ -1,7 +1,8 @@
 //! `suggest`: prints tests that are proved to kill survivors.
 
-use super::arguments::{How, Suggest, Which};
+use super::arguments::Suggest;
 use super::draft::Draft;
+use super::options::{How, Which};
 use super::output::Output;
 use super::progress::Progress;
 use super::session::Session;

@@ -164,6 +164,15 @@ fn append(folder: &Folder, record: &str, line: &str) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Reads the commands that shims have written down, and removes their record.
+pub fn take_commands(folder: &Folder) -> Result<Vec<Recorded>> {
+    let lines = take_record(folder, COMMANDS_RECORD)?;
+    lines
+        .iter()
+        .map(|line| Ok(serde_json::from_str(line)?))
+        .collect()
+}
+
 /// Reads a record's lines and removes it.
 pub fn take_record(folder: &Folder, record: &str) -> Result<Vec<String>> {
     let path = folder.records().join(record);

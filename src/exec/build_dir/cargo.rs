@@ -117,8 +117,7 @@ impl Cargo<'_> {
             build.notices = unseen_sources(self.tree, self.project, &artifacts);
         }
         let (mut rustdocs, arguments) = (Vec::new(), TestArguments::of(&self.options.tests.args));
-        for line in shim::take_record(self.folder, shim::COMMANDS_RECORD)? {
-            let mut recorded: Recorded = serde_json::from_str(&line)?;
+        for mut recorded in shim::take_commands(self.folder)? {
             self.undo_own_settings(&mut recorded, config);
             if recorded.is_rustdoc {
                 let package = recorded.environment.get("CARGO_PKG_NAME").cloned();
@@ -206,11 +205,7 @@ impl Cargo<'_> {
 
     /// A subcommand that runs what is built. A cargo that it starts in turn is as one that a test starts.
     pub fn reusing_a_build(&self, subcommand: &[&str], build: &BuildConfig) -> Command {
-        let mut command = self.project.cargo_config.place.cargo();
-        command.args(subcommand).arg("--color=never");
-        command
-            .arg("--manifest-path")
-            .arg(self.tree.root().join("Cargo.toml"));
+        let mut command = self.on_the_copy(subcommand);
         command.env_remove(self.project.cargo_config.runner_variable());
         command.env("TMPDIR", self.folder.temp());
         command.envs(
@@ -287,14 +282,19 @@ impl Cargo<'_> {
         Ok(command)
     }
 
-    fn cargo(&self, subcommand: &[&str], arguments: &[String]) -> Result<Command> {
-        let (project, options) = (self.project, self.options);
+    fn on_the_copy(&self, subcommand: &[&str]) -> Command {
         // From the user's own folder, so that cargo and rustup read the user's settings, once.
-        let mut command = project.cargo_config.place.cargo();
+        let mut command = self.project.cargo_config.place.cargo();
         command.args(subcommand).arg("--color=never");
         command
             .arg("--manifest-path")
             .arg(self.tree.root().join("Cargo.toml"));
+        command
+    }
+
+    fn cargo(&self, subcommand: &[&str], arguments: &[String]) -> Result<Command> {
+        let (project, options) = (self.project, self.options);
+        let mut command = self.on_the_copy(subcommand);
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             match (subcommand[0], argument.as_str()) {

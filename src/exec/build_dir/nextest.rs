@@ -4,7 +4,7 @@
 
 use super::cargo::Cargo;
 use crate::exec::process::run_tool;
-use crate::exec::shim::{self, Recorded, Shim};
+use crate::exec::shim::{self, Shim};
 use crate::model::Stop;
 use crate::schedule::{BuildConfig, Program};
 use anyhow::{Context, Result, ensure};
@@ -111,8 +111,7 @@ impl NextestRun {
 
     fn add(&mut self, cargo: &Cargo, list: List, groups: &mut HashMap<String, u16>) -> Result<()> {
         let mut records = HashMap::new();
-        for line in shim::take_record(cargo.folder, shim::COMMANDS_RECORD)? {
-            let recorded: Recorded = serde_json::from_str(&line)?;
+        for recorded in shim::take_commands(cargo.folder)? {
             // The program comes before this flag, and the test's name after it.
             let mut words = recorded.arguments.windows(3);
             if let Some([program, _, name]) = words.find(|it| it[1] == "--exact") {
