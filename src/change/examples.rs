@@ -2,7 +2,7 @@
 
 use super::digest::{Digest, Digester};
 use crate::model::SourceFile;
-use crate::syntax::doc_comment;
+use crate::syntax::{closes_fence, doc_comment, fence};
 use camino::Utf8Path;
 use std::collections::HashMap;
 
@@ -28,20 +28,15 @@ impl<'a> Examples<'a> {
                     continue;
                 };
                 all.add(doc);
-                let fence = fence(doc);
-                if open.is_none() && !fence.is_empty() {
-                    open = Some((number, fence, Digester::default()));
+                if open.is_none() {
+                    open = fence(doc).map(|opening| (number, opening, Digester::default()));
                 }
                 let Some((first, opening, example)) = &mut open else {
                     continue;
                 };
                 example.add(doc);
                 let indent = doc.len() - doc.trim_start().len();
-                if *first < number
-                    && fence.starts_with(*opening)
-                    && doc.trim() == fence
-                    && indent < 4
-                {
+                if *first < number && closes_fence(doc, opening) && indent < 4 {
                     fenced.insert((&*file.path, *first), example.finish());
                     open = None;
                 }
@@ -56,12 +51,4 @@ impl<'a> Examples<'a> {
     pub fn at(&self, file: &Utf8Path, line: u32) -> Digest {
         self.fenced.get(&(file, line)).copied().unwrap_or(self.all)
     }
-}
-
-/// The run of three or more backticks or tildes that a line starts with, if any.
-fn fence(line: &str) -> &str {
-    let line = line.trim_start();
-    let run = |mark| &line[..line.len() - line.trim_start_matches(mark).len()];
-    let mut runs = [run('`'), run('~')].into_iter();
-    runs.find(|run| run.len() >= 3).unwrap_or_default()
 }

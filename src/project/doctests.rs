@@ -1,17 +1,18 @@
 //! Where a doctest is written, which may be a Markdown file that the docs include.
 
 use super::{Project, paths};
-use crate::model::Test;
-use crate::syntax::doc_comment;
-use camino::Utf8PathBuf;
+use crate::model::{Role, Test};
+use crate::syntax::{closes_fence, doc_comment, fence};
+use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 pub struct Example {
     pub file: Utf8PathBuf,
-    /// That of its opening fence.
+    /// The line of its opening fence.
     pub line: u32,
-    /// Those between its fences, with no comment marks.
+    /// The lines between its fences, with no comment marks.
     lines: Vec<String>,
 }
 
@@ -22,30 +23,23 @@ impl Example {
             Regex::new(r#"doc\s*=\s*include_str!\(\s*"([^"]+)""#).expect("a valid pattern")
         });
         let (named, line) = test.doctest_place()?;
-        let read = |path: &Utf8PathBuf| {
-            let real = paths::resolved(&project.root.join(path));
-            let text = std::fs::read_to_string(&real).ok()?;
-            Some((paths::relative(&project.root, &real), text))
-        };
-        let (file, text) = read(&named)?;
-        let included = |(code, number): (&str, u32)| {
-            let (file, text) = read(&named.parent()?.join(&INCLUDE.captures(code)?[1]))?;
-            Example::at(file, &text, line - number + 1)
-        };
-        let (own, included) = (
-            Example::at(file, &text, line),
-            text.lines().zip(1..=line).find_map(included),
-        );
+        let (file, text) = read(project, &named)?;
         // The line of an included example may be that of another item's fence.
         let is_its_own = |it: &Example| {
             let source = project.file(&it.file)?;
             let item = source.item_at(source.text.line_span(line).end - 1)?;
             Some(test.name.contains(&format!("{} (line", item.name())))
         };
-        match own {
-            Some(own) if is_its_own(&own) == Some(true) => Some(own),
-            own => included.or(own),
+        let own = Example::at(file, &text, line);
+        if own.as_ref().and_then(is_its_own) == Some(true) {
+            return own;
         }
+        let included = |(code, number): (&str, u32)| {
+            let path = named.parent()?.join(&INCLUDE.captures(code)?[1]);
+            let (file, text) = read(project, &path)?;
+            Example::at(file, &text, line - number + 1)
+        };
+        text.lines().zip(1..=line).find_map(included).or(own)
     }
 
     fn at(file: Utf8PathBuf, text: &str, line: u32) -> Option<Example> {
@@ -54,18 +48,13 @@ impl Example {
             true => doc_comment(line).map(|it| &it[3..]),
             false => Some(line),
         };
-        let is_fence = |line: &str| {
-            ["```", "~~~"]
-                .iter()
-                .any(|it| line.trim_start().starts_with(it))
-        };
         let mut lines = text
             .lines()
             .skip(line.checked_sub(1)? as usize)
             .map_while(prose);
-        lines.next().filter(|it| is_fence(it))?;
-        let lines = lines.take_while(|it| !is_fence(it)).map(str::to_owned);
-        let lines = lines.collect();
+        let opening = fence(lines.next()?)?;
+        let lines = lines.take_while(|it| !closes_fence(it, opening));
+        let lines = lines.map(str::to_owned).collect();
         Some(Example { file, line, lines })
     }
 
@@ -87,5 +76,29 @@ impl Example {
             line.strip_prefix("# ").unwrap_or(line).trim_start()
         });
         shown.zip(1..).filter(move |it| holds(it.0)).map(|it| it.1)
+    }
+}
+
+/// A file's real path and its text. Only a file that is no module has to be read from the disk.
+fn read<'a>(project: &'a Project, path: &Utf8Path) -> Option<(Utf8PathBuf, Cow<'a, str>)> {
+    if let Some(file) = project.file(path)
+        && matches!(file.role, Role::Code | Role::Test)
+    {
+        return Some((file.path.clone(), file.text.as_str().into()));
+    }
+    let real = paths::resolved(&project.root.join(path));
+    let text = std::fs::read_to_string(&real).ok()?;
+    Some((paths::relative(&project.root, &real), text.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shorter_fence_does_not_end_an_example() {
+        let text = "````\nlet text = \"\n```\n\";\nassert!(is_open(text));\n````\nWe assert it.";
+        let example = Example::at("README.md".into(), text, 1).unwrap();
+        assert_eq!(example.only_assertion(), Some(4));
     }
 }

@@ -59,11 +59,6 @@ pub fn tokens(code: &str) -> impl Iterator<Item = &str> {
     code_tokens(code, Span::new(0, code.len())).map(|token| token.text)
 }
 
-/// The end of a line from its `///` or `//!` on, in a string too, which a macro may turn into docs.
-pub fn doc_comment(line: &str) -> Option<&str> {
-    Some(&line[line.find("///").or(line.find("//!"))?..])
-}
-
 pub fn is_word_character(character: char) -> bool {
     character == '_' || character.is_alphanumeric() || !character.is_ascii() && !is_blank(character)
 }
