@@ -41,13 +41,13 @@ fn survey(
     let Commands { main, apart, graph } = commands.unwrap_or_else(|panic| resume_unwind(panic))?;
     let toolchain = toolchain.unwrap_or_else(|panic| resume_unwind(panic))?;
     notices.extend_from_slice(&main.notices);
+    let is_default = |name: &str| name == "default" || name.ends_with("/default");
+    let is_asked_for = options.all_features || options.feature_names().any(is_default);
     for member in selection
         .selected
         .iter()
         .map(|&index| &workspace.members[index])
     {
-        let is_asked_for =
-            options.all_features || options.features.iter().any(|list| list.contains("default"));
         if options.no_default_features && !is_asked_for && graph.has_defaults(member) {
             notices.push(format!(
                 "`{}` keeps its default features when it is built with the rest of the workspace",

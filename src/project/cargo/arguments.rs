@@ -44,14 +44,7 @@ impl CargoArguments {
             }
         }
         let mut feature_flags = Vec::new();
-        let asked = options
-            .features
-            .iter()
-            .flat_map(|list| list.split([',', ' ']));
-        let mut features: Vec<String> = asked
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned)
-            .collect();
+        let mut features = Vec::from_iter(options.feature_names().map(str::to_owned));
         let means_the_same = selection.selected == selection.tested
             && speller
                 .selected

@@ -32,6 +32,12 @@ pub struct CargoOptions {
 }
 
 impl CargoOptions {
+    /// One `--features` may list several, with commas or spaces between them.
+    pub(in crate::project) fn feature_names(&self) -> impl Iterator<Item = &str> {
+        let names = self.features.iter().flat_map(|list| list.split([',', ' ']));
+        names.filter(|name| !name.is_empty())
+    }
+
     pub(super) fn command(&self, place: &Place, subcommand: &str) -> Command {
         let mut command = place.cargo();
         command.args([subcommand, "--color", "never"]);

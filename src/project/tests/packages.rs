@@ -84,6 +84,23 @@ fn dependants_are_tested_and_features_keep_their_meaning() {
 }
 
 #[test]
+fn defaults_that_stay_on_get_a_notice_unless_they_were_asked_for() {
+    let tree = Tree::new(&WORKSPACE.replace("extra", "default-tls"));
+    for (feature, expected) in [("default-tls", true), ("user/default", false)] {
+        let project = tree.load_with("", |options| {
+            options.no_default_features = true;
+            options.features = vec![feature.into()];
+        });
+        let notices = project.unwrap().notices.join("\n");
+        assert_eq!(
+            notices.contains("`user` keeps its default"),
+            expected,
+            "{feature}"
+        );
+    }
+}
+
+#[test]
 fn default_members_leave_dependants_out() {
     let tree =
         Tree::new(&WORKSPACE.replace("resolver", "default-members = ['./core', 'u*']\nresolver"));
