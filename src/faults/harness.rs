@@ -96,7 +96,7 @@ pub fn squeeze(code: &str) -> String {
 
 pub fn config(toml: &str) -> ConfigFile {
     ConfigFile {
-        path: "/demo/mutants.toml".into(),
+        path: "mutants.toml".into(),
         text: Text::new(toml),
         config: toml::from_str(toml).expect("the config is sound"),
     }

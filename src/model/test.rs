@@ -50,22 +50,15 @@ impl Test {
         if !pattern.contains('*') {
             return names_test(pattern, &self.binary, &self.stable_name) || pattern == self.name;
         }
-        let expression = format!("(^|::| - ){}$", regex::escape(pattern).replace(r"\*", ".*"));
         let path = format!("{}::{}", self.binary, self.stable_name);
-        regex::Regex::new(&expression).is_ok_and(|expression| expression.is_match(&path))
+        matches_stars(pattern, &path)
     }
 
     /// The file and line that a doctest's name gives.
     pub fn doctest_place(&self) -> Option<(camino::Utf8PathBuf, u32)> {
         let (file, rest) = self.name.split_once(" - ").filter(|_| self.is_doctest())?;
-        Some((
-            file.into(),
-            rest.rsplit_once("(line ")?
-                .1
-                .trim_end_matches(')')
-                .parse()
-                .ok()?,
-        ))
+        let line = rest.rsplit_once("(line ")?.1.trim_end_matches(')');
+        Some((file.into(), line.parse().ok()?))
     }
 
     /// Tells it from every other test of the project, and outlasts edits.
@@ -118,6 +111,18 @@ pub fn names_test(name: &str, binary: &str, stable_name: &str) -> bool {
     })
 }
 
+/// As [`names_test`], for a pattern with a `*`. A regex would be compiled again for every test.
+fn matches_stars(pattern: &str, path: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let first = pieces.next().unwrap_or_default();
+    let head = pieces.next_back().and_then(|last| path.strip_suffix(last));
+    let head = pieces.rfold(head, |head, piece| Some(head?.rsplit_once(piece)?.0));
+    head.is_some_and(|head| {
+        let follows = |separator: &str| head.contains(&format!("{separator}{first}"));
+        head.starts_with(first) || follows("::") || follows(" - ")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -135,6 +140,11 @@ mod tests {
             ("db::*", true),
             ("nects", false),
             ("b::*", false),
+            ("*", true),
+            ("a*::**n*s", true),
+            ("*db", false),
+            ("db*db*", false),
+            ("connects*s", false),
         ] {
             assert_eq!(test.matches(pattern), expected, "{pattern}");
         }

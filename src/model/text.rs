@@ -50,9 +50,20 @@ impl Span {
         Span::new(self.start + by, self.end + by)
     }
 
+    /// What lies between the brackets that it starts and ends with.
+    pub fn inside(self) -> Span {
+        Span::new(self.start + 1, self.end - 1)
+    }
+
     /// The smallest span that encloses both.
     pub fn join(self, other: Span) -> Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Span {
+        Span::new(range.start, range.end)
     }
 }
 

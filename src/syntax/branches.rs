@@ -1,7 +1,6 @@
 //! The branches that an expression holds directly.
 
-use super::known_macros::KnownMacro;
-use super::nodes::{else_block, has_let, last_name, split_guard};
+use super::nodes::{else_block, has_let, path_ends_with, split_guard};
 use crate::model::BranchKind;
 use syn::{Expr, Stmt};
 
@@ -64,7 +63,7 @@ impl<'a> Body<'a> {
 }
 
 fn is_unreachable(call: &syn::Macro) -> bool {
-    KnownMacro::of(call) == Some(KnownMacro::Panic) && last_name(&call.path) == "unreachable"
+    path_ends_with(&call.path, "unreachable")
 }
 
 pub fn ways(expression: &Expr) -> Vec<Way<'_>> {

@@ -14,8 +14,7 @@ pub trait Extent {
 
 /// Counted from the start of the text that was parsed.
 pub fn bytes(span: Span) -> model::Span {
-    let range = span.byte_range();
-    model::Span::new(range.start, range.end)
+    span.byte_range().into()
 }
 
 /// The bytes of a node that [`super::parse`] made from this text, on this thread.
@@ -25,8 +24,7 @@ pub fn span_of(text: &Text, node: &impl Extent) -> model::Span {
 
 /// The bytes of a node that was parsed from the text after an offset.
 pub(super) fn span_from(origin: usize, node: &impl Extent) -> model::Span {
-    let extent = node.extent();
-    model::Span::new(origin + extent.start, origin + extent.end)
+    node.extent().moved(origin)
 }
 
 /// Nodes that are small enough to print.

@@ -22,15 +22,7 @@ use syn::{Attribute, Ident};
 
 /// Gives also each stretch that is under a condition.
 pub(super) fn items(text: &Text, file: &syn::File) -> (Vec<Item>, Vec<(Span, Cfg)>, Modules) {
-    let mut walk = ItemWalk {
-        text,
-        items: Vec::new(),
-        gates: Vec::new(),
-        modules: Modules::default(),
-        condition: Cfg::ALWAYS,
-        path: Vec::new(),
-        nesting: Vec::new(),
-    };
+    let mut walk = ItemWalk::new(text, Cfg::ALWAYS);
     let condition = Attributes::of(&file.attrs).condition();
     walk.modules.condition = (condition != Cfg::ALWAYS).then(|| condition.clone());
     walk.under(condition, Span::new(0, text.as_str().len()), |walk| {
@@ -50,7 +42,19 @@ struct ItemWalk<'a> {
     nesting: Vec<Nesting>,
 }
 
-impl ItemWalk<'_> {
+impl<'a> ItemWalk<'a> {
+    fn new(text: &'a Text, condition: Cfg) -> Self {
+        ItemWalk {
+            text,
+            items: Vec::new(),
+            gates: Vec::new(),
+            modules: Modules::default(),
+            condition,
+            path: Vec::new(),
+            nesting: Vec::new(),
+        }
+    }
+
     fn span(&self, node: impl Spanned) -> Span {
         span_of(self.text, &node.span())
     }
@@ -216,15 +220,7 @@ impl ItemWalk<'_> {
 
     /// Takes the conditions in code whose items and modules may not exist as they are written.
     fn gates_in(&mut self, code: &[Piece]) {
-        let mut walk = ItemWalk {
-            items: Vec::new(),
-            gates: Vec::new(),
-            modules: Modules::default(),
-            condition: self.condition.clone(),
-            path: Vec::new(),
-            nesting: Vec::new(),
-            text: self.text,
-        };
+        let mut walk = ItemWalk::new(self.text, self.condition.clone());
         code.iter().for_each(|piece| piece.visit(&mut walk));
         self.gates.extend(walk.gates);
     }

@@ -33,6 +33,11 @@ const STATIC_ASSERTIONS: &str = "const_assert static_assert assert_impl assert_n
     assert_eq_size assert_eq_align assert_type_eq assert_type_ne assert_obj_safe assert_trait_sub \
     assert_trait_super assert_fields assert_cfg";
 
+/// Whether a call is one of `panic!` or its like, which never let control go on.
+pub fn panics(call: &syn::Macro) -> bool {
+    KnownMacro::of(call) == Some(KnownMacro::Panic)
+}
+
 impl KnownMacro {
     pub fn of(call: &syn::Macro) -> Option<KnownMacro> {
         KnownMacro::named(&last_name(&call.path))

@@ -39,7 +39,7 @@ pub use edition_2015::with_later_keywords_escaped;
 pub use effects::NonLocalEffects;
 pub use extent::{Extent, bytes, last_operand, leftmost_operand, span_of};
 pub use index::{IndexedFile, SyntaxIndex};
-pub use known_macros::KnownMacro;
+pub use known_macros::{KnownMacro, panics};
 pub use lexer::{Token, code_tokens, is_word_character, lex, tokens};
 pub use limits::{MAX_FILE_BYTES, start_workers};
 pub use macro_code::{Piece, code_in};

@@ -1,7 +1,7 @@
 //! Finds a diff's files in the tree, and makes sure that they are as the diff leaves them.
 
 use super::{ChangedLines, FileChange};
-use crate::model::{Problem, Problems, Span, Text};
+use crate::model::{Problem, Problems, Span, Text, relative};
 use crate::project::diff::{self, FileDiff, Line, Side, bare};
 use camino::{Utf8Path, Utf8PathBuf};
 use std::collections::HashSet;
@@ -112,8 +112,7 @@ impl PathReading<'_> {
 
     fn in_workspace(&self, name: &str) -> Utf8PathBuf {
         let path: Utf8PathBuf = self.start.join(name).components().collect();
-        let below = pathdiff::diff_utf8_paths(&path, self.tree.root).unwrap_or(path);
-        below.as_str().replace('\\', "/").into()
+        relative(self.tree.root, &path)
     }
 
     fn missing_parts(&self, file: &FileDiff) -> usize {

@@ -200,7 +200,7 @@ fn merge(candidates: Vec<Candidate>) -> Option<Fault> {
 
 /// The lines that hold a token between the brackets of any of these macros.
 fn lines_of_code(file: &SourceFile, index: &TokenIndex, macros: &[Span]) -> u32 {
-    let inside = |span: &Span| index.within(Span::new(span.start + 1, span.end - 1));
+    let inside = |span: &Span| index.within(span.inside());
     let tokens = macros.iter().flat_map(inside);
     let lines: HashSet<u32> = tokens.map(|it| file.text.line_of(it.start)).collect();
     lines.len() as u32

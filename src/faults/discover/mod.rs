@@ -82,13 +82,9 @@ pub fn discover(
         .par_iter()
         .map(|file| generator.run(file))
         .collect();
-    let (mut generated, mut problems): (Vec<Generated>, _) = (Vec::new(), Vec::new());
-    for result in results {
-        match result {
-            Ok(of_file) => generated.push(of_file),
-            Err(found) => problems.extend(found.0),
-        }
-    }
+    let (mut generated, failed): (Vec<Generated>, Vec<Problems>) =
+        results.into_iter().partition_result();
+    let mut problems = Vec::from_iter(failed.into_iter().flat_map(|it| it.0));
     let wanted = patterns.iter().filter(|it| families.is_selected(it.name()));
     problems.extend(wanted.filter_map(|pattern| pattern.unmatched(project, config)));
     Problems(problems).or(())?;

@@ -1,7 +1,7 @@
 //! What a named fault is resolved against, and how its errors point into the config.
 
+use crate::model::Problem;
 use crate::model::config::{ConfigFile, EditConfig};
-use crate::model::{Problem, Span};
 use crate::project::Project;
 use toml::Spanned;
 
@@ -28,12 +28,7 @@ impl Context<'_> {
     pub fn mark<T>(self, problem: Problem, key: &Spanned<T>, label: &str) -> Problem {
         let ConfigFile { path, text, .. } = self.config;
         let path = path.strip_prefix(&self.project.root).unwrap_or(path);
-        problem.at(
-            path,
-            text,
-            Span::new(key.span().start, key.span().end),
-            label,
-        )
+        problem.at(path, text, key.span().into(), label)
     }
 }
 

@@ -85,7 +85,7 @@ impl Quoter<'_> {
         else {
             return Vec::new();
         };
-        let between = Span::new(body.start + 1, body.end - 1);
+        let between = body.inside();
         let code = search::pieces(self.file, between);
         let patched = self.patched(body);
         let inside = patched

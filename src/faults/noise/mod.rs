@@ -1,15 +1,13 @@
 //! Why a fault would be likely noise, should it survive. A label never changes a verdict.
 
 mod applications;
+mod operators;
 
 use super::integers;
-use super::precedence::symbol;
 use super::site::{Guard, Node, Site};
 use crate::model::{Form, Span};
-use crate::syntax::{
-    callee, else_block, inverted, path_ends_with, split_guard, tokens, unparenthesised,
-};
-use syn::{Expr, Stmt};
+use crate::syntax::{callee, path_ends_with, tokens, unparenthesised};
+use syn::{BinOp, Expr, Stmt};
 
 /// How many of the conditions around a fault are looked at.
 const NEAREST: usize = 8;
@@ -17,7 +15,7 @@ const NEAREST: usize = 8;
 pub fn noise<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<String> {
     let of_operator = match (node, form) {
         (Node::Expr(expr @ Expr::Binary(binary)), Form::Operator { to, .. }) => {
-            of_operator(site, expr, binary, to)
+            operators::of_operator(site, expr, binary, to)
         }
         _ => None,
     };
@@ -104,7 +102,7 @@ fn depends_on_build(site: &Site, condition: &Expr) -> bool {
     match unparenthesised(condition) {
         Expr::Macro(call) => path_ends_with(&call.mac.path, "cfg"),
         Expr::Unary(not) => depends_on_build(site, &not.expr),
-        Expr::Binary(binary) if binary_is(binary, &["&&", "||"]) => {
+        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
             depends_on_build(site, &binary.right) && depends_on_build(site, &binary.left)
         }
         Expr::Binary(binary) => {
@@ -115,196 +113,6 @@ fn depends_on_build(site: &Site, condition: &Expr) -> bool {
         }
         name @ Expr::Path(_) => mentions_pointer_width(site, site.span(name), 1),
         _ => false,
-    }
-}
-
-fn of_operator<'a>(
-    site: &Site<'a>,
-    expr: &'a Expr,
-    binary: &syn::ExprBinary,
-    to: &str,
-) -> Option<String> {
-    let (left, right) = (&*binary.left, &*binary.right);
-    let is =
-        |expr, digits| integers::literal(expr).is_some_and(|int| int.base10_digits() == digits);
-    let reason = match (&*symbol(&binary.op), to) {
-        ("<", "<=") | (">", ">=") if known_to_differ(site, expr, binary) => {
-            let (left, right) = (site.brief(left), site.brief(right));
-            return Some(format!("`{left}` and `{right}` are known to differ here"));
-        }
-        ("<", "<=") | (">", ">=") if picks_an_operand(site, expr, binary) => {
-            "when the two are equal, either branch gives that value"
-        }
-        ("|", "^") | ("^", "|") if are_disjoint(left, right) => {
-            "the operands seem to share no bits"
-        }
-        ("+", "-") | ("-", "+") | ("<<", ">>") | (">>", "<<") if is(right, "0") => {
-            "the right operand is zero"
-        }
-        ("*", "/") | ("/", "*") if is(right, "1") => "the right operand is one",
-        _ => return None,
-    };
-    Some(reason.to_owned())
-}
-
-fn binary_is(binary: &syn::ExprBinary, symbols: &[&str]) -> bool {
-    symbols.contains(&&*symbol(&binary.op))
-}
-
-fn known_to_differ<'a>(site: &Site<'a>, expr: &'a Expr, compared: &syn::ExprBinary) -> bool {
-    let guards = site.guards(Node::Expr(expr)).take(NEAREST);
-    let around = guards.filter_map(|guard| match guard {
-        Guard::If(condition) | Guard::While(condition) => Some((condition, true)),
-        Guard::Else(condition) => Some((condition, false)),
-        Guard::Arm(..) => None,
-    });
-    let passed = site
-        .exits
-        .iter()
-        .rev()
-        .take(NEAREST)
-        .map(|&exit| (exit, false));
-    let refused = earlier_guards(site).into_iter().map(|guard| (guard, false));
-    around
-        .chain(passed)
-        .chain(refused)
-        .any(|(condition, holds)| {
-            rules_out_equality(condition, holds, compared)
-                && !is_assigned_since(site, condition, compared)
-        })
-}
-
-/// Those of the arms just before this one that have its pattern.
-fn earlier_guards<'a>(site: &Site<'a>) -> Vec<&'a Expr> {
-    let mut pairs = site.parents.array_windows().rev();
-    let Some((choice, arm)) = pairs.find_map(|pair| match *pair {
-        [Node::Expr(Expr::Match(choice)), Node::Arm(arm)] => Some((choice, arm)),
-        _ => None,
-    }) else {
-        return Vec::new();
-    };
-    let start = |it: &syn::Arm| site.span(&it.fat_arrow_token.spans[0]).start;
-    let earlier = &choice.arms[..choice.arms.partition_point(|it| start(it) < start(arm))];
-    let near = earlier.iter().rev().take(NEAREST).map(split_guard);
-    let alike = near.filter(|(pattern, _)| *pattern == split_guard(arm).0);
-    alike.filter_map(|(_, guard)| guard).collect()
-}
-
-fn rules_out_equality(condition: &Expr, holds: bool, compared: &syn::ExprBinary) -> bool {
-    match unparenthesised(condition) {
-        not if let Some(operand) = inverted(not) => rules_out_equality(operand, !holds, compared),
-        Expr::Binary(both) if binary_is(both, if holds { &["&&"] } else { &["||"] }) => {
-            rules_out_equality(&both.right, holds, compared)
-                || rules_out_equality(&both.left, holds, compared)
-        }
-        Expr::Binary(test) => {
-            let strict: &[&str] = if holds {
-                &["!=", "<", ">"]
-            } else {
-                &["==", "<=", ">="]
-            };
-            binary_is(test, strict) && are_operands(&test.left, &test.right, compared)
-        }
-        _ => false,
-    }
-}
-
-fn are_operands(a: &Expr, b: &Expr, of: &syn::ExprBinary) -> bool {
-    let (left, right) = (&*of.left, &*of.right);
-    a == left && b == right || a == right && b == left
-}
-
-fn is_assigned_since(site: &Site, condition: &Expr, compared: &syn::ExprBinary) -> bool {
-    let between = site.span(condition).end..site.span(&compared.left).start;
-    let between = &site.file.text.as_str()[between];
-    [&compared.left, &compared.right]
-        .into_iter()
-        .any(|operand| {
-            between.split(site.text(operand)).skip(1).any(|after| {
-                let after = after
-                    .trim_start()
-                    .trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '^']);
-                after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>")
-            })
-        })
-}
-
-/// `if a < b { a } else { b }` or `if a > most { most = a }`.
-fn picks_an_operand(site: &Site, condition: &Expr, compared: &syn::ExprBinary) -> bool {
-    fn only(block: &syn::Block) -> Option<&Expr> {
-        match &block.stmts[..] {
-            [Stmt::Expr(expr, _)] => Some(expr),
-            _ => None,
-        }
-    }
-    let Some(Expr::If(branch)) = site.parent_expr() else {
-        return false;
-    };
-    std::ptr::eq(&*branch.cond, condition)
-        && match (only(&branch.then_branch), else_block(branch).and_then(only)) {
-            (Some(Expr::Assign(assign)), _) if branch.else_branch.is_none() => {
-                are_operands(&assign.left, &assign.right, compared)
-            }
-            (Some(first), Some(second)) => are_operands(first, second, compared),
-            _ => false,
-        }
-}
-
-fn are_disjoint(left: &Expr, right: &Expr) -> bool {
-    let (Some(left), Some(right)) = (Bits::of(left, 0), Bits::of(right, 0)) else {
-        return false;
-    };
-    let is_shifted = |bits: Bits| !bits.exact && bits.lowest > 0;
-    let packs = left.lowest != right.lowest && (is_shifted(left) || is_shifted(right));
-    left.mask & right.mask == 0 || packs && !left.exact && !right.exact
-}
-
-/// The bits that a packed field may set.
-#[derive(Clone, Copy)]
-struct Bits {
-    mask: u128,
-    /// How far it is shifted.
-    lowest: u32,
-    /// The mask comes from literals. Otherwise the field is taken to fit below the next one.
-    exact: bool,
-}
-
-impl Bits {
-    fn of(expr: &Expr, depth: usize) -> Option<Bits> {
-        let number = |expr| integers::value(unparenthesised(expr));
-        let exactly = |mask: u128| Bits {
-            mask,
-            lowest: mask.trailing_zeros(),
-            exact: true,
-        };
-        let unknown = Bits {
-            mask: u128::MAX,
-            lowest: 0,
-            exact: false,
-        };
-        match unparenthesised(expr) {
-            _ if depth > NEAREST => None,
-            Expr::Cast(cast) => Bits::of(&cast.expr, depth + 1),
-            Expr::Binary(binary) => match &*symbol(&binary.op) {
-                "<<" => {
-                    let shift = u32::try_from(number(&binary.right)?).ok()?;
-                    let mut field = Bits::of(&binary.left, depth + 1)?;
-                    field.mask = field.mask.checked_shl(shift)?;
-                    field.lowest += shift;
-                    Some(field)
-                }
-                "&" => number(&binary.right).map(exactly),
-                "|" => {
-                    let left = Bits::of(&binary.left, depth + 1)?;
-                    let mut both = Bits::of(&binary.right, depth + 1)?;
-                    both.mask |= left.mask;
-                    both.exact &= left.exact;
-                    Some(both)
-                }
-                _ => Some(unknown),
-            },
-            other => Some(number(other).map_or(unknown, exactly)),
-        }
     }
 }
 

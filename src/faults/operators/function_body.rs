@@ -4,6 +4,7 @@ use crate::faults::print;
 use crate::faults::site::{Function, Site};
 use crate::model::{Form, Repetition};
 use crate::syntax::{generic_arguments, last_name, path_ends_with, trait_path};
+use itertools::Itertools;
 use syn::{GenericArgument, ReturnType, Type};
 
 pub const OPERATOR: Operator = Operator {
@@ -142,17 +143,9 @@ fn non_zero(signed: bool) -> Vec<String> {
 }
 
 fn tuples<'a>(types: impl Iterator<Item = &'a Type>, errors: &[String]) -> Vec<String> {
-    let mut tuples = vec![Vec::new()];
-    for ty in types {
-        let values = values(ty, errors);
-        let longer = tuples.iter().flat_map(|tuple| {
-            let extend = |value: &String| [&tuple[..], std::slice::from_ref(value)].concat();
-            values.iter().map(extend)
-        });
-        tuples = longer.take(MAX_TUPLES).collect();
-    }
-    let print = |tuple: &Vec<String>| format!("({})", tuple.join(", "));
-    tuples.iter().map(print).collect()
+    let each = types.map(|ty| values(ty, errors));
+    let tuples = each.multi_cartesian_product().take(MAX_TUPLES);
+    tuples.map(|it| format!("({})", it.join(", "))).collect()
 }
 
 fn iterator_item(bound: &syn::TypeParamBound) -> Option<&Type> {

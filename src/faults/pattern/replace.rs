@@ -64,8 +64,10 @@ impl Replace {
     /// The bytes of a match in its file, and what they become.
     pub fn apply(&self, found: &Match, file: &Text) -> (Span, String) {
         let origin = file.code_start();
-        let span = Span::new(origin + found.span.start, origin + found.span.end);
-        (span, self.fill(found, &file.as_str()[origin..]))
+        (
+            found.span.moved(origin),
+            self.fill(found, &file.as_str()[origin..]),
+        )
     }
 
     /// What the match becomes. `source` is the text that syn parsed.

@@ -163,7 +163,7 @@ impl Visit<'_> for Nodes {
 
     fn visit_block(&mut self, node: &syn::Block) {
         let braces = bytes(node.brace_token.span.join());
-        let inside = Span::new(braces.start + 1, braces.end - 1);
+        let inside = braces.inside();
         self.found.push((Kind::Statements, inside));
         visit::visit_block(self, node);
     }

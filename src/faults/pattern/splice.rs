@@ -58,7 +58,7 @@ pub(super) fn splice(site: &Site, span: Span, what: &str, code: &str) -> Proposa
             (from.end, to.end) = (last(&old), last(&new));
         }
     }
-    let changed = Span::new(span.start + from.start, span.start + from.end);
+    let changed = from.moved(span.start);
     let mut proposal = site.replace(what, changed, &code[to.range()]);
     if !is_swap {
         proposal.span = span;

@@ -72,7 +72,7 @@ impl<'a> UserPattern<'a> {
                 .at(
                     &config.path,
                     &config.text,
-                    span_of(&self.written.find),
+                    self.written.find.span().into(),
                     "not in the code",
                 )
                 .help("mend or remove it; test code is not searched")
@@ -154,19 +154,20 @@ fn check_family(config: &ConfigFile, family: &Spanned<String>) -> Option<Problem
     } else {
         return None;
     };
-    let problem =
-        Problem::new(message).at(&config.path, &config.text, span_of(family), "this name");
+    let problem = Problem::new(message).at(
+        &config.path,
+        &config.text,
+        family.span().into(),
+        "this name",
+    );
     Some(problem.help(help))
 }
 
 /// Points at the mistake itself, or at the whole string if escapes have moved its bytes.
 fn locate(config: &ConfigFile, key: &str, value: &Spanned<String>, mistake: Mistake) -> Problem {
-    let quoted = span_of(value);
+    let quoted = Span::from(value.span());
     let span = match config.text[quoted].find(value.get_ref()) {
-        Some(start) if !mistake.span.is_empty() => {
-            let start = quoted.start + start;
-            Span::new(start + mistake.span.start, start + mistake.span.end)
-        }
+        Some(start) if !mistake.span.is_empty() => mistake.span.moved(quoted.start + start),
         _ => quoted,
     };
     Problem::new(format!("a pattern's `{key}` {}", mistake.message))
@@ -174,24 +175,15 @@ fn locate(config: &ConfigFile, key: &str, value: &Spanned<String>, mistake: Mist
         .help(mistake.help)
 }
 
-fn span_of(value: &Spanned<String>) -> Span {
-    Span::new(value.span().start, value.span().end)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::faults::{discover, harness, sample};
-    use crate::model::Text;
 
     fn config(family: &str, find: &str, replace: &str) -> ConfigFile {
-        let text =
-            format!("[[pattern]]\nfamily = '{family}'\nfind = '{find}'\nreplace = '{replace}'\n");
-        ConfigFile {
-            path: "mutants.toml".into(),
-            config: toml::from_str(&text).unwrap(),
-            text: Text::new(text),
-        }
+        harness::config(&format!(
+            "[[pattern]]\nfamily = '{family}'\nfind = '{find}'\nreplace = '{replace}'\n"
+        ))
     }
 
     #[track_caller]

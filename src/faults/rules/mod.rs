@@ -184,6 +184,5 @@ fn in_config(
     bytes: std::ops::Range<usize>,
     label: &str,
 ) -> Problem {
-    let span = Span::new(bytes.start, bytes.end);
-    problem.at(&config.path, &config.text, span, label)
+    problem.at(&config.path, &config.text, bytes.into(), label)
 }

@@ -1,6 +1,6 @@
 //! A rulebook for tests, from the texts of a project's files.
 
-use crate::model::config::ConfigFile;
+use crate::faults::harness;
 use crate::model::{Document, Rulebook, Text};
 use crate::syntax::sample_file;
 
@@ -19,11 +19,6 @@ pub fn sample_rules(config: &str, files: &[(&str, &str)]) -> Result<Rulebook, St
             _ => project.searched.push(document),
         }
     }
-    let text = format!("[specs]\nfiles = ['*.md']\n{config}");
-    let config = ConfigFile {
-        path: "mutants.toml".into(),
-        config: toml::from_str(&text).expect("the sample's config is valid"),
-        text: Text::new(text),
-    };
+    let config = harness::config(&format!("[specs]\nfiles = ['*.md']\n{config}"));
     super::rules(&project, &config).map_err(|problems| problems.to_string())
 }

@@ -10,8 +10,7 @@ pub(super) fn deserialize<T: serde::de::DeserializeOwned>(
     text: &Text,
 ) -> Result<T, Problems> {
     toml::from_str(text.as_str()).map_err(|error| {
-        let place = error.span().map(|range| Span::new(range.start, range.end));
-        let place = place.unwrap_or_default();
+        let place = Span::from(error.span().unwrap_or_default());
         let mut problem = explain(error.message());
         let there = text.as_str().get(place.start..).unwrap_or_default();
         if there.starts_with(|letter: char| letter.is_whitespace() && !letter.is_ascii()) {
@@ -79,9 +78,7 @@ fn place_of(text: &Text, wanted: &dyn Fn(&str, &DeValue) -> bool) -> Span {
         match value.get_ref() {
             DeValue::Table(table) => pending.extend(table.iter()),
             DeValue::Array(list) => pending.extend(list.iter().map(|element| (key, element))),
-            plain if wanted(key.get_ref(), plain) => {
-                places.push(Span::new(value.span().start, value.span().end))
-            }
+            plain if wanted(key.get_ref(), plain) => places.push(Span::from(value.span())),
             _ => {}
         }
     }

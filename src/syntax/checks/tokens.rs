@@ -1,7 +1,7 @@
 //! Finds checks among a macro's tokens, and goes back to parsed code wherever it can.
 
 use super::walk::{CheckWalk, unwrap_arity};
-use crate::model::{CallForm, CheckKind, Frame, MacroCall, Runs, Span};
+use crate::model::{CallForm, CheckKind, Frame, MacroCall, Runs};
 use crate::syntax::token_trees::{is_group, is_punct, is_word, with_metavariables_named};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::parse::discouraged::Speculative;
@@ -113,7 +113,7 @@ impl CheckWalk {
         MacroCall {
             segments,
             path: first.join(last),
-            input: Span::new(brackets.start + 1, brackets.end - 1),
+            input: brackets.inside(),
             form: CallForm::Code,
             frame: self.frame,
         }

@@ -81,7 +81,7 @@ impl CheckWalk {
         let found = MacroCall {
             segments: segments.map(|it| it.ident.to_string()).collect(),
             path: self.span(&call.path),
-            input: Span::new(brackets.start + 1, brackets.end - 1),
+            input: brackets.inside(),
             form,
             frame: self.frame,
         };

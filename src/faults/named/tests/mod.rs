@@ -7,9 +7,9 @@ mod properties;
 mod quoting;
 
 use super::named;
+use crate::faults::harness::config;
 use crate::faults::sample::project;
-use crate::model::config::ConfigFile;
-use crate::model::{Fault, Problems, Span, Text, apply_edits};
+use crate::model::{Fault, Problems, Span, apply_edits};
 use crate::project::Project;
 
 fn library(source: &str) -> Project {
@@ -17,12 +17,7 @@ fn library(source: &str) -> Project {
 }
 
 fn resolve_all(project: &Project, toml: &str) -> Result<Vec<Fault>, Problems> {
-    let config = ConfigFile {
-        path: project.root.join("mutants.toml"),
-        text: Text::new(toml),
-        config: toml::from_str(toml).unwrap(),
-    };
-    named(project, &config)
+    named(project, &config(toml))
 }
 
 /// Resolves one table, whose keys may be separated by ` ; `.

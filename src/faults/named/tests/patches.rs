@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::Document;
+use crate::model::{Document, Text};
 
 pub(super) fn with_patch(files: &[(&str, &str)], diff: &str) -> Project {
     let mut project = project(files);

@@ -1,14 +1,13 @@
 use super::results::{guessed_result, plain_result};
-use crate::faults::clues::mentions;
+use crate::faults::clues::{PatternNames, index_of_arm, mentions, neighbours};
 use crate::faults::flow::Next;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::print::brief;
 use crate::faults::site::{Node, Site};
 use crate::model::Form;
 use crate::syntax::branches::Body;
-use crate::syntax::{KnownMacro, has_let, split_guard};
+use crate::syntax::{has_let, panics};
 use quote::ToTokens;
-use syn::visit::Visit;
 use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
@@ -21,8 +20,6 @@ pub const OPERATOR: Operator = Operator {
     propose: Propose::Several(propose),
 };
 
-/// How many arms away a neighbour may be, which keeps a huge match from taking quadratic time.
-const REACH: usize = 8;
 /// Other spellings of `Default::default()`.
 const DEFAULTS: [&str; 7] = [
     "None",
@@ -84,11 +81,10 @@ fn replacements(site: &Site, expr: &Expr, arm: Option<&syn::Arm>) -> Vec<String>
         true => guessed_result(site, old),
         false => (!DEFAULTS.contains(&old)).then(|| "Default::default()".to_owned()),
     };
-    let panics =
-        matches!(last, Expr::Macro(it) if KnownMacro::of(&it.mac) == Some(KnownMacro::Panic));
+    let gives_up = matches!(last, Expr::Macro(it) if panics(&it.mac));
     guess
         .into_iter()
-        .chain((!panics).then(|| "unreachable!()".to_owned()))
+        .chain((!gives_up).then(|| "unreachable!()".to_owned()))
         .collect()
 }
 
@@ -101,34 +97,21 @@ fn last_value(mut expr: &Expr) -> &Expr {
     expr
 }
 
-/// The nearest arm that does something else, and needs nothing that its own pattern binds.
+/// A near arm that does something else, and uses no name that either pattern binds.
 fn neighbour<'a>(site: &Site<'a>, arm: &syn::Arm) -> Option<&'a syn::Arm> {
     let Node::Expr(Expr::Match(choice)) = *site.parents.iter().nth_back(1)? else {
         return None;
     };
-    let start = |it: &syn::Arm| site.span(&it.fat_arrow_token.spans[0]).start;
-    let place = choice.arms.partition_point(|it| start(it) < start(arm));
-    let earlier = choice.arms[..place].iter().rev().take(REACH);
-    let mut near = earlier.chain(choice.arms[place + 1..].iter().take(REACH));
-    near.find(|other| {
-        let mut bound = Bound::default();
-        bound.visit_pat(split_guard(other).0);
-        bound.visit_pat(split_guard(arm).0);
+    let own = PatternNames::of(arm).bound;
+    neighbours(&choice.arms, index_of_arm(choice, arm)).find(|other| {
+        let theirs = PatternNames::of(other).bound;
         let is_used = |name: &String| mentions(other.body.to_token_stream(), name);
         let is_value = !matches!(last_value(&other.body), Expr::Macro(_));
-        is_value && other.attrs.is_empty() && other.body != arm.body && !bound.0.iter().any(is_used)
+        is_value
+            && other.attrs.is_empty()
+            && other.body != arm.body
+            && !theirs.iter().chain(&own).any(is_used)
     })
-}
-
-#[derive(Default)]
-struct Bound(Vec<String>);
-
-impl Visit<'_> for Bound {
-    fn visit_pat_ident(&mut self, node: &syn::PatIdent) {
-        let name = node.ident.to_string();
-        (self.0).extend((!name.starts_with(char::is_uppercase)).then_some(name));
-        syn::visit::visit_pat_ident(self, node);
-    }
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@ use super::results::plain_result;
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
 use crate::model::Form;
-use crate::syntax::KnownMacro;
 use crate::syntax::branches::let_else;
+use crate::syntax::panics;
 use syn::{Expr, Stmt};
 
 pub const OPERATOR: Operator = Operator {
@@ -24,7 +24,6 @@ fn replacement(site: &Site, stmt: &Stmt) -> Option<Proposal> {
         return None;
     };
     let block = let_else(local)?;
-    let panics = |call| KnownMacro::of(call) == Some(KnownMacro::Panic);
     let value = match block.stmts.last()? {
         Stmt::Macro(syn::StmtMacro { mac, .. })
         | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _)

@@ -1,10 +1,9 @@
-use crate::faults::clues::{is_one_of, mentions};
+use crate::faults::clues::{PatternNames, mentions, neighbours};
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::site::Site;
-use crate::syntax::{KnownMacro, last_name, split_guard};
+use crate::syntax::{panics, split_guard};
 use quote::ToTokens;
 use syn::Expr;
-use syn::visit::Visit;
 
 pub const OPERATOR: Operator = Operator {
     name: "arm-as-another",
@@ -21,9 +20,9 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
     }
     let arms = Vec::from_iter(choice.arms.iter().filter_map(Case::of));
     let proposals = arms.iter().enumerate().filter_map(|(index, case)| {
-        let earlier = arms[..index].iter().rev().take(REACH);
-        let mut neighbours = earlier.chain(arms[index + 1..].iter().take(REACH));
-        let donor = neighbours.find(|donor| donor.can_stand_in_for(case))?.arm;
+        let donor = neighbours(&arms, index)
+            .find(|it| it.can_stand_in_for(case))?
+            .arm;
         let what = format!(
             "treat {} as {}",
             site.brief(split_guard(case.arm).0),
@@ -41,21 +40,16 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
     proposals.collect()
 }
 
-/// How many arms away a neighbour may be, which keeps a huge match from taking quadratic time.
-const REACH: usize = 8;
-
 /// An arm that picks a variant of an enum other than `Option` and `Result`.
 struct Case<'a> {
     arm: &'a syn::Arm,
-    names: Names,
+    names: PatternNames,
 }
 
 impl<'a> Case<'a> {
     fn of(arm: &'a syn::Arm) -> Option<Case<'a>> {
-        let mut names = Names::default();
-        names.visit_pat(split_guard(arm).0);
-        let gives_up = matches!(&*arm.body, Expr::Macro(call)
-            if KnownMacro::of(&call.mac) == Some(KnownMacro::Panic));
+        let names = PatternNames::of(arm);
+        let gives_up = matches!(&*arm.body, Expr::Macro(call) if panics(&call.mac));
         (names.has_variant && arm.attrs.is_empty() && !gives_up).then_some(Case { arm, names })
     }
 
@@ -65,28 +59,6 @@ impl<'a> Case<'a> {
         let is_used = |name: &String| mentions(self.arm.body.to_token_stream(), name);
         self.arm.body != other.arm.body
             && (ours.len() > 1 && ours == theirs || !ours.iter().chain(theirs).any(is_used))
-    }
-}
-
-#[derive(Default)]
-struct Names {
-    bound: Vec<String>,
-    has_variant: bool,
-}
-
-impl Visit<'_> for Names {
-    fn visit_pat_ident(&mut self, node: &syn::PatIdent) {
-        let name = node.ident.to_string();
-        if name.starts_with(char::is_uppercase) {
-            self.has_variant |= name != "None";
-        } else {
-            self.bound.push(name);
-        }
-        syn::visit::visit_pat_ident(self, node);
-    }
-
-    fn visit_path(&mut self, node: &syn::Path) {
-        self.has_variant |= !is_one_of(&last_name(node), "Some None Ok Err");
     }
 }
 
