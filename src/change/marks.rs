@@ -29,7 +29,7 @@ pub enum MarkKind {
     Head,
     /// A line of a body changed, or one that stands between items.
     Line,
-    /// Fewer such lines took the place of more.
+    /// Lines of a body, or between items, were removed or replaced by fewer.
     Removal,
     Doc,
 }

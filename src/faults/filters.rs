@@ -56,7 +56,7 @@ impl Filter {
 /// The filter that holds for a node and everything in it.
 pub fn around(site: &Site, node: Node) -> Option<Filter> {
     match node {
-        Node::Macro(call) if !is_value(site) => of_macro(call),
+        Node::Macro(call) if !is_used_as_value(site) => of_macro(call),
         Node::Stmt(Stmt::Macro(statement)) => of_macro(&statement.mac),
         Node::Stmt(Stmt::Expr(expr, _)) => of_call(site, expr).or_else(|| of_branch(expr)),
         Node::Expr(Expr::Array(array)) => is_table(array).then_some(Filter::Table),
@@ -67,7 +67,7 @@ pub fn around(site: &Site, node: Node) -> Option<Filter> {
 }
 
 /// A macro whose value is used is no logger, whatever its name: `Err(error!(..))`.
-fn is_value(site: &Site) -> bool {
+fn is_used_as_value(site: &Site) -> bool {
     matches!(
         site.parents[..],
         [
@@ -128,20 +128,21 @@ fn of_branch(expr: &Expr) -> Option<Filter> {
     };
     let statements = &branch.then_branch.stmts;
     let only_logs = !statements.is_empty() && statements.iter().all(logs);
-    (only_logs && branch.else_branch.is_none() && is_plain(&branch.cond)).then_some(Filter::Logging)
+    (only_logs && branch.else_branch.is_none() && has_no_effect(&branch.cond))
+        .then_some(Filter::Logging)
 }
 
 /// Whether a condition plainly has no effect of its own.
-fn is_plain(expr: &Expr) -> bool {
+fn has_no_effect(expr: &Expr) -> bool {
     match expr {
         Expr::Path(_) | Expr::Lit(_) => true,
-        Expr::Field(field) => is_plain(&field.base),
-        Expr::Paren(inner) => is_plain(&inner.expr),
-        Expr::Unary(unary) => is_plain(&unary.expr),
-        Expr::Binary(binary) => is_plain(&binary.right) && is_plain(&binary.left),
+        Expr::Field(field) => has_no_effect(&field.base),
+        Expr::Paren(inner) => has_no_effect(&inner.expr),
+        Expr::Unary(unary) => has_no_effect(&unary.expr),
+        Expr::Binary(binary) => has_no_effect(&binary.right) && has_no_effect(&binary.left),
         Expr::MethodCall(call) => {
             let name = call.method.to_string();
-            (name == "len" || name.starts_with("is_")) && is_plain(&call.receiver)
+            (name == "len" || name.starts_with("is_")) && has_no_effect(&call.receiver)
         }
         Expr::Macro(call) => last_ident(&call.mac.path)
             .is_some_and(|name| name == "log_enabled" || name == "enabled" || name == "cfg"),
@@ -190,5 +191,7 @@ fn is_lookup(choice: &syn::ExprMatch) -> bool {
         !matches!(arm.pat, syn::Pat::Guard(_))
             && (is_value(&arm.body) || matches!(arm.pat, syn::Pat::Wild(_)))
     };
-    choice.arms.len() > LARGE_LOOKUP && is_plain(&choice.expr) && choice.arms.iter().all(is_row)
+    choice.arms.len() > LARGE_LOOKUP
+        && has_no_effect(&choice.expr)
+        && choice.arms.iter().all(is_row)
 }

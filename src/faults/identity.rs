@@ -94,7 +94,8 @@ fn look(Candidate { fault, cfgs, .. }: &Candidate, index: &TokenIndex) -> blake3
     blake3::hash(parts.join("\0").replace('\r', "").as_bytes())
 }
 
-/// What surrounds a fault, and more of its own code. For most bodies, their function says it all.
+/// What surrounds a fault, and more of its own code. A replaced body mostly has neither, since its
+/// function tells it from all others.
 fn place(candidate: &Candidate, surroundings: &Surroundings, index: &TokenIndex) -> Option<String> {
     let Candidate { fault, anchor, .. } = candidate;
     let own = match fault.form {

@@ -63,13 +63,13 @@ pub struct ItemScope<'a> {
     pub in_macro: bool,
     /// Present in a macro's rule. Outer ones come first.
     pub repetitions: Option<Vec<Repetition>>,
-    /// The first catalogue that looked here, if that is not the first of all.
+    /// The first catalogue with faults in such code, or 0 if every catalogue has them.
     pub catalogue: u32,
 }
 
 /// Something that holds wherever control has come this far.
 #[derive(Clone, Copy)]
-pub enum Guard<'a> {
+pub enum Condition<'a> {
     If(&'a Expr),
     Else(&'a Expr),
     While(&'a Expr),
@@ -118,23 +118,23 @@ impl<'a> Site<'a> {
     }
 
     /// What holds at the offered node, innermost first, within the enclosing function.
-    pub fn guards(&self, node: Node<'a>) -> impl Iterator<Item = Guard<'a>> {
+    pub fn conditions(&self, node: Node<'a>) -> impl Iterator<Item = Condition<'a>> {
         (0..self.parents.len()).rev().filter_map(move |at| {
             let inner = self.parents.get(at + 1).copied().unwrap_or(node);
             Some(match (&self.parents[..=at], inner) {
-                ([.., Node::Expr(Expr::If(branch))], Node::Block(_)) => Guard::If(&branch.cond),
+                ([.., Node::Expr(Expr::If(branch))], Node::Block(_)) => Condition::If(&branch.cond),
                 ([.., Node::Expr(Expr::If(branch))], Node::Expr(inner))
                     if !std::ptr::eq(inner, &*branch.cond) =>
                 {
-                    Guard::Else(&branch.cond)
+                    Condition::Else(&branch.cond)
                 }
                 ([.., Node::Expr(Expr::While(repeat))], Node::Block(_)) => {
-                    Guard::While(&repeat.cond)
+                    Condition::While(&repeat.cond)
                 }
                 ([.., Node::Expr(Expr::Match(choice)), Node::Arm(arm)], Node::Expr(inner))
                     if std::ptr::eq(inner, &*arm.body) =>
                 {
-                    Guard::Arm(&choice.expr, &arm.pat)
+                    Condition::Arm(&choice.expr, &arm.pat)
                 }
                 _ => return None,
             })

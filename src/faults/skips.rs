@@ -19,11 +19,11 @@ pub fn has_skip(attributes: &[syn::Attribute]) -> bool {
     })
 }
 
-/// The marked code with its reasons. `units` are the items, statements, arms and fields.
+/// The marked code with its reasons. `skippable` are the items, statements, arms and fields.
 pub fn skip_comments(
     file: &SourceFile,
     index: &TokenIndex,
-    units: &[Span],
+    skippable: &[Span],
 ) -> Result<Vec<(Span, String)>, Problems> {
     let (mut skips, mut problems) = (Vec::new(), Vec::new());
     for found in COMMENT.captures_iter(file.text.as_str()) {
@@ -36,7 +36,7 @@ pub fn skip_comments(
                 .at(&file.path, &file.text, comment, "this comment")
                 .help(help)
         };
-        match (found[1].trim(), marked(file, index, units, comment)) {
+        match (found[1].trim(), marked(file, index, skippable, comment)) {
             ("", _) => problems.push(problem(
                 "a skip comment needs a reason",
                 "write `// touchstone: skip` and then why no test should judge this code",
@@ -63,15 +63,20 @@ fn is_comment(file: &SourceFile, index: &TokenIndex, comment: Span) -> bool {
     lead.is_some_and(|lead| lead.trim().is_empty())
 }
 
-fn marked(file: &SourceFile, index: &TokenIndex, units: &[Span], comment: Span) -> Option<Span> {
+fn marked(
+    file: &SourceFile,
+    index: &TokenIndex,
+    skippable: &[Span],
+    comment: Span,
+) -> Option<Span> {
     let line = file.text.line_span(file.text.line_of(comment.start));
     let starting_in = |stretch: Span| {
-        let starting = units.iter().filter(|unit| stretch.holds(unit.start));
+        let starting = skippable.iter().filter(|it| stretch.holds(it.start));
         starting.copied().reduce(Span::join)
     };
     let innermost_around = |token: Span| {
-        let around = units.iter().filter(|unit| unit.encloses(token));
-        around.copied().min_by_key(|unit| unit.len())
+        let around = skippable.iter().filter(|it| it.encloses(token));
+        around.copied().min_by_key(|it| it.len())
     };
     match index.around(comment.start) {
         (Some(last), _) if last.end > line.start => {

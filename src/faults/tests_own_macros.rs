@@ -3,7 +3,7 @@
 use crate::model::{Item, ItemKind, SourceFile, Span, items_of};
 use std::collections::{HashMap, HashSet};
 
-/// By their names. One that is exported is for other crates to call.
+/// The names of those macros. An exported macro is never among them, since other crates may call it.
 pub struct TestsOwnMacros<'a>(HashSet<&'a str>);
 
 impl<'a> TestsOwnMacros<'a> {

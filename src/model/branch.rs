@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Branch {
     pub file: Utf8PathBuf,
     pub kind: BranchKind,
-    /// An arm's includes its pattern.
+    /// For a match arm, this includes the pattern.
     pub span: Span,
     /// Where its body starts, which tells it from the file's other branches.
     pub start: usize,

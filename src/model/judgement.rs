@@ -1,4 +1,4 @@
-//! What the lab saw when it ran a fault.
+//! What was seen when a fault was run.
 
 use super::{Bits, Sighting};
 use camino::Utf8PathBuf;
@@ -50,7 +50,7 @@ pub enum Verdict {
 }
 
 impl Cause {
-    /// Which of these ends a runaway test is a race.
+    /// A test that never stops may end in any of these ways, depending on which limit it meets first.
     pub fn is_runaway(self) -> bool {
         matches!(self, Cause::Hang | Cause::Crash | Cause::Memory)
     }
@@ -207,6 +207,7 @@ impl Cell {
         self.failure.as_ref().is_some_and(|it| it.unstable)
     }
 
+    /// Unlike [`Trial::kills`], this counts a stop that is not confirmed.
     pub fn is_kill(&self) -> bool {
         self.failure
             .as_ref()

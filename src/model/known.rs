@@ -10,7 +10,7 @@ pub enum Known {
     Cells(Vec<Cell>),
 }
 
-/// How the suite that was last recorded stands to today's sources.
+/// The tests of the last run that no edit since then has touched.
 #[derive(Default)]
 pub struct Untouched {
     /// By key, today's name of each test that is as it was, and has entered nothing that changed.

@@ -12,7 +12,7 @@ pub struct Sighting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Seen {
-    /// The first with which the fault gives another value or, failing that, the closest to each other.
+    /// The first operands for which the fault gives another value, or else the pair that came closest.
     Operands(Operands),
     Skips(u32),
     Enters(u32),

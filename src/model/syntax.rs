@@ -69,7 +69,8 @@ pub struct ItemFacts {
     pub constant_type: Option<String>,
     /// An attribute macro or a derive gets its tokens, and may read the doc comments among them.
     pub is_macro_input: bool,
-    /// The facts from here on are about a function's body or a macro's rules.
+    // The facts from here on are about a function's body or a macro's rules.
+    /// It holds a doc comment.
     pub holds_docs: bool,
     /// It holds a macro's input, which may be where those docs are.
     pub holds_macro_input: bool,
@@ -132,7 +133,7 @@ pub struct FunctionSyntax {
     pub facts: Option<ItemFacts>,
     /// It is in the rules of a `macro_rules!`.
     pub is_in_rules: bool,
-    /// It is in those, or in a macro call that stands as an item.
+    /// It is in the rules of a `macro_rules!`, or in a macro call that stands as an item.
     pub is_in_a_declaration: bool,
     pub returns: Returns,
     /// The type of the items, if it returns an iterator.
@@ -211,12 +212,12 @@ impl Repetition {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BranchSyntax {
     pub kind: BranchKind,
-    /// An arm's includes its pattern.
+    /// For a match arm, this includes the pattern.
     pub span: Span,
     pub body: Span,
     /// The condition that decides on it, and the value that keeps control out.
     pub closed_by: Option<(Span, bool)>,
-    /// `None` where none may stand, and for a function's body, which has the function's.
+    /// `None` where no probe may stand, and for a function's body, which the function's own probe covers.
     pub probe: Option<Probe>,
 }
 

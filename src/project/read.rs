@@ -1,4 +1,4 @@
-//! Reading a file as text, or saying why it is none.
+//! Reads a file as text, as TOML, or for its hash.
 
 use crate::model::Text;
 use crate::syntax::MAX_FILE_BYTES;

@@ -7,7 +7,7 @@ use super::facts;
 use super::known_macros::KnownMacro;
 use super::macro_code::{Piece, code_in};
 use super::macro_rules::{matches_tokens, rules};
-use super::macros::{self, Fragment};
+use super::macros::{self, InnerItem};
 use super::modules::{Destination, Link, Module, Modules, Nesting};
 use super::nodes::{braces, path_ends_with};
 use crate::model::{Item, ItemFacts, ItemKind, Span, Text};
@@ -20,7 +20,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Ident};
 
-/// Gives also each stretch that is under a condition.
+/// A file's items, each stretch that is under a condition, and its links to other files.
 pub(super) fn items(text: &Text, file: &syn::File) -> (Vec<Item>, Vec<(Span, Cfg)>, Modules) {
     let mut walk = ItemWalk::new(text, Cfg::ALWAYS);
     let condition = Attributes::of(&file.attrs).condition();
@@ -59,7 +59,7 @@ impl<'a> ItemWalk<'a> {
         span_of(self.text, &node.span())
     }
 
-    /// As the user wrote it, which the parser's own name for a later keyword is not.
+    /// The name as the user wrote it, without the `r#` that lets syn read a later keyword as a name.
     fn name(&self, ident: &Ident) -> String {
         let plain = ident.unraw().to_string();
         if self.text[self.span(ident)] == plain {
@@ -170,8 +170,8 @@ impl<'a> ItemWalk<'a> {
         if let Some(last) = mac.path.segments.last() {
             self.link(&mac.path, Destination::Call(self.name(&last.ident)));
         }
-        let fragments = macros::fragments(mac.tokens.clone());
-        if fragments.is_empty() {
+        let inner_items = macros::inner_items(mac.tokens.clone());
+        if inner_items.is_empty() {
             let words = mac
                 .tokens
                 .clone()
@@ -193,17 +193,17 @@ impl<'a> ItemWalk<'a> {
             Cfg::Unknown,
             self.span(mac.delimiter.span().join()),
             |walk| {
-                fragments
+                inner_items
                     .iter()
-                    .for_each(|fragment| walk.fragment(fragment));
+                    .for_each(|inner_item| walk.inner_item(inner_item));
             },
         );
     }
 
-    fn fragment(&mut self, fragment: &Fragment) {
-        match fragment {
-            Fragment::Item(item) => self.visit_item(item),
-            Fragment::Function(function) => {
+    fn inner_item(&mut self, inner_item: &InnerItem) {
+        match inner_item {
+            InnerItem::Parsed(item) => self.visit_item(item),
+            InnerItem::Loose(function) => {
                 let (name, body) = (self.name(&function.name), &function.body);
                 let whole = whole(&[], function.start, body.span());
                 let mut entry = self.entry(ItemKind::Function, name, whole);
@@ -225,7 +225,7 @@ impl<'a> ItemWalk<'a> {
         self.gates.extend(walk.gates);
     }
 
-    /// They belong where the macro is called, which may be in any file.
+    /// The modules that a macro's rules declare belong where it is called, which may be in any file.
     fn modules_in_rules(&mut self, name: &Ident, mac: &syn::Macro) {
         for node in macros::module_declarations(mac.tokens.clone()) {
             let condition = Cfg::Unknown.and(&Attributes::of(&node.attrs).condition());
@@ -360,7 +360,7 @@ impl<'ast> Visit<'ast> for ItemWalk<'_> {
         entry.body = Some(self.span(node.mac.delimiter.span().join()));
         entry.facts = facts::of_tokens(node.mac.tokens.clone());
         entry.facts.matches_tokens = matches_tokens(&node.mac);
-        // Any other is compiled only if a call of it is.
+        // A macro that is not exported is compiled only if a call of it is.
         let used = match Attributes::of(&node.attrs).has("macro_export") {
             true => Cfg::ALWAYS,
             false => Cfg::Unknown,

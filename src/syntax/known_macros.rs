@@ -4,7 +4,7 @@ use super::nodes::last_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KnownMacro {
-    /// One of std's, which evaluates its arguments and declares no names. So are the next three.
+    /// This and the next three are std's macros, which evaluate their arguments and declare no names.
     Plain,
     Assert,
     DebugAssert,

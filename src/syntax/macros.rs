@@ -19,9 +19,10 @@ pub struct CfgBranch {
     pub tokens: TokenStream,
 }
 
-pub(super) enum Fragment {
-    Item(Box<syn::Item>),
-    Function(LooseFunction),
+/// An item among a macro's tokens.
+pub(super) enum InnerItem {
+    Parsed(Box<syn::Item>),
+    Loose(LooseFunction),
 }
 
 /// A function whose signature is not Rust, as in `proptest!`.
@@ -150,7 +151,7 @@ fn braced_branch(input: ParseStream, condition: Cfg) -> syn::Result<CfgBranch> {
 }
 
 /// The items among any other tokens, at any depth.
-pub(super) fn fragments(tokens: TokenStream) -> Vec<Fragment> {
+pub(super) fn inner_items(tokens: TokenStream) -> Vec<InnerItem> {
     scan(tokens, |input| {
         if !starts_an_item(input) {
             return Err(input.error("no item"));
@@ -159,7 +160,7 @@ pub(super) fn fragments(tokens: TokenStream) -> Vec<Fragment> {
         let attempt = input.fork();
         if let Ok(item) = syn::parse2(up_to_item_end(&attempt)?) {
             input.advance_to(&attempt);
-            return Ok(Fragment::Item(Box::new(item)));
+            return Ok(InnerItem::Parsed(Box::new(item)));
         }
         loose_function(input)
     })
@@ -230,7 +231,7 @@ pub(super) fn up_to_item_end(input: ParseStream) -> syn::Result<TokenStream> {
     }
 }
 
-fn loose_function(input: ParseStream) -> syn::Result<Fragment> {
+fn loose_function(input: ParseStream) -> syn::Result<InnerItem> {
     let start = input.span();
     let attrs = Attribute::parse_outer(input)?;
     input.parse::<syn::Visibility>()?;
@@ -240,7 +241,7 @@ fn loose_function(input: ParseStream) -> syn::Result<Fragment> {
     while !input.peek(Token![;]) {
         match input.parse()? {
             TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
-                return Ok(Fragment::Function(LooseFunction {
+                return Ok(InnerItem::Loose(LooseFunction {
                     attrs,
                     name,
                     start,

@@ -1,4 +1,4 @@
-//! What a function's result allows for a second body beside its own.
+//! Whether a function's return type lets a copy of its body stand beside the original.
 
 use super::facts::has_impl;
 use super::nodes::{generic_arguments, path_ends_with, trait_path};
@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument};
 
-/// Gives also the type of an iterator's items, if it can be named.
+/// The kind of return type, and the type of an iterator's items if that can be named.
 pub fn returns(output: &syn::ReturnType, body: &syn::Block) -> (Returns, Option<String>) {
     let syn::ReturnType::Type(_, kind) = output else {
         return (Returns::Named, None);

@@ -62,7 +62,7 @@ impl FileChange {
         self.old.as_ref().is_some_and(|old| old.as_str().is_empty())
     }
 
-    /// Of a file that code may read. A new one is read only by new code, or makes a test stricter.
+    /// Whether it changes a file that code may read. A new file is read only by new code, or makes a test stricter.
     pub fn is_of_data(&self, project: &Project) -> bool {
         let file = project.file(&self.path);
         file.is_none_or(|file| matches!(file.role, Role::Data | Role::Orphan))

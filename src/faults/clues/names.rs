@@ -8,8 +8,8 @@ pub fn is_one_of(name: &str, list: &str) -> bool {
     list.split(' ').any(|word| word == name)
 }
 
-/// The lower-case words of a name in any casing.
-pub fn words(name: &str) -> impl Iterator<Item = String> {
+/// The words of a name in any casing, in lower case: `is`, `dirty` for `isDirty`.
+pub fn words_of_name(name: &str) -> impl Iterator<Item = String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for letter in name.chars() {
@@ -24,7 +24,7 @@ pub fn words(name: &str) -> impl Iterator<Item = String> {
 }
 
 pub fn has_word(name: &str, list: &str) -> bool {
-    words(name).any(|word| is_one_of(&word, list))
+    words_of_name(name).any(|word| is_one_of(&word, list))
 }
 
 /// The name of what an expression calls, or nothing.

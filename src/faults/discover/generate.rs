@@ -88,7 +88,7 @@ impl Generator<'_> {
             .skipped
             .iter()
             .map(|&span| (span, SKIP_ATTRIBUTE.to_owned()));
-        let by_comment = skip_comments(file, &index, &found.units)?;
+        let by_comment = skip_comments(file, &index, &found.skippable)?;
         let skips: Layers<String> = by_attribute.chain(by_comment).collect();
         let skipped_module = |(path, offset): (_, usize)| Some((path, skips.at(offset)?.clone()));
         generated.skipped_modules = found

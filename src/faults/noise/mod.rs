@@ -4,7 +4,7 @@ mod applications;
 mod operators;
 
 use super::integers;
-use super::site::{Guard, Node, Site};
+use super::site::{Condition, Node, Site};
 use crate::model::{Form, Span};
 use crate::syntax::{callee, path_ends_with, tokens, unparenthesised};
 use syn::{BinOp, Expr, Stmt};
@@ -45,11 +45,12 @@ fn of_place<'a>(site: &Site<'a>, node: Node<'a>, form: &Form) -> Option<&'static
         return Some("it may matter only for another pointer width");
     }
     let forced = forced.map(|(branch, _)| &*branch.cond);
-    let guards = site.guards(node).take(NEAREST);
-    let around = guards.map(|guard| match guard {
-        Guard::If(tested) | Guard::Else(tested) | Guard::While(tested) | Guard::Arm(tested, _) => {
-            tested
-        }
+    let nearest = site.conditions(node).take(NEAREST);
+    let around = nearest.map(|it| match it {
+        Condition::If(tested)
+        | Condition::Else(tested)
+        | Condition::While(tested)
+        | Condition::Arm(tested, _) => tested,
     });
     let mut conditions = forced.into_iter().chain(around);
     let other_build = conditions.any(|condition| depends_on_build(site, condition));

@@ -3,7 +3,7 @@
 use crate::faults::clues::index_of_arm;
 use crate::faults::integers;
 use crate::faults::precedence::symbol;
-use crate::faults::site::{Guard, Node, Site};
+use crate::faults::site::{Condition, Node, Site};
 use crate::syntax::{else_block, inverted, split_guard, unparenthesised};
 use syn::{Expr, Stmt};
 
@@ -46,11 +46,11 @@ fn binary_is(binary: &syn::ExprBinary, symbols: &[&str]) -> bool {
 }
 
 fn known_to_differ<'a>(site: &Site<'a>, expr: &'a Expr, compared: &syn::ExprBinary) -> bool {
-    let guards = site.guards(Node::Expr(expr)).take(NEAREST);
-    let around = guards.filter_map(|guard| match guard {
-        Guard::If(condition) | Guard::While(condition) => Some((condition, true)),
-        Guard::Else(condition) => Some((condition, false)),
-        Guard::Arm(..) => None,
+    let nearest = site.conditions(Node::Expr(expr)).take(NEAREST);
+    let around = nearest.filter_map(|it| match it {
+        Condition::If(condition) | Condition::While(condition) => Some((condition, true)),
+        Condition::Else(condition) => Some((condition, false)),
+        Condition::Arm(..) => None,
     });
     let passed = site
         .exits

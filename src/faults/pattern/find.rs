@@ -1,6 +1,6 @@
 //! Matches code against a `find`.
 
-use super::skeleton::{Branch, Kind, Skeleton, Word};
+use super::skeleton::{Kind, Skeleton, Subtree, Word};
 use super::syntax::{Code, Mistake, hole};
 use crate::model::Span;
 use crate::syntax::{callee, last_ident};
@@ -137,7 +137,7 @@ fn extent(hole: &Word, index: usize, token: &Word, at: usize) -> Option<(Option<
 }
 
 fn without_parentheses(code: &[Word], start: usize, end: usize) -> &[Word] {
-    let fills_them = |node: &Branch| node.kind == Kind::Expression && node.end == end - 1;
+    let fills_them = |node: &Subtree| node.kind == Kind::Expression && node.end == end - 1;
     if code[start].text == "(" && code[start + 1].starts.iter().any(fills_them) {
         return without_parentheses(code, start + 1, end - 1);
     }

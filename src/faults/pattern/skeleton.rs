@@ -24,12 +24,12 @@ pub(super) struct Word {
     /// Bytes of the text that syn parsed.
     pub span: Span,
     /// Outermost first.
-    pub starts: Vec<Branch>,
+    pub starts: Vec<Subtree>,
 }
 
 /// A syntax node that a hole can stand for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Branch {
+pub(super) struct Subtree {
     pub kind: Kind,
     /// The index after its last token.
     pub end: usize,
@@ -79,7 +79,7 @@ impl Skeleton {
     /// The tokens after a node, if exactly these bytes are one.
     pub fn after_node(&self, span: Span) -> Option<&[Word]> {
         let first = self.tokens.iter().find(|it| it.span.start == span.start)?;
-        let ends_there = |node: &&Branch| self.tokens[node.end - 1].span.end == span.end;
+        let ends_there = |node: &&Subtree| self.tokens[node.end - 1].span.end == span.end;
         Some(&self.tokens[first.starts.iter().find(ends_there)?.end..])
     }
 }
@@ -103,7 +103,7 @@ impl Nodes {
             let start = tokens.partition_point(|token| token.span.start < span.start);
             let end = tokens.partition_point(|token| token.span.start < span.end);
             if start < end {
-                tokens[start].starts.push(Branch { kind, end });
+                tokens[start].starts.push(Subtree { kind, end });
             }
         }
         Skeleton { tokens }

@@ -93,7 +93,7 @@ impl<'a> Walker<'a> {
         attributes: &[Attribute],
         inside: impl FnOnce(&mut Self),
     ) {
-        self.unit(item);
+        self.note_skippable(item);
         if attributes.iter().any(is_test) {
             return;
         }

@@ -35,7 +35,7 @@ pub struct Found {
     /// declared. A skip of the whole file adds the empty path.
     pub modules: Vec<(Vec<String>, usize)>,
     /// The items, statements, arms and fields that a skip comment can mark, if the file has one.
-    pub units: Vec<Span>,
+    pub skippable: Vec<Span>,
 }
 
 /// A fault that has no id yet, and may have the same patch as another.
@@ -63,7 +63,7 @@ pub fn walk(
         tests: regions(|region| region.is_test),
         off: regions(|region| region.compiled == Compiled::No),
         unsure: regions(|region| region.compiled == Compiled::Maybe),
-        wants_units: file.text.as_str().contains("touchstone:"),
+        has_skip_comments: file.text.as_str().contains("touchstone:"),
     };
     let constants = Constants::of(tree);
     let declared = Declarations::of(tree);
@@ -93,7 +93,7 @@ struct WalkSettings<'a> {
     tests: Layers<()>,
     off: Layers<()>,
     unsure: Layers<()>,
-    wants_units: bool,
+    has_skip_comments: bool,
 }
 
 struct Walker<'a> {
@@ -184,9 +184,9 @@ impl<'a> Walker<'a> {
         });
     }
 
-    fn unit(&mut self, node: &impl Extent) {
-        if self.settings.wants_units {
-            self.found.units.push(self.site.span(node));
+    fn note_skippable(&mut self, node: &impl Extent) {
+        if self.settings.has_skip_comments {
+            self.found.skippable.push(self.site.span(node));
         }
     }
 
@@ -225,7 +225,7 @@ impl<'a> Visit<'a> for Walker<'a> {
         if let Stmt::Item(item) = stmt {
             return self.item(item);
         }
-        self.unit(stmt);
+        self.note_skippable(stmt);
         self.enter(Node::Stmt(stmt), |walker| visit::visit_stmt(walker, stmt));
     }
 
@@ -240,7 +240,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_arm(&mut self, arm: &'a syn::Arm) {
-        self.unit(arm);
+        self.note_skippable(arm);
         self.enter(Node::Arm(arm), |walker| {
             let (pattern, guard) = split_guard(arm);
             arm.attrs.iter().for_each(|it| walker.visit_attribute(it));
@@ -251,7 +251,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_field_value(&mut self, field: &'a syn::FieldValue) {
-        self.unit(field);
+        self.note_skippable(field);
         self.enter(Node::Field(field), |walker| {
             visit::visit_field_value(walker, field);
         });
@@ -274,7 +274,7 @@ impl<'a> Visit<'a> for Walker<'a> {
     }
 
     fn visit_variant(&mut self, variant: &'a syn::Variant) {
-        self.unit(variant);
+        self.note_skippable(variant);
         self.type_level(|walker| visit::visit_variant(walker, variant));
     }
 

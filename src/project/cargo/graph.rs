@@ -26,7 +26,7 @@ pub(super) struct Node {
     uses: Vec<usize>,
 }
 
-/// What runs a package's code during a build. Of two, the later counts.
+/// What runs a package's code during a build. If both do, the later variant counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::project) enum Host {
     /// A proc macro of the workspace.

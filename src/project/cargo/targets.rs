@@ -47,6 +47,7 @@ fn names(flag: &str, target: &Target) -> bool {
         "--bins" => kind == "bin",
         "--tests" => target.test,
         "--examples" => kind == "example",
+        // `cargo metadata` does not tell which targets have `bench = false`.
         "--benches" => is_library || matches!(kind, "bin" | "bench"),
         "--all-targets" => kind != "custom-build" && (kind != "test" || target.test),
         _ => flag.split_once('=').is_some_and(|(flag, name)| {

@@ -10,7 +10,7 @@ pub(in crate::project) struct Toolchain {
     pub config: CargoConfig,
     /// Under the user's flags, before the profile.
     pub(super) cfgs: CfgSet,
-    /// The user's flags overrule the profile on this.
+    /// The user's flags turn debug assertions on or off, which overrules the profile.
     pub(super) flags_set_debug_assertions: bool,
 }
 

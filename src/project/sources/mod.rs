@@ -74,7 +74,7 @@ impl Account<'_> {
                 file.mounts.push(mount);
             }
         }
-        // A way that is off says nothing about a file that another way compiles.
+        // A route that is off says nothing about a file that another route compiles.
         routes
             .retain(|route| file.compiled == Compiled::No || self.compiled(route) != Compiled::No);
         if file.role == Role::Code && routes.iter().all(|route| self.is_test(route)) {

@@ -114,7 +114,8 @@ impl FunctionWalk<'_> {
         });
     }
 
-    /// One inside a function is copied with that, and a macro may make anything of one.
+    /// A constant in a function is copied with the function, and a macro may turn one in its input
+    /// into anything. Neither gets an entry of its own.
     fn constant(&mut self, name: &syn::Ident, kind: &syn::Type, value: &Expr, is_static: bool) {
         if self.current.is_some()
             || self.place.is_in_a_declaration

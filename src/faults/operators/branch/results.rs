@@ -8,14 +8,14 @@ use crate::syntax::tokens;
 
 const PLAIN_WORDS: &str = "true false Ok Some None String new xyzzy into vec 0 1";
 
-/// One that surely has the type which a `return` here gives, and is not written as `old` is.
+/// A value that surely has the type which a `return` here gives, and is not written as `old` is.
 pub fn plain_result(site: &Site, old: &str) -> Option<String> {
     let is_plain = |value: &String| words(value).all(|word| is_one_of(word, PLAIN_WORDS));
     // The first are the empty and zero values, of which `old` may be another spelling.
     other_results(site, old).rfind(is_plain)
 }
 
-/// One that may have that type.
+/// A value that may have the type which a `return` here gives.
 pub fn guessed_result(site: &Site, old: &str) -> Option<String> {
     other_results(site, old).next()
 }

@@ -1,6 +1,6 @@
 use super::removals::REMOVALS;
 use crate::faults::clues::{
-    called, has_word, in_function_with, is_one_of, subject, value_text, words,
+    called, has_word, in_function_with, is_one_of, subject, value_text, words_of_name,
 };
 use crate::faults::operator::{Operator, Proposal, Propose};
 use crate::faults::operators::moves::{drop_minus, force_check};
@@ -41,7 +41,7 @@ fn propose(site: &Site, expr: &Expr) -> Vec<Proposal> {
 fn is_weight(expr: &Expr) -> bool {
     let name = subject(expr);
     !name.contains(char::is_uppercase)
-        && words(&name)
+        && words_of_name(&name)
             .last()
             .is_some_and(|it| is_one_of(&it, WEIGHTS))
 }
