@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::fs::File;
 use std::io::{BufWriter, IntoInnerError, Write};
 use tempfile::TempPath;
 
@@ -21,6 +22,32 @@ impl Draft {
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Draft> {
+        Draft::create(folder, name, |file| {
+            let mut buffered = BufWriter::new(file);
+            write(&mut buffered)?;
+            buffered.into_inner().map_err(IntoInnerError::into_error)?;
+            Ok(file.sync_data()?)
+        })
+    }
+
+    pub fn of_text(folder: &Utf8Path, name: &str, text: &str) -> Result<Draft> {
+        Draft::new(folder, name, |file| Ok(file.write_all(text.as_bytes())?))
+    }
+
+    /// It does not wait for the disk, so a power cut may damage it.
+    pub fn unsynced(folder: &Utf8Path, name: &str, text: &str) -> Result<Draft> {
+        Draft::create(
+            folder,
+            name,
+            |mut file| Ok(file.write_all(text.as_bytes())?),
+        )
+    }
+
+    fn create(
+        folder: &Utf8Path,
+        name: &str,
+        write: impl FnOnce(&File) -> Result<()>,
+    ) -> Result<Draft> {
         let path = folder.join(name);
         let parent = path.parent().unwrap_or(folder);
         let mut between = parent.ancestors().take_while(|it| *it != folder);
@@ -36,21 +63,14 @@ impl Draft {
             // `File::create_new` gives the permissions of any new file, where `tempfile` would keep it private.
             let file = tempfile::Builder::new()
                 .prefix(DRAFT)
-                .make_in(parent, |path| std::fs::File::create_new(path))?;
-            let mut buffered = BufWriter::new(file.as_file());
-            write(&mut buffered)?;
-            buffered.into_inner().map_err(IntoInnerError::into_error)?;
-            file.as_file().sync_data()?;
+                .make_in(parent, |path| File::create_new(path))?;
+            write(file.as_file())?;
             Ok(file.into_temp_path())
         };
         Ok(Draft {
             file: draft().with_context(|| format!("cannot write `{path}`"))?,
             path,
         })
-    }
-
-    pub fn of_text(folder: &Utf8Path, name: &str, text: &str) -> Result<Draft> {
-        Draft::new(folder, name, |file| Ok(file.write_all(text.as_bytes())?))
     }
 
     pub fn commit(self) -> Result<Utf8PathBuf> {

@@ -64,18 +64,14 @@ impl<'a> Output<'a> {
     /// Fails if [`Output::conclude`] could come upon a file that is not Touchstone's, before a run's time is spent.
     pub fn claim_reports(&self, more: &[Format]) -> Result<()> {
         let mut names = Vec::new();
-        for name in self
-            .concluding(more)
-            .into_iter()
-            .filter_map(Format::file_name)
-        {
-            match Format::MutantsOut.file_name() == Some(name) {
-                true => {
-                    let files =
-                        (ci::LISTS.iter().map(|it| it.0)).chain([ci::OUTCOMES, ci::MUTANTS]);
-                    names.extend(files.map(|file| format!("{name}/{file}")))
+        for format in self.concluding(more) {
+            match format.file_name() {
+                Some(folder) if format == Format::MutantsOut => {
+                    let lists = ci::LISTS.iter().map(|it| it.0);
+                    let files = lists.chain([ci::OUTCOMES, ci::MUTANTS]);
+                    names.extend(files.map(|file| format!("{folder}/{file}")))
                 }
-                false => names.push(name.to_owned()),
+                name => names.extend(name.map(str::to_owned)),
             }
         }
         let specs = &self.session.config.config.specs;
@@ -90,12 +86,11 @@ impl<'a> Output<'a> {
     /// Fails if one of these files is there, and is not Touchstone's.
     pub fn claim(&self, names: impl IntoIterator<Item = impl AsRef<Utf8Path>>) -> Result<()> {
         // Even a damaged file in one of Touchstone's own folders is its own.
-        let is_own = self.folder.file_name().is_some()
-            && self.folder.parent() == Some(&self.session.folder());
-        let paths = names.into_iter().map(|name| self.folder.join(name));
-        paths
-            .filter(|_| !is_own)
-            .try_for_each(|path| ownership::ensure_replaceable(&shown(&path)))
+        if self.folder.file_name().is_some() && self.folder.parent() == Some(&self.session.folder())
+        {
+            return Ok(());
+        }
+        ownership::ensure_replaceable(names.into_iter().map(|it| shown(&self.folder.join(it))))
     }
 
     /// The folder that was named, or else the one that the last run wrote.
@@ -191,9 +186,14 @@ impl<'a> Output<'a> {
                     Ok(serde_json::to_writer(file, run.evidence)?)
                 })?);
             }
-            for (name, text) in self.files(format, run)? {
-                self.claim([&name])?;
-                drafts.push(Draft::of_text(&self.folder, &name, &text)?);
+            let files = self.files(format, run)?;
+            self.claim(files.iter().map(|(name, _)| name))?;
+            for (name, text) in files {
+                // These can be thousands. Even a damaged one is replaced, since `outcomes.json` speaks for it.
+                drafts.push(match ownership::is_of_a_fault(&name) {
+                    true => Draft::unsynced(&self.folder, &name, &text)?,
+                    false => Draft::of_text(&self.folder, &name, &text)?,
+                });
             }
         }
         let written: Vec<_> = drafts.into_iter().map(Draft::commit).try_collect()?;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use regex::Regex;
+use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::sync::LazyLock;
 
@@ -49,12 +50,32 @@ const OWN_OUTCOMES: &str = r#""cargo_mutants_version": ?"[0-9.]+\+touchstone"#;
 /// cargo-mutants leaves these beside its lists, which look just like Touchstone's.
 const OF_CARGO_MUTANTS: [&str; 3] = ["outcomes.json", "mutants.json", "lock.json"];
 
-/// Fails unless the file is Touchstone's own, or is empty, or is not there.
-pub fn ensure_replaceable(path: &Utf8Path) -> Result<()> {
-    ensure!(
-        is_replaceable(path).with_context(|| format!("cannot write `{path}`"))?,
-        "cannot write `{path}`: what is there was not written by Touchstone\nhelp: move it away, or name another place to write to"
-    );
+/// Who has written in a `mutants.out` folder.
+#[derive(Clone, Copy)]
+enum Author {
+    Touchstone,
+    CargoMutants,
+    Unknown,
+}
+
+/// Fails unless each file is Touchstone's own, or is empty, or is not there.
+pub fn ensure_replaceable(paths: impl IntoIterator<Item = impl AsRef<Utf8Path>>) -> Result<()> {
+    // A `mutants.out` has two files for each fault, so its author is looked up only once.
+    let mut authors = HashMap::new();
+    for path in paths {
+        let path = path.as_ref();
+        let mut folders = path.ancestors().take(3);
+        let author = match folders.find(|it| it.ends_with("mutants.out")) {
+            Some(folder) => {
+                *(authors.entry(folder.to_owned())).or_insert_with(|| author_of(folder))
+            }
+            None => Author::Unknown,
+        };
+        ensure!(
+            is_replaceable(path, author).with_context(|| format!("cannot write `{path}`"))?,
+            "cannot write `{path}`: what is there was not written by Touchstone\nhelp: move it away, or name another place to write to"
+        );
+    }
     Ok(())
 }
 
@@ -66,18 +87,34 @@ pub fn is_detail_page(path: &Utf8Path) -> bool {
 
 /// The diffs and logs that Touchstone has written for single faults in a `mutants.out` folder.
 pub fn files_of_faults(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let name = compile(r"_line_[0-9]+_col_[0-9]+_[0-9a-f]{10}\.(diff|log)$");
     let folders = ["diff", "log"].map(|it| folder.join(it));
     let entries = (folders.iter().filter(|it| !it.is_symlink())).flat_map(|it| it.read_dir_utf8());
     let paths = entries.flatten().flatten().map(|it| it.into_path());
-    paths.filter(|it| name.is_match(it.as_str())).collect()
+    paths.filter(|it| is_of_a_fault(it.as_str())).collect()
+}
+
+/// Whether it is named as one fault's diff or log is.
+pub fn is_of_a_fault(path: &str) -> bool {
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| compile(r"_line_[0-9]+_col_[0-9]+_[0-9a-f]{10}\.(diff|log)$"));
+    NAME.is_match(path)
 }
 
 fn compile(signature: &str) -> Regex {
     Regex::new(signature).expect("a valid pattern")
 }
 
-fn is_replaceable(path: &Utf8Path) -> io::Result<bool> {
+fn author_of(folder: &Utf8Path) -> Author {
+    if ends(&folder.join("outcomes.json")).is_ok_and(|it| compile(OWN_OUTCOMES).is_match(&it)) {
+        Author::Touchstone
+    } else if OF_CARGO_MUTANTS.iter().any(|it| folder.join(it).exists()) {
+        Author::CargoMutants
+    } else {
+        Author::Unknown
+    }
+}
+
+fn is_replaceable(path: &Utf8Path, author: Author) -> io::Result<bool> {
     static COMPILED: LazyLock<Vec<(&str, Regex)>> =
         LazyLock::new(|| SIGNATURES.map(|(end, it)| (end, compile(it))).into());
     match path.metadata() {
@@ -86,19 +123,10 @@ fn is_replaceable(path: &Utf8Path) -> io::Result<bool> {
         Ok(found) if !found.is_file() => return Ok(false),
         Ok(_) => {}
     }
-    static OUTCOMES: LazyLock<Regex> = LazyLock::new(|| compile(OWN_OUTCOMES));
-    if let Some(folder) = path
-        .ancestors()
-        .take(3)
-        .find(|it| it.ends_with("mutants.out"))
-    {
-        let is_own = ends(&folder.join("outcomes.json")).is_ok_and(|it| OUTCOMES.is_match(&it));
-        if !is_own && OF_CARGO_MUTANTS.iter().any(|it| folder.join(it).exists()) {
-            return Ok(false);
-        }
-        if is_own && path.extension() != Some("txt") {
-            return Ok(true);
-        }
+    match author {
+        Author::CargoMutants => return Ok(false),
+        Author::Touchstone if path.extension() != Some("txt") => return Ok(true),
+        Author::Touchstone | Author::Unknown => {}
     }
     let text = ends(path)?;
     let mut by_name = COMPILED.iter().filter(|it| path.as_str().ends_with(it.0));
@@ -128,7 +156,23 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = Utf8Path::from_path(folder.path()).unwrap().join(name);
         fs_err::write(&path, text).unwrap();
-        is_replaceable(&path).unwrap()
+        ensure_replaceable([path]).is_ok()
+    }
+
+    #[test]
+    fn each_mutants_out_speaks_for_its_own_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(folder.path()).unwrap();
+        let [ours, theirs] = ["27.1.0+touchstone", "27.1.0"].map(|version| {
+            let out = folder.join(version).join("mutants.out");
+            fs_err::create_dir_all(out.join("log")).unwrap();
+            let outcomes = format!(r#"{{"cargo_mutants_version":"{version}"}}"#);
+            fs_err::write(out.join("outcomes.json"), outcomes).unwrap();
+            fs_err::write(out.join("log/a.log"), "Any text.").unwrap();
+            out.join("log/a.log")
+        });
+        assert!(ensure_replaceable([&ours]).is_ok());
+        assert!(ensure_replaceable([&ours, &theirs]).is_err());
     }
 
     #[test]

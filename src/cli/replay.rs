@@ -100,7 +100,7 @@ fn export(bundle: &Bundle, file: &Utf8Path) -> Result<Exit> {
     let Some(name) = file.file_name() else {
         bail!("`{file}` is not a file's name");
     };
-    ownership::ensure_replaceable(file)?;
+    ownership::ensure_replaceable([file])?;
     Draft::of_text(folder.unwrap_or(".".into()), name, &bundle.print())?.commit()?;
     console::status("Wrote", file.as_str());
     Ok(Exit::Holds)
