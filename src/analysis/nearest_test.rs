@@ -2,11 +2,14 @@
 
 use crate::evidence::{Evidence, FaultEntry};
 use itertools::Itertools;
+use std::collections::HashMap;
 
 pub struct NearestTests<'a> {
     evidence: &'a Evidence,
     /// How many faults each test reaches. The fewer, the more it is about any one of them.
     breadth: Vec<u32>,
+    /// The faults that some test reaches, by their file and function.
+    reached: HashMap<(&'a str, Option<&'a str>), Vec<&'a FaultEntry>>,
 }
 
 impl<'a> NearestTests<'a> {
@@ -15,7 +18,13 @@ impl<'a> NearestTests<'a> {
         for &test in evidence.faults.iter().flat_map(reaching) {
             breadth[test as usize] += 1;
         }
-        NearestTests { evidence, breadth }
+        let reached = evidence.faults.iter().filter(|it| !reaching(it).is_empty());
+        let reached = reached.into_group_map_by(|it| holder(it));
+        NearestTests {
+            evidence,
+            breadth,
+            reached,
+        }
     }
 
     pub fn to(&self, fault: &FaultEntry) -> Option<u32> {
@@ -28,25 +37,22 @@ impl<'a> NearestTests<'a> {
         let differing = fault.differs_in.as_deref().unwrap_or_default();
         let own = [differing, reaching(fault)];
         let tests = own.into_iter().find(|it| !it.is_empty()).or_else(|| {
-            let near = self.evidence.faults.iter().filter(|it| {
-                (&it.file, &it.function) == (&fault.file, &fault.function)
-                    && !reaching(it).is_empty()
-            });
-            near.min_by_key(|it| it.line.abs_diff(fault.line))
-                .map(reaching)
+            let near = self.reached.get(&holder(fault))?.iter();
+            Some(reaching(
+                near.min_by_key(|it| it.line.abs_diff(fault.line))?,
+            ))
         });
         let is_hard_to_find = |test: u32| self.evidence.tests[test as usize].file.is_none();
         let tests = tests.unwrap_or_default().iter().copied();
         let tests =
             tests.sorted_by_key(|&test| (is_hard_to_find(test), self.breadth[test as usize]));
-        fault
-            .sighting
-            .iter()
-            .map(|it| it.test)
-            .chain(tests)
-            .unique()
-            .collect()
+        let sighted = fault.sighting.iter().map(|it| it.test);
+        sighted.chain(tests).unique().collect()
     }
+}
+
+fn holder(fault: &FaultEntry) -> (&str, Option<&str>) {
+    (&fault.file, fault.function.as_deref())
 }
 
 fn reaching(fault: &FaultEntry) -> &[u32] {

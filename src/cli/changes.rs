@@ -1,7 +1,6 @@
 //! `--in-diff` and `--since`: reads the diff and the earlier evidence, and narrows the faults by them.
 
 use super::console;
-use super::draft::Draft;
 use super::options::Which;
 use super::session::Session;
 use super::stored::read_evidence;
@@ -11,27 +10,36 @@ use crate::evidence::{EVIDENCE_FILE, Evidence, Scope};
 use crate::faults::{self, Discovery};
 use crate::model::{Text, relative};
 use crate::project::git;
-use crate::project::read::decode;
+use crate::project::read::{decode, hash};
 use crate::report::counts;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::HashSet;
 use std::io::Read;
 use tracing::debug;
 
-/// Keeps the faults that the diff affects, if there is one, and tells what was left out.
+#[derive(Default)]
+pub struct Narrowing {
+    /// A few sentences on what the diff left out.
+    pub left_out: Vec<String>,
+    /// The evidence that `--earlier` names, or else that of the last whole run.
+    pub earlier: Option<Evidence>,
+}
+
+/// Keeps the faults that the diff affects, if there is one.
 pub fn narrow(
     session: &Session,
     which: &Which,
     out: Option<&Utf8Path>,
     found: &mut Discovery,
-) -> Result<Vec<String>> {
+) -> Result<Narrowing> {
     let root = &session.project.root;
     let changes = match (&which.in_diff, &which.since) {
         (Some(file), _) => of_file(session, file)?,
         (None, Some(revision)) => since(root, revision)?,
-        (None, None) => return Ok(Vec::new()),
+        (None, None) => return Ok(Narrowing::default()),
     };
-    let earlier = earlier(session, which, out)?;
+    let (earlier, others) = earlier_runs(session, which, out)?;
     let diff = Diff {
         changes: &changes,
         project: &session.project,
@@ -40,10 +48,10 @@ pub fn narrow(
         accepted: &session.accepted()?,
         accepted_path: &from_root(root, &session.accepted_path()),
         rulebook: &faults::rules(&session.project, &session.config)?,
-        earlier: &earlier,
+        earlier: &Vec::from_iter(earlier.iter().chain(&others)),
     };
-    let (reach, code) = diff.reach(&found.faults);
-    let mut ways = reach.iter().copied();
+    let (affected, code) = diff.affects(&found.faults);
+    let mut ways = affected.iter().copied();
     found.faults.retain_mut(|fault| {
         let way = ways.next().flatten();
         fault.in_changed_code = way == Some(Affected::Code);
@@ -52,11 +60,11 @@ pub fn narrow(
     found.narrow_branches(|it| code.touches(&it.file, it.span));
     found.exclude_bare_files("the diff affects none of its faults");
 
-    let mut sentences = vec![summary(&reach)];
+    let mut sentences = vec![summary(&affected)];
     if changes.is_empty() {
         // As it is when the command that should have made it failed.
         sentences.push("It is empty.".to_owned());
-    } else if earlier.is_empty() {
+    } else if diff.earlier.is_empty() {
         sentences.push("There is no earlier evidence to ask which faults a changed test killed; `--earlier DIR` names some.".to_owned());
     }
     let build_files = diff.build_files().join(", ");
@@ -68,67 +76,65 @@ pub fn narrow(
     for sentence in &sentences {
         console::status("Diff", sentence);
     }
-    Ok(sentences)
-}
-
-/// Keeps a whole run's evidence for later diffs, whose own evidence may take its place.
-pub fn remember(session: &Session, evidence: &Evidence, folder: &Utf8Path) -> Result<()> {
-    if analysis::has_whole_families(evidence) {
-        let kept = session.last_whole_run();
-        let mut written = fs_err::File::open(folder.join(EVIDENCE_FILE))?;
-        Draft::new(&kept, EVIDENCE_FILE, |file| {
-            Ok(std::io::copy(&mut written, file).map(drop)?)
-        })?
-        .commit()?;
-    }
-    Ok(())
+    Ok(Narrowing {
+        left_out: sentences,
+        earlier,
+    })
 }
 
 /// What new survivors are told from. Evidence that cannot be read only means that none is called new.
-pub fn last_whole_run(session: &Session, which: &Which, scope: &Scope) -> Option<Evidence> {
+pub fn last_whole_run(
+    session: &Session,
+    at_hand: Option<Evidence>,
+    scope: &Scope,
+) -> Option<Evidence> {
     let usual = session.last_whole_run().join(EVIDENCE_FILE);
-    let evidence = read_evidence(&named_earlier(which).unwrap_or(usual)).ok();
+    let evidence = at_hand.or_else(|| read_evidence(&usual).ok());
     let is_alike =
         |it: &Scope| it.packages == scope.packages && it.test_command() == scope.test_command();
     evidence.filter(|it| analysis::has_whole_families(it) && is_alike(&it.scope))
 }
 
-fn named_earlier(which: &Which) -> Option<Utf8PathBuf> {
-    which.earlier.as_ref().map(|named| match named.is_dir() {
-        true => named.join(EVIDENCE_FILE),
-        false => named.clone(),
-    })
-}
-
-fn summary(reach: &[Option<Affected>]) -> String {
-    let through = |way| reach.iter().filter(|it| **it == Some(way)).count();
+fn summary(affected: &[Option<Affected>]) -> String {
+    let through = |way| affected.iter().filter(|it| **it == Some(way)).count();
     let parts = counts([
         (through(Affected::Code), "in changed code"),
         (through(Affected::Killers), "with a changed killer"),
         (through(Affected::Settings), "through the config or a rule"),
     ]);
-    match (reach.iter().flatten().count(), reach.len()) {
+    match (affected.iter().flatten().count(), affected.len()) {
         (0, _) => "The diff affects no fault.".to_owned(),
         (some, all) => format!("The diff affects {some} of {all} faults: {parts}."),
     }
 }
 
-fn earlier(session: &Session, which: &Which, out: Option<&Utf8Path>) -> Result<Vec<Evidence>> {
-    if let Some(file) = named_earlier(which) {
+/// The evidence that is named, or else that of the last whole run and of any other whole runs in the usual folders.
+fn earlier_runs(
+    session: &Session,
+    which: &Which,
+    out: Option<&Utf8Path>,
+) -> Result<(Option<Evidence>, Vec<Evidence>)> {
+    if let Some(named) = &which.earlier {
+        let file = match named.is_dir() {
+            true => named.join(EVIDENCE_FILE),
+            false => named.clone(),
+        };
         let evidence = read_evidence(&file).context("cannot use the earlier evidence")?;
-        return Ok(vec![evidence]);
+        return Ok((Some(evidence), Vec::new()));
     }
-    let usual = [session.full_out(), session.last_whole_run()];
-    let files = usual.iter().map(Utf8PathBuf::as_path).chain(out);
-    let files = files.map(|folder| folder.join(EVIDENCE_FILE));
-    let mut found = Vec::new();
-    for file in files.filter(|file| file.exists()) {
-        match read_evidence(&file) {
-            Ok(evidence) => found.extend(Some(evidence).filter(analysis::has_whole_families)),
-            Err(error) => console::warning(&format!("{error:#}")),
+    // The folders mostly hold copies of one file, which is far slower to parse than to hash.
+    let mut seen = HashSet::new();
+    let mut read = |folder: &Utf8Path| {
+        let file = folder.join(EVIDENCE_FILE);
+        if !file.exists() || !seen.insert(hash(file.as_ref())) {
+            return None;
         }
-    }
-    Ok(found)
+        let evidence = read_evidence(&file).inspect_err(|it| console::warning(&format!("{it:#}")));
+        evidence.ok().filter(analysis::has_whole_families)
+    };
+    let last = read(&session.last_whole_run());
+    let others = [read(&session.full_out()), out.and_then(read)];
+    Ok((last, others.into_iter().flatten().collect()))
 }
 
 fn of_file(session: &Session, file: &Utf8Path) -> Result<Vec<FileChange>> {

@@ -2,11 +2,11 @@
 
 use super::options::Which;
 use super::session::Session;
-use crate::evidence::{Scope, entries_without_patches};
+use crate::evidence::{Evidence, Scope, entries_without_patches};
 use crate::faults::{self, Discovery, Selection};
 use crate::model::config::GenerateConfig;
 use crate::model::{CATALOGUE, Fault, NAMED};
-use crate::report::is_called;
+use crate::report::{is_called, unparsed};
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use itertools::Itertools;
@@ -21,12 +21,39 @@ pub struct Chosen {
     pub is_idle: bool,
     /// A filter or a diff left faults out, which no merge of shards brings back.
     pub is_narrowed: bool,
+    /// The earlier evidence, if it was read for a diff.
+    pub earlier: Option<Evidence>,
 }
 
 impl Chosen {
     pub fn to_judge(&self) -> Vec<&Fault> {
         let faults = self.found.faults.iter();
         faults.filter(|fault| fault.needs_judging()).collect()
+    }
+
+    /// The error for a run with no work. It says where the project's code went.
+    pub fn nothing_to_judge(&self) -> String {
+        let (faults, files) = (&self.found.faults, &self.found.files);
+        let excluded = faults.iter().filter(|it| it.excluded.is_some()).count();
+        let off = faults.len() - excluded;
+        let in_macros: u32 = files.iter().filter_map(|file| file.lines_in_macros).sum();
+        let mut notes = self.scope.left_out.clone();
+        notes.extend((excluded > 0).then(|| format!("{excluded} faults are excluded")));
+        if off > 0 {
+            notes.push(format!(
+                "{off} faults are in code that these features and cfgs do not compile"
+            ));
+        }
+        notes.extend((in_macros > 0).then(|| {
+        format!("{in_macros} lines are inside macros in which no code was found, where only named faults reach")
+    }));
+        notes.extend(unparsed(files));
+        let families = self.found.families.join(", ");
+        notes.push(format!("the families taken are {families}"));
+        format!(
+            "there is nothing to judge\nnote: {}\nhelp: `cargo touchstone list` accounts for every file",
+            notes.join("\nnote: ")
+        )
     }
 }
 
@@ -58,7 +85,8 @@ impl Session {
             found.narrow_branches(|_| false);
         }
         let had_work = has_work(&found.faults);
-        left_out.extend(super::changes::narrow(self, which, out, &mut found)?);
+        let by_diff = super::changes::narrow(self, which, out, &mut found)?;
+        left_out.extend(by_diff.left_out);
         let is_narrowed = !left_out.is_empty();
         // A shard keeps the whole run's account of files, which the merge carries over.
         let shard_plan = which.shard.map(|shard| {
@@ -72,6 +100,7 @@ impl Session {
         Ok(Chosen {
             is_idle: had_work && !has_work(&found.faults),
             is_narrowed,
+            earlier: by_diff.earlier,
             scope: Scope {
                 packages: selected.map(|package| package.name.clone()).collect(),
                 families: found.families.clone(),

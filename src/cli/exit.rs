@@ -1,5 +1,6 @@
 //! The program's exit codes.
 
+use crate::analysis::{GateReport, GateVerdict};
 use crate::model::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,14 @@ pub enum Exit {
 impl Exit {
     pub fn holds_if(holds: bool) -> Exit {
         if holds { Exit::Holds } else { Exit::Fails }
+    }
+
+    pub fn of_gate(gate: &GateReport) -> Exit {
+        match gate.verdict() {
+            GateVerdict::Holds => Exit::Holds,
+            GateVerdict::Fails => Exit::Fails,
+            GateVerdict::Refused => Exit::BadInput,
+        }
     }
 
     pub fn after(error: &anyhow::Error) -> Exit {

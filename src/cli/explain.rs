@@ -4,7 +4,6 @@ use super::arguments::Explain;
 use super::options::Which;
 use super::output::Output;
 use super::session::Session;
-use super::views::read_with_warning;
 use super::{Exit, console};
 use crate::evidence::{Evidence, FORMAT, FaultEntry, unjudged_entries};
 use crate::faults;
@@ -45,7 +44,7 @@ pub fn explain(arguments: &Explain) -> Result<Exit> {
         report::is_called(fault, subject) || format!("{}:{}", fault.file, fault.line) == subject
     };
     let read = |output: &Output| match output.has_evidence() {
-        true => read_with_warning(output),
+        true => output.read_to_show(),
         false => Ok(Evidence::default()),
     };
     let last = Output::of_last_run(&session, &arguments.stored);

@@ -10,7 +10,6 @@ use super::session::Session;
 use super::{Exit, baseline, cargo_mutants, changes, console};
 use crate::evidence::{BASELINE_FILE, BranchEntry, Evidence, FORMAT, Fingerprint, Matrix, Scope};
 use crate::model::{Fault, RunOptions, Stop};
-use crate::report::unparsed;
 use crate::run::Job;
 use crate::schedule::Event;
 use crate::{analysis, exec, faults};
@@ -46,7 +45,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     let planned: Vec<&Fault> = chosen.found.faults.iter().collect();
     let to_judge = chosen.to_judge();
     if !chosen.is_idle && !has_work(&chosen.found.faults) {
-        bail!(nothing_to_judge(&chosen));
+        bail!(chosen.nothing_to_judge());
     }
 
     let is_whole = chosen.scope.left_out.is_empty() && chosen.scope.other_families.is_empty();
@@ -156,7 +155,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
         console::print(&left);
         return Ok(Exit::Interrupted);
     }
-    let earlier = changes::last_whole_run(&session, &arguments.which, &evidence.scope);
+    let earlier = changes::last_whole_run(&session, chosen.earlier, &evidence.scope);
     let conclude = || output.conclude(&evidence, earlier.as_ref(), &accepted, &arguments.formats);
     let exit = exec::with_interrupts_held(conclude)?;
     console::print(&reuse_line(&judged.reuse));
@@ -193,29 +192,4 @@ fn scope(session: &Session, chosen: &Chosen, options: &RunOptions) -> Scope {
         seeds: options.seeds.clone(),
         ..chosen.scope.clone()
     }
-}
-
-/// Says where the project's code went.
-pub fn nothing_to_judge(chosen: &Chosen) -> String {
-    let (faults, files) = (&chosen.found.faults, &chosen.found.files);
-    let excluded = faults.iter().filter(|it| it.excluded.is_some()).count();
-    let off = faults.len() - excluded;
-    let in_macros: u32 = files.iter().filter_map(|file| file.lines_in_macros).sum();
-    let mut notes = chosen.scope.left_out.clone();
-    notes.extend((excluded > 0).then(|| format!("{excluded} faults are excluded")));
-    if off > 0 {
-        notes.push(format!(
-            "{off} faults are in code that these features and cfgs do not compile"
-        ));
-    }
-    notes.extend((in_macros > 0).then(|| {
-        format!("{in_macros} lines are inside macros in which no code was found, where only named faults reach")
-    }));
-    notes.extend(unparsed(files));
-    let families = chosen.found.families.join(", ");
-    notes.push(format!("the families taken are {families}"));
-    format!(
-        "there is nothing to judge\nnote: {}\nhelp: `cargo touchstone list` accounts for every file",
-        notes.join("\nnote: ")
-    )
 }

@@ -5,8 +5,9 @@ use super::draft::{Draft, remove_old_drafts};
 use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console, ownership};
-use crate::analysis::{GateReport, GateVerdict};
+use crate::analysis;
 use crate::evidence::{Accepted, EVIDENCE_FILE, Evidence, SUGGESTIONS_FILE, Suggestions};
+use crate::exec::{self, Lab};
 use crate::project::git;
 use crate::report::json::Message;
 use crate::report::{self, Format, Gated, ci, terminal};
@@ -25,18 +26,10 @@ pub struct Output<'a> {
     folder: Utf8PathBuf,
 }
 
-pub fn exit_of(gate: &GateReport) -> Exit {
-    match gate.verdict() {
-        GateVerdict::Holds => Exit::Holds,
-        GateVerdict::Fails => Exit::Fails,
-        GateVerdict::Refused => Exit::BadInput,
-    }
-}
-
 impl<'a> Output<'a> {
     /// Makes sure that the folder can be written, before a run's time is spent.
     pub fn prepare(session: &'a Session, folder: Utf8PathBuf) -> Result<Output<'a>> {
-        crate::exec::refuse_symlinks(&session.folder())?;
+        exec::refuse_symlinks(&session.folder())?;
         let is_new = !folder.exists();
         let try_writing =
             || fs_err::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
@@ -135,20 +128,27 @@ impl<'a> Output<'a> {
         read_evidence(&self.folder.join(EVIDENCE_FILE))
     }
 
-    /// Why the evidence cannot speak for today's sources, if it cannot.
-    pub fn staleness(&self, evidence: &Evidence) -> Result<Option<String>> {
-        let is_stale =
-            self.session.sources_hash(&self.session.lab(&self.folder)?) != evidence.scope.sources;
-        Ok(is_stale.then(|| format!("the evidence in `{}` was made from other sources; run `cargo touchstone mutate` again", shown(&self.folder))))
+    /// With its suggestions. Stale evidence may be looked at, so it only gets a warning.
+    pub fn read_to_show(&self) -> Result<Evidence> {
+        let mut evidence = self.read()?;
+        console::warnings(self.staleness(&evidence)?);
+        // A file that is missing or damaged counts as none, since `suggest` can make it again.
+        let stored = std::fs::read(self.session.folder().join(SUGGESTIONS_FILE));
+        if let Ok(found) = serde_json::from_slice::<Suggestions>(&stored.unwrap_or_default()) {
+            found.attach_to(&mut evidence);
+        }
+        Ok(evidence)
     }
 
-    /// A file that is missing or damaged counts as none, since `suggest` can make it again.
-    pub fn add_suggestions(&self, evidence: &mut Evidence) {
-        let stored =
-            std::fs::read(self.session.folder().join(SUGGESTIONS_FILE)).unwrap_or_default();
-        if let Ok(found) = serde_json::from_slice::<Suggestions>(&stored) {
-            found.attach_to(evidence);
-        }
+    /// Why the evidence cannot speak for today's sources, if it cannot.
+    pub fn staleness(&self, evidence: &Evidence) -> Result<Option<String>> {
+        Ok(self.staleness_in(&self.session.lab(&self.folder)?, evidence))
+    }
+
+    /// The same for a caller that has a lab, since making one walks the whole project.
+    pub fn staleness_in(&self, lab: &Lab, evidence: &Evidence) -> Option<String> {
+        let is_stale = self.session.sources_hash(lab) != evidence.scope.sources;
+        is_stale.then(|| format!("the evidence in `{}` was made from other sources; run `cargo touchstone mutate` again", shown(&self.folder)))
     }
 
     /// Gates new evidence, and writes the usual reports with `more`.
@@ -167,14 +167,24 @@ impl<'a> Output<'a> {
             &self.session.project,
             console::styles_messages(),
         ));
-        super::changes::remember(self.session, evidence, &self.folder)?;
-        Ok(exit_of(&gate))
+        if analysis::has_whole_families(evidence) {
+            self.keep_as_last_whole_run()?;
+        }
+        Ok(Exit::of_gate(&gate))
+    }
+
+    /// Later runs with a diff need this evidence, and their own may take its place.
+    fn keep_as_last_whole_run(&self) -> Result<()> {
+        let mut written = fs_err::File::open(self.folder.join(EVIDENCE_FILE))?;
+        let copy = |file: &mut dyn Write| Ok(std::io::copy(&mut written, file).map(drop)?);
+        Draft::new(&self.session.last_whole_run(), EVIDENCE_FILE, copy)?.commit()?;
+        Ok(())
     }
 
     /// Every file is written in full before any takes the place of an older one.
     pub fn publish(&self, run: &Gated, formats: &[Format]) -> Result<()> {
         if self.folder.starts_with(self.session.folder()) {
-            crate::exec::refuse_symlinks(&self.session.folder())?;
+            exec::refuse_symlinks(&self.session.folder())?;
         }
 
         let formats: BTreeSet<Format> = formats.iter().copied().collect();
@@ -210,10 +220,12 @@ impl<'a> Output<'a> {
             older.retain(|it| !written.contains(it));
             older.into_iter().try_for_each(fs_err::remove_file)?;
         }
+        let mut next_step = None;
         if formats.contains(&Format::Terminal) {
             let (survivors, summary) = (terminal::survivors(run), terminal::summary(run.evidence));
             let verdict = report::gate_text(run.gate) + &terminal::since_earlier(run);
-            console::print(&[survivors, summary, verdict].join("\n"));
+            console::print(&[survivors.text, summary, verdict].join("\n"));
+            next_step = survivors.next_step;
         }
         if formats.contains(&Format::Github) {
             self.tell_github(run)?;
@@ -221,8 +233,7 @@ impl<'a> Output<'a> {
         for name in formats.iter().filter_map(|format| format.file_name()) {
             console::status("Wrote", shown(&self.folder.join(name)).as_str());
         }
-        if let Some(step) = terminal::next_step(run).filter(|_| formats.contains(&Format::Terminal))
-        {
+        if let Some(step) = next_step {
             console::status("Next", &step);
         }
         Ok(())

@@ -28,8 +28,9 @@ pub fn suggest(arguments: &Suggest) -> Result<Exit> {
     let mut session = Session::load(&arguments.stored.project)?;
     let output = Output::of_last_run(&session, &arguments.stored);
     let (evidence, out) = (output.read()?, output.folder().to_owned());
+    let lab = session.lab(&out)?;
     // A test that was added since may have closed what this would claim.
-    if let Some(stale) = output.staleness(&evidence)? {
+    if let Some(stale) = output.staleness_in(&lab, &evidence) {
         bail!(stale);
     }
     let wanted = wanted(&session, &evidence, &arguments.ids)?;
@@ -55,7 +56,7 @@ pub fn suggest(arguments: &Suggest) -> Result<Exit> {
     };
     if !survivors.is_empty() {
         let _lock = session.lock()?;
-        let (lab, progress) = (session.lab(&out)?, Progress::new(start));
+        let progress = Progress::new(start);
         let options = RunOptions {
             deadline: arguments.budget.and_then(|it| start.checked_add(it)),
             ..session.run_options(&how(arguments, &evidence))?
@@ -107,13 +108,11 @@ fn wanted(session: &Session, evidence: &Evidence, subjects: &[String]) -> Result
     let is_open = |it: &&FaultEntry| {
         it.verdict.is_survivor() && !it.is_equivalent() && review.argument(it).is_none()
     };
-    let mut all = Vec::from_iter(
-        evidence
-            .faults
-            .iter()
-            .filter(is_open)
-            .filter(|_| subjects.is_empty()),
-    );
+    if subjects.is_empty() {
+        let open = evidence.faults.iter().filter(is_open);
+        return Ok(open.map(|it| it.id.clone()).collect());
+    }
+    let mut all = Vec::new();
     for subject in subjects {
         let (survivors, others): (Vec<_>, Vec<_>) = (evidence.faults.iter())
             .filter(|it| is_called(it, subject))

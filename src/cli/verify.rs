@@ -1,7 +1,6 @@
 //! `verify`: judges faults with both engines, and reports each difference.
 
 use super::arguments::Verify;
-use super::mutate::nothing_to_judge;
 use super::progress::Progress;
 use super::session::Session;
 use super::{Exit, console};
@@ -27,7 +26,7 @@ pub fn verify(arguments: &Verify) -> Result<Exit> {
     )?;
     let chosen = session.choose(&arguments.which, None)?;
     let all = chosen.to_judge();
-    ensure!(!all.is_empty(), nothing_to_judge(&chosen));
+    ensure!(!all.is_empty(), chosen.nothing_to_judge());
     let faults = sample(&all, arguments.sample.map_or(all.len(), usize::from));
 
     let _lock = session.lock()?;

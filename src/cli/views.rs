@@ -1,12 +1,11 @@
 //! `report`, `gate`, `specs` and `tests`: views of stored evidence, with no build.
 
 use super::arguments::{Gate, Report, Specs, StoredEvidence, Tests};
-use super::output::{Output, exit_of};
+use super::output::Output;
 use super::session::Session;
 use super::stored::read_evidence;
 use super::{Exit, console};
 use crate::analysis;
-use crate::evidence::Evidence;
 use crate::report::json::{GateRecord, Records};
 use crate::report::{self, Format, Gated, nextest, terminal};
 use anyhow::{Context, Result, bail};
@@ -17,7 +16,7 @@ pub fn report(arguments: &Report) -> Result<Exit> {
         return check_documents(&session, &arguments.stored);
     }
     let output = Output::of_last_run(&session, &arguments.stored);
-    let evidence = read_with_warning(&output)?;
+    let evidence = output.read_to_show()?;
     if let Some(old) = &arguments.against {
         console::print(&terminal::comparison(&read_evidence(old)?, &evidence));
         return Ok(Exit::Holds);
@@ -67,7 +66,7 @@ pub fn gate(arguments: &Gate) -> Result<Exit> {
         console::print(&report::gate_text(&gate));
     }
     output.publish(&run, &output.with_ci(&arguments.formats))?;
-    Ok(exit_of(&gate))
+    Ok(Exit::of_gate(&gate))
 }
 
 pub fn specs(Specs { json, stored }: &Specs) -> Result<Exit> {
@@ -77,7 +76,7 @@ pub fn specs(Specs { json, stored }: &Specs) -> Result<Exit> {
             "the config names no specs\nhelp: add `[specs]` with `files = [\"specs/*.md\"]` to `mutants.toml`"
         );
     }
-    let evidence = read_with_warning(&Output::of_last_run(&session, stored))?;
+    let evidence = Output::of_last_run(&session, stored).read_to_show()?;
     match json {
         true => console::print_json(&Records::of(&evidence).specs())?,
         false => console::print(&report::specs_text(&evidence)),
@@ -87,7 +86,7 @@ pub fn specs(Specs { json, stored }: &Specs) -> Result<Exit> {
 
 pub fn tests(arguments: &Tests) -> Result<Exit> {
     let session = Session::load(&arguments.stored.project)?;
-    let evidence = read_with_warning(&Output::of_last_run(&session, &arguments.stored))?;
+    let evidence = Output::of_last_run(&session, &arguments.stored).read_to_show()?;
     let ranking = analysis::rank(&evidence, arguments.budget);
     let ranking = ranking.context("tests cannot be ranked from first kills\nhelp: run `cargo touchstone mutate` without --first-kill")?;
     if arguments.json {
@@ -109,12 +108,4 @@ pub fn tests(arguments: &Tests) -> Result<Exit> {
         console::print(&terminal::tests(&evidence, &ranking));
     }
     Ok(Exit::Holds)
-}
-
-/// Old evidence may be looked at, as long as the reader knows.
-pub fn read_with_warning(output: &Output) -> Result<Evidence> {
-    let mut evidence = output.read()?;
-    console::warnings(output.staleness(&evidence)?);
-    output.add_suggestions(&mut evidence);
-    Ok(evidence)
 }

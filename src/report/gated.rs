@@ -50,7 +50,7 @@ impl<'a> Gated<'a> {
 
     /// The faults that no test caught: those that are accepted, and the others.
     pub(super) fn accepted_and_not(&self) -> (Vec<&'a FaultEntry>, Vec<&'a FaultEntry>) {
-        (uncaught(self.evidence).into_iter()).partition(|it| self.acceptance(it).is_some())
+        (uncaught(self.evidence).into_iter()).partition(|it| self.review.accepts(it))
     }
 
     /// Why a fault needs no attention even if it is not caught.

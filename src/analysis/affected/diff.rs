@@ -18,7 +18,7 @@ pub struct Diff<'a> {
     pub accepted_path: &'a Utf8Path,
     pub rulebook: &'a Rulebook,
     /// Evidence from before the diff. There may be none.
-    pub earlier: &'a [Evidence],
+    pub earlier: &'a [&'a Evidence],
 }
 
 impl<'a> Diff<'a> {

@@ -15,7 +15,7 @@ use crate::change::marks;
 use crate::model::Fault;
 use std::iter::zip;
 
-/// How a diff reaches a fault.
+/// How a diff affects a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Affected {
     Code,
@@ -26,17 +26,17 @@ pub enum Affected {
 
 impl<'a> Diff<'a> {
     /// For each fault, the first way in which it is affected. It gives the changed code too.
-    pub fn reach(&self, faults: &[Fault]) -> (Vec<Option<Affected>>, code::ChangedCode<'a>) {
+    pub fn affects(&self, faults: &[Fault]) -> (Vec<Option<Affected>>, code::ChangedCode<'a>) {
         let marks = marks(self.changes, self.project);
         let code = code::ChangedCode::new(self.project, &marks);
         let killers = killers::ChangedKillers::new(self, &marks, faults);
         let settings = settings::ChangedSettings::new(self);
-        let reach = |fault: &Fault| {
+        let way = |fault: &Fault| {
             (code.holds(fault).then_some(Affected::Code))
                 .or_else(|| killers.affect(fault).then_some(Affected::Killers))
                 .or_else(|| settings.affect(fault).then_some(Affected::Settings))
         };
-        let mut ways = Vec::from_iter(faults.iter().map(reach));
+        let mut ways = Vec::from_iter(faults.iter().map(way));
         let chosen = zip(faults, &ways).filter_map(|(fault, way)| way.and(Some(fault)));
         let unsettled = accepted::unsettled(self, &marks, faults, chosen);
         for (fault, way) in zip(faults, &mut ways) {

@@ -175,11 +175,11 @@ fn affected(path: &str, from: &str, to: &str) -> BTreeSet<&'static str> {
         accepted: &Accepted::parse("x".into(), &files["accepted.toml"]).unwrap(),
         accepted_path: "accepted.toml".into(),
         rulebook: &faults::rules(&project, &config).unwrap(),
-        earlier: &[earlier()],
+        earlier: &[&earlier()],
     };
     let faults = faults::discover(&project, &config, None).unwrap().faults;
-    let reached = faults.iter().zip(diff.reach(&faults).0);
-    let names = Vec::from_iter(reached.filter_map(|(fault, reach)| reach.map(|_| &*fault.name)));
+    let ways = faults.iter().zip(diff.affects(&faults).0);
+    let names = Vec::from_iter(ways.filter_map(|(fault, way)| way.map(|_| &*fault.name)));
     let watched = WATCHED.iter().filter(|(_, name)| names.contains(name));
     watched.map(|(short, _)| *short).collect()
 }

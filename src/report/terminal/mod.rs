@@ -16,10 +16,10 @@ pub use diagnostic::problems;
 pub use explain::{explain_fault, explain_test, explain_unjudged_fault};
 pub use family::explain_operators;
 pub use ranking::tests;
+pub use suggestions::suggestions;
 pub use summary::{list, summary};
-pub use survivors::{as_warning, next_step, survivors};
+pub use survivors::{as_warning, survivors};
 pub use verification::verification;
 
 #[cfg(test)]
 mod tests;
-pub use suggestions::suggestions;

@@ -19,11 +19,20 @@ const MAX_BRIEF: usize = 2;
 /// Past the first number of lines a gap gets only its heading, and past the second nothing.
 const MAX_LINES: (usize, usize) = (70, 100);
 
-/// Survivors and flaky faults that are not accepted, the most urgent first. Empty if there are none.
-pub fn survivors(run: &Gated) -> String {
+pub struct Survivors {
+    /// The most urgent come first. It is empty if there are none.
+    pub text: String,
+    /// What to do about a gate that fails with generated survivors.
+    pub next_step: Option<String>,
+}
+
+/// Shows the survivors and flaky faults that are not accepted.
+pub fn survivors(run: &Gated) -> Survivors {
     let evidence = run.evidence;
     let (names, nearest) = (TestNames::of(evidence), NearestTests::of(evidence));
-    let (gaps, accepted) = open_gaps(run);
+    let (accepted, open) = run.accepted_and_not();
+    let gaps = gaps(evidence, open, |it| run.is_new(it));
+    let next_step = next_step(run, &gaps);
     let is_short = gaps.iter().map(Vec::len).sum::<usize>() <= ALL_IN_FULL;
     let (mut screen, mut gaps) = (Screen::default(), gaps.into_iter().peekable());
     while let Some(mut gap) = gaps.next_if(|_| is_short || screen.lines() < MAX_LINES.0) {
@@ -54,23 +63,17 @@ pub fn survivors(run: &Gated) -> String {
         screen.line(format!("  {} [{}]", heading(run, &gap), leader(&gap).id));
     }
     let left = gaps.map(|gap| gap.len()).sum();
-    let hidden = counts([(left, "more"), (accepted, "accepted")]);
+    let hidden = counts([(left, "more"), (accepted.len(), "accepted")]);
     if !hidden.is_empty() {
         screen.gap();
         screen.line(format!(
             "Not caught, and shown in the written reports only: {hidden}."
         ));
     }
-    screen.finish()
-}
-
-/// It also counts the faults that are accepted.
-fn open_gaps<'a>(run: &Gated<'a>) -> (Vec<Vec<&'a FaultEntry>>, usize) {
-    let (accepted, open) = run.accepted_and_not();
-    (
-        gaps(run.evidence, open, |it| run.is_new(it)),
-        accepted.len(),
-    )
+    Survivors {
+        text: screen.finish(),
+        next_step,
+    }
 }
 
 /// The one that stands for a gap. More is known of those that tests reach, and the middle one is the most typical.
@@ -80,9 +83,8 @@ fn leader<'a>(gap: &[&'a FaultEntry]) -> &'a FaultEntry {
     middle.map_or(gap[0], |it| it)
 }
 
-/// What to do about a gate that fails with generated survivors.
-pub fn next_step(run: &Gated) -> Option<String> {
-    let mut leaders = open_gaps(run).0.into_iter().map(|gap| leader(&gap));
+fn next_step(run: &Gated, gaps: &[Vec<&FaultEntry>]) -> Option<String> {
+    let mut leaders = gaps.iter().map(|gap| leader(gap));
     let first = leaders.find(|fault| fault.claims.is_none())?;
     (run.gate.verdict() == GateVerdict::Fails).then(|| {
         format!(

@@ -16,8 +16,8 @@ fn survivors_and_step(evidence: &Evidence, accepted: &Accepted) -> (String, Opti
         accepted,
         jiff::civil::date(2027, 1, 1),
     );
-    let run = Gated::new(evidence, &gate, accepted);
-    (survivors(&run), next_step(&run))
+    let shown = survivors(&Gated::new(evidence, &gate, accepted));
+    (shown.text, shown.next_step)
 }
 
 fn every_report(evidence: &Evidence) -> String {
