@@ -22,7 +22,7 @@ pub(super) fn judge(evidence: &mut Evidence) {
         } else {
             let status = match assertion.ran {
                 _ if runs_only_to_fail => None,
-                Some(false) => Some(AssertionStatus::NeverRan),
+                Some(false) if !seen.skipped => Some(AssertionStatus::NeverRan),
                 Some(true) if whole && seen.tried && !seen.obscured => Some(AssertionStatus::Inert),
                 _ => None,
             };
@@ -39,6 +39,8 @@ struct Seen {
     tried: bool,
     /// A test that runs it failed in a way that may have hidden its failure.
     obscured: bool,
+    /// It is in a test that the user skipped.
+    skipped: bool,
 }
 
 fn observe(evidence: &Evidence) -> Vec<Seen> {
@@ -84,7 +86,19 @@ fn observe(evidence: &Evidence) -> Vec<Seen> {
                 obscured[index] || may_fail_unseen(entry(check), test, should_panic, &failed);
         }
     }
+    for (seen, check) in seen.iter_mut().zip(&evidence.assertions) {
+        seen.skipped = check.ran == Some(false) && is_in_a_skipped_test(evidence, check);
+    }
     seen
+}
+
+/// A skipped test is known by its name alone, so a namesake that ran in the check's file goes first.
+fn is_in_a_skipped_test(evidence: &Evidence, check: &AssertionEntry) -> bool {
+    let holds_it =
+        |test: &TestEntry| test.file.as_ref() == Some(&check.file) && check.is_in(&test.name);
+    let mut left_out = evidence.scope.tests_left_out.iter();
+    left_out.any(|test| test.is_skipped() && check.is_in(&test.name))
+        && !evidence.tests.iter().any(holds_it)
 }
 
 /// Whether a check can fail in this test with no kill to its name. `failed` are those that did fail in it.
@@ -94,16 +108,13 @@ fn may_fail_unseen(
     should_panic: bool,
     failed: &[&AssertionEntry],
 ) -> bool {
-    let is_in_the_test = check
-        .function
-        .as_ref()
-        .is_some_and(|it| test.name.ends_with(it));
     let precedes = |other: &AssertionEntry| {
         (&check.file, &check.function) == (&other.file, &other.function) && check.line < other.line
     };
     let is_swallowed = should_panic && check.kind != CheckKind::ShouldPanic;
     // A helper's `?` hands its error to a check of the caller's.
-    let is_handed_on = check.kind == CheckKind::Try && !is_in_the_test && !failed.is_empty();
+    let is_handed_on =
+        check.kind == CheckKind::Try && !check.is_in(&test.name) && !failed.is_empty();
     // The kill goes to the panic of the thread that it waits for.
     let gives_way = [".join()", ".recv()", ".recv_timeout("]
         .iter()
@@ -214,6 +225,31 @@ mod tests {
                 killer(it).also_fails = None;
             },
             [Fires, Inert, Inert, NeverRan].map(Some),
+        );
+    }
+
+    #[test]
+    fn a_check_in_a_skipped_test_has_no_status() {
+        fn skip(evidence: &mut Evidence, name: &str) {
+            evidence.assertions[3].function = Some("idle".into());
+            let test = (name.to_owned(), "skipped".to_owned());
+            evidence.scope.tests_left_out.push(test.into());
+        }
+        let last = |status| [Some(Fires), Some(Masked), Some(Inert), status];
+        check(|it| skip(it, "online::idle"), last(None));
+        check(|it| skip(it, "not_idle"), last(Some(NeverRan)));
+        let beside_a_namesake = |it: &mut Evidence| {
+            skip(it, "online::idle");
+            it.tests[1].file = Some("src/lib.rs".into());
+        };
+        check(beside_a_namesake, last(Some(NeverRan)));
+    }
+
+    #[test]
+    fn a_helper_whose_name_ends_the_tests_name_is_still_a_helper() {
+        check(
+            |it| (it.tests[0].name, it.assertions[2].kind) = ("uses_t".into(), CheckKind::Try),
+            [Some(Fires), Some(Masked), None, Some(NeverRan)],
         );
     }
 

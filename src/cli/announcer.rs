@@ -1,7 +1,8 @@
 //! Tells of each verdict as it is found: of survivors to people, and of all to programs.
 
 use super::console;
-use crate::evidence::Accepted;
+use crate::analysis::Review;
+use crate::evidence::{Accepted, Evidence, FaultEntry, unjudged_entries};
 use crate::model::{Fault, Judgement, Verdict};
 use crate::project::Project;
 use crate::report::json::Message;
@@ -13,7 +14,8 @@ use std::sync::Mutex;
 
 pub struct Announcer<'a> {
     project: &'a Project,
-    accepted: HashSet<&'a str>,
+    /// The ids of the faults that are accepted, should they survive.
+    accepted: HashSet<String>,
     told: Mutex<Told>,
 }
 
@@ -25,10 +27,13 @@ struct Told {
 }
 
 impl<'a> Announcer<'a> {
-    pub fn new(project: &'a Project, accepted: &'a Accepted) -> Announcer<'a> {
+    pub fn new(project: &'a Project, faults: &[&Fault], accepted: &Accepted) -> Announcer<'a> {
         Announcer {
             project,
-            accepted: accepted.survivors.iter().map(|it| &*it.id).collect(),
+            accepted: match accepted.survivors.is_empty() {
+                true => HashSet::new(),
+                false => accepted_ids(unjudged_entries(project, faults), accepted),
+            },
             told: Mutex::default(),
         }
     }
@@ -36,7 +41,7 @@ impl<'a> Announcer<'a> {
     pub fn judged(&self, fault: &Fault, judgement: &Judgement) {
         let verdict = judgement.outcome.verdict();
         let is_equivalent = fault.claims.iter().any(|it| it.equivalent.is_some());
-        let is_excused = is_equivalent || self.accepted.contains(&*fault.id);
+        let is_excused = is_equivalent || self.accepted.contains(&fault.id);
         if !self.tell_programs(fault, verdict) || is_excused || fault.noise.is_some() {
             return;
         }
@@ -63,5 +68,38 @@ impl<'a> Announcer<'a> {
             console::messages([Message::judged(fault, verdict)]);
         }
         is_news
+    }
+}
+
+/// They are found as the gate will find them. Until it is judged, each fault stands as a survivor.
+fn accepted_ids(faults: Vec<FaultEntry>, accepted: &Accepted) -> HashSet<String> {
+    let evidence = Evidence {
+        faults,
+        ..Evidence::default()
+    };
+    let review = Review::of(&evidence, accepted);
+    let faults = evidence.faults.iter().filter(|it| review.accepts(it));
+    faults.map(|it| it.id.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::accept;
+    use crate::evidence::sample::{evidence, fault};
+
+    #[test]
+    fn an_acceptance_follows_a_rename_and_an_argument_ends_with_an_edit() {
+        let with_body =
+            |name, body: &str| fault(name).with(|it| it.function_hash = Some(body.into()));
+        let before = evidence(&["t"], [with_body("f", "old")]);
+        let argued = accept(&before, &Accepted::default(), &[fault("f").id], Some("why"));
+        let accepted = argued.unwrap().accepted;
+        let ids = |today| accepted_ids(vec![today], &accepted);
+        assert_eq!(
+            ids(with_body("renamed", "old")),
+            [fault("renamed").id].into()
+        );
+        assert!(ids(with_body("f", "edited")).is_empty());
     }
 }

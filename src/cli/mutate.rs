@@ -72,7 +72,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Exit> {
     };
     let sources = session.sources_hash(&lab);
     let fingerprint = Fingerprint::of_run(&sources, project, &options);
-    let announcer = Announcer::new(project, &accepted);
+    let announcer = Announcer::new(project, &planned, &accepted);
     let job = Job {
         lab: &lab,
         project,

@@ -135,7 +135,7 @@ fn wanted(session: &Session, evidence: &Evidence, subjects: &[String]) -> Result
 
 fn how(arguments: &Suggest, evidence: &Evidence) -> How {
     let left_out = evidence.scope.tests_left_out.iter();
-    let skipped = left_out.filter(|it| it.reason == "skipped");
+    let skipped = left_out.filter(|it| it.is_skipped());
     How {
         jobs: arguments.jobs,
         no_doctests: !evidence.scope.doctests,

@@ -86,6 +86,13 @@ pub struct LeftOutTest {
     pub reason: String,
 }
 
+impl LeftOutTest {
+    /// The user left it out, with `skip` or `--skip-test`. `schedule::Listing` gives the reasons.
+    pub fn is_skipped(&self) -> bool {
+        self.reason == "skipped"
+    }
+}
+
 impl From<(String, String)> for LeftOutTest {
     fn from((name, reason): (String, String)) -> LeftOutTest {
         LeftOutTest { name, reason }
@@ -339,6 +346,15 @@ impl FaultEntry {
         self.kills()
             .iter()
             .any(|killer| killer.cause == Cause::Assertion)
+    }
+}
+
+impl AssertionEntry {
+    /// Whether the function that holds it has this test's name. Another file may have a namesake.
+    pub fn is_in(&self, test: &str) -> bool {
+        // The function's path starts at its file, so modules may come before it.
+        let modules = self.function.as_ref().and_then(|it| test.strip_suffix(it));
+        modules.is_some_and(|it| it.is_empty() || it.ends_with("::"))
     }
 }
 

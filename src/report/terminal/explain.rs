@@ -119,16 +119,13 @@ pub fn explain_test(evidence: &Evidence, index: u32) -> String {
     let checks = test.assertions.iter().flatten();
     let checks = checks.map(|&it| &evidence.assertions[it as usize]);
     screen.list("Checks that it runs", checks.map(check));
-    let is_skipped = |it: &&AssertionEntry| {
-        let is_its_own = |function: &String| {
-            test.name == *function || test.name.ends_with(&format!("::{function}"))
-        };
+    let is_missed = |it: &&AssertionEntry| {
         it.status == Some(AssertionStatus::NeverRan)
             && test.file.as_ref() == Some(&it.file)
-            && it.function.as_ref().is_some_and(is_its_own)
+            && it.is_in(&test.name)
     };
-    let skipped = evidence.assertions.iter().filter(is_skipped);
-    screen.list("Checks that it does not get to", skipped.map(check));
+    let missed = evidence.assertions.iter().filter(is_missed);
+    screen.list("Checks that it does not get to", missed.map(check));
     let faults = || evidence.faults.iter();
     let kills = faults().filter_map(|fault| Some((fault, kill_by(fault, index)?)));
     let (sole, shared): (Vec<_>, Vec<_>) = kills.partition(|(it, _)| sole_killer(it).is_some());
