@@ -77,6 +77,7 @@ pub fn suggest(arguments: &Suggest) -> Result<Exit> {
             &evidence,
             &survivors,
             &documents,
+            std::env::home_dir().and_then(|it| it.try_into().ok()),
             arguments.seed,
             &formatter,
         );

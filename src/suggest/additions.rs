@@ -25,7 +25,7 @@ impl<'a> Additions<'a> {
         }
     }
 
-    /// For a search or a proof, where looks do not matter. The pieces are (home, owner, text).
+    /// For a search or a proof, where the layout does not matter. The pieces are (home, owner, text).
     pub fn of_tests(
         api: &'a Api<'a>,
         pieces: impl Iterator<Item = (usize, usize, String)>,
@@ -34,15 +34,14 @@ impl<'a> Additions<'a> {
         for (home, pieces) in &pieces.sorted_by_key(|it| it.0).chunk_by(|it| it.0) {
             let module = &api.modules[home];
             let name = module.path.last().filter(|_| module.is_new);
-            name.iter().for_each(|name| {
-                all.append(
-                    home,
-                    None,
-                    format!("\n#[cfg(test)] mod {name} {{ use super::*;"),
-                )
-            });
+            if let Some(name) = name {
+                let head = format!("\n#[cfg(test)] mod {name} {{ use super::*;");
+                all.append(home, None, head);
+            }
             pieces.for_each(|(_, owner, text)| all.append(home, Some(owner), text));
-            name.iter().for_each(|_| all.append(home, None, "}".into()));
+            if name.is_some() {
+                all.append(home, None, "}".into());
+            }
         }
         all
     }
@@ -90,7 +89,7 @@ impl<'a> Additions<'a> {
         bench.build(self.edits.clone(), programs, is_guarded).await
     }
 
-    /// With its home.
+    /// The home and the owner of the piece that rustc objects to.
     pub fn owner_of(&self, complaint: &Complaint) -> (usize, Option<usize>) {
         let Complaint {
             addition,

@@ -12,12 +12,14 @@ use crate::model::{Fault, Verdict};
 use crate::project::Project;
 use crate::schedule::Workbench;
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use std::collections::{BTreeSet, HashMap};
 
 pub struct Request<'a> {
     api: Api<'a>,
     drafts: Vec<Draft>,
     dictionary: Dictionary,
+    local_folders: Vec<Utf8PathBuf>,
     evidence: &'a Evidence,
     survivors: &'a [&'a Fault],
     seed: u64,
@@ -31,13 +33,16 @@ impl<'a> Request<'a> {
         evidence: &'a Evidence,
         survivors: &'a [&'a Fault],
         documents: &[String],
+        home_folder: Option<Utf8PathBuf>,
         seed: u64,
         formatter: Formatter<'a>,
     ) -> Request<'a> {
         let (api, tests) = api::read(project);
+        let of_project = [project.root.clone(), project.target_dir.clone()];
         Request {
             drafts: drafts(&api, &tests, evidence, survivors),
             dictionary: dictionary(project, documents),
+            local_folders: of_project.into_iter().chain(home_folder).collect(),
             api,
             evidence,
             survivors,
@@ -70,6 +75,7 @@ impl<'a> Request<'a> {
                     drafts,
                     plan: &bench.plan,
                     built,
+                    local_folders: &self.local_folders,
                 },
                 dictionary: &self.dictionary,
                 seed: self.seed,
@@ -109,7 +115,7 @@ impl<'a> Request<'a> {
                 .filter(|it| !closed.contains(&it.id))
                 .map(left_open)
                 .collect(),
-            possible_bugs: results.bugs.clone(),
+            possible_bugs: results.bugs,
             ..Suggestions::of(self.evidence)
         })
     }
@@ -127,11 +133,8 @@ impl<'a> Request<'a> {
 
     fn suggested(&self, piece: &Piece, faults: &[&Fault]) -> SuggestedTest {
         let module = &self.api.modules[piece.home];
-        let indent = &piece.code[..piece.code.len() - piece.code.trim_start().len()];
-        let lines = piece
-            .code
-            .lines()
-            .map(|it| it.strip_prefix(indent).unwrap_or(it));
+        let lines = piece.code.lines();
+        let lines = lines.map(|it| it.strip_prefix(piece.indent()).unwrap_or(it));
         let [_, _, name] = module.test_key(&piece.name);
         SuggestedTest {
             name,

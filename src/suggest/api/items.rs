@@ -115,7 +115,7 @@ impl Api<'_> {
                 let module = &self.modules[it.module];
                 it.name == ty.name
                     && ty.path.len() == module.path.len() + 2
-                    && ty.path[0] == module.target.name.replace('-', "_")
+                    && ty.path[0] == module.crate_name()
                     && ty.path[1..].starts_with(&module.path)
             };
             ty.data = self.data.iter().position(is_it);

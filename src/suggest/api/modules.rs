@@ -19,6 +19,8 @@ pub struct Module<'a> {
     /// Just after its last item.
     pub end: usize,
     pub is_for_tests: bool,
+    /// Its file has `#![no_std]`.
+    pub is_no_std: bool,
     /// It is not in the sources, and would have to be added.
     pub is_new: bool,
     pub defines: BTreeSet<String>,
@@ -39,6 +41,15 @@ pub enum Meaning {
 }
 
 impl Module<'_> {
+    /// What code calls its crate.
+    pub fn crate_name(&self) -> String {
+        self.target.name.replace('-', "_")
+    }
+
+    pub fn shares_a_crate_with(&self, other: &Module) -> bool {
+        std::ptr::eq(self.target, other.target)
+    }
+
     /// What the workbench calls a test that is added here.
     pub fn test_key(&self, name: &str) -> [String; 3] {
         let path = self.path.iter().map(String::as_str).chain([name]);
@@ -61,7 +72,7 @@ impl<'a> std::ops::Index<usize> for Modules<'a> {
 impl Modules<'_> {
     /// In the crate of another module.
     pub fn find(&self, beside: usize, path: &[String]) -> Option<usize> {
-        let is_it = |it: &Module| std::ptr::eq(it.target, self[beside].target) && it.path == path;
+        let is_it = |it: &Module| it.shares_a_crate_with(&self[beside]) && it.path == path;
         self.0.iter().position(is_it)
     }
 
@@ -80,10 +91,9 @@ impl Modules<'_> {
 
     /// The shortest way in which code in `home` can name an item of `module`.
     pub fn path_to(&self, home: usize, module: usize, name: &str) -> String {
-        let is_inside = std::ptr::eq(self[home].target, self[module].target);
-        let root = match is_inside {
+        let root = match self[home].shares_a_crate_with(&self[module]) {
             true => "crate".to_owned(),
-            false => self[module].target.name.replace('-', "_"),
+            false => self[module].crate_name(),
         };
         let whole = [
             std::slice::from_ref(&root),
@@ -97,21 +107,21 @@ impl Modules<'_> {
         paths.next().unwrap_or(whole).join("::")
     }
 
-    /// As that, for an item of another crate.
+    /// As [`Modules::path_to`], for an item of another crate.
     pub fn foreign_path(&self, home: usize, path: &str) -> String {
         let (krate, rest) = path.split_once("::").unwrap_or(("", path));
         let name = rest.rsplit("::").next().unwrap_or_default();
         let is_std = |it: &str| ["std", "core", "alloc"].contains(&it);
         let is_imported = matches!(self.resolve(home, &[name.into()]), Meaning::Foreign(it)
             if it.len() > 1 && it.last().is_some_and(|it| it == name) && is_std(&it[0]) == is_std(krate));
-        let file = self[self.root(home)].file;
-        let has_std = !file.text.as_str().contains("#![no_std]");
+        let root = &self[self.root(home)];
+        let has_std = !root.is_no_std;
         let is_in_prelude = has_std && name == "Vec";
         let krate = match krate {
             "std" if !has_std && name != "Vec" => "core",
             _ => krate,
         };
-        match file.edition {
+        match root.file.edition {
             _ if is_imported || is_in_prelude || krate.is_empty() => name.into(),
             ..2018 => format!("::{krate}::{rest}"),
             _ => format!("{krate}::{rest}"),
@@ -123,9 +133,7 @@ impl Modules<'_> {
             return Meaning::Module(module);
         };
         let is_library = |it: &Module| {
-            it.path.is_empty()
-                && it.target.kind == "lib"
-                && it.target.name.replace('-', "_") == *first
+            it.path.is_empty() && it.target.kind == "lib" && it.crate_name() == *first
         };
         // The imports of edition 2015 start at the root.
         let in_root = || {

@@ -29,7 +29,14 @@ pub fn read(project: &Project) -> (Api<'_>, Vec<TestFunction>) {
         if let Some(module) = module_of(project, file)
             && let Ok(tree) = parse(&file.text, file.edition)
         {
-            reader.module(module, tree.items);
+            let is_no_std = tree.attrs.iter().any(|it| it.path().is_ident("no_std"));
+            reader.module(
+                Module {
+                    is_no_std,
+                    ..module
+                },
+                tree.items,
+            );
         }
     }
     resolve_types(&mut reader.api);
@@ -53,6 +60,7 @@ fn module_of<'a>(project: &'a Project, file: &'a SourceFile) -> Option<Module<'a
         depth: 0,
         end: file.text.as_str().trim_end().len(),
         is_for_tests: file.role == Role::Test,
+        is_no_std: false,
         is_new: false,
         defines: Default::default(),
         imports: BTreeMap::new(),

@@ -330,7 +330,7 @@ impl Speller<'_> {
             &self.api.modules[self.home],
             &self.api.modules[self.api.data[data].module],
         );
-        std::ptr::eq(home.target, own.target) && home.path.starts_with(&own.path) && !home.is_new
+        home.shares_a_crate_with(own) && home.path.starts_with(&own.path) && !home.is_new
     }
 }
 

@@ -83,7 +83,7 @@ fn merged(drafts: Vec<Draft>) -> Vec<Draft> {
         let key = (
             draft.home,
             draft.origin.as_ref().map(|it| it.span),
-            Driver::new(&draft.head, "", "", &skeleton).text,
+            Driver::new(&draft.head, "", "", draft.is_async, &skeleton).text,
         );
         let place = *by_skeleton.entry(key).or_insert(all.len());
         let Some(first) = all.get_mut(place) else {
@@ -205,7 +205,7 @@ fn home_of(
         let other = &modules[*it];
         other.is_for_tests
             && other.path.split_last().is_some_and(|it| it.1 == own.path)
-            && std::ptr::eq(other.target, own.target)
+            && other.shares_a_crate_with(own)
     };
     let names_it = |it: &&TestFunction| {
         let other = &modules[it.module];

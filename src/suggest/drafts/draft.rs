@@ -10,6 +10,7 @@ pub struct Draft {
     pub head: String,
     /// Empty, or `->` and a type.
     pub result: String,
+    pub is_async: bool,
     pub shape: Shape,
     /// The user's test that it is made from.
     pub origin: Option<Origin>,
@@ -29,13 +30,10 @@ impl Draft {
             home,
             head: "#[test]\nfn ".into(),
             result: String::new(),
+            is_async: false,
             shape,
             origin: None,
             is_private: false,
         }
-    }
-
-    pub fn is_async(&self) -> bool {
-        self.head.contains("async ")
     }
 }

@@ -65,6 +65,7 @@ pub fn drafts(file: &SourceFile, test: &TestFunction, goes_outside: bool) -> Vec
     let draft = |shape, origin| Draft {
         head: head.clone(),
         result: result.clone(),
+        is_async: syntax.sig.asyncness.is_some(),
         origin,
         ..Draft::plain(test.module, shape)
     };

@@ -24,8 +24,7 @@ pub struct Driver {
 
 impl Driver {
     /// `head` is a test's attributes and its signature up to the name. An `async` driver runs one case in a process.
-    pub fn new(head: &str, name: &str, result: &str, shape: &Shape) -> Driver {
-        let is_async = head.contains("async ");
+    pub fn new(head: &str, name: &str, result: &str, is_async: bool, shape: &Shape) -> Driver {
         let (outer, open, close) = match is_async {
             true => (result, "let __case = __s::begin(0);".to_owned(), ""),
             false => ("", format!("__s::run(|| {result} {{"), "});"),

@@ -1,6 +1,7 @@
 //! Runs each candidate as a test, and chooses few that together kill the most.
 
 use super::candidate::Candidate;
+use crate::analysis::grouped;
 use crate::instrument::Instrumentation;
 use crate::model::Cause;
 use crate::runtime::layout::{DIFFERS, NONE, OBSERVE, UNSEEN};
@@ -12,7 +13,7 @@ use crate::suggest::search::{Found, LIMITS};
 use anyhow::Result;
 use itertools::Itertools;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// The runs with no fault, and those with each, that must all agree. Each has another seed for hash maps.
 const PASSES: u32 = 6;
@@ -33,13 +34,7 @@ pub async fn prove(
     found: &[Found],
     survivors: &[usize],
 ) -> Result<Vec<(Candidate, Vec<usize>)>> {
-    let mut wishes = BTreeMap::<_, Vec<usize>>::new();
-    for found in found {
-        wishes
-            .entry(Candidate::all_of(found))
-            .or_default()
-            .push(found.fault);
-    }
+    let wishes = grouped(found.iter().map(|it| (Candidate::all_of(it), it.fault)));
     let mut all = Vec::from_iter(wishes.keys().flatten().cloned().sorted().dedup());
     let name = |index: usize| format!("__candidate_{index}");
     let built = loop {
@@ -100,7 +95,7 @@ pub async fn prove(
 }
 
 impl Prover<'_> {
-    /// None, unless it passes every time with no fault.
+    /// The survivors that a test kills. There are none unless it passes every time with no fault.
     async fn kills(&self, port: &Port, key: &[String; 3]) -> Result<BTreeSet<usize>> {
         let limits = Limits {
             stretch: 4 * LIMITS.stretch,

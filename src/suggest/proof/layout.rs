@@ -24,6 +24,13 @@ pub struct Piece {
     pub closes: Vec<usize>,
 }
 
+impl Piece {
+    /// That of its first line.
+    pub fn indent(&self) -> &str {
+        &self.code[..self.code.len() - self.code.trim_start().len()]
+    }
+}
+
 pub fn pieces(
     api: &Api,
     drafts: &[Draft],

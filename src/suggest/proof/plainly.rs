@@ -101,8 +101,7 @@ fn additions<'a>(api: &'a Api<'a>, pieces: &[Piece], bare: &BTreeSet<usize>) -> 
         };
         let in_file = |text: String| text.replace("\r\n", "\n").replace('\n', end);
         let pieces = Vec::from_iter(pieces);
-        let inner =
-            &pieces[0].1.code[..pieces[0].1.code.len() - pieces[0].1.code.trim_start().len()];
+        let inner = pieces[0].1.indent();
         let outer = &inner[..inner.len() - inner.len() / module.depth.max(1)];
         let name = module.path.last().filter(|_| module.is_new);
         if let Some(name) = name {
@@ -146,8 +145,9 @@ fn additions<'a>(api: &'a Api<'a>, pieces: &[Piece], bare: &BTreeSet<usize>) -> 
                 ),
             }
         }
-        name.iter()
-            .for_each(|_| all.append(home, None, in_file(format!("\n{outer}}}"))));
+        if name.is_some() {
+            all.append(home, None, in_file(format!("\n{outer}}}")));
+        }
     }
     all
 }
@@ -158,7 +158,7 @@ fn repair(piece: &mut Piece, shown: &str, complaint: &Complaint) -> Option<()> {
         .get(..complaint.span.start)?
         .trim_start()
         .replace("\r\n", "\n");
-    let start = piece.code.len() - piece.code.trim_start().len() + before.len();
+    let start = piece.indent().len() + before.len();
     let rest = piece.code.get(start..)?;
     let (place, new) = match complaint.error.code.as_deref()? {
         "unused_mut" if rest.starts_with("mut ") => (Span::new(start, start + 4), ""),

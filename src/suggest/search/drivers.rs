@@ -9,6 +9,7 @@ use crate::suggest::assertion::{Views, assertions};
 use crate::suggest::drafts::Draft;
 use crate::suggest::grammar::{Case, Driver, Ending, Moment, SUPPORT, Trace};
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use itertools::Itertools;
 use std::time::Duration;
 
@@ -28,6 +29,8 @@ pub struct Drivers<'a> {
     pub drafts: &'a [Draft],
     pub plan: &'a Instrumentation<'a>,
     pub built: &'a Built<'a>,
+    /// Those that lie elsewhere on another machine, so that no assertion may name them.
+    pub local_folders: &'a [Utf8PathBuf],
 }
 
 /// A look that a fault changes, with the assertions that would show it.
@@ -49,7 +52,7 @@ pub async fn build<'w>(
         }
         drafts.iter_mut().for_each(|it| it.shape.number());
         let driver = |(index, it): (usize, &Draft)| {
-            Driver::new(&it.head, &name(index), &it.result, &it.shape)
+            Driver::new(&it.head, &name(index), &it.result, it.is_async, &it.shape)
         };
         let drivers = Vec::from_iter(drafts.iter().enumerate().map(driver));
         let pieces = (0..drafts.len()).map(|it| (drafts[it].home, it, drivers[it].text.clone()));
@@ -139,7 +142,7 @@ impl Drivers<'_> {
         let fault = self.plan.slots.fault_in(setup.active);
         let patch = fault.map_or(&[][..], |it| &self.plan.faults[it].edits);
         while traces.len() < cases.len() && fatal < MAX_FATAL_IN_A_BATCH {
-            let most = if about.is_async() { 1 } else { cases.len() };
+            let most = if about.is_async { 1 } else { cases.len() };
             let batch = Vec::from_iter(
                 cases[traces.len()..]
                     .iter()
@@ -171,15 +174,6 @@ impl Drivers<'_> {
         }
         traces.resize(cases.len(), Trace::of(Ending::NotRun));
         Ok(traces)
-    }
-
-    /// Every cell sees the same paths, so two runs do not show that they vary.
-    fn names_a_folder(&self, assertion: &str) -> bool {
-        let project = self.plan.project;
-        // A backslash is doubled each time that it is quoted.
-        let plain = |text: &str| text.replace('\\', "");
-        let folders = [&project.root, &project.target_dir];
-        (folders.iter()).any(|it| plain(assertion).contains(&plain(it.as_str())))
     }
 
     /// The first few of these cases that a fault changes in a way that can be asserted, by their places.
@@ -229,19 +223,36 @@ impl Drivers<'_> {
                     views,
                     tests_debug,
                 );
-                assertions.retain(|it| !self.names_a_folder(it));
+                assertions.retain(|it| !names_a_folder(it, self.local_folders));
                 (!assertions.is_empty()).then_some((at, Difference { moment, assertions }))
             };
-            tried[at]
-                .1
-                .views
-                .iter()
-                .zip(&again.views)
-                .enumerate()
-                .find_map(at_look)
+            let looks = tried[at].1.views.iter().zip(&again.views);
+            looks.enumerate().find_map(at_look)
         };
         let found = Vec::from_iter(changed.iter().zip(&again).filter_map(difference));
         let is_steady = |(&at, again): (&usize, &Trace)| tried[at].1.views == again.views;
         Ok((found, changed.iter().zip(&again).any(is_steady)))
+    }
+}
+
+/// Every cell sees the same paths, so two runs do not show that they vary.
+fn names_a_folder(assertion: &str, folders: &[Utf8PathBuf]) -> bool {
+    // A backslash is doubled each time that it is quoted.
+    let plain = |text: &str| text.replace('\\', "");
+    // A container may have `/` as its home, which is a part of far too many texts.
+    let mut folders = folders.iter().filter(|it| it.parent().is_some());
+    folders.any(|it| plain(assertion).contains(&plain(it.as_str())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_local_folder_but_the_root_rules_an_assertion_out() {
+        let folders = ["/work/demo", "/home/ada", "/", ""].map(Utf8PathBuf::from);
+        let names_one = |assertion| names_a_folder(assertion, &folders);
+        assert!(names_one(r#"assert_eq!(cache(), "/home/ada/.cache");"#));
+        assert!(!names_one(r#"assert_eq!(join("a", "b"), "a/b");"#));
     }
 }

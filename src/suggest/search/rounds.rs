@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
             let explore = |port: Port, _, mut explorer: Explorer<'a>| async move {
                 let draft = &drivers.drafts[explorer.draft];
                 if !port.is_out_of_time() && (round >= FIRST_PRIVATE_ROUND || !draft.is_private) {
-                    let count = if draft.is_async() { 3 } else { share };
+                    let count = if draft.is_async { 3 } else { share };
                     explorer.round(&port, drivers, count, slots).await?;
                 }
                 Ok(explorer)
@@ -85,11 +85,8 @@ impl<'a> Search<'a> {
             let attempt = |port: Port, _, fault| async move {
                 self.attempt(&port, fault, explored, round, share).await
             };
-            for (fault, (effort, found)) in open
-                .clone()
-                .into_iter()
-                .zip(port.in_lanes(lanes(), open.clone(), attempt).await?)
-            {
+            let attempts = port.in_lanes(lanes(), open.clone(), attempt).await?;
+            for (fault, (effort, found)) in open.clone().into_iter().zip(attempts) {
                 let known = results.efforts.entry(fault).or_default();
                 known.cases += effort.cases;
                 known.changes_a_value |= effort.changes_a_value;
@@ -196,12 +193,12 @@ impl<'a> Search<'a> {
                 let is_as_written = is_as_written && difference.moment.look.anchor.is_some();
                 if !is_as_written {
                     let holding = |cases| async move {
-                        let found = self.differences(port, (draft, fault), cases).await?;
+                        let found = self.run_and_compare(port, (draft, fault), cases).await?;
                         Ok(found.into_iter().map(|it| it.0).collect())
                     };
                     let case = shrink(port, tried[place].0.clone(), holding).await?;
                     let simplest = self
-                        .differences(port, (draft, fault), vec![case])
+                        .run_and_compare(port, (draft, fault), vec![case])
                         .await?
                         .pop();
                     difference = simplest.map_or(difference, |it| it.1);
@@ -228,7 +225,8 @@ impl<'a> Search<'a> {
         home.role != Role::Code || home.path == self.drivers.plan.faults[fault].file
     }
 
-    async fn differences(
+    /// For cases that have not been run with no fault yet.
+    async fn run_and_compare(
         &self,
         port: &Port,
         pair: (usize, usize),
@@ -257,6 +255,7 @@ impl<'a> Search<'a> {
                 Ending::Panicked { file, line, .. } if self.is_unforeseen(file, *line) => {
                     (file.clone(), *line)
                 }
+                // No file is called so, and hangs then sort after panics.
                 Ending::Fatal => ("~".into(), explorer.draft as u32),
                 _ => continue,
             };
