@@ -4,6 +4,7 @@
 
 use crate::report::json::Message;
 use crate::report::words::bold;
+use crate::schedule::unpoisoned;
 use anstyle::AnsiColor;
 use anyhow::{Result, bail};
 use clap::ColorChoice;
@@ -11,8 +12,8 @@ use indicatif::{ProgressBar, WeakProgressBar};
 use itertools::Itertools;
 use serde::Serialize;
 use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use tracing::debug;
 
 /// The runners of GitHub and Azure obey it anywhere in a line.
@@ -104,16 +105,17 @@ pub fn messages<'a>(messages: impl IntoIterator<Item = Message<'a>>) {
 /// `    Building tests`.
 pub fn status(verb: &str, text: &str) {
     debug!("{verb} {text}");
-    if !is_quiet() {
-        let style = bold(AnsiColor::Green);
-        with_bar_hidden(|| complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text))));
-    }
+    status_in(AnsiColor::Green, verb, text);
 }
 
 /// As a status, for bad news.
 pub fn alert(verb: &str, text: &str) {
+    status_in(AnsiColor::Yellow, verb, text);
+}
+
+fn status_in(colour: AnsiColor, verb: &str, text: &str) {
     if !is_quiet() {
-        let style = bold(AnsiColor::Yellow);
+        let style = bold(colour);
         with_bar_hidden(|| complain(&format!("{style}{verb:>12}{style:#} {}", harmless(text))));
     }
 }
@@ -153,7 +155,7 @@ fn one_block(text: &str) -> String {
 
 /// Names the progress bar that `above_bar` must not tear.
 pub fn set_bar(bar: &ProgressBar) {
-    *BAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
+    *unpoisoned(&BAR) = Some(bar.downgrade());
 }
 
 /// For a line of the log, which may come from any thread while the bar is drawn.
@@ -162,7 +164,7 @@ pub fn above_bar(text: &str) {
 }
 
 fn with_bar_hidden(write: impl FnOnce()) {
-    let bar = BAR.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let bar = unpoisoned(&BAR).clone();
     let bar = bar.and_then(|bar| bar.upgrade());
     (bar.unwrap_or_else(ProgressBar::hidden)).suspend(write);
 }

@@ -4,9 +4,10 @@
 //! `trace!` goes there only with `-vv`.
 
 use super::console;
+use crate::schedule::unpoisoned;
 use camino::{Utf8Path, Utf8PathBuf};
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use tracing::{Level, Metadata, debug, error};
 use tracing_subscriber::fmt::time::uptime;
 use tracing_subscriber::fmt::writer::MakeWriterExt;
@@ -58,7 +59,7 @@ pub fn open_in(folder: &Utf8Path) -> io::Result<()> {
         fs_err::remove_file(&path)?;
     }
     let mut file = fs_err::File::create_new(&path)?;
-    let mut destination = destination();
+    let mut destination = unpoisoned(&DESTINATION);
     if let Destination::Memory(earlier) = &*destination {
         file.write_all(earlier)?;
     }
@@ -72,10 +73,6 @@ pub fn path() -> Option<&'static Utf8PathBuf> {
     PATH.get()
 }
 
-fn destination() -> MutexGuard<'static, Destination> {
-    DESTINATION.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 enum Writer {
     File,
     Terminal,
@@ -85,7 +82,7 @@ impl Write for Writer {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         match self {
             Writer::Terminal => console::above_bar(&String::from_utf8_lossy(line)),
-            Writer::File => match &mut *destination() {
+            Writer::File => match &mut *unpoisoned(&DESTINATION) {
                 Destination::Memory(earlier) => earlier.extend(line),
                 Destination::File(file) => file.write_all(line)?,
             },

@@ -7,7 +7,6 @@ use super::session::Session;
 use super::stored::read_evidence;
 use crate::analysis;
 use crate::evidence::{EVIDENCE_FILE, Part, merge_shards, merge_union};
-
 use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
 

@@ -4,11 +4,11 @@ use super::console;
 use super::estimate::Estimate;
 use crate::model::Verdict;
 use crate::report::words::count;
-use crate::schedule::{Event, Phase};
+use crate::schedule::{Event, Phase, unpoisoned};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::HashMap;
 use std::io::IsTerminal;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
@@ -66,7 +66,7 @@ impl Progress {
     }
 
     pub fn show(&self, event: &Event) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = unpoisoned(&self.state);
         match event {
             &Event::Entered(phase) => self.enter(&mut state, phase),
             Event::Compiled(name) if state.phase == "build" => {
@@ -115,7 +115,7 @@ impl Progress {
 
     /// Ends the lab's phases, and gives its notices.
     pub fn finish(&self) -> Vec<String> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = unpoisoned(&self.state);
         self.bar.finish_and_clear();
         state.begin("report");
         std::mem::take(&mut state.notices)
@@ -123,7 +123,7 @@ impl Progress {
 
     /// A line for each phase, with the time up to now.
     pub fn timings(&self) -> String {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = unpoisoned(&self.state);
         state.begin("report");
 
         let order = [

@@ -141,7 +141,6 @@ mod tests {
         let sorter = Sorter {
             mentions: mentions(code).collect(),
             outputs: ["shard-1", "tests/stored"].map(Utf8Path::new).into(),
-
             config: "mutants.toml",
             redirected: vec!["run.txt".into()],
         };

@@ -2,7 +2,9 @@
 
 use super::{BranchEntry, Findings, RuleEntry};
 use crate::model::config::Campaign;
-use crate::model::{Cause, CheckKind, Claims, Engine, FileEntry, FormerId, TestKind, Verdict};
+use crate::model::{
+    Cause, CheckKind, Claims, Engine, FileEntry, FormerId, Span, TestKind, Text, Verdict,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -286,6 +288,17 @@ impl Scope {
 }
 
 impl FaultEntry {
+    /// Its place in the text of its file. `None` if that text has no such columns.
+    pub fn span_in(&self, text: &Text) -> Option<Span> {
+        let offset = |line: u32, column: u32| {
+            let line = text.visible_line(line);
+            let starts = text[line].char_indices().map(|(at, _)| line.start + at);
+            (starts.chain([line.end])).nth(column.checked_sub(1)? as usize)
+        };
+        let start = offset(self.line, self.column)?;
+        Some(Span::new(start, offset(self.end_line, self.end_column)?))
+    }
+
     /// Its killers; none if it was not run.
     pub fn kills(&self) -> &[Killer] {
         self.killers.as_deref().unwrap_or_default()

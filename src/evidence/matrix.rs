@@ -37,7 +37,7 @@ impl Matrix {
             .zip(faults)
             .filter_map(judge)
             .collect();
-        drop_needless_looks(&mut faults, suite);
+        drop_needless_muted_runs(&mut faults, suite);
         let places = test_places(project);
         let tests: Vec<TestEntry> = suite
             .tests
@@ -71,7 +71,7 @@ impl Matrix {
 
 /// A muted run that could tell nothing new was made only because others had not finished yet.
 /// Without those, the evidence is the same in whatever order cells finish.
-fn drop_needless_looks(faults: &mut [FaultEntry], suite: &Suite) {
+fn drop_needless_muted_runs(faults: &mut [FaultEntry], suite: &Suite) {
     let kills = faults.iter().flat_map(FaultEntry::kills);
     let mut seen_failing: HashSet<u32> = kills.filter_map(|it| it.assertion).collect();
     for killer in faults
@@ -125,10 +125,8 @@ fn file_of<'a>(project: &'a Project, fault: &Fault) -> &'a SourceFile {
 }
 
 fn without_patch(file: &SourceFile, fault: &Fault) -> FaultEntry {
-    let (start, end) = (
-        file.text.position(fault.span.start),
-        file.text.position(fault.span.end),
-    );
+    let start = file.text.position(fault.span.start);
+    let end = file.text.position(fault.span.end);
     FaultEntry {
         id: fault.id.clone(),
         former_id: fault.former_id.clone(),

@@ -57,9 +57,6 @@ pub fn accept(
             "`--equivalent` must say why no test can see the fault",
         ));
     }
-    if ids.is_empty() {
-        problems.push(Problem::new("name the faults to accept by their ids"));
-    }
     let mut amendment = Amendment::new(evidence, accepted);
     let mut messages = Vec::new();
     for id in ids {

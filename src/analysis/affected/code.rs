@@ -64,7 +64,7 @@ fn changes_all_of(mark: &Mark, item: &Item) -> bool {
 
 /// The name of a constant or a macro, whose text becomes part of the code that uses it.
 fn inlined_name(item: &Item) -> Option<&str> {
-    let name = item.path.last()?.trim_end_matches('!');
+    let name = item.name();
     (matches!(item.kind, ItemKind::Constant | ItemKind::Macro) && name != "_").then_some(name)
 }
 

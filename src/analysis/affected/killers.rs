@@ -29,7 +29,7 @@ impl<'a> ChangedKillers<'a> {
         let (mut ids, mut others) = (HashSet::new(), HashSet::new());
         for evidence in diff.earlier {
             let tests = evidence.tests.iter();
-            let tests = Vec::from_iter(tests.map(|test| changed.hold(evidence, test)));
+            let tests = Vec::from_iter(tests.map(|test| changed.include(evidence, test)));
             for fault in &evidence.faults {
                 if !fault.kills().iter().any(|kill| tests[kill.test as usize]) {
                     continue;
@@ -136,16 +136,18 @@ impl<'a> ChangedTests<'a> {
         (self.targets).extend(mounts.map(|mount| (mount.package.as_str(), mount.target.as_str())));
     }
 
-    fn hold(&self, evidence: &Evidence, test: &TestEntry) -> bool {
+    fn include(&self, evidence: &Evidence, test: &TestEntry) -> bool {
         let runs_changed_check = test.assertions.iter().flatten().any(|&check| {
             let check = &evidence.assertions[check as usize];
             let holder = check.function.as_deref().map_or("", last_name);
             (self.items).contains(&(self.diff.path_today(&check.file), holder))
         });
-        runs_changed_check || self.packages.contains(test.package.as_str()) || self.hold_own(test)
+        runs_changed_check
+            || self.packages.contains(test.package.as_str())
+            || self.include_own(test)
     }
 
-    fn hold_own(&self, test: &TestEntry) -> bool {
+    fn include_own(&self, test: &TestEntry) -> bool {
         let project = self.diff.project;
         let Some(file) = &test.file else {
             // A macro made it, or it is a program of its own.

@@ -4,7 +4,6 @@ use super::Diff;
 use crate::change::diff::FileChange;
 use crate::evidence::{Accepted, AcceptedSurvivor};
 use crate::model::{Fault, MentionKind, Rule, Text, tidy};
-
 use std::collections::{BTreeSet, HashSet};
 use toml::{Table, Value};
 

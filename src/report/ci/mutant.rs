@@ -82,9 +82,7 @@ fn replacement(fault: &FaultEntry) -> &str {
 }
 
 fn function(fault: &FaultEntry, file: &SourceFile) -> Option<Value> {
-    let (text, line) = (&file.text, file.text.visible_line(fault.line));
-    let mut letters = text.as_str()[line.range()].char_indices();
-    let offset = line.start + letters.nth((fault.column as usize).saturating_sub(1))?.0;
+    let (text, offset) = (&file.text, fault.span_in(&file.text)?.start);
     let item = file.item_around(Span::at(offset), Item::is_function)?;
     let head = &text.as_str()[item.span.start..item.body?.start];
     let parsed = syn::parse_str::<syn::ImplItemFn>(&format!("{head}{{}}")).ok();

@@ -108,20 +108,11 @@ fn replacement(fault: &FaultEntry, source: &Text) -> Option<(Span, String)> {
     }
     let old = source.as_str();
     let new = diffy::apply(old, &diffy::Patch::from_str(&fault.patch).ok()?).ok()?;
-    let start = offset(source, fault.line, fault.column)?;
-    let end = offset(source, fault.end_line, fault.end_column)?;
+    let Span { start, end } = fault.span_in(source)?;
     let before = shared_bytes(old[..start].chars(), new.chars());
     let after = shared_bytes(old[end..].chars().rev(), new[before..].chars().rev());
     let span = Span::new(before, old.len() - after);
     Some((span, new[before..new.len() - after].to_owned()))
-}
-
-fn offset(source: &Text, line: u32, column: u32) -> Option<usize> {
-    let span = source.visible_line(line);
-    let offsets = source[span].char_indices().map(|(at, _)| span.start + at);
-    offsets
-        .chain([span.end])
-        .nth(column.checked_sub(1)? as usize)
 }
 
 fn position(line: u32, column: u32) -> Value {

@@ -70,7 +70,7 @@ pub fn report<'a>(run: &Gated<'a>, sources: &dyn Fn(&str) -> Option<String>) -> 
         run: run_facts(evidence),
         limits: limits(evidence),
         notices: notices.into_iter().flatten().collect(),
-        gate: gate_lines(gate),
+        gate: gate_data(gate),
         total: scores("", &Tally::of(&evidence.faults)),
         by_family: scores_by(by_family(&evidence.faults)),
         by_file: scores_by(grouped(evidence.faults.iter().map(|it| (&it.file, it)))),
@@ -128,7 +128,7 @@ fn run_facts(evidence: &Evidence) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn gate_lines(gate: &GateReport) -> Value {
+fn gate_data(gate: &GateReport) -> Value {
     let lines = gate.lines.iter().map(|line| {
         let details = line.details.iter();
         let details = details.map(|it| json!({ "text": it.text, "at": it.at, "fault": it.fault }));

@@ -86,12 +86,7 @@ fn warning<'a>(fault: &FaultEntry, project: &'a Project, is_styled: bool) -> Opt
     let mut targets = package.targets.iter();
     let target = targets.find(|it| mount.is_none_or(|mount| mount.target == it.name))?;
 
-    let text = &file.text;
-    let offset = |line: u32, column: u32| {
-        let line = text.visible_line(line);
-        let starts = text[line].char_indices().map(|(at, _)| line.start + at);
-        (starts.into_iter().nth(column as usize - 1)).unwrap_or(line.end)
-    };
+    let (text, bytes) = (&file.text, fault.span_in(&file.text)?);
     let source_line = |number: u32| {
         let line = text[text.visible_line(number)].trim_end_matches(['\r', '\n']);
         let start = if number == fault.line {
@@ -107,8 +102,8 @@ fn warning<'a>(fault: &FaultEntry, project: &'a Project, is_styled: bool) -> Opt
     };
     let span = json!({
         "file_name": fault.file,
-        "byte_start": offset(fault.line, fault.column),
-        "byte_end": offset(fault.end_line, fault.end_column),
+        "byte_start": bytes.start,
+        "byte_end": bytes.end,
         "line_start": fault.line,
         "line_end": fault.end_line,
         "column_start": fault.column,

@@ -5,11 +5,10 @@ use super::escape::{code, text};
 use super::parts::{codes, prose, row, table_head};
 use crate::analysis::Tally;
 use crate::evidence::Evidence;
-use itertools::Itertools;
-
 use crate::model::FileStatus::{Excluded, NotCompiled, Orphan, Unparsed};
 use crate::report::phrases::{FILE_STATUSES, counts, file_counts, limits, own_files, test_counts};
 use crate::report::words::{abridged, count, percent};
+use itertools::Itertools;
 use regex::Regex;
 
 /// Gate lines beyond these name faults that the sections below show in full.
@@ -112,10 +111,8 @@ pub fn tally_row(label: &str, tally: &Tally) -> String {
 /// `` `cargo test --all-features` (5 tests) ``.
 pub fn suite(evidence: &Evidence) -> String {
     let scope = &evidence.scope;
-    let (command, tests) = (
-        code(&scope.test_command()),
-        count(evidence.tests.len(), "test"),
-    );
+    let command = code(&scope.test_command());
+    let tests = count(evidence.tests.len(), "test");
     match scope.doctests {
         true => format!("{command} ({tests})"),
         false => format!("{command} without doctests ({tests})"),

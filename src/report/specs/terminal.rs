@@ -23,7 +23,6 @@ pub fn specs_text(evidence: &Evidence) -> String {
     rules.join("\n") + "\n" + &summary(evidence)
 }
 
-/// `None` if no rule has this id.
 pub fn explain_rule(evidence: &Evidence, entry: &RuleEntry) -> String {
     rule(evidence, &Chain::new(evidence), entry)
 }

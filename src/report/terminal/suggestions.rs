@@ -37,10 +37,8 @@ pub fn suggestions(evidence: &Evidence, found: &Suggestions) -> String {
         );
     }
     let closed: usize = found.tests.iter().map(|it| it.closes.len()).sum();
-    let (tests, all) = (
-        count(found.tests.len(), "suggestion"),
-        count(closed + found.left_open.len(), "survivor"),
-    );
+    let tests = count(found.tests.len(), "suggestion");
+    let all = count(closed + found.left_open.len(), "survivor");
     screen.gap();
     screen.line(format!("Found {tests}, closing {closed} of {all}."));
     if !found.complete {

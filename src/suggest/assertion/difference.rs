@@ -41,10 +41,8 @@ pub fn assertions(
     views: Views<&View>,
     tests_debug: bool,
 ) -> Vec<String> {
-    let (ty, speller) = (
-        api.type_named(&views.usual.type_name),
-        Speller { api, home },
-    );
+    let ty = api.type_named(&views.usual.type_name);
+    let speller = Speller { api, home };
     let Ok(expr) = syn::parse_str::<syn::Expr>(subject) else {
         return Vec::new();
     };
@@ -169,14 +167,8 @@ impl Part<'_> {
 
 impl Speller<'_> {
     fn assert(&self, part: &Part, nodes: Views<&Node>, found: &mut Vec<String>) {
-        let (
-            Views {
-                usual,
-                again,
-                faulty,
-            },
-            code,
-        ) = (nodes, &part.code);
+        let (usual, again, faulty) = (nodes.usual, nodes.again, nodes.faulty);
+        let code = &part.code;
         if faulty.is_some_and(|it| it.text == usual.text)
             || usual.text == "()"
             || !usual.is_like(again)
@@ -211,10 +203,8 @@ impl Speller<'_> {
             Some("[]" | "&[]") => Some(format!("assert!({code}.is_empty());")),
             literal => literal.map(|it| format!("assert_eq!({code}, {it});")),
         });
-        let (ty, is_like) = (
-            part.ty.map(Ty::dereferenced),
-            faulty.is_some_and(|it| it.is_like(usual)),
-        );
+        let ty = part.ty.map(Ty::dereferenced);
+        let is_like = faulty.is_some_and(|it| it.is_like(usual));
         let own = self.variant(usual, ty);
         let descend = |number: usize,
                        code: String,
@@ -326,10 +316,8 @@ impl Speller<'_> {
 
     /// Only where the user's own tests are, which may have a habit of it.
     fn sees_fields_of(&self, data: usize) -> bool {
-        let (home, own) = (
-            &self.api.modules[self.home],
-            &self.api.modules[self.api.data[data].module],
-        );
+        let home = &self.api.modules[self.home];
+        let own = &self.api.modules[self.api.data[data].module];
         home.shares_a_crate_with(own) && home.path.starts_with(&own.path) && !home.is_new
     }
 }
@@ -340,10 +328,8 @@ fn nearly(code: &str, value: f64) -> String {
         return format!("assert!(({code}).abs() < {ROUNDING:e});");
     }
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    let (sign, exponent) = (
-        if value < 0.0 { '+' } else { '-' },
-        (value.abs().log10().floor() - 5.0).max(ROUNDING.log10().round()),
-    );
+    let sign = if value < 0.0 { '+' } else { '-' };
+    let exponent = (value.abs().log10().floor() - 5.0).max(ROUNDING.log10().round());
     format!(
         "assert!(({code} {sign} {:?}).abs() < 1e{exponent});",
         rounded.abs()

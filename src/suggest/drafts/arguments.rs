@@ -126,13 +126,11 @@ impl<'a> Writer<'a> {
         let Some(&most) = MAX_CHOICES.get(self.depth).filter(|_| self.may_drop(data)) else {
             return Vec::new();
         };
-        let (about, inner) = (
-            &self.api.data[data],
-            Writer {
-                depth: self.depth + 1,
-                ..*self
-            },
-        );
+        let about = &self.api.data[data];
+        let inner = Writer {
+            depth: self.depth + 1,
+            ..*self
+        };
         let plain = |expression| Call {
             variables: Vec::new(),
             expression,
@@ -243,10 +241,8 @@ impl<'a> Writer<'a> {
                 format!("0{name}"),
             ))
         };
-        let (text, bytes) = (
-            || Shape::leaf(Sort::Text, "\"\""),
-            || Shape::leaf(Sort::Bytes(None), "&b\"\"[..]"),
-        );
+        let text = || Shape::leaf(Sort::Text, "\"\"");
+        let bytes = || Shape::leaf(Sort::Bytes(None), "&b\"\"[..]");
         let first = ty.argument(0).map_or("", |it| &it.name);
         Some(match (&*ty.name, first) {
             ("bool", _) => Shape::one_of(vec![Shape::text("false"), Shape::text("true")])?,
@@ -326,10 +322,8 @@ impl<'a> Writer<'a> {
     }
 
     fn literal(&self, data: usize, variant: &Variant) -> Option<Shape> {
-        let (path, no_bounds) = (
-            self.api.path_to(self.home, data, Some(variant)),
-            Function::default(),
-        );
+        let path = self.api.path_to(self.home, data, Some(variant));
+        let no_bounds = Function::default();
         let field = |(name, ty): &(String, Ty)| match variant.is_tuple() {
             true => self.value(ty, &no_bounds),
             false => Some(self.value(ty, &no_bounds)?.within(&format!("{name}: "), "")),

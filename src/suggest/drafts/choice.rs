@@ -43,10 +43,8 @@ pub fn drafts(
 
 /// By the workbench's keys.
 fn tests_near(evidence: &Evidence, survivors: &[&Fault]) -> BTreeSet<[String; 3]> {
-    let (nearest, ids) = (
-        NearestTests::of(evidence),
-        BTreeSet::from_iter(survivors.iter().map(|it| &it.id)),
-    );
+    let nearest = NearestTests::of(evidence);
+    let ids = BTreeSet::from_iter(survivors.iter().map(|it| &it.id));
     let suits = |test: &u32| {
         let test = &evidence.tests[*test as usize];
         test.target_kind != "doc"

@@ -248,10 +248,8 @@ impl Varier<'_> {
     fn text(&mut self, now: &str, nearby: &Nearby) -> Option<String> {
         let (words, mut letters) = (self.dictionary, Vec::from_iter(now.chars()));
         let at = self.rng.usize(..=letters.len());
-        let (next, end) = (
-            (at + 1).min(letters.len()),
-            self.rng.usize(at..=letters.len()),
-        );
+        let next = (at + 1).min(letters.len());
+        let end = self.rng.usize(at..=letters.len());
         let (range, new): (_, String) = match self.rng.u8(..15) {
             0 => (at..at, self.letter().into()),
             1 => (at..next, self.letter().into()),

@@ -53,23 +53,19 @@ pub async fn prove(
             Ok(built) => break built,
             Err(complaints) => complaints,
         };
-        let (blamed, mut places) = (
-            Vec::from_iter(complaints.iter().map(|it| additions.owner_of(it))),
-            0..,
-        );
+        let blamed = Vec::from_iter(complaints.iter().map(|it| additions.owner_of(it)));
+        let mut places = 0..;
         all.retain(|it| {
             !blamed.contains(&(drafts[it.draft].home, places.next()))
                 && !blamed.contains(&(drafts[it.draft].home, None))
         });
     };
-    let (prover, all) = (
-        &Prover {
-            built: &built,
-            plan: &bench.plan,
-            survivors,
-        },
-        &all,
-    );
+    let prover = &Prover {
+        built: &built,
+        plan: &bench.plan,
+        survivors,
+    };
+    let all = &all;
     let first_that_holds = |port: Port, _, (variants, faults): (Vec<Candidate>, Vec<usize>)| async move {
         for candidate in variants {
             if let Ok(index) = all.binary_search(&candidate) {

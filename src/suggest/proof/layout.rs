@@ -62,10 +62,8 @@ pub fn pieces(
     let (mut all, mut taken) = (Vec::new(), BTreeSet::new());
     for (_, group) in &chosen.iter().enumerate().sorted_by_key(key).chunk_by(key) {
         for members in Vec::from_iter(group.map(|it| it.1)).chunks(MAX_ASSERTIONS) {
-            let (first, assertions) = (
-                &members[0].0,
-                Vec::from_iter(members.iter().map(|it| &*it.0.assertion)),
-            );
+            let first = &members[0].0;
+            let assertions = Vec::from_iter(members.iter().map(|it| &*it.0.assertion));
             let draft = &drafts[first.draft];
             let (name, code) = match draft.origin.as_ref().filter(|_| first.anchor.is_some()) {
                 Some(origin) => (origin.name.clone(), first.assertion.clone()),
@@ -134,10 +132,8 @@ pub fn format(module: &Module, pieces: &mut [Piece], formatter: Formatter) {
         return;
     };
     for (piece, text) in pieces.iter_mut().zip(formatted.split(SEPARATOR).skip(1)) {
-        let (lines, wrapper) = (
-            Vec::from_iter(text.trim_end().lines().skip(1)),
-            usize::from(piece.anchor.is_some()),
-        );
+        let lines = Vec::from_iter(text.trim_end().lines().skip(1));
+        let wrapper = usize::from(piece.anchor.is_some());
         if let Some(own) = lines
             .get(wrapper..lines.len().saturating_sub(wrapper))
             .filter(|it| !it.is_empty())

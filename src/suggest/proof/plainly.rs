@@ -26,10 +26,8 @@ pub async fn finish(
     chosen: &[(Candidate, Vec<usize>)],
     formatter: Formatter<'_>,
 ) -> Result<(Vec<Piece>, Vec<Edit>)> {
-    let (mut pieces, mut bare) = (
-        layout::pieces(api, drafts, bench.plan.faults, chosen),
-        BTreeSet::new(),
-    );
+    let mut pieces = layout::pieces(api, drafts, bench.plan.faults, chosen);
+    let mut bare = BTreeSet::new();
     for round in 1.. {
         for together in pieces.chunk_by_mut(|one, other| one.home == other.home) {
             layout::format(&api.modules[together[0].home], together, formatter);

@@ -71,10 +71,8 @@ impl<'a> Explorer<'a> {
         let near = self.near_survivors(open);
         self.tried.clear();
         self.reaching.clear();
-        let (slots, known) = (
-            String::from_iter(open.iter().map(|it| format!("{it} "))),
-            self.corpus.len(),
-        );
+        let slots = String::from_iter(open.iter().map(|it| format!("{it} ")));
+        let known = self.corpus.len();
         for generation in usize::from(!self.known.is_empty())..=GENERATIONS {
             let mut cases = match generation {
                 0 => self.first_cases(),
@@ -158,10 +156,8 @@ impl<'a> Explorer<'a> {
         // What was found last has had the fewest turns.
         let recent = &self.corpus[varier.rng.usize(..=self.corpus.len()).saturating_sub(1)..];
         let parents = [&self.corpus[..], recent, near][varier.rng.usize(..3)];
-        let (parent, other) = (
-            varier.pick(parents).or(self.corpus.first()),
-            varier.pick(&self.corpus),
-        );
+        let parent = varier.pick(parents).or(self.corpus.first());
+        let other = varier.pick(&self.corpus);
         let (Some((parent, operands)), Some((other, _)), 1..) =
             (parent, other, varier.rng.u8(..12))
         else {
