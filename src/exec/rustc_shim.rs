@@ -4,7 +4,7 @@ use super::build_dir::caches;
 use super::folder::Folder;
 use crate::instrument::OVERFLOW_LINT;
 use crate::model::Compiled;
-use crate::project::Project;
+use crate::project::{Project, in_code};
 use crate::runtime::CRATE;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -49,7 +49,7 @@ impl Orders {
             let built = package.targets.iter().filter(|target| {
                 (project.file(&target.source)).is_none_or(|it| it.compiled != Compiled::No)
             });
-            own_crates.extend(built.map(|it| (package.name.clone(), it.name.replace('-', "_"))));
+            own_crates.extend(built.map(|it| (package.name.clone(), in_code(&it.name))));
         }
         let compiler = project.cargo_config.compiler.clone();
         let orders = Orders {

@@ -82,7 +82,7 @@ fn look(Candidate { fault, cfgs, .. }: &Candidate, index: &TokenIndex) -> blake3
             parts.extend(code(fault.span.join(operand)).take(NEAR_TOKENS))
         }
         Form::Try { operand, .. } => parts.extend(code(operand).rev().take(NEAR_TOKENS)),
-        Form::DropArm { pattern, .. } => parts.extend(code(pattern).take(NEAR_TOKENS)),
+        Form::DropArm { pattern } => parts.extend(code(pattern).take(NEAR_TOKENS)),
         _ => parts.extend(code(fault.span).take(NEAR_TOKENS)),
     }
     // A later catalogue's fault is no lookalike of an earlier one's, whose number it would change.
@@ -104,7 +104,7 @@ fn place(candidate: &Candidate, surroundings: &Surroundings, index: &TokenIndex)
             return surroundings.of(brace).map(|hash| hash.to_string());
         }
         Form::Condition { span, .. } => Marker::Head("condition", span),
-        Form::DropArm { pattern, .. } => Marker::Head("arm", pattern),
+        Form::DropArm { pattern } => Marker::Head("arm", pattern),
         Form::Operator { left, right, .. } => Marker::Code(left, right),
         Form::DropUnary { operand } => Marker::Code(fault.span, operand),
         Form::Try { operand, .. } => Marker::Code(operand, fault.span),

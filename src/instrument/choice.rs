@@ -241,13 +241,7 @@ impl Site<'_> {
                 Some((operator.join(operand), Shape::Unary { operator }))
             }
             Form::Condition { span, value } => Some((span, Shape::Condition(value))),
-            Form::DropArm {
-                pattern,
-                guard: None,
-            } => Some((Span::at(pattern.end), Shape::Arm { has_guard: false })),
-            Form::DropArm {
-                guard: Some(guard), ..
-            } => (!self.is_pinned(guard)).then_some((guard, Shape::Arm { has_guard: true })),
+            Form::DropArm { pattern } => Some((Span::at(pattern.end), Shape::Arm)),
             Form::Operator { left, right, to } => self.operator_guard(left, right, to),
             Form::Branch { body } => self.block_guard(body),
             Form::Try {
@@ -382,7 +376,7 @@ impl Site<'_> {
     /// Whether the code that the fault removes may decide a type or a capture elsewhere.
     fn steers(&self, removed: Span, shape: &Shape) -> bool {
         let within = |spans: &[Span]| spans.iter().any(|span| span.encloses(removed));
-        let gives_a_value = matches!(shape, Shape::Arm { .. } | Shape::Block(_))
+        let gives_a_value = matches!(shape, Shape::Arm | Shape::Block(_))
             || words(&self.file.text[removed]).any(|word| word == "break" || word == "return");
         let body = &self.file.text[self.function.body];
         let uses = |text: &str, name: &str| words(text).filter(|word| *word == name).count();

@@ -234,12 +234,11 @@ impl<'a> Writer<'a> {
                     text(&format!("),{arms} }})")),
                 )
             }
-            Shape::Arm { has_guard: false } => {
+            Shape::Arm => {
                 return self
                     .splices
                     .insert(span.start, text(&format!(" if {pick} == 0")));
             }
-            Shape::Arm { has_guard: true } => (text(&format!("{pick} == 0 && (")), text(")")),
             Shape::Logic { operator, is_and } => {
                 let not = if is_and { "" } else { "!" };
                 self.splices.replace(operator, text(") {"));

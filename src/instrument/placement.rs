@@ -52,11 +52,8 @@ pub enum Shape {
     /// As a value, in braces.
     Block(Flat),
     Condition(bool),
-    /// The arm's pattern, or its guard, fails.
-    Arm {
-        has_guard: bool,
-    },
-
+    /// The arm's pattern fails.
+    Arm,
     Operator {
         left: Span,
         operator: Span,
@@ -91,7 +88,7 @@ impl Shape {
         match self {
             Shape::Block(_) => 2,
             Shape::Statement(_) => 4,
-            Shape::Arm { .. } => 5,
+            Shape::Arm => 5,
             Shape::Condition(_) => 6,
             Shape::Value(_) => 8,
             Shape::Operator { .. }
@@ -107,7 +104,7 @@ impl Shape {
             self,
             Shape::Statement(_)
                 | Shape::Block(_)
-                | Shape::Arm { .. }
+                | Shape::Arm
                 | Shape::Condition(_)
                 | Shape::Logic { .. }
         )

@@ -61,10 +61,7 @@ impl Slots {
                 let room = match guard(&sharing[0]).map(|guard| &guard.shape) {
                     None => continue,
                     Some(
-                        Shape::Logic { .. }
-                        | Shape::Unary { .. }
-                        | Shape::Arm { .. }
-                        | Shape::Try { .. },
+                        Shape::Logic { .. } | Shape::Unary { .. } | Shape::Arm | Shape::Try { .. },
                     ) => 1,
                     Some(_) => MAX_FAULTS_AT_A_SITE as usize,
                 };

@@ -87,8 +87,8 @@ pub enum Form {
     Literal,
     /// The whole condition of an `if`, a `while` or a match guard, with no `let` in it, is forced.
     Condition { span: Span, value: bool },
-    /// A match arm is deleted. `guard` is the expression after its `if`.
-    DropArm { pattern: Span, guard: Option<Span> },
+    /// A match arm with no `if` is deleted.
+    DropArm { pattern: Span },
     /// Nothing changes until control would enter this body of a branch.
     Branch { body: Span },
     /// A `?` goes on in spite of an error. The fault's span is the `?`.

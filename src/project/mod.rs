@@ -23,7 +23,7 @@ pub use cargo::{Apart, CargoConfig, CargoOptions};
 pub use config::{CommandLine, load_config};
 pub use doctests::Example;
 pub use load::load;
-pub use test_crates::TestCrates;
+pub use test_crates::{TestCrates, in_code};
 
 use crate::model::{Document, SourceFile};
 use crate::syntax::SyntaxIndex;

@@ -169,7 +169,7 @@ fn errors_in_place_of(fault: &Fault) -> Vec<Edit> {
     if let Form::Operator { right: span, .. }
     | Form::DropUnary { operand: span }
     | Form::Try { operand: span, .. }
-    | Form::DropArm { pattern: span, .. } = fault.form
+    | Form::DropArm { pattern: span } = fault.form
     {
         return vec![error_at(&fault.edits[0], span, ("", ""))];
     }

@@ -23,7 +23,6 @@ fn propose(site: &Site, choice: &syn::ExprMatch) -> Vec<Proposal> {
         let what = format!("delete match arm {}", print::tokens(&arm.pat));
         let form = Form::DropArm {
             pattern: site.span(&arm.pat),
-            guard: None,
         };
         site.replace(&what, site.span(arm), "").with_form(form)
     };

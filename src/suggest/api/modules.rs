@@ -43,7 +43,7 @@ pub enum Meaning {
 impl Module<'_> {
     /// What code calls its crate.
     pub fn crate_name(&self) -> String {
-        self.target.name.replace('-', "_")
+        crate::project::in_code(&self.target.name)
     }
 
     pub fn shares_a_crate_with(&self, other: &Module) -> bool {
