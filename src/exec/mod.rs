@@ -1,4 +1,4 @@
-//! Carries out tasks: builds copies of the project, and runs cells. It decides nothing, and never retries.
+//! Carries out tasks: builds copies of the project, and runs cells. It decides nothing, and never retries a cell.
 
 mod build_dir;
 mod environment;

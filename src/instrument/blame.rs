@@ -148,6 +148,9 @@ pub fn withdraw_from_doctests(
     sources: &Sources,
     complaints: &[&str],
 ) -> bool {
+    if complaints.is_empty() {
+        return false;
+    }
     let arrow = Regex::new(r"(?m)^ *--> (.+):(\d+):(\d+)$").expect("a valid pattern");
     let survey = plan.survey;
     let evaluated = |place: regex::Captures| {

@@ -34,7 +34,7 @@ pub struct BuildConfig {
     pub looks_for_shown: bool,
     pub macro_fault: Option<MacroFault>,
     pub targets: Targets,
-    /// It is a second build of the same sources, which leaves the first one's programs in place.
+    /// It is a second build of the same sources, which leaves the first one's test programs in place.
     pub optimisation: Option<Optimisation>,
     /// What the first good build showed. Later builds are held to it.
     pub first: Option<BuildFacts>,

@@ -96,7 +96,8 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
         }
         let (mut rebuilt, switched): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_rebuilt);
         let (in_macros, switched): (Vec<_>, Vec<_>) = switched.into_iter().partition(is_in_macro);
-        rebuilt.extend(judge_switched(&judging, &mut binaries, &switched, longest_build).await?);
+        rebuilt
+            .extend(judge_switched(&judging, &mut binaries, &switched, Some(longest_build)).await?);
         let left = judge_in_macros(&mut judging, &mut binaries, &in_macros).await?;
         rebuilt.extend(&left);
         is_intact = in_macros.is_empty();
@@ -109,8 +110,14 @@ pub async fn judge(port: Port, mut work: Assignment<'_>) -> Result<()> {
 
 /// Runs the tests with no fault, and judges nothing.
 pub async fn record_baseline(port: Port, mut work: Assignment<'_>) -> Result<SharedBaseline> {
-    let prepared = prepare(&port, &mut work).await?;
-    Ok(SharedBaseline::new(&work.plan, &prepared.listing.tests))
+    let Prepared {
+        binaries, listing, ..
+    } = prepare(&port, &mut work).await?;
+    Ok(SharedBaseline::new(
+        &work.plan,
+        &binaries.request.config,
+        &listing.tests,
+    ))
 }
 
 async fn prepare(port: &Port, work: &mut Assignment<'_>) -> Result<Prepared> {

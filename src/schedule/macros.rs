@@ -19,13 +19,10 @@ use crate::instrument::{Instrumentation, Placement, Probed};
 use crate::model::{Bits, Cell, Engine, Fault, Outcome};
 use crate::runtime::layout::{Candidate, DIFFERS, REACHED, UNSEEN};
 use anyhow::Result;
-use std::time::Duration;
 use tracing::{debug, info};
 
 /// No fault of a round is judged until all are tried out, so a run that is cut short would lose that work.
 const FAULTS_IN_A_ROUND: usize = 200;
-/// An optimised build has a self-check, for which the watched sources have no guard. None is worth this.
-const PRICE_OF_OPTIMISING: Duration = Duration::from_secs(1 << 30);
 const PANIC: &str = "a proc macro panicked";
 
 /// Gives the faults that turn out to need a rebuild. Unless it is given none, the guarded build is gone afterwards.
@@ -103,7 +100,8 @@ async fn judge_round(
             changing.push((fault, changes));
         }
     }
-    rebuilt.extend(judge_switched(judging, &mut watched, &switched, PRICE_OF_OPTIMISING).await?);
+    // An optimised build has a self-check, for which the watched sources have no guard.
+    rebuilt.extend(judge_switched(judging, &mut watched, &switched, None).await?);
 
     // What one fault has changed is compiled again for the next, whether that changes it or not.
     changing.sort_by_cached_key(|(_, changes)| changes.outputs());

@@ -3,7 +3,7 @@
 use super::baseline::recheck;
 use super::binaries::Binaries;
 use super::build::{Optimisation, Rejection, Targets};
-use super::cell::{Program, Setup};
+use super::cell::{Observation, Program, Setup};
 use super::event::{Event, Phase};
 use super::limits::{Limits, Usual};
 use super::lock::unpoisoned;
@@ -52,11 +52,12 @@ pub async fn faster_programs(
     cells: &[u32],
     longest_build: Duration,
 ) -> Result<HashMap<usize, Arc<Program>>> {
-    let (mut loads, mut faster) = (Vec::new(), HashMap::new());
-    for (test, &cells) in tests.iter().zip(cells) {
+    let (mut loads, mut quick, mut faster) = (Vec::new(), Vec::new(), HashMap::new());
+    for (test, &cells) in tests.iter().zip(cells).filter(|it| *it.1 > 0) {
         let usual = test.baseline.usual;
-        if usual.time > SLOW_TEST && !test.test.is_doctest() && cells > 0 {
-            loads.push(Load { test, cells, usual });
+        match usual.time > SLOW_TEST && !test.test.is_doctest() {
+            true => loads.push(Load { test, cells, usual }),
+            false => quick.push(test),
         }
     }
     // Most faults die at a quick test, long before a slow one has its turn.
@@ -82,8 +83,16 @@ pub async fn faster_programs(
             recheck(on, test).await?;
             optimised.run(test, setup).await
         };
-        let runs = Vec::from_iter(loads.iter().map(|load| run(load.test)));
-        let runs = all(runs).await?;
+        let runs = all(Vec::from_iter(loads.iter().map(|load| run(load.test)))).await?;
+        let others = all(Vec::from_iter(quick.iter().map(|test| on.run(test, setup)))).await?;
+        // Cargo has put the optimised binaries and examples in the place of those that any test starts.
+        let is_harmed = |seen: &Observation| seen.failure.is_some() && !seen.uses_one_program;
+        if runs.iter().chain(&others).any(is_harmed) {
+            info!("gives up the optimised build, since a test that starts another program fails");
+            Binaries::build_again(&on.port, on.binaries.request.clone()).await?;
+            (loads.iter()).for_each(|it| *unpoisoned(&it.test.optimised_time) = None);
+            return Ok(HashMap::new());
+        }
         for (load, seen) in loads.iter_mut().zip(runs) {
             match binaries.program_of(load.test) {
                 Some(program) if seen.failure.is_none() => {
@@ -91,10 +100,11 @@ pub async fn faster_programs(
                     *unpoisoned(&load.test.optimised_time) = Some(seen.took);
                     faster.insert(load.test.id, program.clone());
                 }
-                _ => info!(
-                    "`{}` fails optimised, and keeps its build",
-                    load.test.test.name
-                ),
+                _ => {
+                    let name = &load.test.test.name;
+                    info!("`{name}` fails optimised, and keeps its build");
+                    faster.remove(&load.test.id);
+                }
             }
         }
     }

@@ -67,7 +67,8 @@ impl<'a> Preparation<'a> {
             stale,
             config: BuildConfig {
                 takes_shortcuts: !options.rebuild_only,
-                keeps_nested_builds: !options.rebuild_only,
+                keeps_nested_builds: !options.rebuild_only
+                    && shared.is_none_or(|it| !it.drops_nested_builds),
                 ..BuildConfig::default()
             },
             longest_build: Duration::ZERO,
@@ -149,6 +150,16 @@ impl<'a> Preparation<'a> {
                 seen.uses_one_program && seen.ignores_examples && !test.test.is_doctest();
             Some(test.start().filter(|_| is_enough)?.program.clone())
         };
+        // The build may take long, and most likely changes nothing.
+        if let Setback::Failed(broken) = setback {
+            let reason = (broken[0].broken.iter().flat_map(|it| &it.failure))
+                .find_map(|it| it.message.as_deref()?.lines().next());
+            self.port.emit(Event::Advice(format!(
+                "`{}` fails with no fault{}; it is built again with no guards, in case they are to blame",
+                broken[0].test.name,
+                reason.map_or(String::new(), |it| format!(" ({it})")),
+            )));
+        }
         let whole = self.config.clone();
         if let Setback::Failed(broken) = setback
             && let Some(programs) = broken.iter().map(program).collect()

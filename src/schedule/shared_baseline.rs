@@ -1,5 +1,6 @@
 //! The suite's runs with no fault, in a form that another checkout of the same sources can take up.
 
+use super::build::BuildConfig;
 use super::suite_test::{SuiteTest, TestBaseline};
 use crate::instrument::{Instrumentation, Placement, Probed};
 use crate::model::{CATALOGUE, Fault, Outcome, Trial};
@@ -29,6 +30,9 @@ pub struct SharedBaseline {
     /// Whether each branch had its probe.
     #[serde(default)]
     branches: Vec<bool>,
+    /// A test counts on its cargo having all to do.
+    #[serde(default)]
+    pub(super) drops_nested_builds: bool,
     /// By the fault's id.
     faults: Vec<(String, Standing)>,
     /// Their marks are indexes into the probes, the faults, the constants and then the branches, since slots depend on which faults a run takes.
@@ -46,7 +50,11 @@ enum Standing {
 }
 
 impl SharedBaseline {
-    pub(super) fn new(plan: &Instrumentation, tests: &[SuiteTest]) -> SharedBaseline {
+    pub(super) fn new(
+        plan: &Instrumentation,
+        config: &BuildConfig,
+        tests: &[SuiteTest],
+    ) -> SharedBaseline {
         let standing = |placement: &Placement| match placement {
             Placement::Guard(_) => Standing::Guard,
             Placement::Copies(_) => Standing::Copies,
@@ -64,6 +72,7 @@ impl SharedBaseline {
         SharedBaseline {
             has_todays_ids: true,
             has_macros: true,
+            drops_nested_builds: !config.keeps_nested_builds,
             catalogue: CATALOGUE,
             branches: plan.probes.branches.clone(),
             probes: are_on(&probes),

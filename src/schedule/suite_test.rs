@@ -51,6 +51,8 @@ pub struct TestBaseline {
     pub outward: bool,
     #[serde(default)]
     pub is_contained: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_share: bool,
     #[serde(flatten)]
     pub needs: Needs,
     #[serde(flatten)]
@@ -107,6 +109,7 @@ impl SuiteTest {
         self.isolation().alone |= baseline.alone;
         self.isolation().outward |= baseline.outward;
         self.isolation().is_contained |= baseline.is_contained;
+        self.isolation().may_share |= baseline.may_share;
         if baseline.is_deferred {
             self.recheck.get_or_insert_default();
         }
@@ -127,6 +130,7 @@ impl SuiteTest {
             alone: isolation.alone,
             outward: isolation.outward,
             is_contained: isolation.is_contained,
+            may_share: isolation.may_share,
             ..self.baseline.clone()
         }
     }

@@ -19,12 +19,12 @@ use std::time::Duration;
 /// With more faults under way than workers, one that waits for a lock leaves no worker idle.
 const FAULTS_PER_WORKER: usize = 2;
 
-/// Gives the faults that turn out to need a rebuild.
+/// Gives the faults that turn out to need a rebuild. With no `longest_build`, no build is optimised.
 pub async fn judge_switched(
     judging: &Judging<'_>,
     guarded: &mut Binaries,
     faults: &[usize],
-    longest_build: Duration,
+    longest_build: Option<Duration>,
 ) -> Result<Vec<usize>> {
     let (plan, tests) = (judging.plan, judging.tests);
     let reach = Reach::new(plan, tests);
@@ -47,12 +47,14 @@ pub async fn judge_switched(
     if judging.port.is_out_of_time() {
         return Ok(doubted);
     }
-    let mut cells = vec![0; tests.len()];
-    for (test, _) in others.iter().flat_map(|it| planned(it).cells) {
-        cells[test as usize] += 1;
+    if let Some(longest_build) = longest_build {
+        let mut cells = vec![0; tests.len()];
+        for (test, _) in others.iter().flat_map(|it| planned(it).cells) {
+            cells[test as usize] += 1;
+        }
+        let on = judging.runner(guarded);
+        guarded.faster = faster_programs(&on, plan, tests, &cells, longest_build).await?;
     }
-    let on = judging.runner(guarded);
-    guarded.faster = faster_programs(&on, plan, tests, &cells, longest_build).await?;
     if !guarded.faster.is_empty() {
         forecast::announce(judging, others.iter().map(planned));
     }

@@ -1,6 +1,6 @@
 //! What spares a build gives the answer of the plain patch, and does spare it.
 
-use crate::support::{Project, killers};
+use crate::support::{Project, fault, killers};
 use serde_json::Value;
 
 /// A part of a fault's name, its function, its engine, its verdict and its killers.
@@ -213,6 +213,95 @@ fn a_rebuild_has_the_examples_only_if_a_test_looks_for_one() {
     }"#;
     project.write("tests/example.rs", test);
     assert_eq!(judge(), (vec!["is_one".into(), "runs".into()], false));
+}
+
+/// The dependency comes from git, and so counts as published.
+#[test]
+fn the_cargo_of_a_test_finds_its_dependencies_from_the_last_run_and_nothing_else() {
+    let dependency = Project::with_files(&[
+        ("Cargo.toml", "[package]\nname = 'far'\nversion = '1.0.0'"),
+        ("src/lib.rs", ""),
+    ]);
+    for words in [
+        "init",
+        "add .",
+        "-c user.name=a -c user.email=a@b commit -m a",
+    ] {
+        let mut git = std::process::Command::new("git");
+        git.args(words.split(' ')).current_dir(dependency.path(""));
+        assert!(git.output().unwrap().status.success());
+    }
+    let project = Project::with_lib("pub fn two() -> u8 { 1 + 1 }");
+    let folder = dependency.path("").display().to_string().replace('\\', "/");
+    let far = format!(
+        "[dependencies]\nfar.git = 'file:///{}'",
+        folder.trim_matches('/')
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + "\n" + &far);
+    project.write("src/main.rs", r#"fn main() { print!("{}", demo::two()) }"#);
+    let test = r#"#[test] fn shows() {
+        let ran = std::process::Command::new(env!("CARGO")).arg("run").output().unwrap();
+        let said = String::from_utf8(ran.stderr).unwrap();
+        let built = format!("built: {:?}\n", ["far v1", "demo v0"].map(|it| said.contains(it)));
+        std::io::Write::write_all(&mut std::io::stdout(), built.as_bytes()).unwrap();
+        assert_eq!(ran.stdout, b"2");
+    }"#;
+    project.write("tests/shows.rs", test);
+    let first_build = || {
+        let mut command = project.command(&["mutate", "--fresh", "-vv", "--re=\\+ with -"]);
+        let output = command
+            .env("CARGO_HOME", dependency.path("home"))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let log = project.read("target/touchstone/debug.log");
+        log.split_once("built: ")
+            .unwrap()
+            .1
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(first_build(), "[true, true]");
+    assert_eq!(first_build(), "[false, true]");
+}
+
+#[test]
+fn a_shard_drops_the_builds_of_a_test_that_counts_on_making_them() {
+    let project = Project::with_lib("pub fn zero() -> u8 { 0 + 0 }");
+    let test = r#"#[test] fn builds() {
+        assert!(demo::zero().to_string().len() == 1 && !std::path::Path::new("made").exists());
+        std::fs::create_dir_all("made/target").unwrap();
+        std::fs::write("made/target/.rustc_info.json", "").unwrap();
+    }"#;
+    project.write("tests/builds.rs", test);
+    let classic = "--families=classic";
+    project
+        .run(&["mutate", classic, "--baseline-only", "--out=target/base"])
+        .exits(0);
+    project
+        .run(&[
+            "mutate",
+            classic,
+            "--baseline-from=target/base",
+            "--out=out",
+        ])
+        .exits(2);
+    let evidence = project.json("out/evidence.json");
+    for name in ["replace zero -> u8 with 0", "replace zero -> u8 with 1"] {
+        assert_eq!(fault(&evidence, name)["verdict"], "survived", "{name}");
+    }
+}
+
+#[test]
+fn the_words_of_a_full_disk_in_the_source_stop_no_run() {
+    let project = Project::with_lib(
+        r#"pub struct Odd(pub &'static str);
+        pub fn full() -> Odd { Odd("No space left on device") }
+        #[test] fn is_full() { assert!(!full().0.is_empty()); }"#,
+    );
+    project.run(&["mutate"]).says("1 unviable");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 /// Set for cargo during a rebuild. Cargo does not look at it, so what is fresh stays fresh.
 pub const REBUILD_VARIABLE: &str = "TOUCHSTONE_REBUILD";
-const CACHE: &str = "incremental";
+pub const CACHE: &str = "incremental";
 const OWN_CACHE: &str = "incremental-rebuilds";
 
 /// One of rustc's arguments, as a rebuild has it.

@@ -70,10 +70,10 @@ impl Cargo<'_> {
                     output: stopped.map_or(finished.stderr, str::to_owned),
                     took: start.elapsed(),
                 };
-                let report = rejection.report();
                 ensure!(
-                    stopped.is_some() || is_over_the_code(&report),
-                    "cargo failed, and not over the code:\n{report}"
+                    stopped.is_some() || is_over_the_code(&rejection),
+                    "cargo failed, and not over the code:\n{}",
+                    rejection.report()
                 );
                 return Ok(Err(rejection));
             }
@@ -362,8 +362,12 @@ impl Cargo<'_> {
 }
 
 /// A full disk or a killed compiler says nothing about a fault.
-fn is_over_the_code(report: &str) -> bool {
-    let says = |words: &[&str]| words.iter().any(|word| report.contains(word));
+fn is_over_the_code(rejection: &Rejection) -> bool {
+    // An error with a place quotes the user's source, which may hold any words.
+    let placeless = rejection.errors.iter().filter(|it| it.places.is_empty());
+    let texts = placeless.map(|it| &it.rendered).chain([&rejection.output]);
+    let says =
+        |words: &[&str]| (texts.clone()).any(|it| words.iter().any(|word| it.contains(word)));
     says(&[
         "could not compile",
         "failed to run custom build command",

@@ -93,7 +93,7 @@ pub fn may_be_to_blame(folder: &Folder, rejection: &Rejection) -> bool {
 }
 
 /// Those from a registry or from git. What a build reads of any other must be seen.
-fn published_packages(project: &Project) -> HashSet<String> {
+pub fn published_packages(project: &Project) -> HashSet<String> {
     let usual = project.root.join("Cargo.lock");
     let lockfile = read::cargo_toml(project.cargo_config.lockfile.as_ref().unwrap_or(&usual));
     let packages = lockfile.get("package").and_then(toml::Value::as_array);

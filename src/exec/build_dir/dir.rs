@@ -47,7 +47,7 @@ pub struct BuildDir<'a> {
     last: Option<(BuildRequest, Vec<Recorded>)>,
     /// That of the last build, even if that failed.
     macro_fault: Option<MacroFault>,
-    /// The folders that cells have made and that stay, since they lead to a nested build.
+    /// What stays in the copy for the sake of nested builds.
     kept: Mutex<Vec<PathBuf>>,
     /// Made for the first cell in a whole copy, in which its setup scripts then have run.
     nextest: Mutex<Option<NextestRun>>,
@@ -91,9 +91,6 @@ impl<'a> BuildDir<'a> {
         } = request;
         self.generation += 1;
         self.watch = Mutex::default();
-        if !config.keeps_nested_builds {
-            (unpoisoned(&self.kept).drain(..)).try_for_each(folder::remove)?;
-        }
         let before = std::mem::replace(&mut self.macro_fault, config.macro_fault.clone());
         before.iter().try_for_each(expansions::turn_off)?;
         self.macro_fault.iter().try_for_each(expansions::turn_on)?;
@@ -103,6 +100,9 @@ impl<'a> BuildDir<'a> {
             self.check_pruning(&texts)?;
         }
         self.write(texts, config.takes_shortcuts)?;
+        if !config.keeps_nested_builds {
+            (unpoisoned(&self.kept).drain(..)).try_for_each(folder::remove)?;
+        }
         if config.has_own_caches {
             caches::seed(&self.folder)?;
         }
@@ -186,7 +186,7 @@ impl<'a> BuildDir<'a> {
         let has_changed = watch.saw_a_change();
         if has_changed && puts_back {
             let keeps = (self.last.as_ref()).is_some_and(|it| it.0.config.keeps_nested_builds);
-            if keeps && !nested::find(&self.tree).is_empty() {
+            if keeps && !nested::find(&self.folder).is_empty() {
                 let kept = nested::put_back(watch, &self.tree, &self.folder)?;
                 unpoisoned(&self.kept).extend(kept);
             } else {
@@ -234,8 +234,7 @@ impl<'a> BuildDir<'a> {
     /// Cargo sees only the shims, so it cannot tell that the wrappers behind them have changed.
     /// A folder with no record of them is new, or was left half filled.
     fn open_build_folder(&self, config: &BuildConfig) -> Result<()> {
-        let recorded = std::fs::read_to_string(self.folder.build().join(WRAPPERS));
-        if recorded.is_ok_and(|it| it == self.wrappers()) {
+        if self.has_the_same_wrappers() {
             return Ok(());
         }
         folder::make_empty(&self.folder.build())?;
@@ -254,6 +253,11 @@ impl<'a> BuildDir<'a> {
             self.folder.build().join(WRAPPERS),
             self.wrappers(),
         )?)
+    }
+
+    fn has_the_same_wrappers(&self) -> bool {
+        let recorded = std::fs::read_to_string(self.folder.build().join(WRAPPERS));
+        recorded.is_ok_and(|it| it == self.wrappers())
     }
 
     fn wrappers(&self) -> String {
@@ -290,12 +294,23 @@ impl<'a> BuildDir<'a> {
         // Cargo prunes the lockfile too, and only a whole sync gives that back.
         match self.is_pruned.take() {
             Some(was_pruned) if is_pruned || !was_pruned => self.tree.set_sources(texts)?,
-            _ => {
-                self.nextest = Mutex::default();
-                self.tree.sync(texts)?
-            }
+            _ => self.sync(texts)?,
         }
         self.is_pruned = Some(is_pruned);
+        Ok(())
+    }
+
+    fn sync(&mut self, texts: Texts) -> Result<()> {
+        (self.nextest, self.kept) = Default::default();
+        let nested = match self.has_the_same_wrappers() {
+            true => nested::set_aside(&self.folder)?,
+            false => Vec::new(),
+        };
+        self.tree.sync(texts)?;
+        for build in nested {
+            let added = build.return_dependencies(self.project, &self.folder)?;
+            unpoisoned(&self.kept).extend(added);
+        }
         Ok(())
     }
 

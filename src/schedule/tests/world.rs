@@ -49,6 +49,8 @@ pub struct Call<'a> {
     pub company: &'a [usize],
     /// At some moment more cells were alive than there are jobs.
     pub is_crowded: bool,
+    /// The last build was optimised.
+    pub is_optimised: bool,
 }
 
 #[derive(Default)]
@@ -131,6 +133,7 @@ impl World {
         }
         let mut random = fastrand::Rng::with_seed(self.seed);
         let (mut seen, mut running) = (Seen::default(), Vec::<Running>::new());
+        let mut is_optimised = false;
         let mut built_in: BTreeMap<usize, Option<usize>> = BTreeMap::new();
         loop {
             let step = scheduler.step();
@@ -174,7 +177,8 @@ impl World {
                         (0..faults.len()).find(|&it| patched(it) == request.sources.texts());
                     built_in.insert(request.dir.0, fault);
                     seen.builds.push((request.dir.0, fault));
-                    seen.optimised_builds += usize::from(request.config.optimisation.is_some());
+                    is_optimised = request.config.optimisation.is_some();
+                    seen.optimised_builds += usize::from(is_optimised);
                     let mut build = Build {
                         programs: vec![program("lib")],
                         did_work: true,
@@ -197,6 +201,7 @@ impl World {
                             .or(built_in[&cell.dir.0]),
                         cell: &cell,
                         company: &company,
+                        is_optimised,
                         is_crowded,
                     };
                     reply.send(self.observe(&plan, &call, &mut script)).is_ok()
