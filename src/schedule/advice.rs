@@ -23,6 +23,8 @@ pub struct Shares<'a> {
     files: BTreeMap<&'a str, Duration>,
     /// The functions that most tests run, as they do what a shared fixture calls.
     common: BTreeMap<&'a str, Duration>,
+    /// The packages that are tested, and get no faults.
+    dependants: BTreeMap<&'a str, Duration>,
     /// The tests that run one at a time.
     serial: BTreeMap<&'a str, Duration>,
     /// The builds, by the files of their faults.
@@ -37,6 +39,10 @@ impl<'a> Shares<'a> {
         for &(test, time) in &planned.cells {
             let test = &judging.tests[test as usize];
             *self.tests.entry(&test.test.name).or_default() += time;
+            let mut packages = judging.plan.project.packages.iter();
+            if packages.any(|it| it.name == test.test.package && !it.selected) {
+                *self.dependants.entry(&test.test.package).or_default() += time;
+            }
             if test.isolation().leaves_traces() {
                 *self.serial.entry(&test.test.name).or_default() += time;
             }
@@ -62,6 +68,11 @@ impl<'a> Shares<'a> {
         let mut lines = vec![
             self.of_few(&self.tests, "these tests", skip),
             self.of_few(&self.files, "faults in these files", exclude),
+            self.of_all(
+                &self.dependants,
+                "the tests of packages that get no faults",
+                "`--test-package NAME` runs only that package's tests",
+            ),
             self.of_all(
                 &self.serial,
                 "tests that share a port, a file or a group, and so take turns",
@@ -125,16 +136,18 @@ mod tests {
             tests: seconds(&[("quick", 5), ("slow", 20), ("slowest", 45)]),
             files: seconds(&[("src/lib.rs", 100)]),
             common: seconds(&[("connect", 30)]),
+            dependants: seconds(&[("cli", 45)]),
             serial: seconds(&[("quick", 5)]),
             rebuilt: seconds(&[("src/lib.rs", 30)]),
         };
         let expected = [
             "65% of the work is these tests: `slowest`, `slow`; `--skip-test NAME` leaves one out",
+            "45% of the work is the tests of packages that get no faults, above all `cli`; `--test-package NAME` runs only that package's tests",
             "30% of the work is faults that need a build each, above all `src/lib.rs`; `--exclude FILE` leaves one out",
             "30% of the work is code that most tests run, above all `connect`; `--first-kill` stops at the first test that fails",
         ];
         assert_eq!(shares.advice(false), expected);
-        assert_eq!(shares.advice(true), expected[..2]);
+        assert_eq!(shares.advice(true), expected[..3]);
         shares.total = Duration::from_secs(14);
         assert_eq!(shares.advice(false), [""; 0]);
     }
