@@ -14,7 +14,7 @@ The rows are:
 
 The warm and first-kill rows are so short that each is the median of three edits, by its ratio.
 Results are kept in WORK/applications.json, so a run of some rows keeps the figures of the others.
-`--rows ""` only prints them.
+`--rows ""` only prints them. The cold row also gives the tables of blind spots and of feedback.
 """
 
 from __future__ import annotations
@@ -32,6 +32,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import blind_spots
+import feedback
 from crates import (
     Measured,
     fresh_copy,
@@ -184,7 +186,13 @@ def run_rows(app: Application, rows: list[str], stop_at: float) -> Iterator[tupl
         yield row, sorted(results, key=ratio)[len(results) // 2]
     if "cold" in rows:
         app.start_over()
-        yield "cold", result_of(app.mutate("cold", limit), cold, app.out, stop_at)
+        run = app.mutate("cold", limit)
+        result = result_of(run, cold, app.out, stop_at)
+        if run.code in (0, 2):
+            evidence = read_evidence(app.out)
+            result["branches"] = blind_spots.counts(evidence)
+            result["feedback"] = feedback.row(run, evidence)
+        yield "cold", result
 
 
 def ratio(result: Result) -> float:
@@ -202,6 +210,7 @@ def result_of(run: Measured, plain: Measured, out: Path, stop_at: float) -> Resu
         "stopped_at": stop_at if run.code is None else None,
         "got_to": judged[-1] if judged and not is_done else None,
         "seconds": run.seconds,
+        "named_at": feedback.time_of_words(run, b" fails with no fault"),
         "cpu_seconds": run.cpu_seconds,
         "cargo_seconds": plain.seconds,
         "cargo_cpu_seconds": plain.cpu_seconds,
@@ -218,8 +227,7 @@ def announced_phases(run: Measured) -> dict[str, float]:
     starts = [("discover", 0.0)]
     for line in re.finditer(rb"^ *(\w+) ", run.output.encode(), re.MULTILINE):
         if line[1] in ANNOUNCED:
-            seen = (seconds for seconds, length in run.growth if length > line.start())
-            starts.append((ANNOUNCED[line[1]], next(seen, run.seconds)))
+            starts.append((ANNOUNCED[line[1]], feedback.time_of(run, line.start())))
     phases: dict[str, float] = {}
     for (phase, start), (_, end) in pairwise([*starts, ("", run.seconds)]):
         phases[phase] = phases.get(phase, 0) + end - start
@@ -241,7 +249,7 @@ def times(row: str, result: Result) -> list[str]:
         where = f", with {result['got_to']} judged in its last phase" if result["got_to"] else ""
         return [*plain, *(f"over {figure}" for figure in own), note + where, ""]
     if result["code"] == BASELINE_FAILS:
-        return [*plain, *own, "a test fails", ""]
+        return [*plain, *own, f"the test is named after {result['named_at']:.1f} s", ""]
     share = result["rebuilt"] / max(result["faults"], 1)
     return [*plain, *own, f"{result['faults']:,}", f"{result['rebuilt']} ({share:.0%})"]
 
@@ -280,6 +288,10 @@ def report(results: Results) -> str:
             [summary(row) for row in ROWS if any(name == row for _, name, _ in runs)],
         ),
     ]
+    whole = {names[0]: result for names, _, result in runs if "branches" in result}
+    if whole:
+        tables.append(blind_spots.report({name: it["branches"] for name, it in whole.items()}))
+        tables.append(table(feedback.HEAD, [[name, *it["feedback"]] for name, it in whole.items()]))
     return "\n\n".join(tables)
 
 
@@ -290,7 +302,13 @@ def command_line(about: str | None, names: dict[str, str]) -> argparse.ArgumentP
     )
     parser.add_argument("binary", type=Path)
     parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
-    parser.add_argument("--crates", default=",".join(names), help="names without versions")
+
+    def known(text: str) -> list[str]:
+        if unknown := set(text.split(",")) - set(names):
+            raise argparse.ArgumentTypeError(f"no such crate: {', '.join(sorted(unknown))}")
+        return text.split(",")
+
+    parser.add_argument("--crates", type=known, default=list(names), help="names without versions")
     return parser
 
 
@@ -305,13 +323,13 @@ def main() -> None:
         help="stop each run at this multiple of the crate's cold `cargo test`",
     )
     options = parser.parse_args()
-    chosen, rows = options.crates.split(","), [it for it in options.rows.split(",") if it]
-    if unknown := (set(chosen) - set(names)) | (set(rows) - set(ROWS)):
-        parser.error(f"no such crate or row: {', '.join(sorted(unknown))}")
+    rows = [it for it in options.rows.split(",") if it]
+    if unknown := set(rows) - set(ROWS):
+        parser.error(f"no such row: {', '.join(sorted(unknown))}")
     work: Path = options.work.resolve()
     stored = work / "applications.json"
     results: Results = json.loads(stored.read_bytes()) if stored.exists() else {}
-    for crate in (names[name] for name in chosen if rows):
+    for crate in (names[name] for name in options.crates if rows):
         app = Application(crate, options.binary.resolve(), work)
         for row, result in run_rows(app, rows, options.stop_at):
             print(f"{crate}, {row}: {result['seconds']:.1f} s", file=sys.stderr)

@@ -1,19 +1,10 @@
-#!/usr/bin/env python3
-"""Count the branches that have a viable fault, on the applications of the benchmark.
-
-    benches/blind_spots.py BINARY WORK [--crates hexyl]
-
-Each application is judged whole, up to each fault's first kill.
-"""
+"""Counts the branches that have a viable fault, in the evidence of a whole run."""
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from typing import Any
 
-from applications import CRATES, Application, command_line
-from crates import read_evidence, table
+from crates import table
 
 HEAD = ["Crate", "Branches", "With a viable fault", "Faults", "Rebuilt", "Tests with no check"]
 
@@ -36,28 +27,6 @@ def row(name: str, found: list[int]) -> list[str]:
     return [name, f"{branches:,}", shares[0], f"{faults:,}", shares[1], str(unchecked)]
 
 
-def judge(app: Application) -> dict[str, Any]:
-    command = [str(app.binary), "mutate", "--first-kill", f"--out={app.out}"]
-    run = subprocess.run(command, cwd=app.folder, capture_output=True, text=True, check=False)
-    if run.returncode not in (0, 2):
-        sys.exit(f"{run.stderr}\n{app.folder} could not be judged")
-    return read_evidence(app.out)
-
-
-def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in CRATES}
-    parser = command_line(__doc__, names)
-    options = parser.parse_args()
-    if unknown := set(options.crates.split(",")) - set(names):
-        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
-    binary, work = options.binary.resolve(), options.work.resolve()
-    found = {
-        name: counts(judge(Application(names[name], binary, work)))
-        for name in options.crates.split(",")
-    }
-    found["All"] = [sum(column) for column in zip(*found.values(), strict=True)]
-    print(table(HEAD, [row(name, numbers) for name, numbers in found.items()]))
-
-
-if __name__ == "__main__":
-    main()
+def report(found: dict[str, list[int]]) -> str:
+    total = [sum(column) for column in zip(*found.values(), strict=True)]
+    return table(HEAD, [row(name, numbers) for name, numbers in (found | {"All": total}).items()])

@@ -18,10 +18,15 @@ def time_of(run: Measured, offset: int) -> float:
     return next((time for time, length in run.growth if length > offset), run.seconds)
 
 
-def row(name: str, run: Measured, evidence: dict[str, Any]) -> list[str]:
+def time_of_words(run: Measured, words: bytes) -> float:
+    """When they were first printed, or else when the run ended."""
+    return time_of(run, len(run.output.encode().partition(words)[0]))
+
+
+def row(run: Measured, evidence: dict[str, Any]) -> list[str]:
     output = run.output.encode()
-    start = time_of(run, output.index(b" Judging "))
-    first = time_of(run, output.index(b" Survived ")) - start
+    start = time_of_words(run, b" Judging ")
+    first = time_of_words(run, b" Survived ") - start
     ratios = []
     for said in ESTIMATE.finditer(output):
         time = time_of(run, said.start())
@@ -30,7 +35,6 @@ def row(name: str, run: Measured, evidence: dict[str, Any]) -> list[str]:
     survived = [it for it in evidence["faults"] if it["verdict"] == "survived"]
     told = [it for it in survived if it["sighting"] or it["differs_in"] is not None]
     return [
-        name,
         f"{run.seconds - start:.0f} s",
         f"{first:.1f} s",
         f"{min(ratios):.1f} to {max(ratios):.1f}" if ratios else "",

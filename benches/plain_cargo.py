@@ -27,7 +27,6 @@ MADE_OF_MACROS = "bitflags@2.10.0"
 TEST_SECONDS = 10
 # Most tests that hang are asleep, so more may run than there are processors.
 TESTS_AT_ONCE = 8
-PUNCTUATION, ESCAPED = re.compile(r"[\\.+*?()|\[\]{}^$]"), r"\\\g<0>"
 JUDGED = ("killed", "timeout", "survived", "unreached", "unviable", "flaky")
 
 # A test's binary and name. Doctests are named without their line, which a patch may move.
@@ -104,8 +103,7 @@ def chosen(app: Application, sample: int, catalogue: int | None) -> list[str]:
         if fault["verdict"] is None and catalogue in (None, fault["catalogue"])
     ]
     first = sorted(wanted, key=lambda fault: fault["id"])[: sample * 2]
-    labels = [f"{it['file']}:{it['line']}:{it['column']}: {it['name']}" for it in first]
-    return [f"--re=^{PUNCTUATION.sub(ESCAPED, label)}$" for label in labels]
+    return ["--only", *(fault["id"] for fault in first)]
 
 
 def check(app: Application, sample: int, catalogue: int | None) -> tuple[int, int]:
@@ -135,15 +133,13 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=50)
     parser.add_argument("--catalogue", type=int, help="take only the faults that it added")
     options = parser.parse_args()
-    if unknown := set(options.crates.split(",")) - set(names):
-        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
     results = {
         name: check(
             Application(names[name], options.binary.resolve(), options.work.resolve()),
             options.sample,
             options.catalogue,
         )
-        for name in options.crates.split(",")
+        for name in options.crates
     }
     rows = [[name, str(compared), str(wrong)] for name, (compared, wrong) in results.items()]
     print(table(["Crate", "Compared", "Different"], rows))

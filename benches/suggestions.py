@@ -12,7 +12,6 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-import feedback
 from applications import CRATES, Application, command_line
 from crates import Measured, measure, read_evidence, table
 from speed import LIGHT
@@ -31,8 +30,7 @@ def run(app: Application, step: str, arguments: list[str]) -> Measured:
     return ended
 
 
-def rows(name: str, app: Application, flags: list[str]) -> tuple[list[str], list[str]]:
-    """One for the suggestions, and one for what the cold run told its user."""
+def row(name: str, app: Application, flags: list[str]) -> list[str]:
     cold = run(app, "cold", ["mutate", *flags])
     evidence = read_evidence(app.out)
     survived = [it["id"] for it in evidence["faults"] if it["verdict"] == "survived"]
@@ -48,7 +46,7 @@ def rows(name: str, app: Application, flags: list[str]) -> tuple[list[str], list
     added = sum(line.startswith("+") and not line.startswith("+++") for line in diff.splitlines())
     counts = [str(len(survived)), str(killed), f"{killed / len(survived):.0%}", str(added)]
     times = [f"{it.seconds:.0f} s" for it in (cold, search)]
-    return [name, *counts, *times], feedback.row(name, cold, evidence)
+    return [name, *counts, *times]
 
 
 def main() -> None:
@@ -56,15 +54,12 @@ def main() -> None:
     parser = command_line(__doc__, names)
     parser.add_argument("--first-kill", action="store_true")
     options = parser.parse_args()
-    if unknown := set(options.crates.split(",")) - set(names):
-        parser.error(f"no such crate: {', '.join(sorted(unknown))}")
     binary, work, found = options.binary.resolve(), options.work.resolve(), []
-    for name in options.crates.split(","):
+    for name in options.crates:
         app = Application(names[name], binary, work)
-        found.append(rows(name, app, ["--first-kill"] * options.first_kill))
+        found.append(row(name, app, ["--first-kill"] * options.first_kill))
         print(*found[-1], file=sys.stderr, flush=True)
-    print(table(HEAD, [it[0] for it in found]), end="\n\n")
-    print(table(feedback.HEAD, [it[1] for it in found]))
+    print(table(HEAD, found))
 
 
 if __name__ == "__main__":
