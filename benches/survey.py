@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Run `mutate` and `verify` with no config on popular crates of different styles.
 
-    benches/survey.py BINARY WORK [--faults 60] [--verify 4] [--crates itoa,hex]
+    benches/survey.py BINARY WORK [--faults 40] [--verify 20] [--crates itoa,hex]
 
-Each run is a shard of about `--faults` faults of all families. Rows are kept in WORK/survey.json,
-and each names the options and the build of Touchstone that it was taken with.
+`mutate` judges a shard of about `--faults` faults of all families. Each crate's row is kept in a
+file of its own in WORK, so several runs can share the crates. `--crates ""` only prints the rows.
 """
 
 from __future__ import annotations
@@ -32,23 +32,24 @@ CRATES = {
     "cstr@0.2.12": "proc macro, trybuild",
     "either@1.15.0": "generics, macros",
     "fastrand@2.3.0": "random",
-    "fnv@1.0.7": "edition 2015",
     "futures-lite@2.6.1": "async",
     "glob@0.3.3": "file system",
     "heck@0.5.0": "text",
     "hex@0.4.3": "encoding",
     "hex-literal@0.3.4": "proc macro",
+    "hexyl@0.17.0": "application: command line, constant tables",
     "httpdate@1.0.3": "parser",
     "indenter@0.3.3": "formatting",
     "itoa@1.0.15": "unsafe, macros",
+    "json-schema-diff@0.1.8": "application: snapshots",
     "lazy_static@1.5.0": "macros, global state",
+    "mini-redis@0.4.1": "application: async, sockets",
     "num-integer@0.1.46": "numerics, macros",
     "once_cell@1.21.3": "unsafe, threads",
     "paste@1.0.15": "proc macro",
     "percent-encoding@2.3.1": "encoding, unsafe",
     "rustc-demangle@0.1.26": "parser, no_std",
-    "rustfilt@0.2.1": "binary",
-    "scopeguard@1.2.0": "drop order, unwinding",
+    "rustfilt@0.2.1": "application: filter",
     "serde_urlencoded@0.7.1": "serde derives",
     "shlex@1.3.0": "parser, edition 2015",
     "smallvec@1.15.1": "unsafe",
@@ -56,7 +57,8 @@ CRATES = {
     "utf8parse@0.2.2": "state machine",
     "version_check@0.9.5": "spawns processes",
 }
-HEAD = ["Crate", "Style", "Files", "Faults", "Sampled", "Engines", "`verify`", "Taken with"]
+HEAD = ["Crate", "Style", "Files", "Faults", "Sampled", "Engines", "`verify`"]
+STOPPED = ["Crate", "Style", "How the run ends"]
 LIMIT_SECONDS = 1800
 
 
@@ -66,8 +68,8 @@ def counts(values: Iterable[str | None]) -> str:
 
 
 def first_error(output: str) -> str:
-    found = re.search(r"^error.*(\nnote: .*)?", output, re.MULTILINE)
-    return found[0].replace("\n", "; ") if found else "no answer in time"
+    found = re.search(r"^error.*", output, re.MULTILINE)
+    return found[0] if found else "no answer in time"
 
 
 def survey(crate: str, options: argparse.Namespace) -> list[str]:
@@ -98,8 +100,7 @@ def survey(crate: str, options: argparse.Namespace) -> list[str]:
         if run.code == 4:
             passes = measure(["cargo", "test"], folder, LIMIT_SECONDS).code == 0
             own_tests = f" (`cargo test` {'passes' if passes else 'fails too'})"
-        row += [f"exit {run.code}: {first_error(run.output)}{own_tests}", "", ""]
-    row.append(f"{options.faults}, {options.verify}, {options.build}")
+        row[2:] = [f"exit {run.code}: {first_error(run.output)}{own_tests}"]
     (options.work / f"{folder.name}.log").write_text(log, encoding="utf-8")
     shutil.rmtree(folder / "target", ignore_errors=True)
     return row
@@ -109,19 +110,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
-    parser.add_argument("--faults", type=int, default=60)
-    parser.add_argument("--verify", type=int, default=4)
-    parser.add_argument("--build", default="unnamed", help="what the table calls BINARY")
+    parser.add_argument("--faults", type=int, default=40)
+    parser.add_argument("--verify", type=int, default=20)
     parser.add_argument("--crates", help="names without versions; default: all")
     options = parser.parse_args()
     options.work = options.work.resolve()
-    stored = options.work / "survey.json"
-    rows: dict[str, list[str]] = json.loads(stored.read_bytes()) if stored.exists() else {}
+    rows: list[list[str]] = []
     for crate in CRATES:
-        if not options.crates or crate.partition("@")[0] in options.crates.split(","):
-            rows[crate] = survey(crate, options)
-            stored.write_text(json.dumps(rows, indent=1), encoding="utf-8")
-    print(table(HEAD, [rows[crate] for crate in CRATES if crate in rows]))
+        stored = options.work / f"{crate}.json"
+        if options.crates is None or crate.partition("@")[0] in options.crates.split(","):
+            stored.write_text(json.dumps(survey(crate, options)), encoding="utf-8")
+        if stored.exists():
+            rows.append(json.loads(stored.read_bytes()))
+    for head in (HEAD, STOPPED):
+        print(table(head, [row for row in rows if len(row) == len(head)]), end="\n\n")
 
 
 if __name__ == "__main__":
