@@ -119,8 +119,12 @@ impl Worker {
             guarded: built.sources.clone(),
             patch: order.patch.clone(),
         }));
-        let may_fork =
-            is_guarded && dir.project.cargo_config.runner.is_empty() && !order.needs.system_temp;
+        // Forks share their addresses, by which some hashers are seeded. Chance would recur in them.
+        let is_repeat = order.setup.seed != 0;
+        let may_fork = is_guarded
+            && !is_repeat
+            && dir.project.cargo_config.runner.is_empty()
+            && !order.needs.system_temp;
         let picker = order.invocation.picker.as_ref();
         let server = match picker.filter(|_| may_fork && order.invocation.variables.is_empty()) {
             Some(picker) => servers.take(path, || self.start_server(dir, order, picker))?,

@@ -99,7 +99,7 @@ pub struct Setup {
     /// The slot of the fault that is on.
     pub active: u32,
     pub mode: u32,
-    /// It decides the order of hash maps.
+    /// It decides the order of hash maps. A first run has 0, and each repeat another.
     pub seed: u32,
     pub limits: Limits,
     /// Nothing else runs meanwhile, and the copy is put right before and after.

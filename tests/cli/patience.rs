@@ -151,14 +151,19 @@ fn a_child_that_is_only_slowed_fails_no_check() {
 
 /// The verdict of the one generated fault whose name matches.
 fn verdict(project: &Project, name: &str) -> String {
-    project.run(&[
+    verdict_with(project, name, &[])
+}
+
+fn verdict_with(project: &Project, name: &str, flags: &[&str]) -> String {
+    let usual = [
         "mutate",
         "--no-doctests",
         "--fresh",
         "--out=../out",
         "--re",
         name,
-    ]);
+    ];
+    project.run(&[&usual, flags].concat());
     let evidence = project.json("../out/evidence.json");
     let [fault] = &evidence["faults"].as_array().unwrap()[..] else {
         panic!("not one fault is named `{name}`");
@@ -215,4 +220,23 @@ fn a_kill_that_hangs_on_the_order_of_a_hash_map_is_flaky_every_time() {
     for _ in 0..4 {
         assert_eq!(verdict(&project, ":3:13: "), "flaky");
     }
+}
+
+/// The default hasher of hashbrown is seeded by addresses alone.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kill_that_hangs_on_addresses_is_flaky() {
+    let code = r#"pub fn double(value: u32) -> u32 { value * 2 }
+        #[cfg(test)] fn check_by_chance(salt: u32) {
+            use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+            static PLACE: u8 = 0;
+            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((&raw const PLACE, salt));
+            assert!((double(3) == 6) | (hash % 2 == 0));
+        }"#;
+    // About half of them fail in any one process, and none does in 28 processes.
+    let tests =
+        (0..24).map(|salt| format!("\n#[test] fn t{salt}() {{ check_by_chance({salt}); }}"));
+    let project = Project::with_lib(&(code.to_owned() + &String::from_iter(tests)));
+    let found = verdict_with(&project, r"replace \* with \+", &["-j1", "--repeat=28"]);
+    assert_eq!(found, "flaky");
 }
