@@ -19,7 +19,6 @@ Results are kept in WORK/applications.json, so a run of some rows keeps the figu
 
 from __future__ import annotations
 
-import argparse
 import json
 import re
 import shutil
@@ -36,6 +35,7 @@ import blind_spots
 import feedback
 from crates import (
     Measured,
+    command_line,
     fresh_copy,
     measure,
     mutants_tested,
@@ -295,26 +295,8 @@ def report(results: Results) -> str:
     return "\n\n".join(tables)
 
 
-def command_line(about: str | None, names: dict[str, str]) -> argparse.ArgumentParser:
-    """The arguments that each benchmark of the applications takes."""
-    parser = argparse.ArgumentParser(
-        description=about, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
-
-    def known(text: str) -> list[str]:
-        if unknown := set(text.split(",")) - set(names):
-            raise argparse.ArgumentTypeError(f"no such crate: {', '.join(sorted(unknown))}")
-        return text.split(",")
-
-    parser.add_argument("--crates", type=known, default=list(names), help="names without versions")
-    return parser
-
-
 def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in CRATES}
-    parser = command_line(__doc__, names)
+    parser = command_line(__doc__, CRATES)
     parser.add_argument("--rows", default=",".join(ROWS))
     parser.add_argument(
         "--stop-at",
@@ -329,7 +311,7 @@ def main() -> None:
     work: Path = options.work.resolve()
     stored = work / "applications.json"
     results: Results = json.loads(stored.read_bytes()) if stored.exists() else {}
-    for crate in (names[name] for name in options.crates if rows):
+    for crate in options.crates if rows else []:
         app = Application(crate, options.binary.resolve(), work)
         for row, result in run_rows(app, rows, options.stop_at):
             print(f"{crate}, {row}: {result['seconds']:.1f} s", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import ctypes
 import json
 import os
@@ -13,7 +14,7 @@ import subprocess
 import tarfile
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,30 @@ class Measured:
     largest_megabytes: float
     output: str
     growth: list[tuple[float, int]]
+
+
+def command_line(about: str | None, crates: Iterable[str]) -> argparse.ArgumentParser:
+    """The arguments of a benchmark of several crates. `--crates` gives each as `name@version`."""
+    parser = argparse.ArgumentParser(
+        description=about, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
+    by_name = {crate.partition("@")[0]: crate for crate in crates}
+
+    def known(text: str) -> list[str]:
+        names = [name for name in text.split(",") if name]
+        if unknown := set(names) - set(by_name):
+            raise argparse.ArgumentTypeError(f"no such crate: {', '.join(sorted(unknown))}")
+        return [by_name[name] for name in names]
+
+    parser.add_argument(
+        "--crates",
+        type=known,
+        default=list(by_name.values()),
+        help="names without versions; default: all",
+    )
+    return parser
 
 
 def fresh_copy(crate: str, work: Path) -> Path:

@@ -18,8 +18,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from applications import CRATES, Application, command_line
-from crates import read_evidence, table
+from applications import CRATES, Application
+from crates import command_line, read_evidence, table
 
 # Most of its code is in the rules of macros.
 MADE_OF_MACROS = "bitflags@2.10.0"
@@ -128,20 +128,19 @@ def check(app: Application, sample: int, catalogue: int | None) -> tuple[int, in
 
 
 def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in [*CRATES, MADE_OF_MACROS]}
-    parser = command_line(__doc__, names)
+    parser = command_line(__doc__, [*CRATES, MADE_OF_MACROS])
     parser.add_argument("--sample", type=int, default=50)
     parser.add_argument("--catalogue", type=int, help="take only the faults that it added")
     options = parser.parse_args()
     results = {
-        name: check(
-            Application(names[name], options.binary.resolve(), options.work.resolve()),
+        crate: check(
+            Application(crate, options.binary.resolve(), options.work.resolve()),
             options.sample,
             options.catalogue,
         )
-        for name in options.crates
+        for crate in options.crates
     }
-    rows = [[name, str(compared), str(wrong)] for name, (compared, wrong) in results.items()]
+    rows = [[crate, str(compared), str(wrong)] for crate, (compared, wrong) in results.items()]
     print(table(["Crate", "Compared", "Different"], rows))
     sys.exit(any(wrong for _, wrong in results.values()))
 

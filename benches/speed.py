@@ -8,7 +8,6 @@ Results are kept in WORK/speed.json, so a run of some tools reuses the figures o
 
 from __future__ import annotations
 
-import argparse
 import json
 import resource
 import statistics
@@ -18,6 +17,7 @@ from typing import Any
 from crates import (
     PEER_VERSIONS,
     Measured,
+    command_line,
     fresh_copy,
     measure,
     mutants_tested,
@@ -154,11 +154,8 @@ def report(results: Results) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
+    parser = command_line(__doc__, LIGHT + HEAVY)
     parser.add_argument("--tools", default=",".join(TOOLS))
-    parser.add_argument("--crates", help="names without versions; default: all")
     options = parser.parse_args()
     work: Path = options.work.resolve()
     stored = work / "speed.json"
@@ -166,11 +163,10 @@ def main() -> None:
     # Some of the peers' faults allocate without end.
     resource.setrlimit(resource.RLIMIT_DATA, (DATA_LIMIT_BYTES, DATA_LIMIT_BYTES))
     for tool in options.tools.split(","):
-        for crate in TOOLS[tool][1]:
-            chosen = not options.crates or crate.partition("@")[0] in options.crates.split(",")
+        for crate in (it for it in TOOLS[tool][1] if it in options.crates):
             # Where cargo-gamma fails with its defaults, there is nothing to compare.
             defaults = results.get(crate, {}).get("cargo-gamma", {"faults": 0})
-            if chosen and not (tool == "cargo-gamma-1s" and defaults["faults"] is None):
+            if not (tool == "cargo-gamma-1s" and defaults["faults"] is None):
                 result = run_tool(tool, crate, options.binary.resolve(), work)
                 results.setdefault(crate, {})[tool] = result
                 stored.write_text(json.dumps(results, indent=1), encoding="utf-8")

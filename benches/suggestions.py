@@ -12,11 +12,11 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from applications import CRATES, Application, command_line
-from crates import Measured, measure, read_evidence, table
+from applications import CRATES, Application
+from crates import Measured, command_line, measure, read_evidence, table
 from speed import LIGHT
 
-HEAD = ["Crate", "Survived", "Now killed", "Share", "Added lines", "Cold `mutate`", "`suggest`"]
+HEAD = ["Crate", "Survived", "Now killed", "Share", "Added lines", "`suggest`", "Memory"]
 PASSES = 2
 
 
@@ -30,8 +30,8 @@ def run(app: Application, step: str, arguments: list[str]) -> Measured:
     return ended
 
 
-def row(name: str, app: Application, flags: list[str]) -> list[str]:
-    cold = run(app, "cold", ["mutate", *flags])
+def row(app: Application, flags: list[str]) -> list[str]:
+    run(app, "cold", ["mutate", *flags])
     evidence = read_evidence(app.out)
     survived = [it["id"] for it in evidence["faults"] if it["verdict"] == "survived"]
     search = run(app, "suggest", ["suggest"])
@@ -45,19 +45,17 @@ def row(name: str, app: Application, flags: list[str]) -> list[str]:
     killed = verdicts.count("killed")
     added = sum(line.startswith("+") and not line.startswith("+++") for line in diff.splitlines())
     counts = [str(len(survived)), str(killed), f"{killed / len(survived):.0%}", str(added)]
-    times = [f"{it.seconds:.0f} s" for it in (cold, search)]
-    return [name, *counts, *times]
+    return [app.crate, *counts, f"{search.seconds:.0f} s", f"{search.megabytes:.0f} MB"]
 
 
 def main() -> None:
-    names = {crate.partition("@")[0]: crate for crate in [*LIGHT, *CRATES]}
-    parser = command_line(__doc__, names)
+    parser = command_line(__doc__, [*LIGHT, *CRATES])
     parser.add_argument("--first-kill", action="store_true")
     options = parser.parse_args()
     binary, work, found = options.binary.resolve(), options.work.resolve(), []
-    for name in options.crates:
-        app = Application(names[name], binary, work)
-        found.append(row(name, app, ["--first-kill"] * options.first_kill))
+    for crate in options.crates:
+        app = Application(crate, binary, work)
+        found.append(row(app, ["--first-kill"] * options.first_kill))
         print(*found[-1], file=sys.stderr, flush=True)
     print(table(HEAD, found))
 

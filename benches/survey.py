@@ -16,9 +16,8 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 
-from crates import fresh_copy, measure, read_evidence, table
+from crates import command_line, fresh_copy, measure, read_evidence, table
 
 CRATES = {
     "adler2@2.0.1": "numerics, no_std",
@@ -107,18 +106,15 @@ def survey(crate: str, options: argparse.Namespace) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("work", type=Path, help="a folder outside any Cargo workspace")
+    parser = command_line(__doc__, CRATES)
     parser.add_argument("--faults", type=int, default=40)
     parser.add_argument("--verify", type=int, default=20)
-    parser.add_argument("--crates", help="names without versions; default: all")
     options = parser.parse_args()
     options.work = options.work.resolve()
     rows: list[list[str]] = []
     for crate in CRATES:
         stored = options.work / f"{crate}.json"
-        if options.crates is None or crate.partition("@")[0] in options.crates.split(","):
+        if crate in options.crates:
             stored.write_text(json.dumps(survey(crate, options)), encoding="utf-8")
         if stored.exists():
             rows.append(json.loads(stored.read_bytes()))
